@@ -1,0 +1,25 @@
+# Compiles HIP sources with the hipcc that this build produces.
+
+# rukh_hip_sources(<target> SOURCES <file>... [FLAGS <flag>...] [VARIANT <name>])
+#
+# Adds the objects to <target>, which must be defined in the calling directory. VARIANT tells apart several builds of
+# one source in one target.
+function(rukh_hip_sources target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "VARIANT" "SOURCES;FLAGS")
+  foreach(source IN LISTS arg_SOURCES)
+    cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE name)
+    string(MAKE_C_IDENTIFIER "${name}${arg_VARIANT}" stem)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}.hip/${stem}.o)
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${target}.hip)
+    add_custom_command(OUTPUT ${object}
+      COMMAND hipcc -std=c++20 -fPIC -fvisibility=hidden ${RUKH_WARNINGS} -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
+              -I${PROJECT_SOURCE_DIR}/src ${arg_FLAGS} -MD -MF ${object}.d -c ${source} -o ${object}
+      DEPENDS ${source} hipcc rukh_headers
+      DEPFILE ${object}.d
+      COMMENT "Building HIP object ${name} ${arg_VARIANT}"
+      COMMAND_EXPAND_LISTS VERBATIM)
+    target_sources(${target} PRIVATE ${object})
+  endforeach()
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
+endfunction()

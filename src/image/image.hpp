@@ -1,0 +1,143 @@
+// The kernel image: all that compiled code and the runtime know of each other.
+//
+// hipcc leaves one Image in each object that has device code, and the host code passes its address as the payload of
+// __hipRegisterFatBinary. Users store those objects, so these layouts are permanent. A structure that begins with its
+// own size may grow at its end; any other change needs a new kFormatVersion, and the old one must still load.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace rukh::image {
+
+inline constexpr std::uint64_t kMagic = 0x474d495f484b5552;  // "RUKH_IMG"
+inline constexpr std::uint32_t kFormatVersion = 1;
+
+/// The x86-64 levels that CPU code is built for: indices into Kernel::run.
+enum Isa : std::uint32_t { kIsaV2, kIsaV3, kIsaV4, kIsaCount };
+
+/// Some of a launch's blocks. Block (x, y, z) has the index x + grid[0] * (y + grid[1] * z).
+struct Blocks {
+  std::uint32_t grid[3];   ///< in blocks
+  std::uint32_t block[3];  ///< in threads, at most 1024 in all
+  std::uint32_t dynamic_shared_bytes;
+  std::uint32_t stack_limit;  ///< hipLimitStackSize, as the program set it; the image applies its own floor
+  std::uint64_t begin;
+  std::uint64_t end;
+};
+
+enum class Fault : std::uint32_t {
+  trap,       ///< abort(), __builtin_trap() and the like
+  assertion,  ///< `detail` is "file:line: function: Assertion `...' failed."
+  stack_overflow,
+  bad_call,  ///< a call through a pointer that names no device function of the image
+};
+
+/// Where a fault happened.
+struct Position {
+  std::uint32_t block[3];
+  std::uint32_t thread[3];
+};
+
+/// The services of the thread that runs blocks. Each is given the Context that it was read from.
+struct Context {
+  std::uint64_t size;  ///< sizeof(Context) in the runtime
+
+  /// The thread's working memory: shared memory, saved state and fiber stacks. It is page-aligned, has at least
+  /// `bytes` bytes of any content, and stays valid until `run` returns. Requests reach a few hundred MiB of which
+  /// little is touched. Called at most once in each `run`, so the usual case must be cheap. Does not return on failure.
+  void* (*scratch)(Context*, std::uint64_t bytes);
+
+  /// The block has been waiting for a while, perhaps for one that has not started or for another stream.
+  void (*yield)(Context*);
+
+  /// Device printf. Each argument is one word: an integer, a pointer, or the bits of a double.
+  int (*print)(Context*, const char* format, const std::uint64_t* arguments, std::uint32_t count);
+
+  /// Device malloc and free.
+  void* (*allocate)(Context*, std::uint64_t bytes);
+  void (*release)(Context*, void* memory);
+
+  /// Reports the fault with the kernel's name and ends the process. `detail` may be null.
+  void (*fail)(Context*, Fault, const Position*, const char* detail);
+
+  /// Nanoseconds on a steady clock.
+  std::uint64_t (*clock)(Context*);
+
+  /// Waits for all blocks of a cooperative launch. Called once per block.
+  void (*grid_barrier)(Context*);
+};
+
+/// The calling stack of `run` has at least this much room, whichever thread calls it.
+inline constexpr std::size_t kRunStackBytes = std::size_t{64} << 20;
+
+/// Runs the blocks one after another. `arguments` is laid out by Kernel::arguments and aligned to
+/// Kernel::argument_alignment. MXCSR must hold its default value.
+using Run = void (*)(const void* arguments, const Blocks*, Context*);
+
+struct Argument {
+  std::uint32_t offset;
+  std::uint32_t size;
+};
+
+enum KernelFlags : std::uint32_t {
+  /// A block may wait for another one or for the host (it calls Context::yield or Context::grid_barrier). Hand such a
+  /// kernel its blocks one at a time, in index order.
+  kMayWait = 1U << 0,
+  /// It recurses or has a dynamic alloca, so hipLimitStackSize matters.
+  kDynamicStack = 1U << 1,
+};
+
+struct Kernel {
+  const char* name;           ///< as given to __hipRegisterFunction
+  const char* ptx_name;       ///< its entry in Image::ptx, which takes the same arguments one by one
+  const Argument* arguments;  ///< as on an AMD GPU
+  std::uint32_t argument_count;
+  std::uint32_t argument_bytes;
+  std::uint32_t argument_alignment;
+  std::uint32_t static_shared_bytes;
+  std::uint32_t private_bytes;  ///< a thread's fixed-size local variables
+  std::uint32_t max_threads;    ///< from __launch_bounds__, else 1024
+  std::uint32_t flags;          ///< KernelFlags
+  std::uint32_t reserved;
+  Run run[kIsaCount];  ///< null for the levels that are not in Image::isas
+};
+
+enum VariableFlags : std::uint32_t {
+  kConstant = 1U << 0,  ///< __constant__
+  kReadOnly = 1U << 1,  ///< `address` must not be written
+};
+
+/// A __device__ or __constant__ variable. For a __managed__ variable `x` there is a pointer named `x`, which the
+/// runtime must set before a kernel of the image runs.
+struct Variable {
+  const char* name;      ///< as given to __hipRegisterVar
+  const char* ptx_name;  ///< its name in Image::ptx
+  void* address;         ///< its storage on the CPU device; null if there is no CPU code
+  std::uint64_t size;
+  std::uint32_t flags;  ///< VariableFlags
+  std::uint32_t reserved;
+};
+
+enum ImageFlags : std::uint32_t {
+  /// Part of Rukh's own libraries: it has no say in the choice of device or of the architecture that is reported.
+  kLibrary = 1U << 0,
+};
+
+struct Image {
+  std::uint64_t magic;
+  std::uint32_t version;
+  std::uint32_t size;        ///< sizeof(Image) in the compiler that wrote it
+  const char* architecture;  ///< "gfx1030" and the like
+  std::uint32_t wave_size;
+  std::uint32_t flags;  ///< ImageFlags
+  std::uint32_t isas;   ///< bit i is set if there is CPU code for Isa i
+  std::uint32_t kernel_count;
+  std::uint32_t variable_count;
+  std::uint32_t reserved;
+  const Kernel* kernels;
+  const Variable* variables;
+  const char* ptx;  ///< ends with a zero byte; null for wave64 and for --rukh-devices=cpu
+};
+
+}  // namespace rukh::image

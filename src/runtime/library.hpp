@@ -1,0 +1,55 @@
+// What the runtime offers to Rukh's own libraries beyond the HIP API. libamdhip64 exports these under the version
+// RUKH_PRIVATE; they change freely, since the libraries of one prefix are always built together.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+struct ihipStream_t;
+struct ihipModule_t;
+
+#pragma GCC visibility push(default)
+namespace rukh::library {
+
+// Functions that return an int return a hipError_t. None of them touches the caller's last error.
+
+enum class DeviceKind { cpu, nvidia };
+
+struct DeviceInfo {
+  DeviceKind kind;
+  int compute_capability;              ///< NVIDIA: 10 * major + minor
+  int multiprocessors;                 ///< the CPU device: its workers
+  std::size_t shared_bytes_per_block;  ///< the most that a kernel from load_ptx may ask for
+};
+
+int describe_device(int ordinal, DeviceInfo& info);
+
+/// Restores the calling thread's last HIP error when it goes out of scope.
+class KeepLastError {
+ public:
+  KeepLastError();
+  KeepLastError(const KeepLastError&) = delete;
+  KeepLastError& operator=(const KeepLastError&) = delete;
+  ~KeepLastError();
+
+ private:
+  int saved_;
+};
+
+/// The CPU device: queues `task` on the stream, as a kernel would be. A graph may run it many times.
+int submit(ihipStream_t* stream, std::function<void()> task);
+
+/// The number of workers of the CPU device.
+int worker_count();
+
+/// Inside a task: calls `work(data, 0)`, and `work(data, slot)` on each idle worker that joins before that call
+/// returns, with distinct slots below `most`. Returns when all those calls have. No worker is certain to join, so
+/// `work` takes its jobs from a shared queue and waits only for jobs that another call has already taken. May nest.
+void share(int most, void (*work)(void* data, int slot), void* data);
+
+/// The NVIDIA device: loads hand-built PTX on the current device, for hipModuleGetFunction. Its kernels are launched
+/// by hipModuleLaunchKernel with HIP_LAUNCH_PARAM_BUFFER_POINTER, and may use shared_bytes_per_block.
+int load_ptx(ihipModule_t** module, const char* ptx);
+
+}  // namespace rukh::library
+#pragma GCC visibility pop

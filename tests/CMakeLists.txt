@@ -1,0 +1,24 @@
+find_package(GTest REQUIRED)
+
+add_custom_target(tests)
+
+# rukh_test(<name> [<source>...]): a GoogleTest program in build/tests that CTest runs on the CPU device. It can be
+# moved to another machine together with prefix/lib. HIP sources are added with rukh_hip_sources.
+function(rukh_test name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name} PRIVATE GTest::gtest_main)
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests
+    BUILD_WITH_INSTALL_RPATH ON
+    INSTALL_RPATH "$ORIGIN/../prefix/lib")
+  add_dependencies(tests ${name})
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT RUKH_DEVICE=cpu TIMEOUT 300)
+endfunction()
+
+foreach(part compiler kernels runtime linalg tools)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
