@@ -99,7 +99,9 @@ struct Kernel {
   std::uint32_t private_bytes;  ///< a thread's fixed-size local variables
   std::uint32_t max_threads;    ///< from __launch_bounds__, else 1024
   std::uint32_t flags;          ///< KernelFlags
-  std::uint32_t reserved;
+  /// Add this to the dynamic shared memory of a launch on NVIDIA. It is not zero where the static variables exceed what
+  /// PTX may declare, and were laid out at the start of the dynamic ones.
+  std::uint32_t ptx_shared_bytes;
   Run run[kIsaCount];  ///< null for the levels that are not in Image::isas
 };
 
