@@ -31,7 +31,7 @@ struct HIP_vector_base;
 template <class T>
 struct HIP_vector_base<T, 1> {
   typedef T Native_vec_ __attribute__((vector_size(sizeof(T))));
-  union {
+  __extension__ union {
     T x;
     Native_vec_ data;
   };
@@ -43,8 +43,8 @@ struct HIP_vector_base<T, 1> {
 template <class T>
 struct HIP_vector_base<T, 2> {
   typedef T Native_vec_ __attribute__((vector_size(2 * sizeof(T))));
-  union {
-    __extension__ struct {
+  __extension__ union {
+    struct {
       T x, y;
     };
     Native_vec_ data;
@@ -57,8 +57,8 @@ struct HIP_vector_base<T, 2> {
 template <class T>
 struct HIP_vector_base<T, 3> {
   typedef T Native_vec_[3];
-  union {
-    __extension__ struct {
+  __extension__ union {
+    struct {
       T x, y, z;
     };
     Native_vec_ data;
@@ -71,8 +71,8 @@ struct HIP_vector_base<T, 3> {
 template <class T>
 struct alignas(4 * sizeof(T)) HIP_vector_base<T, 4> {
   typedef T Native_vec_ __attribute__((vector_size(4 * sizeof(T))));
-  union {
-    __extension__ struct {
+  __extension__ union {
+    struct {
       T x, y, z, w;
     };
     Native_vec_ data;

@@ -1,0 +1,78 @@
+/* The atomic functions. All are relaxed. They are atomic across the device, or with _system across the host too. */
+#ifndef HIP_AMD_DETAIL_ATOMICS_H
+#define HIP_AMD_DETAIL_ATOMICS_H
+
+#include <hip/amd_detail/host_defines.h>
+
+#define __HIP_ATOMIC_AT(name, T, builtin, scope) \
+  __HIP_DEVICE_FN T name(T* address, T value) { return builtin(address, value, __ATOMIC_RELAXED, scope); }
+#define __HIP_ATOMIC(name, T, builtin)                        \
+  __HIP_ATOMIC_AT(name, T, builtin, __HIP_MEMORY_SCOPE_AGENT) \
+  __HIP_ATOMIC_AT(name##_system, T, builtin, __HIP_MEMORY_SCOPE_SYSTEM)
+
+#define __HIP_CAS_AT(name, T, scope)                                                                            \
+  __HIP_DEVICE_FN T name(T* address, T expected, T value) {                                                     \
+    __hip_atomic_compare_exchange_strong(address, &expected, value, __ATOMIC_RELAXED, __ATOMIC_RELAXED, scope); \
+    return expected;                                                                                            \
+  }
+#define __HIP_CAS(T)                                   \
+  __HIP_CAS_AT(atomicCAS, T, __HIP_MEMORY_SCOPE_AGENT) \
+  __HIP_CAS_AT(atomicCAS_system, T, __HIP_MEMORY_SCOPE_SYSTEM)
+
+#define __HIP_MIN_MAX(T)                             \
+  __HIP_ATOMIC(atomicMin, T, __hip_atomic_fetch_min) \
+  __HIP_ATOMIC(atomicMax, T, __hip_atomic_fetch_max)
+
+#define __HIP_ARITHMETIC(T)                          \
+  __HIP_ATOMIC(atomicAdd, T, __hip_atomic_fetch_add) \
+  __HIP_ATOMIC(atomicSub, T, __hip_atomic_fetch_sub) \
+  __HIP_ATOMIC(atomicExch, T, __hip_atomic_exchange) \
+  __HIP_MIN_MAX(T)                                   \
+  __HIP_CAS(T)
+
+#define __HIP_INTEGER(T)                             \
+  __HIP_ARITHMETIC(T)                                \
+  __HIP_ATOMIC(atomicAnd, T, __hip_atomic_fetch_and) \
+  __HIP_ATOMIC(atomicOr, T, __hip_atomic_fetch_or)   \
+  __HIP_ATOMIC(atomicXor, T, __hip_atomic_fetch_xor)
+
+/* On AMD the "unsafe" forms may fail on fine-grained memory. Here they are as good as the safe ones. */
+#define __HIP_FLOATING(T)                                                               \
+  __HIP_ARITHMETIC(T)                                                                   \
+  __HIP_ATOMIC_AT(safeAtomicAdd, T, __hip_atomic_fetch_add, __HIP_MEMORY_SCOPE_AGENT)   \
+  __HIP_ATOMIC_AT(safeAtomicMin, T, __hip_atomic_fetch_min, __HIP_MEMORY_SCOPE_AGENT)   \
+  __HIP_ATOMIC_AT(safeAtomicMax, T, __hip_atomic_fetch_max, __HIP_MEMORY_SCOPE_AGENT)   \
+  __HIP_ATOMIC_AT(unsafeAtomicAdd, T, __hip_atomic_fetch_add, __HIP_MEMORY_SCOPE_AGENT) \
+  __HIP_ATOMIC_AT(unsafeAtomicMin, T, __hip_atomic_fetch_min, __HIP_MEMORY_SCOPE_AGENT) \
+  __HIP_ATOMIC_AT(unsafeAtomicMax, T, __hip_atomic_fetch_max, __HIP_MEMORY_SCOPE_AGENT)
+
+__HIP_INTEGER(int)
+__HIP_INTEGER(unsigned)
+__HIP_INTEGER(unsigned long)
+__HIP_INTEGER(unsigned long long)
+__HIP_FLOATING(float)
+__HIP_FLOATING(double)
+__HIP_MIN_MAX(long long)
+__HIP_CAS(unsigned short)
+
+#undef __HIP_FLOATING
+#undef __HIP_INTEGER
+#undef __HIP_ARITHMETIC
+#undef __HIP_MIN_MAX
+#undef __HIP_CAS
+#undef __HIP_CAS_AT
+#undef __HIP_ATOMIC
+#undef __HIP_ATOMIC_AT
+
+__HIP_DEVICE_FN void atomicAddNoRet(float* address, float value) { atomicAdd(address, value); }
+
+/* Counts up to `limit`, then wraps to 0. */
+__HIP_DEVICE_FN unsigned atomicInc(unsigned* address, unsigned limit) {
+  return __builtin_amdgcn_atomic_inc32(address, limit, __ATOMIC_RELAXED, "agent");
+}
+/* Counts down to 0, then wraps to `limit`. */
+__HIP_DEVICE_FN unsigned atomicDec(unsigned* address, unsigned limit) {
+  return __builtin_amdgcn_atomic_dec32(address, limit, __ATOMIC_RELAXED, "agent");
+}
+
+#endif

@@ -1,0 +1,7 @@
+/* An older name for a part of hip_runtime.h. */
+#ifndef HIP_MATH_FUNCTIONS_H
+#define HIP_MATH_FUNCTIONS_H
+
+#include <hip/hip_runtime.h>
+
+#endif
