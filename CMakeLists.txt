@@ -12,6 +12,7 @@ option(RUKH_BENCHMARKS "Define the `benchmarks` target" ON)
 include(cmake/Settings.cmake)
 include(cmake/Prefix.cmake)
 include(cmake/Hipcc.cmake)
+include(cmake/Packages.cmake)
 
 foreach(part compiler device runtime linalg rocblas rocsolver tools)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt)
