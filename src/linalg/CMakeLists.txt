@@ -1,7 +1,51 @@
-# Each device's primitives are a static library (rukh_linalg_cpu, rukh_linalg_nvidia) with hidden symbols. They are
-# linked, with the algorithms and the handle, into the private core that librocblas and librocsolver share.
+# librukh_linalg, the private core that librocblas and librocsolver share: the handle, the routines and their algorithms,
+# and each device's primitives (the static libraries rukh_linalg_cpu and rukh_linalg_nvidia).
 foreach(device cpu nvidia)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${device}/CMakeLists.txt)
     add_subdirectory(${device})
   endif()
 endforeach()
+
+# The tables are expanded while configuring, so that lint and every compiler find the results without a build step.
+find_package(Python3 REQUIRED)
+set(RUKH_GENERATED ${PROJECT_BINARY_DIR}/generated CACHE INTERNAL "")
+function(rukh_expand_table library header)
+  set(inputs ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${PROJECT_SOURCE_DIR}/src/${library}/routines.txt)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${inputs})
+  execute_process(COMMAND ${Python3_EXECUTABLE} ${inputs} ${RUKH_GENERATED}/include/${library}/${header}
+                          ${RUKH_GENERATED}/${library}
+                  COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+rukh_expand_table(rocblas internal/rocblas-functions.h)
+rukh_expand_table(rocsolver rocsolver-functions.h)
+rukh_ship_tree(rukh_generated_headers ${RUKH_GENERATED}/include include)
+add_dependencies(rukh_headers rukh_generated_headers)
+
+if(NOT TARGET rukh_linalg_cpu OR NOT TARGET rukh_linalg_nvidia)
+  return()
+endif()
+find_package(fmt REQUIRED)
+
+# rukh_linalg_core(<target> <device of its kernels> <primitives>...)
+function(rukh_linalg_core target device)
+  add_library(${target} SHARED core/call.cpp core/handle.cpp core/log.cpp routines/level1.cpp routines/level3.cpp)
+  rukh_hip_sources(${target}
+    SOURCES routines/lu.hip
+    FLAGS -O2 --rukh-library --rukh-devices=${device} -I${RUKH_GENERATED}
+          "$<$<STREQUAL:${device},cpu>:-DRUKH_GPU_PATH_ON_CPU>")
+  target_include_directories(${target} PRIVATE ${RUKH_GENERATED})
+  target_link_libraries(${target} PRIVATE ${ARGN} amdhip64 fmt::fmt-header-only)
+  target_link_options(${target} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME rukh_linalg)
+endfunction()
+
+rukh_linalg_core(rukh_linalg nvidia rukh_linalg_cpu rukh_linalg_nvidia)
+rukh_ship(rukh_linalg)
+
+# For tests on a machine without a GPU: a stand-in for the core that runs the GPU's path on the CPU device.
+rukh_linalg_core(rukh_linalg_gpu_path cpu rukh_linalg_nvidia_on_cpu)
+target_compile_definitions(rukh_linalg_gpu_path PRIVATE RUKH_GPU_PATH_ON_CPU)
+set_target_properties(rukh_linalg_gpu_path PROPERTIES
+  EXCLUDE_FROM_ALL ON
+  EXPORT_COMPILE_COMMANDS OFF
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/gpu_path)

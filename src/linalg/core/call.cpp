@@ -1,0 +1,110 @@
+// The wrapper around every routine, and the steps of a call that do not depend on the routine.
+#include "linalg/core/call.hpp"
+
+#include <hip/hip_runtime_api.h>
+
+#include <cstring>
+#include <new>
+
+#include "linalg/core/log.hpp"
+
+namespace rukh::linalg {
+namespace {
+
+bool valid(Parameter::Kind kind, Index value) {
+  switch (kind) {
+    case Parameter::operation: return value >= rocblas_operation_none && value <= rocblas_operation_conjugate_transpose;
+    case Parameter::fill: return value == rocblas_fill_upper || value == rocblas_fill_lower;
+    case Parameter::side: return value == rocblas_side_left || value == rocblas_side_right;
+    case Parameter::diagonal: return value == rocblas_diagonal_non_unit || value == rocblas_diagonal_unit;
+    default: return true;
+  }
+}
+
+rocblas_status to_status(hipError_t error) {
+  switch (error) {
+    case hipErrorOutOfMemory:
+    case hipErrorLaunchOutOfResources: return rocblas_status_memory_error;
+    case hipErrorInvalidDevicePointer: return rocblas_status_invalid_pointer;
+    case hipErrorInvalidDevice:
+    case hipErrorInvalidHandle:
+    case hipErrorContextIsDestroyed: return rocblas_status_invalid_handle;
+    case hipErrorInvalidValue: return rocblas_status_invalid_value;
+    case hipErrorNoBinaryForGpu: return rocblas_status_arch_mismatch;
+    default: return rocblas_status_internal_error;
+  }
+}
+
+}  // namespace
+
+rocblas_status current_failure() noexcept {
+  try {
+    throw;
+  } catch (const Refusal& refusal) {
+    return refusal.status;
+  } catch (const DeviceError& error) {
+    return to_status(static_cast<hipError_t>(error.code));
+  } catch (const std::bad_alloc&) {
+    return rocblas_status_memory_error;
+  } catch (...) {
+    return rocblas_status_internal_error;
+  }
+}
+
+rocblas_status enter(const Entry& entry, rocblas_handle name, std::initializer_list<Argument> arguments) noexcept {
+  return guarded([&] {
+    Handle& handle = Handle::resolve(name);
+    if (handle.arena.querying() && !entry.routine.answers_size_query) return rocblas_status_size_unchanged;
+    const OnDevice current(handle.ordinal);
+    if (handle.layers != 0 && !handle.arena.querying()) log_call(handle, entry, arguments);
+    Call call(entry, handle, arguments);
+    entry.routine.run(call, arguments.begin());
+    return call.status();
+  });
+}
+
+Call::Call(const Entry& entry, Handle& handle, std::span<const Argument> arguments) : entry_(entry), handle_(handle) {
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const Parameter::Kind kind = entry.routine.parameters[i].kind;
+    require_values(valid(kind, arguments[i].value));
+    if (kind == Parameter::count) count_ = arguments[i].value;
+    if (kind == Parameter::array && arguments[i].value == 0) has_null_array_ = true;
+  }
+}
+
+// Whether a null array is an error depends on the scalars. That rare call alone waits for those in device memory.
+bool Call::fetch(void* value, const void* pointer, std::size_t bytes) const {
+  require_pointers(pointer != nullptr);
+  if (host_mode()) {
+    std::memcpy(value, pointer, bytes);
+    return true;
+  }
+  if (!has_null_array_ || handle_.capturing()) return false;
+  check(hipMemcpyAsync(value, pointer, bytes, hipMemcpyDefault, handle_.stream));
+  handle_.synchronize();
+  return true;
+}
+
+bool Call::measure(std::size_t bytes) {
+  if (!handle_.arena.querying()) return false;
+  status_ = handle_.arena.measure(bytes);
+  return true;
+}
+
+Workspace Call::workspace(std::size_t bytes) const {
+  return handle_.arena.reserve(bytes, bytes > handle_.arena.size() && !handle_.capturing());
+}
+
+void Call::begin(std::span<const Operand> operands) const {
+  for (const Operand& operand : operands) {
+    if (operand.written || operand.read == Operand::Use::yes)
+      require_pointers(static_cast<bool>(operand.elements.start));
+  }
+  if (handle_.start_event) check(hipEventRecord(handle_.start_event, handle_.stream));
+}
+
+void Call::end(std::span<const Operand>) const {
+  if (handle_.stop_event) check(hipEventRecord(handle_.stop_event, handle_.stream));
+}
+
+}  // namespace rukh::linalg

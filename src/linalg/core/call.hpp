@@ -1,0 +1,145 @@
+// What a routine has of the call that it serves: it turns arguments into checked views, and runs the algorithm.
+//
+// A routine states its rules in rocBLAS's order. The wrapper has checked the handle and the enumerators; making the
+// views checks the sizes; the routine returns early for an empty problem, and then for scalars that leave nothing to
+// do; `run` checks the pointers to arrays.
+#pragma once
+
+#include "linalg/core/handle.hpp"
+#include "linalg/core/operand.hpp"
+#include "linalg/cpu/cpu.hpp"
+#include "linalg/nvidia/gpu.hpp"
+
+namespace rukh::linalg {
+
+/// The tests build a second core, in which the CPU device runs the GPU's algorithms and portable kernels.
+#ifdef RUKH_GPU_PATH_ON_CPU
+inline constexpr bool kGpuPathOnCpu = true;
+#else
+inline constexpr bool kGpuPathOnCpu = false;
+#endif
+
+constexpr Fill to_fill(rocblas_fill uplo) { return uplo == rocblas_fill_lower ? Fill::lower : Fill::upper; }
+constexpr Diagonal to_diagonal(rocblas_diagonal diag) {
+  return diag == rocblas_diagonal_unit ? Diagonal::unit : Diagonal::stored;
+}
+
+/// op(A).
+template <class T>
+constexpr Matrices<T> apply(rocblas_operation op, Matrices<T> a) {
+  return op == rocblas_operation_none ? a : op == rocblas_operation_transpose ? a.transposed() : a.adjoint();
+}
+
+/// An array argument with its leading dimension or increment. Views that the sizes do not allow are refused.
+template <class T>
+struct Array {
+  Batch<T> start;
+  Index count;
+  Index step;
+
+  explicit operator bool() const { return static_cast<bool>(start); }
+
+  /// As level 1 takes them: a negative increment starts from the far end, and any size goes.
+  Vectors<T> vectors(Index n) const { return {start.shifted(step < 0 && n > 0 ? (1 - n) * step : 0), count, n, step}; }
+
+  Vectors<T> checked_vectors(Index n) const {
+    require_sizes(n >= 0 && count >= 0 && step != 0);
+    return vectors(n);
+  }
+
+  Matrices<T> matrices(Index rows, Index cols) const {
+    require_sizes(rows >= 0 && cols >= 0 && count >= 0 && step >= rows);
+    return {start, count, rows, cols, 1, step};
+  }
+
+  /// op(A), which has these rows and columns.
+  Matrices<T> matrices(rocblas_operation op, Index rows, Index cols) const {
+    return apply(op, op == rocblas_operation_none ? matrices(rows, cols) : matrices(cols, rows));
+  }
+
+  /// For the _ex routines, once they know the element type.
+  template <class U>
+  auto of() const {
+    using Element = std::conditional_t<std::is_const_v<T>, const U, U>;
+    return Array<Element>{batch_cast<Element>(start), count, step};
+  }
+};
+
+class Call {
+ public:
+  Call(const Entry& entry, Handle& handle, std::span<const Argument> arguments);
+
+  const Entry& entry() const { return entry_; }
+  Handle& handle() const { return handle_; }
+  Index count() const { return count_; }
+  bool host_mode() const { return handle_.pointer_mode == rocblas_pointer_mode_host; }
+  rocblas_status status() const { return status_; }
+
+  template <class T>
+  Array<T> array(Argument data, Argument step, Argument stride) const {
+    if (entry_.form == Form::batched) return {{nullptr, data.as<T* const*>()}, count_, step.value};
+    return {{data.as<T*>(), nullptr, stride.value}, count_, step.value};
+  }
+  Integers integers(Argument data) const { return {data.as<void*>(), entry_.wide}; }
+  Pivots pivots(Argument data, Argument stride) const { return {integers(data), stride.value}; }
+
+  /// A scalar argument, in the handle's pointer mode. Null is refused.
+  template <class T>
+  Scalar<T> scalar(const T* pointer) const {
+    T value;
+    return fetch(&value, pointer, sizeof value) ? Scalar<T>(value) : Scalar<T>::at(pointer);
+  }
+  /// The same for a real scalar that multiplies elements of type T.
+  template <class T>
+  Scalar<T> real_scalar(const Real<T>* pointer) const {
+    const Scalar<Real<T>> part = scalar(pointer);
+    return part.known() ? Scalar<T>(part.get()) : Scalar<T>::at_real(pointer);
+  }
+
+  /// Answers a size query, if one is in progress; the routine must then return.
+  bool measure(std::size_t bytes);
+  Workspace workspace(std::size_t bytes) const;
+
+  /// `function(device)` with the handle's policy, at once: for questions such as the size of a workspace.
+  template <class Function>
+  auto ask(Function function) const {
+    if constexpr (!kGpuPathOnCpu) {
+      if (Cpu cpu; !handle_.gpu()) return function(cpu);
+    }
+    return function(*handle_.gpu());
+  }
+
+  /// Queues `algorithm(device)` on the handle's stream. On the CPU it is one task, so it must capture by value.
+  template <class Algorithm>
+  void run(std::initializer_list<Operand> operands, Algorithm algorithm) const {
+    begin(operands);
+    dispatch(algorithm);
+    end(operands);
+  }
+
+  /// `run` without the checks, for a routine's bookkeeping.
+  template <class Algorithm>
+  void dispatch(Algorithm algorithm) const {
+    if (Gpu* gpu = handle_.gpu()) {
+      algorithm(*gpu);
+    } else if constexpr (!kGpuPathOnCpu) {
+      check(library::submit(handle_.stream, [algorithm] {
+        Cpu cpu;
+        algorithm(cpu);
+      }));
+    }
+  }
+
+ private:
+  bool fetch(void* value, const void* pointer, std::size_t bytes) const;
+  void begin(std::span<const Operand> operands) const;
+  void end(std::span<const Operand> operands) const;
+
+  const Entry& entry_;
+  Handle& handle_;
+  Index count_ = 1;
+  bool has_null_array_ = false;
+  rocblas_status status_ = rocblas_status_success;
+};
+
+}  // namespace rukh::linalg

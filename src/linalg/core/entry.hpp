@@ -1,0 +1,79 @@
+// How an exported function enters the core: it names its routine and hands over its arguments as plain words.
+#pragma once
+
+#include <rocblas/internal/rocblas-enums.h>
+
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <type_traits>
+
+// Marks what librukh_linalg offers to librocblas and librocsolver. The three are always built together.
+#define RUKH_CORE_EXPORT __attribute__((visibility("default")))
+
+namespace rukh::linalg {
+
+class Call;
+
+/// A pointer, an integer or an enumerator.
+struct Argument {
+  std::int64_t value;
+
+  Argument(std::int64_t integer) : value(integer) {}
+  template <class T>
+  Argument(T* pointer) : value(reinterpret_cast<std::intptr_t>(pointer)) {}
+
+  template <class T>
+  T as() const {
+    if constexpr (std::is_pointer_v<T>)
+      return reinterpret_cast<T>(value);
+    else
+      return static_cast<T>(value);
+  }
+};
+
+struct Parameter {
+  enum Kind : std::uint8_t {
+    operation,
+    fill,
+    side,
+    diagonal,
+    datatype,
+    integer,
+    scalar,
+    pointer,
+    array,
+    stride,
+    pivot_stride,
+    count
+  };
+  Kind kind;
+  const char* name;
+  rocblas_datatype type;  ///< of a scalar; invalid if another argument gives it
+};
+
+/// An entry of a library's table, in one precision.
+struct Routine {
+  const char* family;
+  rocblas_datatype precision;
+  bool answers_size_query;
+  std::span<const Parameter> parameters;  ///< of the strided form; the others pass strides of 0 and a count of 1
+  void (*run)(Call& call, const Argument* arguments);
+};
+
+enum class Form : std::uint8_t { plain, batched, strided };
+
+/// An exported function.
+struct Entry {
+  const char* name;
+  const Routine& routine;
+  Form form;
+  bool wide;  ///< has 64-bit indices
+};
+
+/// The wrapper around every routine: it checks the handle and the enumerators, answers size queries, logs the call,
+/// and turns every failure into a status.
+RUKH_CORE_EXPORT rocblas_status enter(const Entry& entry, rocblas_handle handle,
+                                      std::initializer_list<Argument> arguments) noexcept;
+
+}  // namespace rukh::linalg

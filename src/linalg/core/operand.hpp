@@ -1,0 +1,83 @@
+// The arrays that a call reads and writes, with their element type erased, for the checks that all routines share.
+#pragma once
+
+#include "linalg/band.hpp"
+#include "linalg/core/entry.hpp"
+#include "linalg/half.hpp"
+
+namespace rukh::linalg {
+
+template <class T>
+inline constexpr rocblas_datatype kDatatype = rocblas_datatype_invalid;
+template <>
+inline constexpr rocblas_datatype kDatatype<Half> = rocblas_datatype_f16_r;
+template <>
+inline constexpr rocblas_datatype kDatatype<Bfloat16> = rocblas_datatype_bf16_r;
+template <>
+inline constexpr rocblas_datatype kDatatype<float> = rocblas_datatype_f32_r;
+template <>
+inline constexpr rocblas_datatype kDatatype<double> = rocblas_datatype_f64_r;
+template <>
+inline constexpr rocblas_datatype kDatatype<Complex<float>> = rocblas_datatype_f32_c;
+template <>
+inline constexpr rocblas_datatype kDatatype<Complex<double>> = rocblas_datatype_f64_c;
+template <>
+inline constexpr rocblas_datatype kDatatype<std::int8_t> = rocblas_datatype_i8_r;
+template <>
+inline constexpr rocblas_datatype kDatatype<std::int32_t> = rocblas_datatype_i32_r;
+
+/// The same batch, with another element type.
+template <class T, class U>
+Batch<T> batch_cast(Batch<U> start) {
+  return {reinterpret_cast<T*>(start.data), reinterpret_cast<T* const*>(start.pointers), start.stride, start.offset};
+}
+
+struct Operand {
+  /// Whether an access happens. A scalar in device memory leaves that open.
+  enum class Use : std::uint8_t { no, maybe, yes };
+
+  Bands<const std::byte> elements;  ///< to be cast to `type` before use
+  rocblas_datatype type;
+  Use read = Use::yes;
+  bool written = false;
+
+  template <class T>
+  explicit Operand(Bands<T> a)
+      : elements{a, batch_cast<const std::byte>(a.start), a.count}, type(kDatatype<std::remove_const_t<T>>) {
+    if (a.empty()) read = Use::no;
+  }
+  template <class T>
+  explicit Operand(Vectors<T> x) : Operand(Bands<T>{BandShape::dense(1, x.size, x.stride), x.start, x.count}) {}
+  template <class T>
+  explicit Operand(Matrices<T> a, Fill fill = Fill::full)
+      : Operand(Bands<T>{a.row_stride == 1 ? BandShape::dense(a.rows, a.cols, a.col_stride, fill)
+                                           : BandShape::dense(a.cols, a.rows, a.row_stride, flipped(fill)),
+                         a.start, a.count}) {}
+
+  /// The operand is not read if `factor` is zero.
+  template <class T>
+  Operand times(Scalar<T> factor) const {
+    Operand result = *this;
+    result.read = std::min(read, !factor.known() ? Use::maybe : factor.get() == T(0) ? Use::no : Use::yes);
+    return result;
+  }
+};
+
+template <class... View>
+Operand reads(View... view) {
+  return Operand(view...);
+}
+
+template <class... View>
+Operand updates(View... view) {
+  Operand operand(view...);
+  operand.written = !operand.elements.empty();
+  return operand;
+}
+
+template <class... View>
+Operand writes(View... view) {
+  return updates(view...).times(Scalar<float>(0));
+}
+
+}  // namespace rukh::linalg

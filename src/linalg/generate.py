@@ -1,0 +1,247 @@
+"""Turns a library's table of routines into its prototypes, its exported functions and its bindings to the core.
+
+    generate.py TABLE HEADER FOLDER
+
+writes the public HEADER, FOLDER/exports.cpp, and FOLDER/SECTION.inc for src/linalg/routines/SECTION to include.
+
+A table has [section] lines, and entries of three lines (the last may continue on further ones):
+
+    dotc=dot<true> ?dotc:cz          the routine, its function template if that differs, its C names, and options
+      result := x^H y                what it computes
+      size n, in x incx, ...         the parameters of the plain form, after the handle
+
+A C name is followed by the precisions that fill in its `?`, or by the template's type arguments, as in `csscal:c,s`.
+Each has a plain, a batched and a strided form, and a 64-bit twin of each. The options -batch and -64 leave those out,
+and +workspace marks a routine that answers size queries itself.
+
+A parameter is `KIND[:TYPE] NAME...`. TYPE is T (the first type argument, and the default), U (the second, or else the
+first), R (T's real type), I (the index type) or void. The kinds are:
+
+    operation, fill, side, ...       the rocblas_ enumeration of that name
+    size, int32, uint32              an index of the form's width, or a fixed integer
+    scalar, result                   a pointer to one input, or to one output for each problem, in the pointer mode
+    in, out NAME [DATATYPE] [STEP]   an array for each problem, with its leading dimension or increment
+    pivots, const_pivots, info       LAPACK's integers, of the form's width
+    count                            the place of batch_count, where it is not the last
+"""
+
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+NOTICE = "Generated from src/{}/routines.txt."
+
+
+@dataclass(frozen=True)
+class Precision:
+    c: str
+    cpp: str
+    datatype: str
+    real: str
+
+
+PRECISIONS = {
+    "s": Precision("float", "float", "f32_r", "s"),
+    "d": Precision("double", "double", "f64_r", "d"),
+    "c": Precision("rocblas_float_complex", "Complex<float>", "f32_c", "s"),
+    "z": Precision("rocblas_double_complex", "Complex<double>", "f64_c", "d"),
+    "h": Precision("rocblas_half", "Half", "f16_r", "h"),
+    "b": Precision("rocblas_bfloat16", "Bfloat16", "bf16_r", "b"),
+    "void": Precision("void", "void", "invalid", "void"),
+}
+INTEGERS = {"int32": "int32_t", "uint32": "uint32_t"}
+CHECKED_ENUMS = {"operation", "fill", "side", "diagonal", "datatype"}
+
+
+@dataclass(frozen=True)
+class Form:
+    batch: str  # plain, batched or strided
+    wide: bool
+
+    @property
+    def index(self) -> str:
+        return "int64_t" if self.wide else "rocblas_int"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One C parameter of a routine's strided form. Its kind is a value of the core's Parameter::Kind."""
+
+    kind: str
+    name: str
+    c_type: str  # {I} stands for the index type, and {P} for the extra level of a pointer array
+    datatype: str = "invalid"
+
+    def present(self, form: Form) -> bool:
+        if self.kind == "stride":
+            return form.batch == "strided"
+        return form.batch != "plain" or self.kind not in ("pivot_stride", "count")
+
+    def declaration(self, form: Form) -> str:
+        return f"{self.c_type.format(I=form.index, P=' const*' if form.batch == 'batched' else '')} {self.name}"
+
+    def argument(self, form: Form) -> str:
+        return self.name if self.present(form) else "1" if self.kind == "count" else "0"
+
+
+@dataclass
+class Routine:
+    """An entry of the table in one precision."""
+
+    family: str
+    name: str
+    summary: str
+    function: str
+    datatype: str
+    options: list[str]
+    parameters: list[Parameter]
+    arguments: list[str]  # C++ expressions for the function, over the array x of the parameters' values
+
+    def forms(self) -> Iterator[Form]:
+        for wide in (False,) if "-64" in self.options else (False, True):
+            for batch in ("plain",) if "-batch" in self.options else ("plain", "batched", "strided"):
+                yield Form(batch, wide)
+
+    def c_name(self, library: str, form: Form) -> str:
+        stem = self.name.removesuffix("_ex")
+        batch = {"plain": "", "batched": "_batched", "strided": "_strided_batched"}[form.batch]
+        return f"{library}_{stem}{batch}{self.name[len(stem) :]}{'_64' * form.wide}"
+
+    def prototype(self, library: str, form: Form) -> str:
+        declarations = [p.declaration(form) for p in self.parameters if p.present(form)]
+        return f"rocblas_status {self.c_name(library, form)}({', '.join(['rocblas_handle handle', *declarations])})"
+
+    def add_parameter(self, text: str, letters: list[str]) -> None:
+        head, name, *rest = text.split() if text != "count" else ("count", "batch_count")
+        kind, _, type_name = head.partition(":")
+        letter = {"": letters[0], "U": letters[-1], "R": PRECISIONS[letters[0]].real}.get(type_name, "void")
+        element = PRECISIONS[letter]
+        const = "const " if kind in ("in", "scalar", "const_pivots") else ""
+
+        def add(kind: str, name: str, c_type: str) -> str:
+            self.parameters.append(Parameter(kind, name, c_type, element.datatype if kind == "scalar" else "invalid"))
+            return f"x[{len(self.parameters) - 1}]"
+
+        if kind in ("in", "out"):
+            data = add("array", name, f"{const}{element.c}*{'{P}' * (letter != 'void')}")
+            datatypes = [add("datatype", word, "rocblas_datatype") for word in rest if word.endswith("_type")]
+            steps = [add("integer", word, "{I}") for word in rest if not word.endswith("_type")] or ["1"]
+            stride = add("stride", f"stride_{name.lower().replace('ap', 'a')}", "rocblas_stride")
+            self.arguments.append(f"call.array<{const}{element.cpp}>({data}, {steps[0]}, {stride})")
+            self.arguments += [f"{datatype}.as<rocblas_datatype>()" for datatype in datatypes]
+        elif kind in ("pivots", "const_pivots"):
+            data = add("pointer", name, const + "{I}*")
+            self.arguments.append(f"call.pivots({data}, {add('pivot_stride', 'stride_p', 'rocblas_stride')})")
+        elif kind == "info":
+            self.arguments.append(f"Infos{{call.integers({add('pointer', name, '{I}*')})}}")
+        elif type_name == "I":
+            self.arguments.append(f"call.integers({add('pointer', name, '{I}*')})")
+        elif kind in ("scalar", "result"):
+            data = add("scalar" if const else "pointer", name, f"{const}{element.c}*")
+            self.arguments.append(f"{data}.as<{const}{element.cpp}*>()")
+        elif kind == "count":
+            add("count", name, "{I}")
+        elif kind == "size":
+            self.arguments.append(f"{add('integer', name, '{I}')}.as<Index>()")
+        else:
+            c_type = INTEGERS.get(kind, f"rocblas_{kind}")
+            self.arguments.append(f"{add(kind if kind in CHECKED_ENUMS else 'integer', name, c_type)}.as<{c_type}>()")
+
+
+def read_entry(lines: list[str]) -> Iterator[Routine]:
+    head, *words = lines[0].split()
+    family, _, target = head.partition("=")
+    function, _, constants = (target or family).rstrip(">").partition("<")
+    options = [word for word in words if word[0] in "+-"]
+    parameters = [text.strip() for text in " ".join(lines[2:]).split(",")]
+    for word in (word for word in words if word not in options):
+        pattern, _, types = word.partition(":")
+        for letters in [[letter] for letter in types] if "?" in pattern else [(types or "void").split(",")]:
+            template = [PRECISIONS[letter].cpp for letter in letters if types] + [constants] * bool(constants)
+            instance = f"{function}<{', '.join(template)}>" if template else function
+            datatype = PRECISIONS[letters[0]].datatype
+            routine = Routine(family, pattern.replace("?", letters[0]), lines[1], instance, datatype, options, [], [])
+            for text in parameters + ["count"] * ("count" not in parameters):
+                routine.add_parameter(text, letters)
+            yield routine
+
+
+def read_table(path: Path) -> dict[str, list[Routine]]:
+    sections: dict[str, list[Routine]] = {}
+    current: list[Routine] = []
+    for paragraph in re.sub(r"(?m)^#.*\n", "", path.read_text()).strip().split("\n\n"):
+        if paragraph.startswith("["):
+            current = sections.setdefault(paragraph.strip("[]"), [])
+        else:
+            current += read_entry([line.strip() for line in paragraph.splitlines()])
+    return sections
+
+
+def header(library: str, routines: list[Routine]) -> Iterator[str]:
+    yield f"""/* The routines. {NOTICE.format(library)}
+ *
+ * Matrices are column-major, and arrays are in device memory. A _batched form takes device arrays of pointers; a
+ * _strided_batched form finds each problem a stride of elements after the one before; a _64 form has 64-bit indices. */
+#ifndef {library.upper()}_FUNCTIONS_H
+#define {library.upper()}_FUNCTIONS_H
+
+#include <rocblas/internal/rocblas-types.h>
+
+#ifdef __cplusplus
+extern "C" {{
+#endif"""
+    for routine in routines:
+        yield f"\n/** {routine.summary}. */"
+        yield from (f"ROCBLAS_EXPORT {routine.prototype(library, form)};" for form in routine.forms())
+    yield "\n#ifdef __cplusplus\n}\n#endif\n#endif"
+
+
+def exports(library: str, routines: list[Routine]) -> Iterator[str]:
+    yield f"// The exported functions. {NOTICE.format(library)}"
+    yield f'#include <{library}/{library}.h>\n\n#include "linalg/core/entry.hpp"\n\nusing namespace rukh::linalg;'
+    for routine in routines:
+        yield f"\nnamespace rukh::linalg::table {{ extern const Routine {routine.name}; }}"
+        for form in routine.forms():
+            arguments = ", ".join(p.argument(form) for p in routine.parameters)
+            entry = f"{{__func__, table::{routine.name}, Form::{form.batch}, {str(form.wide).lower()}}}"
+            yield f"{routine.prototype(library, form)} {{\n  return enter({entry}, handle, {{{arguments}}});\n}}"
+
+
+def bindings(library: str, routines: list[Routine]) -> Iterator[str]:
+    yield f"// Binds each routine to its function. {NOTICE.format(library)}"
+    yield "#ifndef __HIP_DEVICE_COMPILE__\n#define RUKH_BOUND RUKH_CORE_EXPORT extern const"
+    yield "#else  // Only to make the device pass instantiate the kernels.\n#define RUKH_BOUND [[maybe_unused]] static"
+    yield "#endif\nnamespace rukh::linalg::table {"
+    for r in routines:
+        described = (f'{{Parameter::{p.kind}, "{p.name}", rocblas_datatype_{p.datatype}}}' for p in r.parameters)
+        yield f"\nconstexpr Parameter {r.name}_parameters[] = {{{', '.join(described)}}};"
+        yield f"static void run_{r.name}(Call& call, const Argument* x) {{"
+        yield f"  routines::{r.function}({', '.join(['call', *r.arguments])});\n}}"
+        workspace = str("+workspace" in r.options).lower()
+        fields = f'"{r.family}", rocblas_datatype_{r.datatype}, {workspace}, {r.name}_parameters, run_{r.name}'
+        yield f"RUKH_BOUND Routine {r.name}{{{fields}}};"
+    yield "\n}  // namespace rukh::linalg::table\n#undef RUKH_BOUND"
+
+
+def write(path: Path, lines: Iterator[str]) -> None:
+    """Leaves a file that would not change alone, so that nothing is rebuilt for it."""
+    text = "\n".join(lines) + "\n"
+    if not path.exists() or path.read_text() != text:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+
+
+def main(table: str, public_header: str, folder: str) -> None:
+    library = Path(table).parent.name
+    sections = read_table(Path(table))
+    routines = [routine for section in sections.values() for routine in section]
+    write(Path(public_header), header(library, routines))
+    write(Path(folder, "exports.cpp"), exports(library, routines))
+    for name, section in sections.items():
+        write(Path(folder, f"{name}.inc"), bindings(library, section))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
