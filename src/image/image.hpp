@@ -8,6 +8,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "image/fault.hpp"
+
 namespace rukh::image {
 
 inline constexpr std::uint64_t kMagic = 0x474d495f484b5552;  // "RUKH_IMG"
@@ -24,13 +26,6 @@ struct Blocks {
   std::uint32_t stack_limit;  ///< hipLimitStackSize, as the program set it; the image applies its own floor
   std::uint64_t begin;
   std::uint64_t end;
-};
-
-enum class Fault : std::uint32_t {
-  trap,       ///< abort(), __builtin_trap() and the like
-  assertion,  ///< `detail` is "file:line: function: Assertion `...' failed."
-  stack_overflow,
-  bad_call,  ///< a call through a pointer that names no device function of the image
 };
 
 /// Where a fault happened.

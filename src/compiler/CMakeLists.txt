@@ -1,0 +1,54 @@
+find_program(RUKH_LLVM_CONFIG llvm-config-22 REQUIRED)
+execute_process(COMMAND ${RUKH_LLVM_CONFIG} --prefix
+  OUTPUT_VARIABLE llvm OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+set(RUKH_LLVM_BIN ${llvm}/bin CACHE INTERNAL "")
+find_library(RUKH_LLVM_LIBRARY LLVM-22 HINTS ${llvm}/lib REQUIRED)
+find_file(RUKH_OCML ocml.bc PATHS /usr/lib/x86_64-linux-gnu/amdgcn/bitcode REQUIRED)
+
+# What the build itself needs, to prepare the device library.
+add_library(rukh_lower STATIC
+  support/bitcode.cpp
+  support/ir.cpp
+  support/pipeline.cpp
+  support/primitives.cpp
+  support/shared_memory.cpp
+  lower/address_spaces.cpp
+  lower/arithmetic.cpp
+  lower/builtins.cpp
+  lower/indirect_calls.cpp
+  lower/lower.cpp
+  lower/printf.cpp
+  lower/roots.cpp)
+target_include_directories(rukh_lower SYSTEM PUBLIC ${llvm}/include)
+target_link_libraries(rukh_lower PUBLIC ${RUKH_LLVM_LIBRARY})
+# LLVM tells analyses apart by the addresses of inline variables, which must be the library's own.
+target_compile_options(rukh_lower PUBLIC -O1 -fvisibility=default)
+
+add_library(rukh_compiler STATIC
+  device_code.cpp
+  image_writer.cpp
+  interface.cpp
+  cpu/atomics.cpp
+  cpu/bind.cpp
+  cpu/control_flow.cpp
+  cpu/cpu.cpp
+  cpu/entry.cpp
+  cpu/lanes.cpp
+  cpu/markers.cpp
+  cpu/side_stack.cpp
+  cpu/x86_arithmetic.cpp
+  nvptx/nvptx.cpp
+  nvptx/variables.cpp)
+target_link_libraries(rukh_compiler PUBLIC rukh_lower)
+
+add_subdirectory(devicelib)
+
+add_executable(hipcc driver/command_line.cpp driver/main.cpp driver/process.cpp driver/toolchain.cpp)
+target_link_libraries(hipcc PRIVATE rukh_compiler)
+set_source_files_properties(driver/main.cpp PROPERTIES COMPILE_DEFINITIONS RUKH_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(driver/toolchain.cpp PROPERTIES
+  COMPILE_DEFINITIONS "RUKH_LLVM_BIN=\"${RUKH_LLVM_BIN}\";RUKH_CLANG_RESOURCES=\"${llvm}/lib/clang/22\"")
+# Linking again when the bitcode changes also rebuilds whatever hipcc compiled.
+set_target_properties(hipcc PROPERTIES LINK_DEPENDS "${RUKH_BITCODE}")
+add_dependencies(hipcc rukh_bitcode rukh_headers)
+rukh_ship(hipcc)

@@ -1,0 +1,124 @@
+#include "compiler/cpu/cpu.hpp"
+
+#include <llvm/Linker/Linker.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "compiler/cpu/entry.hpp"
+#include "compiler/lower/lower.hpp"
+#include "compiler/support/primitives.hpp"
+#include "compiler/support/shared_memory.hpp"
+
+namespace rukh::compiler {
+namespace {
+
+/// Twice what an AMD GPU allows.
+constexpr uint64_t kMostPrivateBytes = 256 << 10;
+
+std::string level_of(image::Isa isa) { return "v" + std::to_string(2 + isa); }
+
+/// Optimises each thread's code as a GPU compiler would, while barriers and wave operations are still opaque calls.
+void optimise_threads(Module& module, const Target& target) {
+  pack_printf_arguments(module, PrintfLayout::words);
+  use_side_stack(module, target);
+  mark_lock_step(module);
+  mark_polls(module);
+  for (GlobalVariable& variable : module.globals()) {
+    if (!is_shared(variable)) continue;
+    variable.setInitializer(nullptr);  // so that it is never taken for a thread's own
+    variable.setLinkage(GlobalValue::ExternalLinkage);
+  }
+  if (target.opt_level == 0) {
+    run_passes(module, "always-inline,globaldce");
+  } else {
+    run_passes(module, "thinlto-pre-link<O" + std::to_string(target.opt_level) + ">,globaldce");
+    drop_needless_markers(module);
+  }
+  unlock_shared_atomics(module);
+  load_arguments(module);
+  check_stack_in_recursion(module);
+}
+
+void describe_kernels(Module& module, Interface& interface) {
+  const FunctionSet waiting = functions_reaching(module, [](const Instruction& call) {
+    return primitive_of(call) == Primitive::poll || primitive_of(call) == Primitive::grid_barrier;
+  });
+  for (KernelInfo& info : interface.kernels) {
+    Function& kernel = *module.getFunction(info.name);
+    if (waiting.contains(&kernel)) info.flags |= image::kMayWait;
+    info.static_shared_bytes = static_shared_bytes(kernel);
+    const uint64_t private_bytes = fixed_stack_bytes(kernel);
+    info.private_bytes = private_bytes;
+    if (private_bytes > kMostPrivateBytes) {
+      report_error(kernel, "a thread's local variables take " + Twine(private_bytes) + " bytes; the limit is " +
+                               Twine(kMostPrivateBytes));
+    }
+  }
+}
+
+/// Gives the functions the instruction set, and names that neither the host's nor another set's can have.
+void assign_isa(Module& module, image::Isa isa) {
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    function.setName(function.getName() + "." + level_of(isa));
+    function.addFnAttr("target-cpu", "x86-64-" + level_of(isa));
+    function.removeFnAttr("target-features");
+    function.removeFnAttr("tune-cpu");
+    function.addFnAttr("prefer-vector-width", "512");
+    function.addFnAttr("min-legal-vector-width", "512");
+    function.setUWTableKind(UWTableKind::Default);
+  }
+}
+
+/// `module` has the kernels' optimised thread code, and declarations of the variables.
+void compile_for_isa(Module& module, image::Isa isa, const Target& target, Interface& interface) {
+  const auto shared_offsets = lay_out_shared_memory(kernels(module));
+  form_lanes(module);
+  SmallVector<Entry> entries;
+  for (KernelInfo& info : interface.kernels) {
+    Function& kernel = *module.getFunction(info.name);
+    Entry entry{info.name + ".run", {plan_body(kernel, 1, target)}};
+    for (Body& body : entry.bodies) body.plan.shared_bytes = end_of_layout(shared_offsets, kernel);
+    info.run[isa] = entry.name + "." + level_of(isa);
+    entries.push_back(std::move(entry));
+  }
+  use_x86_arithmetic(module, isa);
+  place_shared_variables(module, shared_offsets);
+  bind_strand(module);
+
+  const Machine machine = cpu_machine(target.opt_level);
+  machine.adopt(module);
+  define_entries(module, entries, target);
+  assign_isa(module, isa);
+  machine.run_passes(module, target.opt_level == 0 ? "always-inline,globaldce" : "default<O2>");
+}
+
+}  // namespace
+
+Machine cpu_machine(unsigned opt_level) { return {"x86_64-pc-linux-gnu", "x86-64-v2", "", opt_level}; }
+
+void compile_for_cpu(Module& module, const Target& target, Interface& interface) {
+  optimise_threads(module, target);
+  describe_kernels(module, interface);
+  if (has_errors(module)) return;
+
+  // Each instruction set gets its own copy of the functions. The variables stay behind, and are linked by name.
+  for (GlobalVariable& variable : module.globals()) {
+    if (variable.isExternallyInitialized()) variable.setConstant(false);
+    if (variable.hasLocalLinkage()) variable.setName("rukh." + variable.getName());
+    variable.setLinkage(GlobalValue::ExternalLinkage);
+    variable.setDSOLocal(true);
+  }
+  SmallVector<std::unique_ptr<Module>> copies;
+  for (const image::Isa isa : {image::kIsaV2, image::kIsaV3, image::kIsaV4}) {
+    if ((target.isas >> isa & 1) == 0) continue;
+    ValueToValueMapTy values;
+    copies.push_back(CloneModule(module, values, [](const GlobalValue* value) { return llvm::isa<Function>(value); }));
+    compile_for_isa(*copies.back(), isa, target, interface);
+  }
+  for (Function& function : module) function.dropAllReferences();
+  module.getFunctionList().clear();
+  cpu_machine(target.opt_level).adopt(module);
+  for (std::unique_ptr<Module>& copy : copies) Linker::linkModules(module, std::move(copy));
+}
+
+}  // namespace rukh::compiler

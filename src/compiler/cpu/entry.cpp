@@ -1,0 +1,169 @@
+#include "compiler/cpu/entry.hpp"
+
+#include <llvm/IR/DIBuilder.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "compiler/interface.hpp"
+#include "compiler/support/bitcode.hpp"
+#include "compiler/support/primitives.hpp"
+
+namespace rukh::compiler {
+namespace {
+
+/// A bound on what the code generator adds to a frame: at worst it spills every value.
+uint64_t spill_bytes(const Function& function) {
+  uint64_t bytes = 1024;
+  for (const Instruction& instruction : instructions(function)) {
+    if (!instruction.getType()->isSized()) continue;
+    bytes += std::max<uint64_t>(16, 2 * function.getDataLayout().getTypeAllocSize(instruction.getType()));
+  }
+  return bytes;
+}
+
+class EntryBuilder {
+ public:
+  explicit EntryBuilder(Module& module) : module_(module), builder_(module.getContext()) {}
+
+  Function* define(const Entry& entry) {
+    Type* pointer = builder_.getPtrTy();
+    Function* run = start(entry.name, builder_.getVoidTy(), {pointer, pointer, pointer});
+    run->setLinkage(GlobalValue::ExternalLinkage);
+    run->getArg(1)->addAttr(Attribute::NoAlias);
+    describe(*run, *module_.getFunction(entry.bodies.front().function));
+    for (const Body& body : drop_end(entry.bodies)) {
+      Value* field = builder_.CreatePtrAdd(run->getArg(1), builder_.getInt64(offsetof(image::Blocks, block)));
+      Value* rest = builder_.CreateAnd(builder_.CreateLoad(builder_.getInt32Ty(), field), body.plan.width - 1);
+      BasicBlock* fits = BasicBlock::Create(module_.getContext(), "rows", run);
+      BasicBlock* other = BasicBlock::Create(module_.getContext(), "any", run);
+      builder_.CreateCondBr(builder_.CreateIsNull(rest), fits, other);
+      builder_.SetInsertPoint(fits);
+      schedule_body(body, *run);
+      builder_.SetInsertPoint(other);
+    }
+    schedule_body(entry.bodies.back(), *run);
+    return run;
+  }
+
+ private:
+  Function* start(const Twine& name, Type* result, ArrayRef<Type*> parameters) {
+    Function* function =
+        Function::Create(FunctionType::get(result, parameters, false), GlobalValue::InternalLinkage, name, module_);
+    function->setDoesNotThrow();
+    builder_.SetInsertPoint(BasicBlock::Create(module_.getContext(), "", function));
+    builder_.SetCurrentDebugLocation({});
+    return function;
+  }
+
+  /// Code that is inlined keeps its debug information only in a function that has some.
+  void describe(Function& run, const Function& body) {
+    const DISubprogram* kernel = body.getSubprogram();
+    if (!kernel) return;
+    DIBuilder info(module_, false, kernel->getUnit());
+    DISubprogram* scope =
+        info.createFunction(kernel->getFile(), run.getName(), "", kernel->getFile(), kernel->getLine(),
+                            info.createSubroutineType(info.getOrCreateTypeArray({})), 0, DINode::FlagArtificial,
+                            DISubprogram::SPFlagDefinition);
+    run.setSubprogram(scope);
+    builder_.SetCurrentDebugLocation(DILocation::get(module_.getContext(), 0, 0, scope));
+  }
+
+  CallInst* call_scheduler(StringRef name, Type* result, ArrayRef<Value*> arguments) {
+    return call_by_name(builder_, "__rukh_cpu_" + name, result, arguments);
+  }
+
+  Constant* store_plan(const schedule::Plan& plan) {
+    const auto words = std::bit_cast<std::array<uint32_t, sizeof(plan) / sizeof(uint32_t)>>(plan);
+    Constant* value = ConstantDataArray::get(module_.getContext(), words);
+    return new GlobalVariable(module_, value->getType(), true, GlobalValue::PrivateLinkage, value, "rukh.plan");
+  }
+
+  Function* define_dispatch(const Body& body, Constant* plan, Function* region) {
+    const IRBuilderBase::InsertPointGuard guard(builder_);
+    Function* dispatch = start("rukh.regions", builder_.getInt32Ty(), {builder_.getPtrTy(), builder_.getInt32Ty()});
+    dispatch->addFnAttr(Attribute::AlwaysInline);
+    const auto sweep = [&](Value* number) {
+      builder_.CreateRet(call_scheduler(body.together ? "sweep_together" : "sweep", builder_.getInt32Ty(),
+                                        {dispatch->getArg(0), number, plan, region}));
+    };
+    if (!body.loop_per_region) {
+      sweep(dispatch->getArg(1));
+      return dispatch;
+    }
+    SwitchInst* choice = builder_.CreateSwitch(dispatch->getArg(1), nullptr);
+    for (unsigned number = 0; number < body.regions; ++number) {
+      BasicBlock* block = BasicBlock::Create(module_.getContext(), "region", dispatch);
+      if (number == 0) {
+        choice->setDefaultDest(block);
+      } else {
+        choice->addCase(builder_.getInt32(number), block);
+      }
+      builder_.SetInsertPoint(block);
+      sweep(builder_.getInt32(number));
+    }
+    return dispatch;
+  }
+
+  void schedule_body(const Body& body, Function& run) {
+    Function* function = module_.getFunction(body.function);
+    function->setLinkage(GlobalValue::InternalLinkage);
+    if (body.form != Form::fibers && !function->hasOptNone()) {
+      function->removeFnAttr(Attribute::NoInline);
+      function->addFnAttr(Attribute::AlwaysInline);
+    }
+    Constant* plan = store_plan(body.plan);
+    if (body.form == Form::regions) function = define_dispatch(body, plan, function);
+    constexpr StringLiteral kSchedulers[] = {"run_straight", "run_regions", "run_fibers"};
+    call_scheduler(kSchedulers[static_cast<int>(body.form)], builder_.getVoidTy(),
+                   {run.getArg(0), run.getArg(1), run.getArg(2), plan, function});
+    builder_.CreateRetVoid();
+  }
+
+  Module& module_;
+  IRBuilder<> builder_;
+};
+
+/// Inlines from the top down, so that function pointers and region numbers are constants by the time they are used.
+void inline_schedulers(Function& run) {
+  SmallVector<CallBase*> work(all<CallBase>(run));
+  while (!work.empty()) {
+    CallBase* call = work.pop_back_val();
+    const Function* called = call->getCalledFunction();
+    if (!called || called->isDeclaration() || !called->hasFnAttribute(Attribute::AlwaysInline)) continue;
+    const bool ours = called->getName().starts_with("__rukh_cpu_") || called->getName().starts_with("rukh.regions");
+    if (!ours && !is_kernel(*called)) continue;
+    InlineFunctionInfo info;
+    if (InlineFunction(*call, info, false, nullptr, false).isSuccess()) append_range(work, info.InlinedCallSites);
+  }
+}
+
+}  // namespace
+
+Body plan_body(Function& function, unsigned width, const Target& target) {
+  Body body{.function = function.getName().str()};
+  body.plan.width = width;
+  body.plan.wave_size = target.wave_size;
+  body.plan.in_rows = 1;
+  body.plan.stack_bytes = std::min<uint64_t>(fixed_stack_bytes(function, spill_bytes), image::kRunStackBytes / 2);
+  for (Function* reached : functions_reached_from(function)) {
+    for (const Instruction& instruction : instructions(*reached)) {
+      switch (primitive_of(instruction)) {
+        case Primitive::barrier:
+        case Primitive::meet:
+        case Primitive::poll: body.form = Form::fibers; break;
+        case Primitive::check_stack: body.plan.recursive = 1; break;
+        case Primitive::side_stacks: body.plan.side_stacks = 1; break;
+        default: break;
+      }
+    }
+  }
+  return body;
+}
+
+void define_entries(Module& module, ArrayRef<Entry> entries, const Target& target) {
+  EntryBuilder builder(module);
+  const SmallVector<Function*> runs = map_to_vector(entries, [&](const Entry& entry) { return builder.define(entry); });
+  link_library(module, open_library(module, target, "cpu"));
+  for (Function* run : runs) inline_schedulers(*run);
+}
+
+}  // namespace rukh::compiler

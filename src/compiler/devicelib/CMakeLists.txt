@@ -1,0 +1,45 @@
+# The bitcode that hipcc links into users' code: device.bc for every device, and the primitives of each.
+
+set(folder ${RUKH_PREFIX}/lib/rukh)
+file(MAKE_DIRECTORY ${folder})
+
+# Defines the object library <name>, whose objects are bitcode.
+function(rukh_bitcode_objects name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;FLAGS")
+  add_library(${name} OBJECT ${arg_SOURCES})
+  set_target_properties(${name} PROPERTIES COMPILE_OPTIONS "" POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${name} PRIVATE ${RUKH_WARNINGS} -O2 -g0 -emit-llvm -fno-exceptions -fno-rtti -fno-math-errno
+    -fno-sanitize=all -fno-vectorize -fno-slp-vectorize ${arg_FLAGS})
+endfunction()
+
+rukh_bitcode_objects(rukh_device_bitcode
+  SOURCES integers.cpp math.cpp side_stack.cpp threads.cpp waves.cpp
+  FLAGS --target=amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib -ffp-contract=on)
+rukh_bitcode_objects(rukh_nvptx_bitcode
+  SOURCES nvptx.cpp
+  FLAGS --target=nvptx64-nvidia-cuda -march=sm_75 --cuda-path=${CMAKE_CURRENT_BINARY_DIR} --cuda-feature=+ptx80
+        -nogpulib -fno-builtin)
+rukh_bitcode_objects(rukh_cpu_bitcode
+  SOURCES cpu/fibers.cpp cpu/loops.cpp cpu/primitives.cpp
+  FLAGS -march=x86-64-v2 -fPIC -fno-unroll-loops)
+
+add_executable(make-device-library ../tools/make_device_library.cpp)
+target_link_libraries(make-device-library PRIVATE rukh_lower)
+
+add_custom_command(OUTPUT ${folder}/device.bc
+  COMMAND make-device-library ${folder}/device.bc ${RUKH_OCML} $<TARGET_OBJECTS:rukh_device_bitcode>
+  DEPENDS make-device-library ${RUKH_OCML} rukh_device_bitcode $<TARGET_OBJECTS:rukh_device_bitcode>
+  COMMAND_EXPAND_LISTS VERBATIM)
+set(bitcode ${folder}/device.bc)
+foreach(name cpu nvptx)
+  add_custom_command(OUTPUT ${folder}/${name}.bc
+    COMMAND ${RUKH_LLVM_BIN}/llvm-link -o ${folder}/${name}.bc $<TARGET_OBJECTS:rukh_${name}_bitcode>
+    DEPENDS rukh_${name}_bitcode $<TARGET_OBJECTS:rukh_${name}_bitcode>
+    COMMAND_EXPAND_LISTS VERBATIM)
+  list(APPEND bitcode ${folder}/${name}.bc)
+endforeach()
+add_custom_target(rukh_bitcode DEPENDS ${bitcode})
+set(RUKH_BITCODE ${bitcode} PARENT_SCOPE)
+
+# device.bc holds AMD's math library, so its licence travels with the prefix.
+configure_file(/usr/share/doc/rocm-device-libs/copyright ${RUKH_PREFIX}/share/doc/rukh/ocml-copyright COPYONLY)

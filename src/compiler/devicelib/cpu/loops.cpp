@@ -1,0 +1,102 @@
+// The schedulers that need no stack of their own for each strand. They are inlined into a kernel's entry, and the
+// kernel into them.
+
+#include "compiler/devicelib/cpu/strand.hpp"
+
+namespace rukh::schedule {
+
+/// Runs one region of the kernel on one strand, and returns where that strand resumes.
+using Region = u32 (*)(Strand*, u32 number);
+
+/// The strands of a block that is cut into regions. Each has a frame, whose first word is its state: the number of the
+/// region where it resumes, and in the place of kAtBarrier the parity of the barriers that it has reached.
+struct Sweep {
+  Strand strand;
+  u32 parity;
+};
+
+/// Calls __rukh_cpu_sweep with `number` as a constant, so that each region gets a loop of its own.
+using Dispatch = u32 (*)(Sweep*, u32 number);
+
+extern "C" {
+
+/// For kernels whose strands never wait for each other: each runs to its end.
+RUKH_INLINE void __rukh_cpu_run_straight(const void* arguments, const image::Blocks* blocks, image::Context* context,
+                                         const Plan* plan, Body body) {
+  Strand strand = first_strand(arguments, *blocks, context, *plan, 0);
+  const Triple size = plan->in_rows != 0 ? strand.block_size : Triple{strand.count * plan->width, 1, 1};
+  for (u64 left = blocks->end - blocks->begin; left != 0; --left) {
+    u32 index = 0;
+    u32 y = 0;
+    u32 z = 0;
+    do {
+      u32 x = 0;
+      do {
+        strand.thread = {x, y, z};
+        strand.index = index;
+        body(&strand);
+        index += plan->width;
+      } while ((x += plan->width) < size.x);
+      y = y + 1 == size.y ? 0 : y + 1;
+    } while ((z += y == 0) < size.z);
+    strand.block.advance(1, strand.grid_size);
+  }
+}
+
+/// Runs region `number` on each strand that is due for it. Returns the least place where a strand resumes.
+RUKH_INLINE u32 __rukh_cpu_sweep(Sweep* sweep, u32 number, const Plan* plan, Region region) {
+  Strand& strand = sweep->strand;
+  Triple thread{};
+  char* frame = strand.private_memory;
+  u32 least = ~0U;
+  u32 index = 0;
+  do {
+    u32& state = *reinterpret_cast<u32*>(frame);
+    u32 place = number == 0 ? 0 : state ^ sweep->parity;  // all start in region 0, and none comes back
+    if (place == number) {
+      strand.thread = thread;
+      strand.index = index;
+      strand.frame = frame;
+      place = region(&strand, number);
+      state = place ^ sweep->parity;
+    }
+    least = place < least ? place : least;
+    thread.advance(plan->width, strand.block_size);
+    frame += plan->frame_bytes;
+  } while ((index += plan->width) < strand.count * plan->width);
+  return least;
+}
+
+/// The same where all strands are known to take the same way from region to region.
+RUKH_INLINE u32 __rukh_cpu_sweep_together(Sweep* sweep, u32 number, const Plan* plan, Region region) {
+  Strand& strand = sweep->strand;
+  Triple thread{};
+  char* frame = strand.private_memory;
+  u32 place = 0;
+  u32 index = 0;
+  do {
+    strand.thread = thread;
+    strand.index = index;
+    strand.frame = frame;
+    place = region(&strand, number);
+    thread.advance(plan->width, strand.block_size);
+    frame += plan->frame_bytes;
+  } while ((index += plan->width) < strand.count * plan->width);
+  return place;
+}
+
+/// For kernels that are cut into regions at their barriers. A barrier opens when no strand has anything else to do.
+RUKH_INLINE void __rukh_cpu_run_regions(const void* arguments, const image::Blocks* blocks, image::Context* context,
+                                        const Plan* plan, Dispatch dispatch) {
+  Sweep sweep{first_strand(arguments, *blocks, context, *plan, plan->frame_bytes), 0};
+  for (u64 left = blocks->end - blocks->begin; left != 0; --left) {
+    for (u32 place = 0; (place & kFinished) == 0;) {
+      sweep.parity ^= place & kAtBarrier;
+      place = dispatch(&sweep, place & ~kAtBarrier);
+    }
+    sweep.strand.block.advance(1, sweep.strand.grid_size);
+  }
+}
+}
+
+}  // namespace rukh::schedule

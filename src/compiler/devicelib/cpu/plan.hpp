@@ -1,0 +1,30 @@
+// What the compiler tells the schedulers that it links into CPU code. Both ship together, so this may change freely.
+#pragma once
+
+#include <cstdint>
+
+namespace rukh::schedule {
+
+/// A strand is what the CPU runs at a time: one thread as scalar code, or `width` consecutive threads as vector code.
+struct Plan {
+  std::uint32_t width;
+  std::uint32_t wave_size;
+  std::uint32_t in_rows;  ///< no strand crosses a row of the block, so each needs the x, y and z of its first thread
+  std::uint32_t shared_bytes;  ///< where dynamic shared memory starts
+  std::uint32_t frame_bytes;   ///< what a strand keeps from one region to the next
+  std::uint32_t stack_bytes;   ///< a bound on a strand's stack, without recursion
+  std::uint32_t recursive;
+  std::uint32_t side_stacks;
+};
+
+/// Shared memory may be read this far outside its bounds, so that its vector loads need no mask.
+inline constexpr std::uint32_t kSharedPadding = 1024;
+
+/// What the lanes that meet do together.
+enum class Meeting : std::uint32_t { nothing, ballot, shuffle };
+
+// A region returns the number of the region where its strand resumes, with one of these flags or none.
+inline constexpr std::uint32_t kAtBarrier = 1U << 30;
+inline constexpr std::uint32_t kFinished = 1U << 31;
+
+}  // namespace rukh::schedule

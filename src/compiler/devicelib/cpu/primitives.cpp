@@ -1,0 +1,101 @@
+// The primitives on the CPU, apart from those where strands meet. `__rukh_X(...)` becomes `__rukh_cpu_X(strand, ...)`.
+
+#include <cstdio>
+
+#include "compiler/devicelib/cpu/strand.hpp"
+
+namespace rukh::schedule {
+namespace {
+
+[[noreturn, gnu::cold, gnu::noinline]] void report(image::Context* context, image::Fault fault, Triple block,
+                                                   Triple thread, const char* detail) {
+  const image::Position position{{block.x, block.y, block.z}, {thread.x, thread.y, thread.z}};
+  context->fail(context, fault, &position, detail);
+  __builtin_trap();
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] void report_assertion(image::Context* context, Triple block, Triple thread,
+                                                             const char* condition, const char* file, u32 line,
+                                                             const char* function) {
+  char detail[4096];
+  std::snprintf(detail, sizeof(detail), "%s:%u: %s: Assertion `%s' failed.", file, line, function, condition);
+  report(context, image::Fault::assertion, block, thread, detail);
+}
+
+RUKH_INLINE inline bool within(const void* pointer, const char* start, u64 bytes) {
+  return reinterpret_cast<u64>(pointer) - reinterpret_cast<u64>(start) < bytes;
+}
+
+}  // namespace
+
+extern "C" {
+
+RUKH_INLINE u32 __rukh_cpu_thread_x(const Strand* strand) { return strand->thread.x; }
+RUKH_INLINE u32 __rukh_cpu_thread_y(const Strand* strand) { return strand->thread.y; }
+RUKH_INLINE u32 __rukh_cpu_thread_z(const Strand* strand) { return strand->thread.z; }
+RUKH_INLINE u32 __rukh_cpu_thread_index(const Strand* strand) { return strand->index; }
+RUKH_INLINE u32 __rukh_cpu_block_x(const Strand* strand) { return strand->block.x; }
+RUKH_INLINE u32 __rukh_cpu_block_y(const Strand* strand) { return strand->block.y; }
+RUKH_INLINE u32 __rukh_cpu_block_z(const Strand* strand) { return strand->block.z; }
+RUKH_INLINE u32 __rukh_cpu_block_dim_x(const Strand* strand) { return strand->block_size.x; }
+RUKH_INLINE u32 __rukh_cpu_block_dim_y(const Strand* strand) { return strand->block_size.y; }
+RUKH_INLINE u32 __rukh_cpu_block_dim_z(const Strand* strand) { return strand->block_size.z; }
+RUKH_INLINE u32 __rukh_cpu_grid_dim_x(const Strand* strand) { return strand->grid_size.x; }
+RUKH_INLINE u32 __rukh_cpu_grid_dim_y(const Strand* strand) { return strand->grid_size.y; }
+RUKH_INLINE u32 __rukh_cpu_grid_dim_z(const Strand* strand) { return strand->grid_size.z; }
+RUKH_INLINE u32 __rukh_cpu_lane(const Strand* strand) { return strand->index & (strand->wave_size - 1); }
+
+RUKH_INLINE const void* __rukh_cpu_arguments(const Strand* strand) { return strand->arguments; }
+RUKH_INLINE char* __rukh_cpu_shared_memory(const Strand* strand) { return strand->shared; }
+RUKH_INLINE char* __rukh_cpu_side_stacks(const Strand* strand) { return strand->side_stacks; }
+RUKH_INLINE u64 __rukh_cpu_side_stack_bytes(const Strand* strand) { return strand->side_stack_bytes; }
+RUKH_INLINE char* __rukh_cpu_frame(const Strand* strand) { return strand->frame; }
+
+RUKH_INLINE bool __rukh_cpu_is_shared(const Strand* strand, const void* pointer) {
+  return within(pointer, strand->shared, strand->private_memory - strand->shared);
+}
+
+RUKH_INLINE bool __rukh_cpu_is_private(const Strand* strand, const void* pointer) {
+  return within(pointer, strand->private_memory, strand->private_end - strand->private_memory) ||
+         within(pointer, strand->stack_top - image::kRunStackBytes, image::kRunStackBytes);
+}
+
+RUKH_INLINE u64 __rukh_cpu_clock(const Strand* strand) { return strand->context->clock(strand->context); }
+
+/// Sleeping is a hint that the thread waits for something; the loop around it yields.
+RUKH_INLINE void __rukh_cpu_sleep(const Strand* /*strand*/, u32 /*nanoseconds*/) { __builtin_ia32_pause(); }
+
+RUKH_INLINE int __rukh_cpu_print(const Strand* strand, const char* format, const u64* arguments, u32 count) {
+  return strand->context->print(strand->context, format, arguments, count);
+}
+
+RUKH_INLINE void* __rukh_cpu_allocate(const Strand* strand, u64 bytes) {
+  return strand->context->allocate(strand->context, bytes);
+}
+
+RUKH_INLINE void __rukh_cpu_release(const Strand* strand, void* memory) {
+  strand->context->release(strand->context, memory);
+}
+
+RUKH_INLINE void __rukh_cpu_grid_barrier(const Strand* strand) { strand->context->grid_barrier(strand->context); }
+
+RUKH_INLINE void __rukh_cpu_trap(const Strand* strand, u32 fault, u32 thread) {
+  report(strand->context, static_cast<image::Fault>(fault), strand->block, Triple::at(thread, strand->block_size),
+         nullptr);
+}
+
+RUKH_INLINE void __rukh_cpu_assert_fail(const Strand* strand, const char* condition, const char* file, u32 line,
+                                        const char* function, u32 thread) {
+  report_assertion(strand->context, strand->block, Triple::at(thread, strand->block_size), condition, file, line,
+                   function);
+}
+
+/// Stacks have no guard pages: a thousand of them for each worker would use up the process's memory mappings.
+RUKH_INLINE void __rukh_cpu_check_stack(const Strand* strand) {
+  if (__builtin_frame_address(0) < strand->stack_floor) {
+    __rukh_cpu_trap(strand, static_cast<u32>(image::Fault::stack_overflow), strand->index);
+  }
+}
+}
+
+}  // namespace rukh::schedule

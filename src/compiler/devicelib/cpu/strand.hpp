@@ -1,0 +1,98 @@
+// The state that CPU code carries through every device function, and how a run of blocks sets it up.
+#pragma once
+
+#include <cstdint>
+
+#include "compiler/devicelib/cpu/plan.hpp"
+#include "image/image.hpp"
+
+/// Always inlined. A Strand whose address goes nowhere else then lives in registers.
+#define RUKH_INLINE [[gnu::always_inline]]
+
+namespace rukh::schedule {
+
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+
+struct Triple {
+  u32 x, y, z;
+
+  /// Counts on by `step` in a box of that size, x fastest. `step` divides size.x.
+  RUKH_INLINE void advance(u32 step, const Triple& size) {
+    x += step;
+    const bool row_done = x == size.x;
+    const bool plane_done = row_done && y + 1 == size.y;
+    x = row_done ? 0 : x;
+    y = plane_done ? 0 : y + row_done;
+    z += plane_done;
+  }
+
+  template <class Index>
+  RUKH_INLINE static Triple at(Index index, const Triple& size) {
+    const Index row = index / size.x;
+    return {static_cast<u32>(index % size.x), static_cast<u32>(row % size.y), static_cast<u32>(row / size.y)};
+  }
+};
+
+struct Strand {
+  Triple thread;  ///< of its first thread
+  u32 index;      ///< of its first thread
+  Triple block;
+  Triple block_size;
+  Triple grid_size;
+  u32 wave_size;
+  u32 count;  ///< of the block's strands
+  const void* arguments;
+  image::Context* context;
+  char* shared;
+  char* private_memory;  ///< the frames and stacks of the block's strands; shared memory ends here
+  char* private_end;
+  char* side_stacks;
+  u64 side_stack_bytes;
+  char* frame;
+  const char* stack_top;    ///< of the thread that runs the blocks
+  const char* stack_floor;  ///< recursion must not go below this
+};
+
+using Body = void (*)(Strand*);
+
+RUKH_INLINE inline u64 round_up(u64 bytes, u64 multiple) { return (bytes + multiple - 1) / multiple * multiple; }
+
+/// What each thread may use for recursion, and again for dynamic allocas. AMD gives at most 16 KiB, whatever the limit,
+/// so programs set limits that are far too low; and the same function has a larger frame here.
+RUKH_INLINE inline u64 dynamic_stack_bytes(const image::Blocks& blocks) {
+  constexpr u64 kFloor = 64 << 10;
+  const u64 asked = u64{2} * blocks.stack_limit;
+  return asked > kFloor ? asked : kFloor;
+}
+
+/// Rounds up to an odd number of cache lines, so that the tops of a block's stacks spread over the cache.
+RUKH_INLINE inline u64 staggered(u64 bytes) { return round_up(bytes, 128) + 64; }
+
+/// Prepares the first strand of the first block, with `strand_bytes` of private memory for each strand.
+RUKH_INLINE inline Strand first_strand(const void* arguments, const image::Blocks& blocks, image::Context* context,
+                                       const Plan& plan, u64 strand_bytes) {
+  Strand strand{};
+  strand.block_size = {blocks.block[0], blocks.block[1], blocks.block[2]};
+  strand.grid_size = {blocks.grid[0], blocks.grid[1], blocks.grid[2]};
+  strand.block = Triple::at(blocks.begin, strand.grid_size);
+  strand.wave_size = plan.wave_size;
+  strand.count = (blocks.block[0] * blocks.block[1] * blocks.block[2] + plan.width - 1) / plan.width;
+  strand.arguments = arguments;
+  strand.context = context;
+  strand.side_stack_bytes = plan.side_stacks != 0 ? staggered(dynamic_stack_bytes(blocks)) : 0;
+
+  const u64 shared_bytes = round_up(u64{plan.shared_bytes} + blocks.dynamic_shared_bytes + kSharedPadding, 1024);
+  const u64 own_bytes = strand.count * strand_bytes;
+  const u64 private_bytes = own_bytes + u64{strand.count} * plan.width * strand.side_stack_bytes;
+  void* scratch = context->scratch(context, kSharedPadding + shared_bytes + private_bytes);
+  strand.shared = static_cast<char*>(scratch) + kSharedPadding;
+  strand.private_memory = strand.shared + shared_bytes;
+  strand.side_stacks = strand.private_memory + own_bytes;
+  strand.private_end = strand.private_memory + private_bytes;
+  strand.stack_top = static_cast<const char*>(__builtin_frame_address(0));
+  strand.stack_floor = strand.stack_top - plan.stack_bytes - plan.width * dynamic_stack_bytes(blocks);
+  return strand;
+}
+
+}  // namespace rukh::schedule

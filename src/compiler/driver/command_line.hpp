@@ -1,0 +1,51 @@
+// hipcc's command line: which words are inputs, which are Rukh's own, and which go on to Clang.
+#pragma once
+
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "compiler/device_code.hpp"
+
+namespace rukh::driver {
+
+using Words = std::vector<std::string>;
+
+/// A problem with how hipcc was called, or with its surroundings.
+struct Failure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Where the compiler stops. An earlier one wins over a later one.
+enum class Stop { preprocessed, checked, assembly, object, linked };
+
+struct Source {
+  std::string path;
+  std::string language;  ///< "hip", or another name for -x, or empty to go by the extension
+  size_t link_position;  ///< its word in CommandLine::link
+};
+
+struct CommandLine {
+  Stop stop = Stop::linked;
+  std::optional<std::string> output;
+  std::vector<Source> sources;
+  bool has_inputs = false;
+  Words compile;       ///< flags for every compilation
+  Words dependencies;  ///< the -M family, apart from -MF
+  std::optional<std::string> dependency_file;
+  Words link;  ///< all flags and inputs, in order
+  compiler::DeviceJob device;
+  bool device_only = false;
+  bool host_only = false;
+  bool verbose = false;
+  bool version = false;
+  bool help = false;
+};
+
+/// Expands response files, and adds the words of HIPCC_COMPILE_FLAGS_APPEND and HIPCC_LINK_FLAGS_APPEND.
+CommandLine read_command_line(const std::vector<const char*>& arguments);
+
+extern const char* const kHelp;
+
+}  // namespace rukh::driver

@@ -1,0 +1,11 @@
+// The steps from sources to a program: Clang's two passes, Rukh's compiler, and the linker.
+#pragma once
+
+#include "compiler/driver/command_line.hpp"
+
+namespace rukh::driver {
+
+/// Does what the command line asks with the prefix at `root`. Returns false if a tool has reported an error.
+bool build(const CommandLine& line, const std::string& root);
+
+}  // namespace rukh::driver

@@ -1,0 +1,84 @@
+#include "compiler/image_writer.hpp"
+
+namespace rukh::compiler {
+namespace {
+
+class ImageWriter {
+ public:
+  ImageWriter(Module& module, const Target& target) : module_(module), target_(target), builder_(module.getContext()) {}
+
+  Constant* write(const Interface& interface) {
+    const auto kernels = map_to_vector(interface.kernels, [&](const KernelInfo& kernel) { return write(kernel); });
+    const auto variables = map_to_vector(interface.variables, [&](const VariableInfo& v) { return write(v); });
+    return record<image::Image>({builder_.getInt64(image::kMagic), word(image::kFormatVersion),
+                                 word(sizeof(image::Image)), text(target_.architecture), word(target_.wave_size),
+                                 word(target_.library ? image::kLibrary : 0), word(target_.isas), word(kernels.size()),
+                                 word(variables.size()), word(0), array(kernels), array(variables),
+                                 text(interface.ptx)});
+  }
+
+ private:
+  Constant* write(const KernelInfo& kernel) {
+    const auto arguments = map_to_vector(kernel.arguments, [&](const image::Argument& argument) {
+      return record<image::Argument>({word(argument.offset), word(argument.size)});
+    });
+    return record<image::Kernel>(
+        {text(kernel.name), text(kernel.ptx_name), array(arguments), word(arguments.size()),
+         word(kernel.argument_bytes), word(kernel.argument_alignment), word(kernel.static_shared_bytes),
+         word(kernel.private_bytes), word(kernel.max_threads), word(kernel.flags), word(kernel.ptx_shared_bytes),
+         address(kernel.run[image::kIsaV2]), address(kernel.run[image::kIsaV3]), address(kernel.run[image::kIsaV4])});
+  }
+
+  Constant* write(const VariableInfo& variable) {
+    return record<image::Variable>({text(variable.name), text(variable.ptx_name), address(variable.name),
+                                    builder_.getInt64(variable.size), word(variable.flags), word(0)});
+  }
+
+  template <class Layout>
+  Constant* record(ArrayRef<Constant*> fields) {
+    Constant* value = ConstantStruct::getAnon(fields);
+    if (module_.getDataLayout().getTypeAllocSize(value->getType()) != sizeof(Layout)) {
+      reportFatalInternalError("the image writer disagrees with image.hpp");
+    }
+    return value;
+  }
+
+  Constant* word(uint32_t value) { return builder_.getInt32(value); }
+  Constant* null() { return ConstantPointerNull::get(builder_.getPtrTy()); }
+
+  Constant* address(StringRef name) {
+    Constant* value = module_.getNamedValue(name);
+    return value ? value : null();
+  }
+
+  Constant* stored(Constant* value) {
+    return new GlobalVariable(module_, value->getType(), true, GlobalValue::PrivateLinkage, value, "rukh.image");
+  }
+
+  Constant* text(StringRef value) {
+    return value.empty() ? null() : stored(ConstantDataArray::getString(module_.getContext(), value));
+  }
+
+  Constant* array(ArrayRef<Constant*> elements) {
+    if (elements.empty()) return null();
+    return stored(ConstantArray::get(ArrayType::get(elements[0]->getType(), elements.size()), elements));
+  }
+
+  Module& module_;
+  const Target& target_;
+  IRBuilder<> builder_;
+};
+
+}  // namespace
+
+void write_image(Module& module, const Interface& interface, const Target& target) {
+  Constant* image = ImageWriter(module, target).write(interface);
+  for (GlobalObject& object : module.global_objects()) {
+    if (!object.isDeclaration() && !object.hasLocalLinkage()) object.setLinkage(GlobalValue::InternalLinkage);
+  }
+  auto* symbol = new GlobalVariable(module, image->getType(), true, GlobalValue::ExternalLinkage, image,
+                                    "__hip_fatbin_" + target.unit);
+  symbol->setVisibility(GlobalValue::HiddenVisibility);
+}
+
+}  // namespace rukh::compiler

@@ -1,0 +1,51 @@
+// What the runtime is told about a translation unit's kernels and variables.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/support/ir.hpp"
+#include "image/image.hpp"
+
+namespace rukh::compiler {
+
+/// See image::Kernel.
+struct KernelInfo {
+  std::string name;
+  std::string ptx_name;
+  std::vector<image::Argument> arguments;
+  uint32_t argument_bytes = 0;
+  uint32_t argument_alignment = 1;
+  uint32_t static_shared_bytes = 0;
+  uint32_t private_bytes = 0;
+  uint32_t max_threads = 0;
+  uint32_t flags = 0;
+  uint32_t ptx_shared_bytes = 0;
+  std::string run[image::kIsaCount];  ///< the names of the CPU entries
+};
+
+/// See image::Variable.
+struct VariableInfo {
+  std::string name;
+  std::string ptx_name;
+  uint64_t size = 0;
+  uint32_t flags = 0;
+};
+
+struct Interface {
+  std::vector<KernelInfo> kernels;
+  std::vector<VariableInfo> variables;
+  std::string ptx;
+};
+
+/// Reads what lowered IR tells. The back ends fill in the rest.
+Interface describe_interface(Module& module);
+
+/// Where the host puts each argument of a lowered kernel.
+std::vector<image::Argument> lay_out_arguments(const Function& kernel);
+
+/// The bytes of fixed-size local variables along the kernel's deepest chain of calls, without repeating a function.
+/// `overhead` is asked what else a function's frame holds.
+uint64_t fixed_stack_bytes(Function& kernel, function_ref<uint64_t(const Function&)> overhead = nullptr);
+
+}  // namespace rukh::compiler

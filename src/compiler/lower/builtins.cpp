@@ -1,0 +1,199 @@
+// lower_builtins: replaces each intrinsic that only an AMD GPU or a C library could run.
+//
+//   call i32 @llvm.amdgcn.ds.bpermute(i32 %a, i32 %v)    =>    call i32 @rukh.amdgcn.ds.bpermute(i32 %a, i32 %v)
+//
+// The table is the device library: intrinsic `llvm.X` is supported if the library defines `rukh.X`. This pass only
+// bridges the types that a C++ function cannot have: other element types of the lane-moving builtins, vectors, halves
+// and pairs. An AMD builtin that is not in the table, and any assembly, is an error at the user's line.
+
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
+
+#include "compiler/lower/lower.hpp"
+#include "compiler/support/primitives.hpp"
+
+namespace rukh::compiler {
+namespace {
+
+class BuiltinLowering {
+ public:
+  BuiltinLowering(Module& module, const Module& library) : module_(module), library_(library) {}
+
+  void lower(CallInst& call) {
+    if (call.isInlineAsm()) return lower_assembly(call);
+    const Intrinsic::ID id = call.getIntrinsicID();
+    if (id == Intrinsic::not_intrinsic) return;
+    if (id == Intrinsic::amdgcn_implicitarg_ptr || id == Intrinsic::amdgcn_dispatch_ptr) return lower_packet(call);
+
+    IRBuilder<> builder(&call);
+    const SmallVector<Value*> arguments(call.args());
+    if (Value* result = expand(builder, call.getCalledFunction()->getName(), id, call.getType(), arguments)) {
+      replace(call, result);
+    } else if (call.getCalledFunction()->isTargetIntrinsic()) {
+      report_unsupported(call);
+    }
+  }
+
+  void lower(BinaryOperator& operation) {
+    if (operation.getOpcode() != Instruction::FRem) return;
+    IRBuilder<> builder(&operation);
+    replace(operation, elementwise(builder, "fmod", operation.getType(), SmallVector<Value*>(operation.operands())));
+  }
+
+ private:
+  using Builder = IRBuilder<>;
+
+  static StringRef suffix(Type* type) { return type->getScalarType()->isDoubleTy() ? ".f64" : ".f32"; }
+
+  const Function* entry(const Twine& name) const { return library_.getFunction(("rukh." + name).str()); }
+
+  Value* call_entry(Builder& builder, const Function& function, ArrayRef<Value*> arguments) {
+    CallInst* call =
+        builder.CreateCall(module_.getOrInsertFunction(function.getName(), function.getFunctionType()), arguments);
+    // The extension of narrow arguments is part of the call.
+    call->setAttributes(function.getAttributes().removeFnAttributes(module_.getContext()));
+    return call;
+  }
+
+  Value* expand(Builder& builder, StringRef name, Intrinsic::ID id, Type* type, ArrayRef<Value*> arguments) {
+    if (const Function* exact = entry(name.drop_front(strlen("llvm.")))) return call_entry(builder, *exact, arguments);
+    const StringRef stem = Intrinsic::getBaseName(id).drop_front(strlen("llvm."));
+    switch (id) {
+      case Intrinsic::amdgcn_readlane:
+      case Intrinsic::amdgcn_readfirstlane:
+      case Intrinsic::amdgcn_mov_dpp: return by_words(builder, stem, arguments, 1);
+      case Intrinsic::amdgcn_update_dpp: return by_words(builder, stem, arguments, 2);
+      case Intrinsic::amdgcn_class: {
+        const auto* classes = dyn_cast<ConstantInt>(arguments[1]);
+        return classes ? builder.createIsFPClass(arguments[0], classes->getZExtValue() & fcAllFlags) : nullptr;
+      }
+      case Intrinsic::frexp: {
+        Value* fraction = elementwise(builder, "amdgcn.frexp.mant", type->getStructElementType(0), arguments);
+        Value* exponent = elementwise(builder, "amdgcn.frexp.exp.i32", type->getStructElementType(1), arguments);
+        return builder.CreateInsertValue(builder.CreateInsertValue(PoisonValue::get(type), fraction, 0), exponent, 1);
+      }
+      case Intrinsic::ldexp:
+      case Intrinsic::powi: return elementwise(builder, stem, type, arguments);
+      case Intrinsic::amdgcn_frexp_exp: return elementwise(builder, "amdgcn.frexp.exp.i32", type, arguments);
+      default:
+        if (arguments.empty() || !arguments[0]->getType()->isFPOrFPVectorTy()) return nullptr;
+        return entry(stem + suffix(arguments[0]->getType())) ? elementwise(builder, stem, type, arguments) : nullptr;
+    }
+  }
+
+  /// Applies the float or double entry `stem` to each element, widening narrower types on the way.
+  Value* elementwise(Builder& builder, StringRef stem, Type* type, ArrayRef<Value*> arguments) {
+    if (auto* vector = dyn_cast<FixedVectorType>(type)) {
+      Value* result = PoisonValue::get(type);
+      for (unsigned i = 0; i < vector->getNumElements(); ++i) {
+        const SmallVector<Value*> elements = map_to_vector(arguments, [&](Value* argument) {
+          return argument->getType()->isVectorTy() ? builder.CreateExtractElement(argument, i) : argument;
+        });
+        result = builder.CreateInsertElement(result, elementwise(builder, stem, type->getScalarType(), elements), i);
+      }
+      return result;
+    }
+    const auto convert = [&](Value* value, Type* to) {
+      return to->isFloatingPointTy() ? builder.CreateFPCast(value, to) : builder.CreateSExtOrTrunc(value, to);
+    };
+    const Function& function = *entry(stem + suffix(arguments[0]->getType()));
+    SmallVector<Value*> widened;
+    for (auto [value, parameter] : zip(arguments, function.args()))
+      widened.push_back(convert(value, parameter.getType()));
+    return convert(call_entry(builder, function, widened), type);
+  }
+
+  /// Applies the 32-bit entry `stem` to each word of the first `moved` arguments.
+  Value* by_words(Builder& builder, StringRef stem, ArrayRef<Value*> arguments, unsigned moved) {
+    Type* type = arguments[0]->getType();
+    const unsigned bits = module_.getDataLayout().getTypeSizeInBits(type);
+    Type* whole = builder.getIntNTy(alignTo(bits, 32));
+    Value* result = Constant::getNullValue(whole);
+    for (unsigned shift = 0; shift < bits; shift += 32) {
+      SmallVector<Value*> words(arguments);
+      for (Value*& word : MutableArrayRef(words).take_front(moved)) {
+        Value* integer = builder.CreateZExt(builder.CreateBitOrPointerCast(word, builder.getIntNTy(bits)), whole);
+        word = builder.CreateTrunc(builder.CreateLShr(integer, shift), builder.getInt32Ty());
+      }
+      Value* word = builder.CreateZExt(call_entry(builder, *entry(stem + ".i32"), words), whole);
+      result = builder.CreateOr(result, builder.CreateShl(word, shift));
+    }
+    return builder.CreateBitOrPointerCast(builder.CreateTrunc(result, builder.getIntNTy(bits)), type);
+  }
+
+  /// Clang reads the sizes of the block and the grid from the packets that AMD's hardware is launched with.
+  static Value* packet_field(Builder& builder, Intrinsic::ID packet, uint64_t offset) {
+    const bool dispatch = packet == Intrinsic::amdgcn_dispatch_ptr;
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      const auto block = [&] { return call_primitive(builder, along(Primitive::block_dim_x, axis)); };
+      if (offset == (dispatch ? 4 : 12) + 2 * axis) return block();
+      if (offset != (dispatch ? 12 : 0) + 4 * axis) continue;
+      Value* blocks = call_primitive(builder, along(Primitive::grid_dim_x, axis));
+      return dispatch ? builder.CreateMul(blocks, block()) : blocks;
+    }
+    return nullptr;
+  }
+
+  bool lower_packet_uses(Instruction& pointer, Intrinsic::ID packet, uint64_t offset) {
+    for (User* user : make_early_inc_range(pointer.users())) {
+      APInt step(64, 0);
+      auto* address = dyn_cast<GetElementPtrInst>(user);
+      if (address && address->accumulateConstantOffset(module_.getDataLayout(), step)) {
+        if (!lower_packet_uses(*address, packet, offset + step.getZExtValue())) return false;
+        continue;
+      }
+      auto* load = dyn_cast<LoadInst>(user);
+      if (!load || !load->getType()->isIntegerTy()) return false;
+      Builder builder(load);
+      Value* field = packet_field(builder, packet, offset);
+      if (!field) return false;
+      replace(*load, builder.CreateZExtOrTrunc(field, load->getType()));
+    }
+    pointer.eraseFromParent();
+    return true;
+  }
+
+  void lower_packet(CallInst& call) {
+    if (!lower_packet_uses(call, call.getIntrinsicID(), 0)) report_unsupported(call);
+  }
+
+  /// An empty statement is a hint to the optimiser: its outputs are the inputs tied to them, and it orders memory.
+  static void lower_assembly(CallInst& call) {
+    const auto& assembly = *cast<InlineAsm>(call.getCalledOperand());
+    const StringRef text = StringRef(assembly.getAsmString()).trim();
+    if (!text.empty()) {
+      return report_error(call, "inline assembly is not supported in device code: '" + text.split('\n').first + "'");
+    }
+    Builder builder(&call);
+    if (assembly.hasSideEffects()) builder.CreateFence(AtomicOrdering::SequentiallyConsistent, SyncScope::SingleThread);
+    Value* result = call.getType()->isVoidTy() ? nullptr : Constant::getNullValue(call.getType());
+    unsigned argument = 0;
+    for (const InlineAsm::ConstraintInfo& constraint : assembly.ParseConstraints()) {
+      if (!constraint.hasArg()) continue;
+      Value* input = call.getArgOperand(argument++);
+      unsigned output = 0;
+      if (!result || StringRef(constraint.Codes.front()).getAsInteger(10, output)) continue;
+      result = result->getType()->isStructTy() ? builder.CreateInsertValue(result, input, output) : input;
+    }
+    replace(call, result);
+  }
+
+  static void report_unsupported(CallInst& call) {
+    std::string name = Intrinsic::getBaseName(call.getIntrinsicID()).drop_front(strlen("llvm.")).str();
+    llvm::replace(name, '.', '_');
+    report_error(call, "the builtin '__builtin_" + name + "' is not supported");
+  }
+
+  Module& module_;
+  const Module& library_;
+};
+
+}  // namespace
+
+void lower_builtins(Module& module, const Module& library) {
+  BuiltinLowering lowering(module, library);
+  for (CallInst* call : all<CallInst>(module)) lowering.lower(*call);
+  for (BinaryOperator* operation : all<BinaryOperator>(module)) lowering.lower(*operation);
+}
+
+}  // namespace rukh::compiler

@@ -1,0 +1,34 @@
+// Lowering: from Clang's unoptimised IR for an AMD GPU to IR that knows no machine.
+//
+// Lowered IR has one address space, only direct calls, and no declarations but LLVM's portable intrinsics, the
+// primitives, and printf. Kernels and the variables that the host can name are external; all else is internal.
+#pragma once
+
+#include "compiler/support/ir.hpp"
+#include "compiler/support/target.hpp"
+
+namespace rukh::compiler {
+
+/// The whole pipeline. Problems in the user's code are reported through the context.
+void lower(Module& module, const Target& target);
+
+// Its passes, in order. Each is described in its own file.
+void keep_what_kernels_need(Module& module);
+void flatten_address_spaces(Module& module);
+void fix_arithmetic(Module& module);
+void lower_builtins(Module& module, const Module& library);
+void make_calls_direct(Module& module, const Target& target);
+
+/// Links what the module needs of the device library, for the target's wave size.
+void link_device_library(Module& module, const Target& target);
+
+/// How a back end wants the arguments of printf.
+enum class PrintfLayout {
+  words,    ///< eight bytes each
+  natural,  ///< as the members of a structure
+};
+
+/// Left to the back ends, which call it first.
+void pack_printf_arguments(Module& module, PrintfLayout layout);
+
+}  // namespace rukh::compiler

@@ -1,0 +1,51 @@
+// keep_what_kernels_need: makes the translation unit a closed world.
+//
+// Clang gives device symbols the names that the host pass gives their twins, and keeps every __device__ function in
+// case another file calls it. None can, so all but the kernels and the variables that the host registers become
+// internal, and what is then dead is dropped before it can cause an error. Variadic functions become ordinary ones.
+
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+#include "compiler/lower/lower.hpp"
+#include "compiler/support/pipeline.hpp"
+
+namespace rukh::compiler {
+namespace {
+
+constexpr unsigned kSharedSpace = 3;
+
+bool host_can_name(const GlobalObject& object) {
+  if (const auto* function = dyn_cast<Function>(&object)) {
+    return function->getCallingConv() == CallingConv::AMDGPU_KERNEL;
+  }
+  const auto& variable = cast<GlobalVariable>(object);
+  if (variable.getAddressSpace() == kSharedSpace || variable.getName().starts_with("__hip_cuid_")) return false;
+  // Vtables and their kin have no address that matters.
+  return variable.isExternallyInitialized() || (!variable.hasLocalLinkage() && !variable.hasGlobalUnnamedAddr());
+}
+
+}  // namespace
+
+void keep_what_kernels_need(Module& module) {
+  removeFromUsedLists(module, [](Constant*) { return true; });
+  for (StringRef list : {"llvm.global_ctors", "llvm.global_dtors"}) {
+    if (module.getNamedGlobal(list)) {
+      module.getContext().emitError("device variables with constructors or destructors are not supported");
+    }
+  }
+  if (!module.getModuleInlineAsm().empty()) module.setModuleInlineAsm("");  // the host's, from its headers
+  for (GlobalAlias& alias : make_early_inc_range(module.aliases())) {
+    alias.replaceAllUsesWith(alias.getAliasee());
+    alias.eraseFromParent();
+  }
+  for (GlobalObject& object : module.global_objects()) {
+    object.setComdat(nullptr);
+    object.setVisibility(GlobalValue::DefaultVisibility);
+    if (object.isDeclaration() || object.getName().starts_with("llvm.")) continue;
+    object.setSection("");
+    object.setLinkage(host_can_name(object) ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage);
+  }
+  run_passes(module, "globaldce,expand-variadics");
+}
+
+}  // namespace rukh::compiler

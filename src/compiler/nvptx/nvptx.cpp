@@ -1,0 +1,126 @@
+#include "compiler/nvptx/nvptx.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+
+#include "compiler/lower/lower.hpp"
+#include "compiler/support/bitcode.hpp"
+#include "compiler/support/pipeline.hpp"
+#include "compiler/support/shared_memory.hpp"
+
+namespace rukh::compiler {
+namespace {
+
+/// PTX has no quoting, and reserves some plain words, so each symbol gets a prefix and loses its other characters.
+std::string rename_for_ptx(GlobalValue& value) {
+  std::string name = value.getName().starts_with("_Z") ? "" : "_";
+  for (const char letter : value.getName()) name += isAlnum(letter) || letter == '_' ? letter : '$';
+  value.setName(name);
+  while (value.getName().contains('.')) value.setName(name += '$');  // the name was taken
+  return value.getName().str();
+}
+
+void rename_symbols(Module& module, Interface& interface) {
+  // Look all up first, as a new name may be another symbol's old one.
+  SmallVector<std::pair<GlobalValue*, std::string*>> exported;
+  for (KernelInfo& info : interface.kernels) exported.emplace_back(module.getNamedValue(info.name), &info.ptx_name);
+  for (VariableInfo& info : interface.variables) exported.emplace_back(module.getNamedValue(info.name), &info.ptx_name);
+  for (auto [value, name] : exported) *name = rename_for_ptx(*value);
+  for (GlobalValue& value : module.global_values()) {
+    if (value.hasLocalLinkage() || (isa<GlobalVariable>(value) && value.isDeclaration())) rename_for_ptx(value);
+  }
+}
+
+/// Links the primitives, and the hardware's own versions of some functions of the device library.
+void link_primitives(Module& module, const Target& target) {
+  std::unique_ptr<Module> library = open_library(module, target, "nvptx");
+  for (const Function& native : *library) {
+    Function* portable = module.getFunction(native.getName());
+    if (portable && !native.isDeclaration()) portable->deleteBody();
+  }
+  link_library(module, std::move(library));
+  for (Function& function : module) {
+    function.removeFnAttr("target-cpu");
+    function.removeFnAttr("target-features");
+    function.removeFnAttr("no-builtins");
+  }
+}
+
+bool is_barrier(const Instruction* instruction) {
+  const auto* call = dyn_cast_or_null<IntrinsicInst>(instruction);
+  return call && call->getCalledFunction()->getName().starts_with("llvm.nvvm.barrier");
+}
+
+SyncScope::ID ptx_scope(LLVMContext& context, SyncScope::ID scope) {
+  const StringRef name = context.getSyncScopeName(scope).value_or("");
+  if (name.starts_with("agent") || name.starts_with("cluster")) return context.getOrInsertSyncScopeID("device");
+  if (name.empty() || name == "one-as") return SyncScope::System;
+  return name == "device" ? scope : context.getOrInsertSyncScopeID("block");
+}
+
+void translate_scope(Instruction& instruction) {
+  const std::optional<SyncScope::ID> scope = getAtomicSyncScopeID(&instruction);
+  if (!scope) return;
+  LLVMContext& context = instruction.getContext();
+  const SyncScope::ID translated = ptx_scope(context, *scope);
+  const bool implied = isa<FenceInst>(instruction) && translated == context.getOrInsertSyncScopeID("block") &&
+                       (*scope == SyncScope::SingleThread || is_barrier(instruction.getPrevNode()) ||
+                        is_barrier(instruction.getNextNode()));
+  if (implied) {
+    instruction.eraseFromParent();
+  } else {
+    setAtomicSyncScopeID(&instruction, translated);
+  }
+}
+
+void use_native_arithmetic(IntrinsicInst& call) {
+  IRBuilder<> builder(&call);
+  const Intrinsic::ID id = call.getIntrinsicID();
+  if (id == Intrinsic::fmuladd) {
+    call.setCalledFunction(Intrinsic::getOrInsertDeclaration(call.getModule(), Intrinsic::fma, {call.getType()}));
+  } else if ((id == Intrinsic::fptosi_sat || id == Intrinsic::fptoui_sat) && call.getType()->isIntegerTy(32) &&
+             call.getArgOperand(0)->getType()->isFloatTy()) {
+    // Only these two conversions also give zero for NaN.
+    const Intrinsic::ID native = id == Intrinsic::fptosi_sat ? Intrinsic::nvvm_f2i_rz : Intrinsic::nvvm_f2ui_rz;
+    replace(call, builder.CreateIntrinsic(native, {call.getArgOperand(0)}));
+  }
+}
+
+}  // namespace
+
+void form_ptx_kernels(Module& module) {
+  for (Function* kernel : kernels(module)) {
+    kernel->setCallingConv(CallingConv::PTX_Kernel);
+    // AMD's compiler makes sure that a block of this size can be launched; so must NVIDIA's.
+    kernel->addFnAttr("nvvm.maxntid", kernel->getFnAttribute(kMaxThreadsAttribute).getValueAsString());
+    for (Argument& argument : kernel->args()) {
+      Type* type = argument.getParamByRefType();
+      if (!type) continue;
+      argument.removeAttr(Attribute::ByRef);
+      argument.addAttr(Attribute::getWithByValType(module.getContext(), type));
+    }
+  }
+}
+
+void use_ptx_semantics(Module& module) {
+  for (IntrinsicInst* call : all<IntrinsicInst>(module)) use_native_arithmetic(*call);
+  for (Instruction* instruction : all(module)) translate_scope(*instruction);
+}
+
+void compile_for_nvidia(Module& module, const Target& target, Interface& interface) {
+  // The PTX version is pinned: 8.0 has dynamic alloca, and drivers since 525 read it.
+  const Machine machine("nvptx64-nvidia-cuda", "sm_75", "+ptx80", target.opt_level);
+  StripDebugInfo(module);
+  machine.adopt(module);
+  pack_printf_arguments(module, PrintfLayout::natural);
+  link_primitives(module, target);
+  form_ptx_kernels(module);
+  place_ptx_variables(module, interface);
+  machine.run_passes(module, "default<O" + std::to_string(target.opt_level) + ">,globaldce");
+  use_ptx_semantics(module);
+  rename_symbols(module, interface);
+  interface.ptx = machine.emit(module, true);
+}
+
+}  // namespace rukh::compiler

@@ -1,0 +1,23 @@
+// The NVIDIA back end.
+#pragma once
+
+#include "compiler/interface.hpp"
+#include "compiler/support/target.hpp"
+
+namespace rukh::compiler {
+
+/// Turns lowered IR into PTX for sm_75, consuming it, and fills in that side of the interface.
+void compile_for_nvidia(Module& module, const Target& target, Interface& interface);
+
+// Its passes.
+
+/// Gives kernels NVPTX's calling convention, and arguments by value.
+void form_ptx_kernels(Module& module);
+
+/// Moves each variable to the address space where it will live.
+void place_ptx_variables(Module& module, Interface& interface);
+
+/// After optimisation: drops what the hardware does anyway, and translates the scopes of atomics.
+void use_ptx_semantics(Module& module);
+
+}  // namespace rukh::compiler

@@ -1,0 +1,90 @@
+// place_ptx_variables: moves each variable to one of NVPTX's address spaces, behind a cast to the generic one.
+//
+// NVIDIA has two limits that AMD lacks, and the driver refuses a whole module that breaks either. Constant memory
+// holds 64 KiB, so the __constant__ variables that do not fit become global. A kernel may declare only 48 KiB of shared
+// memory, though it may ask for more when it is launched; so the variables of a larger kernel are laid out in dynamic
+// shared memory, and the runtime adds KernelInfo::ptx_shared_bytes to each launch.
+
+#include <llvm/Support/NVPTXAddrSpace.h>
+
+#include "compiler/nvptx/nvptx.hpp"
+#include "compiler/support/shared_memory.hpp"
+
+namespace rukh::compiler {
+namespace {
+
+constexpr uint64_t kConstantBytes = 60 << 10;  // the rest is left for padding
+constexpr uint64_t kStaticSharedBytes = 47 << 10;
+
+void move_to(GlobalVariable& old, unsigned space) {
+  auto* variable = new GlobalVariable(*old.getParent(), old.getValueType(), old.isConstant(), old.getLinkage(),
+                                      old.hasInitializer() ? old.getInitializer() : nullptr, "", &old,
+                                      GlobalValue::NotThreadLocal, space);
+  variable->copyAttributesFrom(&old);
+  variable->takeName(&old);
+  old.replaceAllUsesWith(ConstantExpr::getAddrSpaceCast(variable, old.getType()));
+  old.eraseFromParent();
+}
+
+/// The kernels with too much static shared memory, and those that share a variable with them.
+FunctionSet kernels_to_lay_out(Module& module) {
+  FunctionSet chosen;
+  VariableSet moved;
+  for (size_t before = SIZE_MAX; before != chosen.size();) {
+    before = chosen.size();
+    for (Function* kernel : kernels(module)) {
+      const VariableSet variables = shared_variables_of(*kernel);
+      if (static_shared_bytes(*kernel) > kStaticSharedBytes ||
+          any_of(variables, [&](GlobalVariable* variable) { return moved.contains(variable); })) {
+        chosen.insert(kernel);
+        moved.insert_range(variables);
+      }
+    }
+  }
+  return chosen;
+}
+
+void lay_out_large_kernels(Module& module, Interface& interface) {
+  const FunctionSet large = kernels_to_lay_out(module);
+  if (large.empty()) return;
+  const auto offsets = lay_out_shared_memory(large.getArrayRef());
+  for (KernelInfo& info : interface.kernels) {
+    Function* kernel = module.getFunction(info.name);
+    if (large.contains(kernel)) info.ptx_shared_bytes = end_of_layout(offsets, *kernel);
+  }
+  IRBuilder<> builder(module.getContext());
+  auto* base = new GlobalVariable(module, ArrayType::get(builder.getInt8Ty(), 0), false, GlobalValue::ExternalLinkage,
+                                  nullptr, "rukh.shared");
+  base->addAttribute(kSharedAttribute);
+  base->setAlignment(Align(1024));
+  for (auto [variable, offset] : offsets) {
+    variable->replaceAllUsesWith(builder.CreatePtrAdd(base, builder.getInt64(offset)));
+    variable->eraseFromParent();
+  }
+}
+
+}  // namespace
+
+void place_ptx_variables(Module& module, Interface& interface) {
+  for (KernelInfo& info : interface.kernels)
+    info.static_shared_bytes = static_shared_bytes(*module.getFunction(info.name));
+  lay_out_large_kernels(module, interface);
+
+  uint64_t constant_bytes = 0;
+  for (GlobalVariable* variable : SmallVector<GlobalVariable*>(make_pointer_range(module.globals()))) {
+    if (variable->getAddressSpace() != NVPTXAS::ADDRESS_SPACE_GENERIC) continue;
+    unsigned space = NVPTXAS::ADDRESS_SPACE_GLOBAL;
+    if (is_shared(*variable)) {
+      space = NVPTXAS::ADDRESS_SPACE_SHARED;
+      // Programs cast dynamic shared memory to any type.
+      if (variable->isDeclaration()) variable->setAlignment(std::max(Align(16), variable->getAlign().valueOrOne()));
+    } else if (variable->hasAttribute(kConstantAttribute) && variable->isExternallyInitialized() &&
+               constant_bytes + size_of(*variable) <= kConstantBytes) {
+      constant_bytes += alignTo(size_of(*variable), 16);
+      space = NVPTXAS::ADDRESS_SPACE_CONST;
+    }
+    move_to(*variable, space);
+  }
+}
+
+}  // namespace rukh::compiler

@@ -1,0 +1,124 @@
+#include "compiler/support/pipeline.hpp"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfoImpl.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+
+namespace rukh::compiler {
+namespace {
+
+using namespace llvm;
+
+class AbstractGpu final : public TargetTransformInfoImplCRTPBase<AbstractGpu> {
+ public:
+  explicit AbstractGpu(const DataLayout& layout) : TargetTransformInfoImplCRTPBase(layout) {}
+
+  bool hasBranchDivergence(const Function*) const override { return true; }
+  unsigned getInliningThresholdMultiplier() const override { return 11; }
+  // A table look-up is a gather.
+  bool shouldBuildLookupTables() const override { return false; }
+  void getPeelingPreferences(Loop*, ScalarEvolution&, TTI::PeelingPreferences& peeling) const override {
+    peeling.AllowPeeling = false;
+  }
+};
+
+/// Device code has no C library: no call may be taken for one of its functions, or turned into one.
+TargetLibraryInfoImpl no_library(const Triple& triple) {
+  TargetLibraryInfoImpl library(triple);
+  library.disableAllFunctions();
+  return library;
+}
+
+template <class Unit>
+void run(Unit& unit, const Triple& triple, StringRef pipeline, TargetMachine* machine) {
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  PipelineTuningOptions tuning;
+  tuning.LoopVectorization = tuning.LoopInterleaving = tuning.SLPVectorization = false;
+  PassBuilder builder(machine, tuning);
+
+  functions.registerPass([&] { return TargetLibraryAnalysis(no_library(triple)); });
+  if (!machine) {
+    functions.registerPass([] {
+      return TargetIRAnalysis([](const Function& function) {
+        return TargetTransformInfo(std::make_unique<AbstractGpu>(function.getDataLayout()));
+      });
+    });
+  }
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+
+  PassManager<Unit> passes;
+  if (Error error = builder.parsePassPipeline(passes, pipeline)) reportFatalInternalError(std::move(error));
+  if constexpr (std::is_same_v<Unit, Module>) {
+    passes.run(unit, modules);
+  } else {
+    passes.run(unit, functions);
+  }
+}
+
+void register_targets() {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+  LLVMInitializeX86AsmParser();
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
+}
+
+}  // namespace
+
+Machine::Machine(StringRef triple_name, StringRef processor, StringRef features, unsigned opt_level) {
+  register_targets();
+  const Triple triple(triple_name);
+  std::string problem;
+  const llvm::Target* target = TargetRegistry::lookupTarget(triple, problem);
+  if (!target) reportFatalInternalError(StringRef(problem));
+  TargetOptions options;
+  options.AllowFPOpFusion = FPOpFusion::Strict;  // lowering has already chosen what to fuse
+  machine_.reset(target->createTargetMachine(triple, processor, features, options, Reloc::PIC_, std::nullopt,
+                                             *CodeGenOpt::getLevel(static_cast<int>(opt_level))));
+}
+
+Machine::~Machine() = default;
+
+void Machine::adopt(Module& module) const {
+  module.setTargetTriple(machine_->getTargetTriple());
+  module.setDataLayout(machine_->createDataLayout());
+}
+
+void Machine::run_passes(Module& module, StringRef pipeline) const {
+  run(module, module.getTargetTriple(), pipeline, machine_.get());
+}
+
+std::string Machine::emit(Module& module, bool assembly) const {
+  SmallString<0> bytes;
+  raw_svector_ostream stream(bytes);
+  legacy::PassManager passes;
+  passes.add(new TargetLibraryInfoWrapperPass(no_library(module.getTargetTriple())));
+  passes.add(createTargetTransformInfoWrapperPass(machine_->getTargetIRAnalysis()));
+  machine_->addPassesToEmitFile(passes, stream, nullptr,
+                                assembly ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
+  passes.run(module);
+  return std::string(bytes);
+}
+
+void run_passes(Module& module, StringRef pipeline) { run(module, module.getTargetTriple(), pipeline, nullptr); }
+
+void run_passes(Function& function, StringRef pipeline) {
+  run(function, function.getParent()->getTargetTriple(), pipeline, nullptr);
+}
+
+}  // namespace rukh::compiler

@@ -1,0 +1,38 @@
+// Runs LLVM's own passes and code generators.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+#include <memory>
+#include <string>
+
+namespace llvm {
+class Function;
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace rukh::compiler {
+
+class Machine {
+ public:
+  Machine(llvm::StringRef triple, llvm::StringRef processor, llvm::StringRef features, unsigned opt_level);
+  ~Machine();
+
+  /// Gives `module` this machine's triple and data layout.
+  void adopt(llvm::Module& module) const;
+
+  void run_passes(llvm::Module& module, llvm::StringRef pipeline) const;
+
+  /// An object file, or assembly text.
+  std::string emit(llvm::Module& module, bool assembly) const;
+
+ private:
+  std::unique_ptr<llvm::TargetMachine> machine_;
+};
+
+/// Runs a pipeline, in `opt`'s syntax, for an abstract GPU: one where branches diverge and calls are dear.
+void run_passes(llvm::Module& module, llvm::StringRef pipeline);
+void run_passes(llvm::Function& function, llvm::StringRef pipeline);
+
+}  // namespace rukh::compiler

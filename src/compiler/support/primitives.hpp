@@ -1,0 +1,77 @@
+// The primitives: the few operations to which lowering reduces all of AMD's builtins, and which each back end
+// implements. In IR each is a call to `__rukh_<name>`; devicelib/primitives.hpp gives their meaning.
+#pragma once
+
+#include "compiler/support/ir.hpp"
+
+namespace rukh::compiler {
+
+enum class Primitive {
+  none,
+  // Without side effects.
+  thread_x,
+  thread_y,
+  thread_z,
+  thread_index,
+  block_x,
+  block_y,
+  block_z,
+  block_dim_x,
+  block_dim_y,
+  block_dim_z,
+  grid_dim_x,
+  grid_dim_y,
+  grid_dim_z,
+  lane,
+  is_shared,
+  is_private,
+  // Where threads meet.
+  barrier,
+  wave_sync,
+  ballot,
+  shuffle,
+  // Services.
+  clock,
+  sleep,
+  print,
+  allocate,
+  release,
+  trap,
+  assert_fail,
+  grid_barrier,
+  // Only in code for the CPU. devicelib/cpu gives their meaning.
+  arguments,
+  shared_memory,
+  side_stacks,
+  side_stack_bytes,
+  frame,
+  lock_step,
+  poll,
+  check_stack,
+  meet,
+  enter,
+  leave,
+};
+
+Primitive primitive_of(const Function* function);
+inline Primitive primitive_of(const Instruction& instruction) { return primitive_of(callee(instruction)); }
+
+StringRef name_of(Primitive primitive);
+
+/// Whether the result depends only on the arguments and on which thread asks.
+bool is_pure(Primitive primitive);
+
+/// Whether the lanes of a wave that reach it together must run it together.
+bool is_wave_operation(Primitive primitive);
+
+/// Declares the primitive, or completes its declaration, with all that the optimiser may assume of it.
+Function* declare(Module& module, Primitive primitive);
+
+CallInst* call_primitive(IRBuilderBase& builder, Primitive primitive, ArrayRef<Value*> arguments = {});
+
+SmallVector<CallInst*> calls_to(Module& module, Primitive primitive);
+
+/// The x, y or z member of the triple that starts at `x`.
+inline Primitive along(Primitive x, unsigned axis) { return static_cast<Primitive>(static_cast<unsigned>(x) + axis); }
+
+}  // namespace rukh::compiler

@@ -1,0 +1,27 @@
+// Which kernel uses which __shared__ variable, and a layout for them.
+#pragma once
+
+#include <llvm/ADT/MapVector.h>
+
+#include "compiler/support/ir.hpp"
+
+namespace rukh::compiler {
+
+using VariableSet = SmallSetVector<GlobalVariable*, 8>;
+
+/// The __shared__ variables that a kernel or its callees use. The dynamic ones have size zero.
+VariableSet shared_variables_of(Function& kernel);
+
+uint64_t size_of(const GlobalVariable& variable);
+
+/// The bytes that the program's own fixed-size variables take.
+uint64_t static_shared_bytes(Function& kernel);
+
+/// Gives each variable one offset that holds in all of `kernels`, so that their callees need no table. Variables
+/// overlap only if no kernel uses both. The dynamic ones start together, above those that they are used with.
+MapVector<GlobalVariable*, uint64_t> lay_out_shared_memory(ArrayRef<Function*> kernels);
+
+/// Where a kernel's dynamic shared memory starts under that layout, or would start.
+uint64_t end_of_layout(const MapVector<GlobalVariable*, uint64_t>& offsets, Function& kernel);
+
+}  // namespace rukh::compiler

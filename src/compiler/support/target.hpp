@@ -1,0 +1,20 @@
+// What a translation unit's device code is compiled for.
+#pragma once
+
+#include <string>
+
+namespace rukh::compiler {
+
+struct Target {
+  std::string architecture = "gfx1030";  ///< the AMD GPU that the program sees
+  unsigned wave_size = 32;
+  unsigned opt_level = 3;
+  unsigned isas = 0;  ///< bit i asks for CPU code for image::Isa i
+  bool nvidia = true;
+  bool lanes = false;    ///< run threads one by one on the CPU, whatever opt_level is
+  bool library = false;  ///< image::kLibrary
+  std::string unit;      ///< the hash by which Clang tells translation units apart
+  std::string bitcode_folder;
+};
+
+}  // namespace rukh::compiler

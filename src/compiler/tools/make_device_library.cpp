@@ -1,0 +1,47 @@
+// Run by the build: joins AMD's math library and devicelib/ into the lowered library that hipcc links from.
+//
+// usage: make-device-library OUTPUT OCML INPUT...
+
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/SourceMgr.h>
+
+#include "compiler/lower/lower.hpp"
+#include "compiler/support/pipeline.hpp"
+#include "compiler/support/primitives.hpp"
+
+using namespace rukh::compiler;
+
+int main(int count, char** words) {
+  if (count < 4) reportFatalUsageError("usage: make-device-library OUTPUT OCML INPUT...");
+  LLVMContext context;
+  Module library("device", context);
+  for (const char* path : ArrayRef(words + 2, words + count)) {
+    SMDiagnostic problem;
+    std::unique_ptr<Module> part = parseIRFile(path, problem, context);
+    if (!part) reportFatalUsageError(Twine(path) + ": " + problem.getMessage());
+    for (NamedMDNode& node : make_early_inc_range(part->named_metadata())) node.eraseFromParent();
+    for (GlobalObject& object : part->global_objects()) {
+      object.setVisibility(GlobalValue::DefaultVisibility);
+      object.setComdat(nullptr);
+      if (object.hasLinkOnceLinkage()) object.setLinkage(GlobalValue::WeakODRLinkage);  // kept, unless we define it too
+    }
+    flatten_address_spaces(*part);
+    if (Linker::linkModules(library, std::move(part))) return 1;
+  }
+  lower_builtins(library, library);
+  for (Function& function : library) {
+    if (const Primitive primitive = primitive_of(&function); primitive != Primitive::none) declare(library, primitive);
+  }
+  // Folds ocml's options away. Inlining is left to the users' code, after the replaceable functions are chosen.
+  run_passes(library, "function(instcombine<no-verify-fixpoint>,simplifycfg),globaldce");
+  if (verifyModule(library, &errs())) return 1;
+
+  const ExitOnError check("make-device-library: ");
+  check(writeToOutput(words[1], [&](raw_ostream& stream) {
+    WriteBitcodeToFile(library, stream);
+    return Error::success();
+  }));
+}
