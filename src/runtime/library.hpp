@@ -4,9 +4,11 @@
 
 #include <cstddef>
 #include <functional>
+#include <span>
 
 struct ihipStream_t;
 struct ihipModule_t;
+struct ihipModuleSymbol_t;
 
 #pragma GCC visibility push(default)
 namespace rukh::library {
@@ -48,8 +50,36 @@ int worker_count();
 void share(int most, void (*work)(void* data, int slot), void* data);
 
 /// The NVIDIA device: loads hand-built PTX on the current device, for hipModuleGetFunction. Its kernels are launched
-/// by hipModuleLaunchKernel with HIP_LAUNCH_PARAM_BUFFER_POINTER, and may use shared_bytes_per_block.
+/// by launch_ptx, or by hipModuleLaunchKernel with HIP_LAUNCH_PARAM_BUFFER_POINTER, and may use shared_bytes_per_block.
 int load_ptx(ihipModule_t** module, const char* ptx);
+
+struct PtxLaunch {
+  unsigned blocks_x;
+  unsigned blocks_y;
+  unsigned threads;
+  unsigned shared_bytes;
+  unsigned cluster;       ///< blocks in a cluster, along x; 0 or 1 for none
+  bool overlap;           ///< the kernel may start before the one ahead of it ends (programmatic stream serialization)
+  const void* arguments;  ///< packed, in PTX's layout
+  std::size_t argument_bytes;
+};
+
+int launch_ptx(ihipModuleSymbol_t* function, ihipStream_t* stream, const PtxLaunch& launch);
+
+/// Memory that a library call touches: `count` runs of `bytes` bytes, `stride` bytes apart.
+struct Operand {
+  const void* start;
+  std::size_t bytes;
+  std::size_t count;
+  std::ptrdiff_t stride;
+  bool written;
+};
+
+/// Whether there is an observer, and so any reason to call `announce`.
+bool observed();
+
+/// Tells the observer of the operands of the work that `routine` is about to queue.
+int announce(ihipStream_t* stream, const char* routine, std::span<const Operand> operands);
 
 }  // namespace rukh::library
 #pragma GCC visibility pop

@@ -1,0 +1,20 @@
+# The device back ends, which are linked into libamdhip64.
+find_library(RUKH_BOOST_CONTEXT libboost_context.a REQUIRED)
+
+add_library(rukh_device STATIC
+  error.cpp
+  cpu/device.cpp
+  cpu/grid.cpp
+  cpu/machine.cpp
+  cpu/memory.cpp
+  cpu/pool.cpp
+  cpu/print.cpp
+  cpu/stack.cpp
+  cpu/timeline.cpp
+  cpu/transfer.cpp
+  nvidia/context.cpp
+  nvidia/device.cpp
+  nvidia/driver.cpp
+  nvidia/module.cpp
+  nvidia/queue.cpp)
+target_link_libraries(rukh_device PRIVATE ${RUKH_BOOST_CONTEXT} Threads::Threads ${CMAKE_DL_LIBS})

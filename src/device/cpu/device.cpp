@@ -1,0 +1,205 @@
+// The CPU device behind the Device interface. Several of them share the pool and the address space, and each has its
+// own queues and its own memory budget.
+#include "device/device.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdio>
+#include <cstring>
+
+#include "device/cpu/grid.hpp"
+#include "device/cpu/machine.hpp"
+#include "device/cpu/memory.hpp"
+#include "device/cpu/pages.hpp"
+#include "device/cpu/timeline.hpp"
+#include "device/error.hpp"
+
+namespace rukh::device::cpu {
+namespace {
+
+struct CpuMarker final : Marker {
+  bool reached() override { return point.reached(); }
+  void wait() override { point.timeline->wait(point.ticket); }
+  float milliseconds_since(Marker& start) override {
+    return std::chrono::duration<float, std::milli>(time - static_cast<CpuMarker&>(start).time).count();
+  }
+
+  Timeline::Point point{};
+  Clock::time_point time;
+};
+
+/// A timeline, and its place in its device's list. The list only grows, so it can be walked without a lock.
+struct Slot {
+  Timeline timeline;
+  std::atomic<bool> in_use = true;
+  Slot* next = nullptr;
+};
+
+class CpuQueue final : public Queue {
+ public:
+  explicit CpuQueue(Slot& slot) : slot_(slot), timeline_(slot.timeline) {}
+  ~CpuQueue() override { slot_.in_use = false; }
+
+  void submit(Work&& work) override { timeline_.append(std::move(work)); }
+
+  std::shared_ptr<Marker> mark(bool timed) override {
+    auto marker = std::make_shared<CpuMarker>();
+    marker->point = timeline_.end();
+    if (timed && marker->reached()) {
+      marker->time = Clock::now();
+    } else if (timed) {
+      marker->point = timeline_.append(Timeline::Stamp{{marker, &marker->time}});
+    }
+    return marker;
+  }
+
+  void follow(Marker& marker) override {
+    const Timeline::Point point = static_cast<CpuMarker&>(marker).point;
+    if (point.timeline != &timeline_ && !point.reached()) timeline_.append(point);
+  }
+
+  bool idle() override { return timeline_.end().reached(); }
+  void synchronize() override { timeline_.wait(timeline_.end().ticket); }
+
+ private:
+  Slot& slot_;
+  Timeline& timeline_;
+};
+
+class CpuModule final : public Module {
+ public:
+  explicit CpuModule(image::Isa isa) : isa_(isa) {}
+
+  std::unique_ptr<Function> function(const image::Kernel& kernel) override {
+    return std::make_unique<Kernel>(kernel, isa_);
+  }
+  void* address(const image::Variable& variable) override { return variable.address; }
+  void set_pointer(const image::Variable& variable, void* value) override {
+    std::memcpy(variable.address, &value, sizeof value);
+  }
+  std::unique_ptr<Function> entry(const char*) override { fail(hipErrorNotFound); }
+
+ private:
+  image::Isa isa_;
+};
+
+Description describe(int ordinal) {
+  Description description{
+      .kind = Kind::cpu,
+      .name = machine().processor,
+      .uuid = {},
+      .memory_bytes = machine().device_bytes,
+      .multiprocessors = machine().workers,
+      .threads_per_multiprocessor = kResidentThreads,
+      .blocks_per_multiprocessor = kResidentBlocks,
+      .shared_bytes_per_multiprocessor = kSharedBytes,
+      .ptx_shared_bytes = 0,
+      .most_blocks = {INT32_MAX, 65536, 65536},
+      .most_threads = {kBlockThreads, kBlockThreads, kBlockThreads},
+      .clock_khz = 1'000'000,         // a kernel's clocks count nanoseconds
+      .memory_clock_khz = 1'600'000,  // nominal: two channels of DDR4-3200
+      .memory_bus_bits = 128,
+      .l2_bytes = static_cast<int>(std::max(0L, sysconf(_SC_LEVEL2_CACHE_SIZE))),
+      .compute_capability = 0,
+      .pci_domain = 0,
+      .pci_bus = ordinal,
+      .pci_device = 0,
+  };
+  const std::string uuid = "rukh-cpu-" + std::to_string(1'000'000 + ordinal);
+  uuid.copy(description.uuid.data(), description.uuid.size());
+  return description;
+}
+
+class CpuDevice final : public Device {
+ public:
+  explicit CpuDevice(int ordinal) : description_(describe(ordinal)), free_bytes_(description_.memory_bytes) {}
+
+  [[nodiscard]] const Description& description() const override { return description_; }
+
+  void* allocate(Space space, std::size_t bytes) override {
+    require(bytes <= std::max(machine().ram_bytes, description_.memory_bytes), hipErrorOutOfMemory);
+    std::atomic<std::size_t>& budget = budget_of(space);
+    const std::size_t cost = round_up(bytes, kPageBytes);
+    std::size_t left = budget;
+    do {
+      require(cost <= left, hipErrorOutOfMemory);
+    } while (!budget.compare_exchange_weak(left, left - cost));
+    if (void* memory = allocate_pages(bytes)) return memory;
+    budget += cost;
+    fail(hipErrorOutOfMemory);
+  }
+
+  void release(Space space, void* memory, std::size_t bytes) override {
+    release_pages(memory, bytes);
+    budget_of(space) += round_up(bytes, kPageBytes);
+  }
+
+  std::size_t free_bytes() override { return free_bytes_; }
+
+  // Kernels reach all of the process's memory, wherever it is.
+  void pin(void* memory, std::size_t bytes) override {
+    const std::size_t offset = reinterpret_cast<std::uintptr_t>(memory) % kPageBytes;
+    require(msync(static_cast<std::byte*>(memory) - offset, offset + bytes, MS_ASYNC) == 0);  // fails if not mapped
+  }
+  void unpin(void*) override {}
+  void prefetch(const void*, std::size_t, bool, Queue&) override {}
+  [[nodiscard]] bool can_reach(const Device&) const override { return true; }
+  void reach(Device&, bool) override {}
+  void set_heap_bytes(std::size_t) override {}
+
+  std::unique_ptr<Module> load(const image::Image& image) override {
+    const unsigned usable = image.isas & ((2U << machine().isa) - 1);
+    if (usable != 0) return std::make_unique<CpuModule>(static_cast<image::Isa>(std::bit_width(usable) - 1));
+    if (image.isas == 0) {
+      report(
+          "this program has no code for the CPU device. Rebuild it with --rukh-devices=cpu,nvidia, or run it on an "
+          "NVIDIA GPU.");
+    } else {
+      const int level = 2 + static_cast<int>(machine().isa);
+      report(
+          "this program's kernels need x86-64-v%d, and this processor is x86-64-v%d. Rebuild it with --rukh-isa=v%d.",
+          2 + std::countr_zero(image.isas), level, level);
+    }
+    fail(hipErrorNoBinaryForGpu);
+  }
+
+  std::unique_ptr<Module> load_ptx(const char*) override { fail(hipErrorNoBinaryForGpu); }
+
+  std::unique_ptr<Queue> make_queue(int) override {
+    for (Slot* slot = slots_; slot; slot = slot->next) {
+      if (!slot->in_use && !slot->in_use.exchange(true)) return std::make_unique<CpuQueue>(*slot);
+    }
+    auto* slot = new Slot;
+    slot->next = slots_;
+    while (!slots_.compare_exchange_weak(slot->next, slot)) continue;
+    return std::make_unique<CpuQueue>(*slot);
+  }
+
+  void synchronize() override {
+    for (Slot* slot = slots_; slot; slot = slot->next) slot->timeline.wait(slot->timeline.end().ticket);
+  }
+
+ private:
+  /// Pinned and managed memory is the host's, and is bounded by its RAM.
+  std::atomic<std::size_t>& budget_of(Space space) {
+    static std::atomic<std::size_t> host_bytes = machine().ram_bytes;
+    return space == Space::device ? free_bytes_ : host_bytes;
+  }
+
+  Description description_;
+  std::atomic<std::size_t> free_bytes_;
+  std::atomic<Slot*> slots_ = nullptr;
+};
+
+}  // namespace
+}  // namespace rukh::device::cpu
+
+rukh::device::Devices rukh::device::open_cpu_devices() {
+  Devices devices;
+  for (int ordinal = 0; ordinal < cpu::machine().devices; ++ordinal) {
+    devices.push_back(std::make_unique<cpu::CpuDevice>(ordinal));
+  }
+  return devices;
+}

@@ -1,0 +1,277 @@
+// The two ways to share out a grid, and the services of image::Context.
+#include "device/cpu/grid.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <condition_variable>
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+
+#include "device/cpu/machine.hpp"
+#include "device/cpu/pages.hpp"
+#include "device/cpu/pool.hpp"
+#include "device/cpu/print.hpp"
+#include "device/cpu/stack.hpp"
+#include "device/error.hpp"
+
+namespace rukh::device::cpu {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Amounts of work, in nanoseconds: enough to share with a thread that is awake, and enough to wake one.
+constexpr float kWorthSharing = 1500;
+constexpr float kWorthWaking = 30'000;
+
+/// What a kernel that has not run yet is assumed to need for each block.
+constexpr float kUnknownTime = 1e6;
+
+/// The most threads that the waiting blocks of one launch get, unless the reported occupancy is higher still.
+constexpr int kMostThreads = 1024;
+
+float nanoseconds_since(Clock::time_point start) {
+  return std::max(1.0F, std::chrono::duration<float, std::nano>(Clock::now() - start).count());
+}
+
+}  // namespace
+
+/// One launch while it runs.
+class Grid {
+ public:
+  Grid(Kernel& kernel, const Launch& launch)
+      : kernel_(kernel), launch_(launch), count_(std::uint64_t{launch.grid.x} * launch.grid.y * launch.grid.z) {}
+
+  /// For independent blocks.
+  void run_in_ranges();
+
+  /// For blocks that may wait: they start in index order, and each that waits makes room for another.
+  void run_one_by_one();
+
+ private:
+  class Runner;
+
+  void take_ranges(int slot);
+  void take_blocks(int slot);
+  void barrier();
+
+  Kernel& kernel_;
+  const Launch& launch_;
+  const std::uint64_t count_;
+  std::uint64_t least_range_ = 1;
+  int threads_ = 1;
+  Team* team_ = nullptr;
+
+  alignas(64) std::atomic<std::uint64_t> next_ = 0;
+  std::atomic<int> standing_ = 0;
+
+  std::mutex barrier_mutex_;
+  std::condition_variable barrier_passed_;
+  std::uint64_t arrivals_ = 0;
+};
+
+/// One thread's part in a grid.
+class Grid::Runner : image::Context {
+ public:
+  explicit Runner(Grid& grid)
+      : Context{.size = sizeof(Context),
+                .scratch = [](Context* self, std::uint64_t bytes) { return of(self).working_memory(bytes); },
+                .yield = [](Context* self) { of(self).wait_a_little(); },
+                .print = print_words,
+                .allocate =
+                    [](Context*, std::uint64_t bytes) {
+                      return bytes <= machine().device_bytes ? std::malloc(bytes) : nullptr;
+                    },
+                .release = [](Context*, void* memory) { std::free(memory); },
+                .fail = [](Context* self, image::Fault fault, const image::Position* position,
+                           const char* detail) { of(self).die(fault, *position, detail); },
+                .clock = [](Context*) -> std::uint64_t { return Clock::now().time_since_epoch() / 1ns; },
+                .grid_barrier = [](Context* self) { of(self).wait_for_grid(); }},
+        grid_(grid) {}
+
+  void run(std::uint64_t begin, std::uint64_t end) {
+    const Launch& launch = grid_.launch_;
+    const image::Blocks blocks{{launch.grid.x, launch.grid.y, launch.grid.z},
+                               {launch.block.x, launch.block.y, launch.block.z},
+                               launch.shared_bytes,
+                               launch.stack_limit,
+                               begin,
+                               end};
+    grid_.kernel_.entry_(launch.arguments.data(), &blocks, this);
+    waiting_since_.reset();
+    if (standing_) --grid_.standing_;
+    standing_.reset();
+  }
+
+ private:
+  static Runner& of(Context* context) { return *static_cast<Runner*>(context); }
+
+  [[nodiscard]] std::string name() const { return demangle(grid_.kernel_.image_.name); }
+
+  [[nodiscard]] void* working_memory(std::uint64_t bytes) const {
+    Pages& pages = thread_scratch();
+    if (!pages.data() || pages.size() < bytes) {
+      pages = Pages(bytes + kPageBytes);
+      madvise(pages.data(), pages.size(), MADV_NOHUGEPAGE);  // fibers touch little of their stacks
+    }
+    if (pages.data()) return pages.data();
+    report(
+        "kernel %s: cannot reserve %lu bytes of address space for a block. Raise the limit on address space, or lower "
+        "hipLimitStackSize.",
+        name().c_str(), bytes);
+    std::abort();
+  }
+
+  static int print_words(Context*, const char* format, const std::uint64_t* arguments, std::uint32_t count) {
+    if (!format) return -1;
+    const std::string text = format_words(format, {arguments, count});
+    std::fwrite(text.data(), 1, text.size(), stdout);
+    std::fflush(stdout);
+    return static_cast<int>(text.size());
+  }
+
+  void stand() {
+    if (standing_) return;
+    ++grid_.standing_;
+    standing_.emplace();
+  }
+
+  /// A loop that yields may be making progress all the same, as one that takes its work from an atomic counter does. So
+  /// the block never sleeps, and it makes room for another only after a while: a long one, beyond the occupancy that
+  /// programs may count on.
+  void wait_a_little() {
+    const Clock::time_point now = Clock::now();
+    if (!waiting_since_) waiting_since_ = now;
+    const bool promised = grid_.standing_ < Pool::get().seats() * kResidentBlocks;
+    if (now - *waiting_since_ > (promised ? 200us : 20ms)) stand();
+    sched_yield();
+  }
+
+  void wait_for_grid() {
+    if (grid_.count_ == 1) return;
+    if (grid_.count_ > static_cast<std::uint64_t>(grid_.threads_)) {
+      report(
+          "kernel %s synchronises a grid of %lu blocks, which cannot all run at once. Launch it with "
+          "hipLaunchCooperativeKernel.",
+          name().c_str(), grid_.count_);
+      std::abort();
+    }
+    stand();
+    grid_.barrier();
+  }
+
+  [[noreturn]] void die(image::Fault fault, const image::Position& at, const char* detail) const {
+    std::string cause = "aborted";
+    if (fault == image::Fault::assertion) cause = "an assertion failed";
+    if (fault == image::Fault::bad_call)
+      cause = "called a pointer that is not a device function of its own object file";
+    if (fault == image::Fault::stack_overflow) {
+      cause = "overflowed its stack. Raise hipLimitStackSize, now " + std::to_string(grid_.launch_.stack_limit) +
+              ", with hipDeviceSetLimit";
+    }
+    static std::mutex first_fault;
+    first_fault.lock();
+    report("kernel %s, block (%u, %u, %u), thread (%u, %u, %u): %s%s%s", name().c_str(), at.block[0], at.block[1],
+           at.block[2], at.thread[0], at.thread[1], at.thread[2], cause.c_str(), detail ? ": " : ".",
+           detail ? detail : "");
+    std::abort();
+  }
+
+  Grid& grid_;
+  std::optional<Clock::time_point> waiting_since_;
+  std::optional<Standing> standing_;
+};
+
+void Grid::run_in_ranges() {
+  Pool& pool = Pool::get();
+  if (count_ == 1 || pool.seats() == 1) return Runner(*this).run(0, count_);
+
+  float block_time = kernel_.block_nanoseconds_.load(std::memory_order_relaxed);
+  if (block_time * count_ < 2 * kWorthSharing) {
+    // Too little to share, if the kernel is as quick as it last was. A first part tells.
+    Runner runner(*this);
+    const std::uint64_t part = (count_ + 3) / 4;
+    const Clock::time_point start = Clock::now();
+    runner.run(0, part);
+    block_time = nanoseconds_since(start) / part;
+    kernel_.block_nanoseconds_.store(block_time, std::memory_order_relaxed);
+    if (block_time * count_ < 4 * kWorthSharing) return runner.run(part, count_);
+    next_ = part;
+  }
+
+  const float time = block_time * (count_ - next_);
+  threads_ =
+      static_cast<int>(std::min<float>({std::ceil(time / kWorthSharing), float(pool.seats()), float(count_ - next_)}));
+  least_range_ = static_cast<std::uint64_t>(std::ceil(kWorthSharing / 2 / block_time));
+  Team team(
+      time < kWorthWaking ? Team::Kind::brief : Team::Kind::lasting, threads_,
+      [](void* grid, int slot) { static_cast<Grid*>(grid)->take_ranges(slot); }, this);
+  pool.share(team);
+}
+
+/// Ranges are long at first, for the caches' sake, and shrink so that the threads finish together.
+void Grid::take_ranges(int slot) {
+  Runner runner(*this);
+  const Clock::time_point start = Clock::now();
+  std::uint64_t done = 0;
+  for (std::uint64_t begin = next_; begin < count_;) {
+    const std::uint64_t left = count_ - begin;
+    const std::uint64_t size = std::min(left, std::max(least_range_, left / (3 * threads_)));
+    if (!next_.compare_exchange_weak(begin, begin + size, std::memory_order_relaxed)) continue;
+    runner.run(begin, begin + size);
+    done += size;
+    begin = next_;
+  }
+  if (slot == 0 && done > 0)
+    kernel_.block_nanoseconds_.store(nanoseconds_since(start) / done, std::memory_order_relaxed);
+}
+
+void Grid::run_one_by_one() {
+  Pool& pool = Pool::get();
+  threads_ = static_cast<int>(std::min<std::uint64_t>(count_, std::max(kMostThreads, pool.seats() * kResidentBlocks)));
+  Team team(
+      Team::Kind::waiting, threads_, [](void* grid, int slot) { static_cast<Grid*>(grid)->take_blocks(slot); }, this);
+  team_ = &team;
+  pool.share(team);
+}
+
+void Grid::take_blocks(int slot) {
+  Pool& pool = Pool::get();
+  Runner runner(*this);
+  for (std::uint64_t block = next_++; block < count_; block = next_++) {
+    if (block + 1 == count_) pool.close(*team_);
+    runner.run(block, block + 1);
+    // The threads that were added while blocks waited leave again.
+    if (slot != 0 && pool.crowded()) return pool.vacate(*team_);
+  }
+}
+
+void Grid::barrier() {
+  std::unique_lock lock(barrier_mutex_);
+  const std::uint64_t complete = round_up(++arrivals_, count_);
+  if (arrivals_ == complete) barrier_passed_.notify_all();
+  barrier_passed_.wait(lock, [&] { return arrivals_ >= complete; });
+}
+
+Kernel::Kernel(const image::Kernel& kernel, image::Isa isa)
+    : Function({.max_threads = kernel.max_threads,
+                .static_shared_bytes = kernel.static_shared_bytes,
+                .max_dynamic_shared_bytes = kSharedBytes - std::min(kSharedBytes, kernel.static_shared_bytes),
+                .private_bytes = kernel.private_bytes,
+                .registers = isa == image::kIsaV4 ? 32U : 16U}),
+      image_(kernel),
+      entry_(kernel.run[isa]),
+      block_nanoseconds_(kUnknownTime) {}
+
+int Kernel::occupancy(std::uint32_t threads, std::uint32_t shared_bytes) const {
+  const std::uint32_t shared = std::max(1U, image_.static_shared_bytes + shared_bytes);
+  return static_cast<int>(
+      std::min<std::uint32_t>({kResidentBlocks, kResidentThreads / threads, kSharedBytes / shared}));
+}
+
+void Kernel::run(const Launch& launch) {
+  Grid grid(*this, launch);
+  may_wait() ? grid.run_one_by_one() : grid.run_in_ranges();
+}
+
+}  // namespace rukh::device::cpu

@@ -1,0 +1,44 @@
+// Anonymous memory straight from the kernel, which commits each page when it is first touched.
+#pragma once
+
+#include <sys/mman.h>
+
+#include <cstddef>
+#include <utility>
+
+namespace rukh::device::cpu {
+
+inline constexpr std::size_t kPageBytes = 4096;
+
+constexpr std::size_t round_up(std::size_t bytes, std::size_t unit) { return (bytes + unit - 1) / unit * unit; }
+
+/// Null on failure.
+inline std::byte* map_pages(std::size_t bytes, int protection = PROT_READ | PROT_WRITE) {
+  void* memory = mmap(nullptr, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return memory == MAP_FAILED ? nullptr : static_cast<std::byte*>(memory);
+}
+
+/// Owns a mapping, or nothing if there was no room for it.
+class Pages {
+ public:
+  Pages() = default;
+  explicit Pages(std::size_t bytes) : data_(map_pages(bytes)), bytes_(data_ ? bytes : 0) {}
+  Pages(Pages&& other) noexcept { *this = std::move(other); }
+  Pages& operator=(Pages&& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(bytes_, other.bytes_);
+    return *this;
+  }
+  ~Pages() {
+    if (data_) munmap(data_, bytes_);
+  }
+
+  [[nodiscard]] std::byte* data() const { return data_; }
+  [[nodiscard]] std::size_t size() const { return bytes_; }
+
+ private:
+  std::byte* data_ = nullptr;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace rukh::device::cpu

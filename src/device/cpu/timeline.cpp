@@ -1,0 +1,213 @@
+// Appending to a timeline, running it, and waiting for it.
+#include "device/cpu/timeline.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <thread>
+#include <utility>
+
+#include "device/cpu/grid.hpp"
+#include "device/cpu/stack.hpp"
+#include "device/cpu/transfer.hpp"
+
+namespace rukh::device::cpu {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A submitter that is this far ahead waits, which bounds the memory of a timeline.
+constexpr Timeline::Ticket kMostPending = 1 << 18;
+
+/// How long a worker stays with an empty timeline. A host that waited for it is often about to submit more.
+constexpr auto kLinger = 3us;
+
+Kernel& kernel_of(const Launch& launch) { return static_cast<Kernel&>(*launch.function); }
+
+bool holds(const WaitValue& wait) {
+  const std::uint64_t word =
+      wait.mask & (wait.bytes == 4 ? std::atomic_ref(*static_cast<std::uint32_t*>(wait.address)).load()
+                                   : std::atomic_ref(*static_cast<std::uint64_t*>(wait.address)).load());
+  switch (wait.condition) {
+    case WaitValue::kAtLeast: return word >= wait.value;
+    case WaitValue::kEqual: return word == wait.value;
+    case WaitValue::kAnyBit: return (word & wait.value) != 0;
+    default: return (~(word | wait.value) & wait.mask) != 0;
+  }
+}
+
+struct Perform {
+  void operator()(const Launch& launch) const { kernel_of(launch).run(launch); }
+  void operator()(const Copy& copy) const { transfer(copy); }
+  void operator()(const Fill& fill) const { transfer(fill); }
+  void operator()(const Task& task) const { task.run(); }
+
+  void operator()(const Callback& callback) const {
+    const Standing standing;
+    callback.run();
+    reset_floating_point();
+  }
+
+  void operator()(const WriteValue& write) const {
+    if (write.bytes == 4) {
+      std::atomic_ref(*static_cast<std::uint32_t*>(write.address)) = static_cast<std::uint32_t>(write.value);
+    } else {
+      std::atomic_ref(*static_cast<std::uint64_t*>(write.address)) = write.value;
+    }
+  }
+
+  void operator()(const WaitValue& wait) const {
+    if (holds(wait)) return;
+    const Standing standing;
+    for (Spin spin(kSpinTime); spin.again();) {
+      if (holds(wait)) return;
+    }
+    while (!holds(wait)) std::this_thread::sleep_for(100us);
+  }
+};
+
+/// Whether the step might wait for something that the host thread would do next, or must not run on it.
+bool needs_worker(const Timeline::Step& step) {
+  const Work* work = std::get_if<Work>(&step);
+  if (const Launch* launch = std::get_if<Launch>(work)) return kernel_of(*launch).may_wait();
+  return std::get_if<Callback>(work) || std::get_if<WaitValue>(work);
+}
+
+/// Moves a launch's arguments into `storage`, which keeps its capacity from one use to the next.
+void keep_arguments(Launch& launch, std::vector<std::byte>& storage) {
+  const std::size_t bytes = launch.arguments.size();
+  if (bytes == 0) return;
+  const std::size_t alignment = std::max(1U, kernel_of(launch).image().argument_alignment);
+  std::size_t room = bytes + alignment - 1;
+  if (storage.size() < room) storage.resize(room);
+  void* start = storage.data();
+  std::memcpy(std::align(alignment, bytes, start, room), launch.arguments.data(), bytes);
+  launch.arguments = {static_cast<std::byte*>(start), bytes};
+}
+
+}  // namespace
+
+Timeline::Timeline() : oldest_(new Entry), newest_(oldest_), last_run_(oldest_) {}
+
+/// The entry of the last complete ticket is still in use, as the runner's link to the next.
+Timeline::Entry* Timeline::fresh_entry() {
+  if (oldest_ticket_ == known_complete_) known_complete_ = completed_.load(std::memory_order_acquire);
+  if (oldest_ticket_ == known_complete_) return new Entry;
+  ++oldest_ticket_;
+  return std::exchange(oldest_, oldest_->next);
+}
+
+Timeline::Point Timeline::append(Step&& step) {
+  std::unique_lock lock(lock_);
+  Entry* entry = fresh_entry();
+  if (Launch* launch = std::get_if<Launch>(std::get_if<Work>(&step))) keep_arguments(*launch, entry->arguments);
+  entry->step = std::move(step);
+  newest_->next = entry;
+  newest_ = entry;
+  const Ticket ticket = submitted_.load(std::memory_order_relaxed) + 1;
+  submitted_.store(ticket, std::memory_order_release);
+  const bool was_scheduled = std::exchange(scheduled_, true);
+  const bool far_ahead = ticket - known_complete_ > kMostPending;
+  lock.unlock();
+
+  if (!was_scheduled) Pool::get().post(*this);
+  if (far_ahead && !Pool::on_worker()) sleep_until(ticket - kMostPending / 2);
+  return {this, ticket};
+}
+
+/// Runs the next step. False if the timeline has been parked instead, and is no longer the caller's.
+bool Timeline::advance() {
+  Entry* entry = last_run_->next;
+  if (const Work* work = std::get_if<Work>(&entry->step)) {
+    std::visit(Perform{}, *work);
+  } else if (const Stamp* stamp = std::get_if<Stamp>(&entry->step)) {
+    *stamp->time = Clock::now();
+  } else if (const Point point = std::get<Point>(entry->step); point.timeline->park(*this, point.ticket)) {
+    return false;
+  }
+  entry->step = {};  // what a task captured is released before anyone learns that it has finished
+  last_run_ = entry;
+  complete(completed_.load(std::memory_order_relaxed) + 1);
+  return true;
+}
+
+bool Timeline::retire_if_empty() {
+  if (!end().reached()) return false;
+  const std::lock_guard lock(lock_);
+  scheduled_ = !end().reached();
+  return !scheduled_;
+}
+
+void Timeline::run() noexcept {
+  Pool& pool = Pool::get();
+  while (advance()) {
+    for (Spin spin(kLinger); end().reached() && !pool.has_offers() && spin.again();) continue;
+    if (retire_if_empty()) return;
+    // Timelines take turns when there are more of them than seats.
+    if (pool.has_offers()) return pool.post(*this);
+  }
+}
+
+/// A guest's turn with the timeline: up to its ticket, or to a step that it must leave to a worker.
+void Timeline::help(Ticket ticket) {
+  while (completed_.load(std::memory_order_relaxed) < ticket && !needs_worker(last_run_->next->step)) {
+    if (!advance() || retire_if_empty()) return;
+  }
+  Pool::get().post(*this);
+}
+
+// A waiter sets the alarm and then reads `completed_`, and the runner does the reverse. Both use sequentially
+// consistent operations, so at least one of them sees the other.
+
+void Timeline::complete(Ticket ticket) {
+  completed_ = ticket;
+  if (ticket < alarm_) return;
+  const std::lock_guard lock(waiting_mutex_);
+  Ticket alarm = UINT64_MAX;
+  std::erase_if(followers_, [&](const Follower& follower) {
+    const bool released = follower.ticket <= ticket;
+    if (released) Pool::get().post(*follower.timeline);
+    if (!released) alarm = std::min(alarm, follower.ticket);
+    return released;
+  });
+  alarm_ = alarm;
+  alarm_rang_.notify_all();
+}
+
+/// False if the ticket is already complete.
+bool Timeline::park(Timeline& follower, Ticket ticket) {
+  if (completed_ >= ticket) return false;
+  const std::lock_guard lock(waiting_mutex_);
+  alarm_ = std::min(alarm_.load(), ticket);
+  if (completed_ >= ticket) return false;
+  followers_.push_back({&follower, ticket});
+  return true;
+}
+
+void Timeline::sleep_until(Ticket ticket) {
+  std::unique_lock lock(waiting_mutex_);
+  alarm_rang_.wait(lock, [&] {
+    if (completed_ >= ticket) return true;
+    alarm_ = std::min(alarm_.load(), ticket);
+    return completed_ >= ticket;
+  });
+}
+
+void Timeline::wait(Ticket ticket) {
+  const Point point{this, ticket};
+  if (point.reached()) return;
+  {
+    Pool& pool = Pool::get();
+    Pool::Guest guest(pool, *this);
+    for (Spin spin(kSpinTime); !point.reached() && spin.again() && !guest.in_the_way();) {
+      if (!guest.seated() || !pool.has_offers()) continue;
+      if (guest.withdraw()) {
+        on_large_stack([&] { help(ticket); });
+        break;
+      }
+      if (guest.join()) spin.restart();
+    }
+  }
+  if (!point.reached()) sleep_until(ticket);
+}
+
+}  // namespace rukh::device::cpu

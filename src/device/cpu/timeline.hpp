@@ -1,0 +1,92 @@
+// The work of one CPU queue, in order, and the waits for it.
+//
+// Each entry gets the next ticket, so a point in a timeline is a number and waiting is comparing. While it has entries,
+// a timeline is in exactly one place: posted in the pool, being run by one thread, or parked behind another timeline.
+// Timelines are reused and never destroyed, so a point stays meaningful for ever.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <variant>
+#include <vector>
+
+#include "device/cpu/pool.hpp"
+#include "device/work.hpp"
+
+namespace rukh::device::cpu {
+
+class Timeline final : Job {
+ public:
+  using Ticket = std::uint64_t;
+
+  struct Point {
+    Timeline* timeline;
+    Ticket ticket;
+
+    [[nodiscard]] bool reached() const { return timeline->completed_.load(std::memory_order_acquire) >= ticket; }
+  };
+
+  /// Notes the time.
+  struct Stamp {
+    std::shared_ptr<Clock::time_point> time;
+  };
+
+  /// A Point is waited for.
+  using Step = std::variant<std::monostate, Work, Point, Stamp>;
+
+  Timeline();
+
+  /// Returns the point after the step.
+  Point append(Step&& step);
+
+  Point end() { return {this, submitted_.load(std::memory_order_acquire)}; }
+
+  /// Returns when the ticket is complete. The calling thread may do some of the work up to there.
+  void wait(Ticket ticket);
+
+ private:
+  /// Entries form a list from the oldest, which is reused once it is complete, to the newest.
+  struct alignas(64) Entry {
+    Step step;
+    Entry* next = nullptr;
+    std::vector<std::byte> arguments;
+  };
+
+  struct Follower {
+    Timeline* timeline;
+    Ticket ticket;
+  };
+
+  void run() noexcept override;
+  bool advance();
+  bool retire_if_empty();
+  void help(Ticket ticket);
+  bool park(Timeline& follower, Ticket ticket);
+  void complete(Ticket ticket);
+  void sleep_until(Ticket ticket);
+  Entry* fresh_entry();
+
+  // The submitting side.
+  alignas(64) SpinLock lock_;
+  bool scheduled_ = false;
+  Entry* oldest_;
+  Entry* newest_;
+  Ticket oldest_ticket_ = 0;
+  Ticket known_complete_ = 0;
+
+  alignas(64) std::atomic<Ticket> submitted_ = 0;
+
+  // The running side.
+  alignas(64) std::atomic<Ticket> completed_ = 0;
+  std::atomic<Ticket> alarm_ = UINT64_MAX;  ///< the least ticket that a sleeper or a follower waits for
+  Entry* last_run_;
+
+  alignas(64) std::mutex waiting_mutex_;
+  std::condition_variable alarm_rang_;
+  std::vector<Follower> followers_;
+};
+
+}  // namespace rukh::device::cpu

@@ -1,0 +1,27 @@
+// How the runtime fails: with a HIP status for the caller, and with a message where the status would not say enough.
+#pragma once
+
+#include <hip/api/base.h>
+
+#include <string>
+
+namespace rukh {
+
+/// Unwinds to the entry point, which returns `status`.
+struct Error {
+  hipError_t status;
+};
+
+[[noreturn]] void fail(hipError_t status);
+
+inline void require(bool condition, hipError_t status = hipErrorInvalidValue) {
+  if (!condition) fail(status);
+}
+
+/// Writes one line to the standard error stream, after "rukh: ".
+[[gnu::format(printf, 1, 2)]] void report(const char* format, ...);
+
+/// A kernel's name as its source spells it.
+std::string demangle(const char* name);
+
+}  // namespace rukh

@@ -1,0 +1,219 @@
+// An NVIDIA GPU behind the Device interface.
+#include "device/device.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "device/error.hpp"
+#include "device/nvidia/module.hpp"
+#include "device/nvidia/queue.hpp"
+
+namespace rukh::device::nvidia {
+namespace {
+
+/// The target of all PTX that hipcc writes.
+constexpr int kLeastCapability = 75;
+
+/// Small allocations, in managed memory. Programs written for AMD read them from the host, which a GPU with a large
+/// BAR allows, and which would fault on plain device memory.
+class Slab {
+ public:
+  static constexpr std::size_t kLargest = 4096;
+
+  /// Null if the slab is full. The context is current.
+  void* allocate(CUdevice device, std::size_t bytes) {
+    const std::lock_guard lock(mutex_);
+    std::vector<void*>& spare = spare_[units(bytes) - 1];
+    if (!spare.empty()) {
+      void* memory = spare.back();
+      spare.pop_back();
+      return memory;
+    }
+    if (!start_) {
+      void* memory = nullptr;
+      if (cuMemAllocManaged(&memory, kBytes, kAttachGlobal) != kSuccess) return nullptr;
+      cuMemAdvise(memory, kBytes, kAdvisePreferredLocation, device);  // a hint
+      start_ = static_cast<std::byte*>(memory);
+    }
+    if (used_ + units(bytes) * kUnit > kBytes) return nullptr;
+    return start_ + std::exchange(used_, used_ + units(bytes) * kUnit);
+  }
+
+  /// False if the memory is not the slab's.
+  bool release(void* memory, std::size_t bytes) {
+    const std::lock_guard lock(mutex_);
+    if (memory < start_ || memory >= start_ + used_) return false;
+    spare_[units(bytes) - 1].push_back(memory);
+    return true;
+  }
+
+ private:
+  static constexpr std::size_t kBytes = std::size_t{16} << 20;
+  static constexpr std::size_t kUnit = 256;
+
+  static std::size_t units(std::size_t bytes) { return (bytes + kUnit - 1) / kUnit; }
+
+  std::mutex mutex_;
+  std::byte* start_ = nullptr;
+  std::size_t used_ = 0;
+  std::array<std::vector<void*>, kLargest / kUnit> spare_;
+};
+
+Description describe_gpu(CUdevice device) {
+  const auto get = [&](Attribute attribute) {
+    int value = 0;
+    check(cuDeviceGetAttribute(&value, attribute, device));
+    return value;
+  };
+  std::array<char, 256> name{};
+  std::array<char, 16> uuid{};
+  std::size_t memory = 0;
+  check(cuDeviceGetName(name.data(), name.size() - 1, device));
+  check(cuDeviceGetUuid(&uuid, device));
+  check(cuDeviceTotalMem(&memory, device));
+  return {
+      .kind = Kind::nvidia,
+      .name = name.data(),
+      .uuid = uuid,
+      .memory_bytes = memory,
+      .multiprocessors = get(Attribute::multiprocessors),
+      .threads_per_multiprocessor = get(Attribute::threads_per_multiprocessor),
+      .blocks_per_multiprocessor = get(Attribute::blocks_per_multiprocessor),
+      .shared_bytes_per_multiprocessor = static_cast<std::size_t>(get(Attribute::shared_bytes_per_multiprocessor)),
+      .ptx_shared_bytes = static_cast<std::size_t>(get(Attribute::shared_bytes_per_block_opt_in)),
+      .most_blocks = dim3(get(Attribute::max_grid_x), get(Attribute::max_grid_y), get(Attribute::max_grid_z)),
+      .most_threads = dim3(kBlockThreads, kBlockThreads, get(Attribute::max_block_z)),
+      .clock_khz = get(Attribute::clock_rate),
+      .memory_clock_khz = get(Attribute::memory_clock_rate),
+      .memory_bus_bits = get(Attribute::memory_bus_width),
+      .l2_bytes = get(Attribute::l2_bytes),
+      .compute_capability = 10 * get(Attribute::capability_major) + get(Attribute::capability_minor),
+      .pci_domain = get(Attribute::pci_domain),
+      .pci_bus = get(Attribute::pci_bus),
+      .pci_device = get(Attribute::pci_device),
+  };
+}
+
+class Gpu final : public Device {
+ public:
+  explicit Gpu(CUdevice device) : description_(describe_gpu(device)), context_(device) {}
+
+  [[nodiscard]] const Description& description() const override { return description_; }
+
+  void* allocate(Space space, std::size_t bytes) override {
+    context_.enter();
+    void* memory = nullptr;
+    if (space == Space::pinned) {
+      check(cuMemHostAlloc(&memory, bytes, kHostPortableAndMapped));
+    } else if (space == Space::managed) {
+      // The driver would grant more than the GPU has, and then thrash.
+      require(bytes <= description_.memory_bytes, hipErrorOutOfMemory);
+      check(cuMemAllocManaged(&memory, bytes, kAttachGlobal));
+    } else {
+      require(bytes <= description_.memory_bytes, hipErrorOutOfMemory);
+      if (bytes <= Slab::kLargest) memory = slab_.allocate(context_.device(), bytes);
+      if (!memory) check(cuMemAlloc(&memory, bytes));
+    }
+    return memory;
+  }
+
+  void release(Space space, void* memory, std::size_t bytes) override {
+    if (slab_.release(memory, bytes)) return;
+    context_.enter();
+    check_unless_exiting(space == Space::pinned ? cuMemFreeHost(memory) : cuMemFree(memory));
+  }
+
+  std::size_t free_bytes() override {
+    context_.enter();
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cuMemGetInfo(&free, &total));
+    return free;
+  }
+
+  void pin(void* memory, std::size_t bytes) override {
+    context_.enter();
+    check(cuMemHostRegister(memory, bytes, kHostPortableAndMapped));
+  }
+
+  void unpin(void* memory) override {
+    context_.enter();
+    check_unless_exiting(cuMemHostUnregister(memory));
+  }
+
+  void prefetch(const void* memory, std::size_t bytes, bool to_host, Queue& queue) override {
+    context_.enter();
+    // Only a hint, which some systems cannot follow.
+    cuMemPrefetchAsync(memory, bytes, to_host ? kHost : context_.device(), static_cast<StreamQueue&>(queue).stream());
+  }
+
+  [[nodiscard]] bool can_reach(const Device& peer) const override {
+    int can = 0;
+    check(cuDeviceCanAccessPeer(&can, context_.device(), static_cast<const Gpu&>(peer).context_.device()));
+    return can != 0;
+  }
+
+  void reach(Device& peer, bool enable) override {
+    CUcontext other = static_cast<Gpu&>(peer).context_.enter();
+    context_.enter();
+    check(enable ? cuCtxEnablePeerAccess(other, 0) : cuCtxDisablePeerAccess(other));
+  }
+
+  std::unique_ptr<Module> load(const image::Image& image) override {
+    if (image.ptx)
+      return load_module(context_, image.ptx, std::min<std::size_t>(kSharedBytes, description_.ptx_shared_bytes));
+    if (image.wave_size == 32) {
+      report(
+          "this program has no code for NVIDIA GPUs. Rebuild it with --rukh-devices=cpu,nvidia, or run it with "
+          "RUKH_DEVICE=cpu.");
+    } else {
+      report(
+          "this program was built for %s, whose waves of %u threads do not run on NVIDIA GPUs. Rebuild it with "
+          "--offload-arch=gfx1030, or run it with RUKH_DEVICE=cpu.",
+          image.architecture, image.wave_size);
+    }
+    fail(hipErrorNoBinaryForGpu);
+  }
+
+  std::unique_ptr<Module> load_ptx(const char* ptx) override {
+    return load_module(context_, ptx, description_.ptx_shared_bytes);
+  }
+
+  std::unique_ptr<Queue> make_queue(int priority) override { return std::make_unique<StreamQueue>(context_, priority); }
+
+  void synchronize() override {
+    if (!context_.started()) return;
+    context_.enter();
+    check_unless_exiting(cuCtxSynchronize());
+  }
+
+  void set_heap_bytes(std::size_t bytes) override {
+    context_.enter();
+    check(cuCtxSetLimit(Limit::heap, bytes));
+  }
+
+ private:
+  Description description_;
+  Context context_;
+  Slab slab_;
+};
+
+}  // namespace
+}  // namespace rukh::device::nvidia
+
+rukh::device::Devices rukh::device::open_nvidia_devices(std::string& reason) {
+  using namespace nvidia;
+  Devices devices;
+  reason = open_driver();
+  if (!reason.empty()) return devices;
+  int count = 0;
+  check(cuDeviceGetCount(&count));
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    CUdevice device = 0;
+    check(cuDeviceGet(&device, ordinal));
+    auto gpu = std::make_unique<Gpu>(device);
+    if (gpu->description().compute_capability >= kLeastCapability) devices.push_back(std::move(gpu));
+  }
+  if (devices.empty()) reason = "there is no NVIDIA GPU of compute capability 7.5 or later";
+  return devices;
+}

@@ -1,0 +1,31 @@
+# libamdhip64: HIP's rules, above the device back ends.
+add_library(amdhip64 SHARED
+  array.cpp
+  launch.cpp
+  library.cpp
+  managed_variable.cpp
+  memory.cpp
+  program.cpp
+  properties.cpp
+  runtime.cpp
+  stream.cpp
+  transfer.cpp
+  api/compiler.cpp
+  api/context.cpp
+  api/copy.cpp
+  api/device.cpp
+  api/error.cpp
+  api/launch.cpp
+  api/memory.cpp
+  api/per_thread.cpp
+  api/stream.cpp)
+target_link_libraries(amdhip64 PRIVATE rukh_device)
+
+# Programs pass any integer as an enumeration, and it must be seen to be refused.
+target_compile_options(amdhip64 PRIVATE -fno-strict-enums)
+
+# nodelete: the workers outlive a dlclose of the plug-in that loaded the runtime.
+set(symbols ${CMAKE_CURRENT_SOURCE_DIR}/symbols.map)
+target_link_options(amdhip64 PRIVATE "LINKER:--version-script=${symbols},-z,nodelete,-z,defs,-Bsymbolic-functions")
+set_target_properties(amdhip64 PROPERTIES SOVERSION 6 LINK_DEPENDS ${symbols})
+rukh_ship(amdhip64)

@@ -1,0 +1,83 @@
+// The handles that a program holds. They are numbers that are never reused, so one that is stale, of another type or
+// made up is always recognised, and none is ever dereferenced.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+#include <vector>
+
+#include "device/error.hpp"
+
+namespace rukh::runtime {
+
+/// An object that is never destroyed: a program may call HIP from its own destructors, at any point of its exit.
+template <class T>
+T& immortal() {
+  static T& object = *new T;
+  return object;
+}
+
+/// Looks like an aligned address, and is none: x86-64 has no mappings here.
+inline std::uintptr_t fresh_handle() {
+  static std::atomic<std::uintptr_t> next = std::uintptr_t{0x524b} << 48;
+  return next += 64;
+}
+
+/// The live objects of one type.
+template <class Handle, class Object>
+class Handles {
+ public:
+  static Handle add(std::shared_ptr<Object> object) {
+    auto& table = immortal<Table>();
+    const auto handle = reinterpret_cast<Handle>(fresh_handle());
+    const std::lock_guard lock(table.mutex);
+    table.objects.emplace(handle, std::move(object));
+    return handle;
+  }
+
+  /// Null if there is none.
+  static std::shared_ptr<Object> find(const void* handle) {
+    auto& table = immortal<Table>();
+    const std::lock_guard lock(table.mutex);
+    const auto found = table.objects.find(handle);
+    return found == table.objects.end() ? nullptr : found->second;
+  }
+
+  static std::shared_ptr<Object> get(const void* handle, hipError_t otherwise) {
+    std::shared_ptr<Object> object = find(handle);
+    require(object != nullptr, otherwise);
+    return object;
+  }
+
+  /// Null if there was none. Of several threads that remove one handle, exactly one gets the object.
+  static std::shared_ptr<Object> remove(const void* handle) {
+    auto& table = immortal<Table>();
+    const std::lock_guard lock(table.mutex);
+    auto node = table.objects.extract(handle);
+    return node ? std::move(node.mapped()) : nullptr;
+  }
+
+  template <class Predicate>
+  static std::vector<std::shared_ptr<Object>> remove_if(Predicate predicate) {
+    auto& table = immortal<Table>();
+    std::vector<std::shared_ptr<Object>> removed;
+    const std::lock_guard lock(table.mutex);
+    std::erase_if(table.objects, [&](const auto& entry) {
+      if (!predicate(*entry.second)) return false;
+      removed.push_back(entry.second);
+      return true;
+    });
+    return removed;
+  }
+
+ private:
+  struct Table {
+    std::mutex mutex;
+    std::unordered_map<const void*, std::shared_ptr<Object>> objects;
+  };
+};
+
+}  // namespace rukh::runtime

@@ -1,0 +1,62 @@
+// The libraries' private entry points.
+#include "runtime/library.hpp"
+
+#include "device/cpu/pool.hpp"
+#include "runtime/launch.hpp"
+#include "runtime/observer.hpp"
+#include "runtime/stream.hpp"
+
+namespace rukh::library {
+
+using namespace runtime;
+
+int describe_device(int ordinal, DeviceInfo& info) {
+  return guard([&] {
+    const Device& device = device_at(ordinal);
+    const device::Description& description = device.description();
+    info = {device.is_cpu() ? DeviceKind::cpu : DeviceKind::nvidia, description.compute_capability,
+            description.multiprocessors, description.ptx_shared_bytes};
+  });
+}
+
+KeepLastError::KeepLastError() : saved_(this_thread.last_error) {}
+KeepLastError::~KeepLastError() { this_thread.last_error = static_cast<hipError_t>(saved_); }
+
+int submit(ihipStream_t* stream, std::function<void()> task) {
+  return guard([&] { resolve(stream)->submit(device::Task{std::move(task)}); });
+}
+
+int worker_count() { return device::cpu::Pool::get().seats(); }
+
+void share(int most, void (*work)(void* data, int slot), void* data) {
+  using device::cpu::Team;
+  device::cpu::Pool& pool = device::cpu::Pool::get();
+  Team team(Team::Kind::lasting, std::min(most, pool.seats()), work, data);
+  pool.share(team);
+}
+
+int load_ptx(ihipModule_t** module, const char* ptx) {
+  return guard([&] { *module = Modules::add(std::make_shared<Program>(current_device(), ptx)); });
+}
+
+int launch_ptx(ihipModuleSymbol_t* function, ihipStream_t* handle, const PtxLaunch& launch) {
+  return guard([&] {
+    const StreamRef stream = resolve(handle);
+    PackedArguments arguments(launch.arguments, launch.argument_bytes);
+    PreparedLaunch prepared(*Functions::get(function, hipErrorInvalidHandle), stream->device(),
+                            {{launch.blocks_x, launch.blocks_y}, launch.threads, launch.shared_bytes}, arguments.get());
+    prepared.launch.cluster = launch.cluster;
+    prepared.launch.overlap = launch.overlap;
+    stream->submit(prepared.launch);
+  });
+}
+
+bool observed() { return observer != nullptr; }
+
+int announce(ihipStream_t* stream, const char* routine, std::span<const Operand> operands) {
+  return guard([&] {
+    if (observer) observer->library_call(resolve(stream)->id(), routine, operands);
+  });
+}
+
+}  // namespace rukh::library

@@ -1,0 +1,82 @@
+// Gives __managed__ variables their pages, and finds them by address.
+#include "runtime/managed_variable.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+
+#include "runtime/handles.hpp"
+#include "runtime/memory.hpp"
+
+namespace rukh::runtime {
+namespace {
+
+constexpr std::size_t kPageBytes = 4096;
+
+struct Variables {
+  std::mutex mutex;
+  std::map<const void*, std::weak_ptr<ManagedVariable>> by_storage;
+};
+
+/// The last variable that starts at or before the address.
+std::shared_ptr<ManagedVariable> nearest(const void* address) {
+  auto& all = immortal<Variables>();
+  const std::lock_guard lock(all.mutex);
+  const auto after = all.by_storage.upper_bound(address);
+  return after == all.by_storage.begin() ? nullptr : std::prev(after)->second.lock();
+}
+
+}  // namespace
+
+std::shared_ptr<ManagedVariable> ManagedVariable::make(void** pointer, void* initial_value, std::size_t bytes,
+                                                       std::size_t alignment) {
+  if (auto known = nearest(*pointer); known && known->storage_ == *pointer) return known;
+  auto variable = std::make_shared<ManagedVariable>(pointer, initial_value, bytes, std::max(alignment, kPageBytes));
+  auto& all = immortal<Variables>();
+  const std::lock_guard lock(all.mutex);
+  all.by_storage[variable->storage_] = variable;
+  return variable;
+}
+
+bool ManagedVariable::discover(const void* address) {
+  const auto variable = nearest(address);
+  return variable && address < variable->storage_ + variable->bytes_ && variable->share();
+}
+
+ManagedVariable::ManagedVariable(void** pointer, void* initial_value, std::size_t bytes, std::size_t alignment)
+    : pointer_(pointer),
+      initial_value_(initial_value),
+      bytes_(bytes),
+      storage_(static_cast<std::byte*>(std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment))) {
+  if (!storage_) {
+    report("there is no memory for a __managed__ variable of %zu bytes.", bytes);
+    std::abort();
+  }
+  *pointer = std::memcpy(storage_, initial_value, bytes);
+}
+
+ManagedVariable::~ManagedVariable() {
+  *pointer_ = std::memcpy(initial_value_, storage_, bytes_);  // destructors that run later may still read it
+  if (pinned_by_ && running()) {
+    untrack(storage_);
+    guard([&] { pinned_by_->backend().unpin(storage_); });
+  }
+  auto& all = immortal<Variables>();
+  const std::lock_guard lock(all.mutex);
+  all.by_storage.erase(storage_);
+  std::free(storage_);
+}
+
+std::byte* ManagedVariable::share() {
+  const std::lock_guard lock(mutex_);
+  if (!pinned_by_) {
+    Device& device = current_device();
+    device.backend().pin(storage_, std::max(1UL, bytes_));
+    track({Allocation::Kind::managed, &device, storage_, bytes_});
+    pinned_by_ = &device;
+  }
+  return storage_;
+}
+
+}  // namespace rukh::runtime

@@ -1,0 +1,167 @@
+// The map of allocations.
+#include "runtime/memory.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <mutex>
+
+#include "runtime/handles.hpp"
+#include "runtime/managed_variable.hpp"
+#include "runtime/observer.hpp"
+
+namespace rukh::runtime {
+namespace {
+
+using Kind = Allocation::Kind;
+
+class AddressMap {
+ public:
+  AllocationRef find(const void* pointer) {
+    const std::lock_guard lock(mutex_);
+    const auto after = allocations_.upper_bound(pointer);
+    if (after == allocations_.begin()) return nullptr;
+    const AllocationRef& allocation = std::prev(after)->second;
+    return pointer < allocation->start + allocation->bytes ? allocation : nullptr;
+  }
+
+  void insert(Allocation&& allocation) {
+    if (observer) observer->allocated(allocation.start, allocation.bytes);
+    const std::byte* start = allocation.start;
+    const std::lock_guard lock(mutex_);
+    // New memory can hold only registrations that the program left behind when it freed its own.
+    if (allocation.kind != Kind::registered) {
+      allocations_.erase(allocations_.lower_bound(start), allocations_.lower_bound(start + allocation.bytes));
+    }
+    allocation.id = ++count_;
+    allocations_[start] = std::make_shared<Allocation>(std::move(allocation));
+  }
+
+  /// Removes the allocation that starts here, if it is acceptable.
+  template <class Predicate>
+  AllocationRef extract(const void* start, Predicate acceptable) {
+    const std::lock_guard lock(mutex_);
+    const auto found = allocations_.find(start);
+    if (found == allocations_.end() || !acceptable(*found->second)) return nullptr;
+    AllocationRef allocation = std::move(allocations_.extract(found).mapped());
+    if (allocation->kind != Kind::registered)
+      freed_[freed_count_++ % freed_.size()] = {allocation->start, allocation->bytes};
+    return allocation;
+  }
+
+  std::vector<const void*> starts() {
+    const std::lock_guard lock(mutex_);
+    std::vector<const void*> all;
+    all.reserve(allocations_.size());
+    for (const auto& entry : allocations_) all.push_back(entry.first);
+    return all;
+  }
+
+  bool recently_freed(const void* pointer) {
+    const std::lock_guard lock(mutex_);
+    return std::ranges::any_of(
+        freed_, [&](auto range) { return pointer >= range.data() && pointer < range.data() + range.size(); });
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<const void*, AllocationRef> allocations_;
+  std::uint32_t count_ = 0;
+  std::array<std::span<const std::byte>, 256> freed_;
+  std::size_t freed_count_ = 0;
+};
+
+AddressMap& address_map() { return immortal<AddressMap>(); }
+
+void release(const Allocation& allocation) {
+  if (observer) observer->freed(allocation.start);
+  if (allocation.release) allocation.release();
+}
+
+void wait_and_release(const Allocation& allocation) {
+  // Any device may be using host memory.
+  for (const auto& device : devices()) {
+    if (device.get() == allocation.device || allocation.on_host()) device->synchronize();
+  }
+  release(allocation);
+}
+
+bool is_registered(const Allocation& allocation) { return allocation.kind == Kind::registered; }
+
+}  // namespace
+
+AllocationRef find_allocation(const void* pointer) {
+  AllocationRef allocation = address_map().find(pointer);
+  return !allocation && ManagedVariable::discover(pointer) ? address_map().find(pointer) : allocation;
+}
+
+AllocationRef require_range(const void* pointer, std::size_t bytes) {
+  AllocationRef allocation = find_allocation(pointer);
+  require(allocation && bytes <= allocation->bytes_from(pointer));
+  return allocation;
+}
+
+bool recently_freed(const void* pointer) { return address_map().recently_freed(pointer); }
+
+void track(Allocation allocation) { address_map().insert(std::move(allocation)); }
+
+void untrack(const void* start) {
+  if (address_map().extract(start, [](const Allocation&) { return true; }) && observer) observer->freed(start);
+}
+
+void* allocate(Device& device, device::Space space, std::size_t bytes, unsigned flags) {
+  if (bytes == 0) return nullptr;
+  void* memory = device.backend().allocate(space, bytes);
+  const Kind kind = space == device::Space::device   ? Kind::device
+                    : space == device::Space::pinned ? Kind::pinned
+                                                     : Kind::managed;
+  track({kind, &device, static_cast<std::byte*>(memory), bytes, flags,
+         [=, &device] { device.backend().release(space, memory, bytes); }});
+  return memory;
+}
+
+void free_allocation(void* pointer) {
+  if (!pointer) return;
+  const AllocationRef allocation =
+      address_map().extract(pointer, [](const Allocation& found) { return found.release && !is_registered(found); });
+  require(allocation != nullptr);
+  wait_and_release(*allocation);
+}
+
+void free_all(Device& device) {
+  const auto owned = [&](const Allocation& allocation) { return allocation.device == &device && allocation.release; };
+  for (const void* start : address_map().starts()) {
+    if (const AllocationRef allocation = address_map().extract(start, owned)) release(*allocation);
+  }
+}
+
+void register_host_memory(void* pointer, std::size_t bytes, unsigned flags) {
+  if (const AllocationRef known = find_allocation(pointer); known && !is_registered(*known)) {
+    fail(known->on_host() ? hipErrorHostMemoryAlreadyRegistered : hipErrorInvalidValue);
+  }
+  // ROCm lets a program register an address again, and programs that never unregister rely on it.
+  if (const AllocationRef earlier = address_map().extract(pointer, is_registered)) release(*earlier);
+  Device& device = current_device();
+  device.backend().pin(pointer, bytes);
+  track({Kind::registered, &device, static_cast<std::byte*>(pointer), bytes, flags,
+         [=, &device] { device.backend().unpin(pointer); }});
+}
+
+void unregister_host_memory(void* pointer) {
+  const AllocationRef allocation = address_map().extract(pointer, is_registered);
+  require(allocation != nullptr, hipErrorHostMemoryNotRegistered);
+  wait_and_release(*allocation);
+}
+
+std::size_t multiply(std::size_t a, std::size_t b, hipError_t overflow) {
+  std::size_t product = 0;
+  require(!__builtin_mul_overflow(a, b, &product), overflow);
+  return product;
+}
+
+std::size_t add(std::size_t a, std::size_t b, hipError_t overflow) {
+  require(a <= SIZE_MAX - b, overflow);
+  return a + b;
+}
+
+}  // namespace rukh::runtime

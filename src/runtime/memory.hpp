@@ -1,0 +1,75 @@
+// Every range of addresses that the runtime knows, and the rules for making and freeing them.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <functional>
+#include <memory>
+
+#include "runtime/runtime.hpp"
+
+namespace rukh::runtime {
+
+struct Allocation {
+  enum class Kind {
+    device,
+    pinned,
+    managed,
+    registered,  ///< the program's own memory
+    internal,    ///< device memory that belongs to an array or to a variable
+  };
+
+  Kind kind;
+  Device* device;
+  std::byte* start;
+  std::size_t bytes;
+  unsigned flags = 0;  ///< as the program gave them
+
+  /// Gives the memory back. If there is none, the program cannot free this allocation.
+  std::function<void()> release = nullptr;
+
+  std::uint32_t id = 0;
+  bool synchronous = false;  ///< HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS
+
+  [[nodiscard]] bool on_host() const {
+    return kind == Kind::pinned || kind == Kind::managed || kind == Kind::registered;
+  }
+  [[nodiscard]] std::size_t bytes_from(const void* pointer) const {
+    return start + bytes - static_cast<const std::byte*>(pointer);
+  }
+};
+
+using AllocationRef = std::shared_ptr<Allocation>;
+
+/// The allocation that holds the address, or null.
+AllocationRef find_allocation(const void* pointer);
+
+/// The allocation that holds all of the range; hipErrorInvalidValue if there is none.
+AllocationRef require_range(const void* pointer, std::size_t bytes);
+
+/// Whether the address was in one of the last allocations to be freed.
+bool recently_freed(const void* pointer);
+
+/// Makes a range known, and forgets one. Neither waits nor touches the memory.
+void track(Allocation allocation);
+void untrack(const void* start);
+
+/// Null for 0 bytes.
+void* allocate(Device& device, device::Space space, std::size_t bytes, unsigned flags = 0);
+
+/// Frees an allocation of any family, once the work that might use it is complete.
+void free_allocation(void* pointer);
+
+/// The device is idle.
+void free_all(Device& device);
+
+void register_host_memory(void* pointer, std::size_t bytes, unsigned flags);
+void unregister_host_memory(void* pointer);
+
+/// a * b and a + b, which throw `overflow` if they do.
+std::size_t multiply(std::size_t a, std::size_t b, hipError_t overflow = hipErrorInvalidValue);
+std::size_t add(std::size_t a, std::size_t b, hipError_t overflow = hipErrorInvalidValue);
+
+inline constexpr std::size_t kPitchAlignment = 256;
+
+}  // namespace rukh::runtime

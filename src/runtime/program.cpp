@@ -1,0 +1,223 @@
+// The process's table of stubs and symbols, and the loading of programs on devices.
+#include "runtime/program.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+#include <utility>
+
+#include "runtime/memory.hpp"
+
+namespace rukh::runtime {
+namespace {
+
+/// What a host address stands for: a kernel, or else a variable.
+struct Name {
+  std::shared_ptr<Program> program;
+  const char* text;
+  KernelRef kernel;
+};
+
+struct Registry {
+  std::mutex mutex;
+  /// Several objects may register one inline or template name. The first that is still loaded counts.
+  std::unordered_map<const void*, std::vector<Name>> names;
+  std::optional<Target> target;
+
+  void add(const void* key, Name name) {
+    const std::lock_guard lock(mutex);
+    names[key].push_back(std::move(name));
+  }
+};
+
+Registry& registry() { return immortal<Registry>(); }
+
+bool readable(const image::Image& image) {
+  return image.magic == image::kMagic && image.version == image::kFormatVersion;
+}
+
+template <class T>
+const T* find_named(const T* items, std::uint32_t count, const char* name) {
+  const T* found = std::find_if(items, items + count, [&](const T& item) { return std::strcmp(item.name, name) == 0; });
+  return found == items + count ? nullptr : found;
+}
+
+template <class T>
+T& slot(std::vector<T>& by_device, const Device& device) {
+  if (by_device.empty()) by_device.resize(devices().size());
+  return by_device[device.ordinal()];
+}
+
+}  // namespace
+
+Kernel::Loaded Kernel::on(Device& device) {
+  const std::lock_guard lock(program_->mutex_);
+  std::unique_ptr<device::Function>& function = slot(functions_, device);
+  if (!function) {
+    device::Module& module = program_->module(device);
+    if (const image::Image* image = program_->image_) {
+      image_ = find_named(image->kernels, image->kernel_count, name_);
+      require(image_ != nullptr, hipErrorInvalidDeviceFunction);
+    }
+    function = image_ ? module.function(*image_) : module.entry(name_);
+  }
+  return {function.get(), image_};
+}
+
+Program::Program(const void* payload) : image_(static_cast<const image::Image*>(payload)) {
+  if (!readable(*image_) || image_->flags & image::kLibrary) return;
+  const std::lock_guard lock(registry().mutex);
+  std::optional<Target>& target = registry().target;
+  if (!target) target = {image_->architecture, static_cast<int>(image_->wave_size)};
+  if (!image_->ptx) target->all_have_ptx = false;
+}
+
+Program::Program(Device& device, const char* ptx) { slot(modules_, device) = device.backend().load_ptx(ptx); }
+
+void Program::add_kernel(const void* stub, const char* name) {
+  kernels_.push_back(std::make_shared<Kernel>(shared_from_this(), name));
+  keys_.push_back(stub);
+  registry().add(stub, {shared_from_this(), name, kernels_.back()});
+}
+
+void Program::add_variable(const void* shadow, const char* name) {
+  keys_.push_back(shadow);
+  registry().add(shadow, {shared_from_this(), name, nullptr});
+}
+
+void Program::add_managed_variable(void** pointer, void* initial_value, const char* name, std::size_t bytes,
+                                   std::size_t alignment) {
+  managed_.emplace_back(name, ManagedVariable::make(pointer, initial_value, bytes, alignment));
+  add_variable(*pointer, name);
+}
+
+hipFunction_t Program::entry(const char* name) {
+  KernelRef kernel;
+  {
+    const std::lock_guard lock(mutex_);
+    const auto found =
+        std::ranges::find_if(kernels_, [&](const KernelRef& k) { return std::strcmp(k->name_, name) == 0; });
+    if (found == kernels_.end()) {
+      entry_names_.push_back(std::make_unique<std::string>(name));
+      kernels_.push_back(std::make_shared<Kernel>(shared_from_this(), entry_names_.back()->c_str()));
+      kernel = kernels_.back();
+    } else {
+      kernel = *found;
+    }
+  }
+  kernel->on(current_device());
+  return handle_of(kernel);
+}
+
+hipFunction_t Program::handle_of(const KernelRef& kernel) {
+  const std::lock_guard lock(kernel->program_->mutex_);
+  if (!kernel->handle_) kernel->handle_ = Functions::add(kernel);
+  return kernel->handle_;
+}
+
+void Program::check_image() const {
+  if (image_->magic != image::kMagic) {
+    report(
+        "this program's kernels were not built by Rukh, which cannot run code for AMD GPUs. Rebuild it with Rukh's "
+        "hipcc.");
+    fail(hipErrorNoBinaryForGpu);
+  }
+  if (!readable(*image_)) {
+    report(
+        "this program's kernels are in image format %u, and this runtime reads format %u. Use the release of Rukh "
+        "that built it, or rebuild it.",
+        image_->version, image::kFormatVersion);
+    fail(hipErrorInvalidImage);
+  }
+}
+
+device::Module& Program::module(Device& device) {
+  require(!unloaded_, hipErrorInvalidDeviceFunction);
+  std::unique_ptr<device::Module>& module = slot(modules_, device);
+  if (module) return *module;
+  require(image_ != nullptr, hipErrorInvalidDevice);
+  require(refusal_ == hipSuccess, refusal_);
+  try {
+    check_image();
+    std::unique_ptr<device::Module> loaded = device.backend().load(*image_);
+    for (const auto& [name, managed] : managed_) {
+      if (const image::Variable* pointer = variable(name)) loaded->set_pointer(*pointer, managed->share());
+    }
+    module = std::move(loaded);
+  } catch (const Error& error) {
+    if (error.status != hipErrorOutOfMemory) refusal_ = error.status;
+    throw;
+  }
+  return *module;
+}
+
+const image::Variable* Program::variable(const char* name) const {
+  return find_named(image_->variables, image_->variable_count, name);
+}
+
+Symbol Program::locate(const char* name, Device& device) {
+  const std::lock_guard lock(mutex_);
+  device::Module& loaded = module(device);
+  for (const auto& [managed_name, managed] : managed_) {
+    if (managed_name == name) return {managed->share(), managed->bytes(), false};
+  }
+
+  const image::Variable* found = variable(name);
+  require(found != nullptr, hipErrorInvalidSymbol);
+  const Symbol symbol{static_cast<std::byte*>(loaded.address(*found)), found->size,
+                      (found->flags & image::kReadOnly) != 0};
+  if (std::ranges::find(tracked_, symbol.start) == tracked_.end()) {
+    track({Allocation::Kind::internal, &device, symbol.start, symbol.bytes});
+    tracked_.push_back(symbol.start);
+  }
+  return symbol;
+}
+
+void Program::unload() {
+  // The devices are out of reach in a forked child, and cannot be waited for if a callback has called exit.
+  if (!running() ? !modules_.empty() : this_thread.in_callback) return;
+  if (running()) {
+    for (const auto& device : devices()) guard([&] { device->synchronize(); });
+  }
+
+  const std::lock_guard lock(mutex_);
+  unloaded_ = true;
+  for (const KernelRef& kernel : std::exchange(kernels_, {})) {
+    Functions::remove(kernel->handle_);
+    kernel->functions_.clear();
+  }
+  for (const void* start : tracked_) untrack(start);
+  modules_.clear();
+  managed_.clear();
+
+  const std::lock_guard registry_lock(registry().mutex);
+  for (const void* key : keys_) {
+    std::vector<Name>& names = registry().names[key];
+    std::erase_if(names, [&](const Name& name) { return name.program.get() == this; });
+    if (names.empty()) registry().names.erase(key);
+  }
+}
+
+KernelRef find_kernel(const void* stub) {
+  Registry& all = registry();
+  const std::lock_guard lock(all.mutex);
+  const auto found = all.names.find(stub);
+  require(found != all.names.end() && found->second.front().kernel, hipErrorInvalidDeviceFunction);
+  return found->second.front().kernel;
+}
+
+Symbol find_symbol(const void* symbol, Device& device) {
+  std::unique_lock lock(registry().mutex);
+  const auto found = registry().names.find(symbol);
+  require(found != registry().names.end() && !found->second.front().kernel, hipErrorInvalidSymbol);
+  const Name name = found->second.front();
+  lock.unlock();
+  return name.program->locate(name.text, device);
+}
+
+Target program_target() {
+  const std::lock_guard lock(registry().mutex);
+  return registry().target.value_or(Target{});
+}
+
+}  // namespace rukh::runtime

@@ -1,0 +1,111 @@
+// The code that a process holds: the images that its objects register as they load, and the PTX of Rukh's libraries.
+// Registering is cheap and never starts the runtime. A program reaches a device when one of its names is first used.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "runtime/handles.hpp"
+#include "runtime/managed_variable.hpp"
+#include "runtime/runtime.hpp"
+
+namespace rukh::runtime {
+
+class Program;
+
+class Kernel {
+ public:
+  /// The kernel on one device. It stays valid until its program is unloaded.
+  struct Loaded {
+    device::Function* function;
+    const image::Kernel* image;  ///< null for hand-built PTX
+  };
+
+  Kernel(std::shared_ptr<Program> program, const char* name) : program_(std::move(program)), name_(name) {}
+
+  [[nodiscard]] const char* name() const { return name_; }
+  Loaded on(Device& device);
+
+ private:
+  friend class Program;
+
+  std::shared_ptr<Program> program_;
+  const char* name_;
+  hipFunction_t handle_ = nullptr;
+  const image::Kernel* image_ = nullptr;
+  std::vector<std::unique_ptr<device::Function>> functions_;  ///< by device
+};
+
+using KernelRef = std::shared_ptr<Kernel>;
+using Functions = Handles<hipFunction_t, Kernel>;
+
+/// A variable on one device.
+struct Symbol {
+  std::byte* start;
+  std::size_t bytes;
+  bool read_only;
+};
+
+/// Its kernels keep a program alive, and it keeps them until `unload`.
+class Program : public std::enable_shared_from_this<Program> {
+ public:
+  /// From the payload of __hipRegisterFatBinary, which need not be an image that this runtime can read.
+  explicit Program(const void* payload);
+
+  /// From PTX, which is loaded on the device at once.
+  Program(Device& device, const char* ptx);
+
+  void add_kernel(const void* stub, const char* name);
+  void add_variable(const void* shadow, const char* name);
+  void add_managed_variable(void** pointer, void* initial_value, const char* name, std::size_t bytes,
+                            std::size_t alignment);
+
+  /// An entry of hand-built PTX.
+  hipFunction_t entry(const char* name);
+
+  static hipFunction_t handle_of(const KernelRef& kernel);
+
+  /// Waits for the devices and forgets all of the program's names.
+  void unload();
+
+  /// False after `unload`.
+  [[nodiscard]] bool loaded() const { return !unloaded_; }
+
+ private:
+  friend class Kernel;
+  friend Symbol find_symbol(const void* symbol, Device& device);
+
+  device::Module& module(Device& device);
+  void check_image() const;
+  [[nodiscard]] const image::Variable* variable(const char* name) const;
+  Symbol locate(const char* name, Device& device);
+
+  const image::Image* image_ = nullptr;
+  std::mutex mutex_;
+  std::atomic<bool> unloaded_ = false;
+  hipError_t refusal_ = hipSuccess;                       ///< remembered, so that its message appears once
+  std::vector<std::unique_ptr<device::Module>> modules_;  ///< by device
+  std::vector<KernelRef> kernels_;
+  std::vector<std::unique_ptr<std::string>> entry_names_;
+  std::vector<std::pair<const char*, std::shared_ptr<ManagedVariable>>> managed_;
+  std::vector<const void*> keys_;     ///< its stubs and shadows
+  std::vector<const void*> tracked_;  ///< the addresses of those variables that have been looked up
+};
+
+using Modules = Handles<hipModule_t, Program>;
+
+KernelRef find_kernel(const void* stub);
+Symbol find_symbol(const void* symbol, Device& device);
+
+/// What the program's own images were built for. Rukh's libraries have no say.
+struct Target {
+  std::string architecture = "gfx1030";  ///< of the first
+  int wave_size = 32;                    ///< of the first
+  bool all_have_ptx = true;
+};
+
+Target program_target();
+
+}  // namespace rukh::runtime

@@ -1,0 +1,13 @@
+// What a device reports: its own sizes, in the shape of the AMD GPU that the program was built for.
+#pragma once
+
+#include <hip/api/device_properties.h>
+
+#include "runtime/runtime.hpp"
+
+namespace rukh::runtime {
+
+hipDeviceProp_t properties_of(const Device& device);
+int attribute_of(const Device& device, hipDeviceAttribute_t attribute);
+
+}  // namespace rukh::runtime

@@ -1,0 +1,143 @@
+// Chooses the devices, and holds the rules that concern a whole device.
+#include "runtime/runtime.hpp"
+
+#include <pthread.h>
+
+#include <cstdlib>
+#include <new>
+#include <stdexcept>
+#include <string_view>
+#include <utility>
+
+#include "runtime/array.hpp"
+#include "runtime/memory.hpp"
+#include "runtime/observer.hpp"
+#include "runtime/program.hpp"
+#include "runtime/stream.hpp"
+
+namespace rukh::runtime {
+namespace {
+
+enum class State { unstarted, running, failed, forked };
+
+constinit std::atomic<State> state = State::unstarted;
+constinit std::span<const std::unique_ptr<Device>> all_devices;
+
+device::Devices open_devices() {
+  const char* setting = std::getenv("RUKH_DEVICE");
+  const std::string_view choice = setting ? setting : "";
+  if (choice == "cpu") return device::open_cpu_devices();
+  if (!choice.empty() && choice != "nvidia") {
+    report("RUKH_DEVICE is \"%s\". Set it to cpu or nvidia, or unset it.", setting);
+    fail(hipErrorNoDevice);
+  }
+
+  const Target target = program_target();
+  if (choice.empty() && target.wave_size == 32 && !target.all_have_ptx) return device::open_cpu_devices();
+  std::string reason;
+  device::Devices gpus = device::open_nvidia_devices(reason);
+  if (choice == "nvidia") {
+    if (!gpus.empty()) return gpus;
+    report("RUKH_DEVICE is nvidia, but %s. Use a machine with such a GPU and a current driver, or set RUKH_DEVICE=cpu.",
+           reason.c_str());
+    fail(hipErrorNoDevice);
+  }
+  if (gpus.empty()) return device::open_cpu_devices();
+  if (target.all_have_ptx) return gpus;
+  report(
+      "this program was built for %s, whose waves do not fit NVIDIA GPUs, so it runs on the CPU. Set RUKH_DEVICE=cpu "
+      "to hide this message, or rebuild with --offload-arch=gfx1030 to use the GPU.",
+      target.architecture.c_str());
+  return device::open_cpu_devices();
+}
+
+hipError_t start_once() try {
+  auto& list = immortal<std::vector<std::unique_ptr<Device>>>();
+  for (auto& backend : open_devices()) list.push_back(std::make_unique<Device>(list.size(), std::move(backend)));
+  all_devices = list;
+  // A child has neither the workers nor the driver's threads, and their locks may be held.
+  pthread_atfork(nullptr, nullptr, [] { state = State::forked; });
+  state = State::running;
+  return hipSuccess;
+} catch (const Error& error) {
+  state = State::failed;
+  return error.status;
+}
+
+}  // namespace
+
+void start() {
+  if (running()) return;
+  if (state == State::forked) {
+    static std::atomic_flag reported;
+    if (!reported.test_and_set()) {
+      report(
+          "this process was forked after its parent's first HIP call, and cannot use HIP. Fork before that call, or "
+          "exec a new program.");
+    }
+    fail(hipErrorNotInitialized);
+  }
+  static const hipError_t kStatus = start_once();
+  require(kStatus == hipSuccess, kStatus);
+}
+
+bool running() { return state.load(std::memory_order_acquire) == State::running; }
+
+hipError_t guard(hipError_t (*body)(const void*), const void* data) noexcept try {
+  start();
+  return body(data);
+} catch (const Error& error) {
+  return error.status;
+} catch (const std::bad_alloc&) {
+  return hipErrorOutOfMemory;
+} catch (const std::length_error&) {
+  return hipErrorOutOfMemory;
+}
+
+std::span<const std::unique_ptr<Device>> devices() { return all_devices; }
+
+Device& device_at(int ordinal) {
+  require(ordinal >= 0 && ordinal < std::ssize(all_devices), hipErrorInvalidDevice);
+  return *all_devices[ordinal];
+}
+
+Device& current_device() { return *all_devices[this_thread.device]; }
+
+void set_observer(Observer* new_observer) { observer = new_observer; }
+
+Device::Device(int ordinal, std::unique_ptr<device::Device> backend)
+    : ordinal_(ordinal), backend_(std::move(backend)), streams_(std::make_unique<StreamSet>(*this)) {}
+
+Device::~Device() = default;
+
+void Device::synchronize() {
+  backend_->synchronize();
+  if (observer) observer->saw_device(ordinal_);
+}
+
+void Device::reset() {
+  synchronize();
+  destroy_streams(*this);
+  destroy_arrays(*this);
+  free_all(*this);
+  stack_limit = kDefaultStackLimit;
+  flags = hipDeviceScheduleSpin;
+  const std::lock_guard lock(peers_mutex_);
+  for (Device* peer : std::exchange(peers_, {})) backend_->reach(peer->backend(), false);
+}
+
+bool Device::can_reach(const Device& peer) const { return &peer != this && backend_->can_reach(peer.backend()); }
+
+void Device::reach(Device& peer, bool enable) {
+  require(can_reach(peer), hipErrorInvalidDevice);
+  const std::lock_guard lock(peers_mutex_);
+  require(peers_.contains(&peer) != enable, enable ? hipErrorPeerAccessAlreadyEnabled : hipErrorPeerAccessNotEnabled);
+  backend_->reach(peer.backend(), enable);
+  if (enable) {
+    peers_.insert(&peer);
+  } else {
+    peers_.erase(&peer);
+  }
+}
+
+}  // namespace rukh::runtime

@@ -1,0 +1,106 @@
+// The runtime as a whole: its start, its devices, and the state of the calling thread.
+#pragma once
+
+#include <hip/api/device.h>
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <span>
+
+#include "device/device.hpp"
+#include "device/error.hpp"
+
+namespace rukh::runtime {
+
+class StreamSet;
+
+/// A device as HIP sees it.
+class Device {
+ public:
+  Device(int ordinal, std::unique_ptr<device::Device> backend);
+  ~Device();
+
+  [[nodiscard]] int ordinal() const { return ordinal_; }
+  [[nodiscard]] device::Device& backend() const { return *backend_; }
+  [[nodiscard]] const device::Description& description() const { return backend_->description(); }
+  [[nodiscard]] bool is_cpu() const { return description().kind == device::Kind::cpu; }
+  [[nodiscard]] StreamSet& streams() const { return *streams_; }
+
+  /// Waits for every stream.
+  void synchronize();
+
+  /// Destroys the program's streams, arrays and allocations, and restores the settings.
+  void reset();
+
+  [[nodiscard]] bool can_reach(const Device& peer) const;
+  void reach(Device& peer, bool enable);
+
+  static constexpr std::uint32_t kDefaultStackLimit = 1024;
+  static constexpr std::size_t kDefaultHeapLimit = std::size_t{8} << 20;
+
+  std::atomic<std::uint32_t> stack_limit = kDefaultStackLimit;
+  std::atomic<std::size_t> heap_limit = kDefaultHeapLimit;
+  std::atomic<unsigned> flags = hipDeviceScheduleSpin;
+
+ private:
+  int ordinal_;
+  std::unique_ptr<device::Device> backend_;
+  std::unique_ptr<StreamSet> streams_;
+  std::mutex peers_mutex_;
+  std::set<Device*> peers_;
+};
+
+/// The first call chooses the devices. Throws if there are none, and in a child forked after that call.
+void start();
+
+/// Whether `start` has succeeded, in this very process.
+bool running();
+
+// These need a running runtime.
+std::span<const std::unique_ptr<Device>> devices();
+Device& device_at(int ordinal);
+Device& current_device();
+
+/// Has no destructor, so it lasts through the thread's exit.
+struct ThreadState {
+  hipError_t last_error = hipSuccess;
+  int device = 0;
+  bool in_callback = false;
+};
+
+inline constinit thread_local ThreadState this_thread;
+
+/// Starts the runtime, runs `body`, and turns what it throws into a status.
+hipError_t guard(hipError_t (*body)(const void*), const void* data) noexcept;
+
+/// `body` returns nothing, or a status that is no failure of the call (hipErrorNotReady).
+template <class Body>
+hipError_t guard(const Body& body) noexcept {
+  const auto call = [](const void* data) {
+    const Body& run = *static_cast<const Body*>(data);
+    if constexpr (std::is_void_v<decltype(run())>) {
+      run();
+      return hipSuccess;
+    } else {
+      return run();
+    }
+  };
+  return guard(call, &body);
+}
+
+/// The frame of every entry point. As in ROCm 6, success too replaces the thread's last error.
+template <class Body>
+hipError_t api_call(const Body& body) noexcept {
+  return this_thread.last_error = guard(body);
+}
+
+/// What a caller's pointer points to, if it is not null.
+template <class T>
+T& deref(T* pointer) {
+  require(pointer != nullptr);
+  return *pointer;
+}
+
+}  // namespace rukh::runtime

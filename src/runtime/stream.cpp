@@ -1,0 +1,209 @@
+// The null stream's order, the streams of threads, and events.
+#include "runtime/stream.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "runtime/observer.hpp"
+
+namespace rukh::runtime {
+namespace {
+
+thread_local bool thread_streams_destroyed = false;
+
+struct ThreadStreams {
+  ~ThreadStreams() {
+    thread_streams_destroyed = true;
+    if (running()) {
+      guard([&] {
+        for (auto& [set, stream] : streams) set->destroy(stream);
+      });
+    } else {
+      new auto(std::move(streams));  // a forked child must not call the driver
+    }
+  }
+
+  std::map<StreamSet*, StreamRef> streams;
+};
+
+thread_local ThreadStreams thread_streams;
+
+}  // namespace
+
+Stream::Stream(Device& device, Kind kind, int priority)
+    : device_(device),
+      set_(device.streams()),
+      kind_(kind),
+      priority_(priority),
+      queue_(device.backend().make_queue(priority)) {}
+
+void Stream::follow_queue(Stream& other) {
+  const std::shared_ptr<device::Marker> marker = other.queue_->mark(false);
+  queue_->follow(*marker);
+  if (!observer) return;
+  observer->marked(other.id_, marker.get());
+  observer->followed(id_, marker.get());
+}
+
+// A count is read before the following and noted after it, so a thread that finds it noted may go straight on.
+void Stream::order() {
+  if (kind_ == Kind::blocking && set_.has_null_) {
+    Stream& null = *set_.null_;
+    const std::uint64_t count = null.count_;
+    if (count == followed_null_) return;
+    follow_queue(null);
+    followed_null_ = count;
+  } else if (kind_ == Kind::null && set_.blocking_count_ != set_.followed_count_) {
+    const std::lock_guard lock(set_.mutex_);
+    const std::uint64_t total = set_.blocking_count_;
+    for (const StreamRef& stream : set_.blocking_) {
+      const std::uint64_t count = stream->count_;
+      if (count != stream->followed_by_null_) follow_queue(*stream);
+      stream->followed_by_null_ = count;
+    }
+    set_.followed_count_ = total;
+  }
+}
+
+void Stream::count() {
+  if (kind_ != Kind::non_blocking) ++count_;
+  if (kind_ == Kind::blocking) ++set_.blocking_count_;
+}
+
+void Stream::submit(device::Work&& work) {
+  order();
+  if (observer) observer->submitted(id_, work);
+  queue_->submit(std::move(work));
+  count();
+}
+
+std::shared_ptr<device::Marker> Stream::mark(bool timed) {
+  order();
+  std::shared_ptr<device::Marker> marker = queue_->mark(timed);
+  if (observer) observer->marked(id_, marker.get());
+  count();
+  return marker;
+}
+
+void Stream::follow(device::Marker& marker) {
+  order();
+  queue_->follow(marker);
+  if (observer) observer->followed(id_, &marker);
+  count();
+}
+
+// The null stream asks the blocking streams themselves. If it followed them, their later work would come to wait for
+// one another.
+
+bool Stream::idle() {
+  if (kind_ == Kind::null && !std::ranges::all_of(set_.unfollowed(), &Stream::idle)) return false;
+  if (!queue_->idle()) return false;
+  if (observer) observer->saw_stream(id_);
+  return true;
+}
+
+void Stream::synchronize() {
+  if (kind_ == Kind::null) std::ranges::for_each(set_.unfollowed(), &Stream::synchronize);
+  queue_->synchronize();
+  if (observer) observer->saw_stream(id_);
+}
+
+const StreamRef& StreamSet::null() {
+  if (has_null_) return null_;
+  const std::lock_guard lock(mutex_);
+  if (!null_) null_ = std::make_shared<Stream>(device_, Stream::Kind::null, 0);
+  has_null_ = true;
+  return null_;
+}
+
+const StreamRef& StreamSet::per_thread() {
+  if (thread_streams_destroyed) return null();
+  auto& streams = thread_streams.streams;
+  if (!streams.contains(this)) streams.emplace(this, create(Stream::Kind::blocking, 0));
+  return streams[this];
+}
+
+StreamRef StreamSet::create(Stream::Kind kind, int priority) {
+  auto stream = std::make_shared<Stream>(device_, kind, priority);
+  const std::lock_guard lock(mutex_);
+  if (kind == Stream::Kind::blocking) blocking_.push_back(stream);
+  return stream;
+}
+
+void StreamSet::destroy(const StreamRef& stream) {
+  stream->synchronize();
+  const std::lock_guard lock(mutex_);
+  std::erase(blocking_, stream);
+}
+
+std::vector<StreamRef> StreamSet::unfollowed() {
+  std::vector<StreamRef> streams;
+  if (blocking_count_ == followed_count_) return streams;
+  const std::lock_guard lock(mutex_);
+  for (const StreamRef& stream : blocking_) {
+    if (stream->count_ != stream->followed_by_null_) streams.push_back(stream);
+  }
+  return streams;
+}
+
+StreamRef resolve(hipStream_t stream, hipError_t otherwise) {
+  if (!stream || stream == hipStreamLegacy) return current_device().streams().null();
+  if (stream == hipStreamPerThread) return current_device().streams().per_thread();
+  return Streams::get(stream, otherwise);
+}
+
+void destroy_streams(Device& device) {
+  for (const StreamRef& stream : Streams::remove_if([&](const Stream& s) { return &s.device() == &device; })) {
+    device.streams().destroy(stream);
+  }
+}
+
+device::Callback make_callback(std::function<void()> function) {
+  return {[function = std::move(function)] {
+    this_thread = {.in_callback = true};
+    function();
+  }};
+}
+
+std::shared_ptr<device::Marker> Event::marker() {
+  const std::lock_guard lock(mutex_);
+  return marker_;
+}
+
+void Event::record(Stream& stream) {
+  require(&stream.device() == &device_, hipErrorInvalidHandle);
+  std::shared_ptr<device::Marker> marker = stream.mark(timed());
+  const std::lock_guard lock(mutex_);
+  marker_.swap(marker);
+}
+
+void Event::hold(Stream& stream) {
+  if (const auto latest = marker()) stream.follow(*latest);
+}
+
+bool Event::reached() {
+  const auto latest = marker();
+  if (latest && !latest->reached()) return false;
+  if (latest && observer) observer->saw_marker(latest.get());
+  return true;
+}
+
+void Event::synchronize() {
+  const auto latest = marker();
+  if (!latest) return;
+  latest->wait();
+  if (observer) observer->saw_marker(latest.get());
+}
+
+hipError_t Event::milliseconds_since(Event& start, float& milliseconds) {
+  const auto from = start.marker();
+  const auto to = marker();
+  require(from && to && start.timed() && timed() && &start.device_ == &device_, hipErrorInvalidHandle);
+  if (!from->reached() || !to->reached()) return hipErrorNotReady;
+  milliseconds = to->milliseconds_since(*from);
+  return hipSuccess;
+}
+
+std::shared_ptr<Event> resolve(hipEvent_t event) { return Events::get(event, hipErrorInvalidHandle); }
+
+}  // namespace rukh::runtime
