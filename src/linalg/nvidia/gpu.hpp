@@ -1,18 +1,21 @@
 // The GPU's primitives, as linalg/primitives.hpp specifies them. They queue kernels on a stream.
 #pragma once
 
+#include "linalg/nvidia/routines.hpp"
+#include "linalg/nvidia/side_stream.hpp"
 #include "linalg/primitives.hpp"
 
-struct ihipStream_t;
+struct ihipEvent_t;
 
 namespace rukh::linalg {
 
 /// A rocBLAS handle owns one of these for its lifetime.
 class Gpu {
  public:
-  static constexpr Index kTrsmBlock = 32;
+  static constexpr Index kTrsmBlock = 64;
   static constexpr Index kPanelWidth = 32;
   static constexpr std::size_t kScratchBytes = std::size_t{16} << 20;
+  static constexpr std::size_t kStagingBytes = std::size_t{16} << 20;
 
   /// `ordinal` is the current device.
   explicit Gpu(int ordinal);
@@ -20,11 +23,14 @@ class Gpu {
   Gpu& operator=(const Gpu&) = delete;
   ~Gpu();
 
-  ihipStream_t* stream() const { return stream_; }
-  void set_stream(ihipStream_t* stream) { stream_ = stream; }
+  ihipStream_t* stream() const { return queue_.stream; }
+  void set_stream(ihipStream_t* stream);
 
   /// kScratchBytes of device memory apart from the user's workspace, for partial sums. Any primitive may overwrite it.
-  void* scratch() const { return scratch_; }
+  /// Ask for it in each call: that orders the call after its last use on another stream.
+  void* scratch();
+  /// kStagingBytes more, which no primitive touches. Ask for it in each call too.
+  void* staging() { return static_cast<std::byte*>(scratch()) + kScratchBytes; }
 
   template <class T>
   void copy(VectorsIn<T> x, Vectors<T> y);
@@ -45,8 +51,17 @@ class Gpu {
   std::size_t getrf_workspace(Index rows, Index cols, Index count) const;
 
  private:
-  ihipStream_t* stream_ = nullptr;
+  /// Calls work(Routines<tier, T>()) for this device's tier.
+  template <class T, class Work>
+  void in_tier(Work work);
+
+  gpu::Tier tier_ = gpu::Tier::portable;
+  gpu::Queue queue_{};
+  gpu::SideStream side_;
+
   void* scratch_ = nullptr;
+  enum class LastUse : std::uint8_t { none, this_stream, before_handover } scratch_use_ = LastUse::none;
+  ihipEvent_t* handover_ = nullptr;
 };
 
 static_assert(Primitives<Gpu, double>);

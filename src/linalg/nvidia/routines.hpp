@@ -1,0 +1,75 @@
+// What each tier of kernels offers to Gpu. The files in kernels/ are compiled once for each tier.
+#pragma once
+
+#include <cstddef>
+
+#include "linalg/pivots.hpp"
+#include "linalg/view.hpp"
+
+struct ihipStream_t;
+
+namespace rukh::linalg {
+class Gpu;
+}
+
+namespace rukh::linalg::gpu {
+
+enum class Tier : std::uint8_t {
+  portable,  ///< HIP kernels, for any NVIDIA GPU and for the CPU device
+  hopper,    ///< PTX for compute capability 9.0
+};
+
+/// Where kernels are queued.
+struct Queue {
+  ihipStream_t* stream;
+  int device;
+  int largest_cluster;  ///< of blocks that share their shared memory; a power of two
+};
+
+/// One pass over the rows [first, first + order) of B. It applies their swaps, if there are pivots, to the columns
+/// before `swap_end` and from `solve_begin` on. If A is not empty, it then replaces those rows of the latter by alpha
+/// A^-1 times them.
+template <class T>
+struct Sweep {
+  Matrices<T> b;
+  Index first;
+  int order;
+  Index swap_end, solve_begin;
+  Pivots pivots = {};
+  Order direction = Order::forward;
+  Matrices<const T> a = {};  ///< a lower triangle, with strides of any sign
+  Diagonal diagonal = Diagonal::unit;
+  Scalar<T> alpha = T(1);
+};
+
+/// The greatest order of a Sweep.
+constexpr int sweep_limit(Tier tier) { return tier == Tier::hopper ? 128 : 64; }
+
+/// An LU factorisation that one kernel does.
+template <class T>
+struct Factorisation {
+  Matrices<T> a;
+  Pivots pivots;
+  Infos infos;
+  bool clear_infos;
+};
+
+template <Tier tier, class T>
+struct Routines {
+  static void copy(const Queue& queue, Vectors<const T> x, Vectors<T> y);
+
+  /// With a `lender`, whose stream the queue's must be, long sums may be split in its scratch memory.
+  static void gemm(const Queue& queue, Gpu* lender, Scalar<T> alpha, Matrices<const T> a, Matrices<const T> b,
+                   Scalar<T> beta, Matrices<T> c, Fill fill);
+
+  static void sweep(const Queue& queue, const Sweep<T>& sweep);
+
+  /// Factors matrices that fit in a warp's registers or a block's shared memory. Returns false for any others.
+  static bool factor_small(const Queue& queue, const Factorisation<T>& job);
+
+  /// The most columns that `factor_panel` takes.
+  static Index panel_width(const Queue& queue, Index rows);
+  static void factor_panel(const Queue& queue, const Factorisation<T>& job);
+};
+
+}  // namespace rukh::linalg::gpu
