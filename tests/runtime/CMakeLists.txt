@@ -1,0 +1,37 @@
+set(here ${PROJECT_BINARY_DIR}/tests)
+
+rukh_test(runtime_test launch_test.cpp library_test.cpp memory_test.cpp stream_test.cpp)
+rukh_hip_sources(runtime_test SOURCES kernels.hip FLAGS -I${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(runtime_test PRIVATE amdhip64)
+target_compile_options(runtime_test PRIVATE -O0)
+
+# The pool behaves differently with one seat, and with more seats than cores.
+foreach(threads 1 7)
+  add_test(NAME runtime_test_on_${threads} COMMAND runtime_test --gtest_brief=1)
+  set_tests_properties(runtime_test_on_${threads} PROPERTIES
+    ENVIRONMENT "RUKH_DEVICE=cpu;RUKH_THREADS=${threads}" TIMEOUT 300)
+endforeach()
+
+add_executable(runtime_scenario)
+rukh_hip_sources(runtime_scenario SOURCES scenario.hip)
+add_library(runtime_plugin MODULE)
+rukh_hip_sources(runtime_plugin SOURCES plugin.hip)
+foreach(target runtime_scenario runtime_plugin)
+  target_link_libraries(${target} PRIVATE amdhip64 ${CMAKE_DL_LIBS})
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${here} LIBRARY_OUTPUT_DIRECTORY ${here}
+    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../prefix/lib")
+endforeach()
+
+add_library(runtime_mock_driver MODULE mock_driver.cpp mock_driver_defaults.cpp)
+set_target_properties(runtime_mock_driver PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${here}/mock_driver OUTPUT_NAME cuda SUFFIX .so.1)
+file(WRITE ${here}/broken_driver/libcuda.so.1 "")
+
+rukh_test(runtime_process_test process_test.cpp)
+target_link_libraries(runtime_process_test PRIVATE amdhip64)
+target_compile_options(runtime_process_test PRIVATE -O0)
+add_dependencies(runtime_process_test runtime_scenario runtime_plugin runtime_mock_driver)
+
+add_test(NAME rukh_info COMMAND rukh info)
+set_tests_properties(rukh_info PROPERTIES
+  ENVIRONMENT "RUKH_DEVICE=cpu;RUKH_THREADS=3;RUKH_CPU_MEMORY=2G" PASS_REGULAR_EXPRESSION "workers +3.*2.00 GiB")

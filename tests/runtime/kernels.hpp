@@ -1,0 +1,42 @@
+// The kernels of the runtime's tests. They have a file of their own, so that the tests are plain C++.
+#pragma once
+
+#include <hip/hip_runtime_api.h>
+
+#include <cstdint>
+
+struct Mixed {
+  char letter;
+  alignas(64) double number;
+  short tail[600];
+};
+
+/// x[i] = x[i] * factor + term, for each thread i.
+__global__ void affine(int* x, int factor, int term);
+
+/// Counts each thread of a grid of any shape in its own element.
+__global__ void count_threads(int* counts);
+
+__global__ void sum_arguments(double* sum, char a, Mixed b, std::int64_t c, float d);
+__global__ void reverse_in_shared(int* x, int count);
+__global__ void bounded_to_64(int* x);
+
+/// Spins until the host or another kernel sets `*flag`.
+__global__ void await_flag(volatile int* flag);
+__global__ void set_flag(volatile int* flag);
+
+/// No block ends until all have started.
+__global__ void meet(unsigned* arrivals);
+
+/// Block i waits for block i - 1, and adds 1 to what that one wrote.
+__global__ void relay(volatile int* values);
+
+/// Adds the constant to each element of the table, and 1 to the managed variable.
+__global__ void use_variables();
+
+/// Halves the least normal float, and rounds 1/3.
+__global__ void round_floats(float* x);
+
+const void* table_symbol();     ///< int[4], at first {1, 2, 3, 4}
+const void* constant_symbol();  ///< int
+int& managed_variable();        ///< at first 7

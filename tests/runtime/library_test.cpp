@@ -1,0 +1,106 @@
+// The private interface of the libraries and of tools: tasks, shared work, hand-built PTX and the observer.
+#include "runtime/library.hpp"
+
+#include <string>
+
+#include "runtime/observer.hpp"
+#include "runtime/support.hpp"
+
+namespace {
+
+namespace library = rukh::library;
+
+/// Calls `job(i)` for each i below `count`, and checks the slots that it is given.
+template <class Job>
+void share_jobs(int count, Job job) {
+  struct State {
+    Job& job;
+    int count;
+    std::atomic<int> next = 0;
+    std::atomic<unsigned> slots = 0;
+  } state{job, count};
+  const auto work = [](void* data, int slot) {
+    auto& shared = *static_cast<State*>(data);
+    EXPECT_LT(slot, 5);
+    EXPECT_EQ(shared.slots.fetch_or(1U << slot) & 1U << slot, 0);
+    for (int i = shared.next++; i < shared.count; i = shared.next++) shared.job(i);
+  };
+  library::share(5, work, &state);
+}
+
+TEST(Library, NestedSharesDoEveryJobOnce) {
+  if (!on_cpu()) {
+    EXPECT_EQ(library::submit(nullptr, [] {}), hipErrorNotSupported);
+    return;
+  }
+  constexpr int kRounds = 300;
+  std::vector<int> counts(7 * 50);
+  for (int round = 0; round < kRounds; ++round) {
+    ASSERT_EQ(
+        library::submit(nullptr,
+                        [&] { share_jobs(7, [&](int i) { share_jobs(50, [&](int j) { ++counts[50 * i + j]; }); }); }),
+        0);
+    if (round % 3 == 0) ASSERT_OK(hipDeviceSynchronize());
+  }
+  ASSERT_OK(hipDeviceSynchronize());
+  EXPECT_EQ(counts, std::vector<int>(counts.size(), kRounds));
+}
+
+TEST(Library, HandBuiltPtxRunsOnNvidiaOnly) {
+  constexpr const char* kStore = R"(
+    .version 8.0
+    .target sm_75
+    .address_size 64
+    .visible .entry store(.param .u64 address, .param .u32 value) {
+      .reg .u64 a;
+      .reg .u32 v;
+      ld.param.u64 a, [address];
+      ld.param.u32 v, [value];
+      st.u32 [a], v;
+      ret;
+    })";
+  hipModule_t module = nullptr;
+  ASSERT_EQ(library::load_ptx(&module, kStore), on_cpu() ? hipErrorNoBinaryForGpu : hipSuccess);
+  if (on_cpu()) return;
+
+  hipFunction_t function = nullptr;
+  EXPECT_EQ(hipModuleGetFunction(&function, module, "absent"), hipErrorNotFound);
+  ASSERT_OK(hipModuleGetFunction(&function, module, "store"));
+  library::DeviceInfo device{};
+  ASSERT_EQ(library::describe_device(0, device), 0);
+  const Word word;
+  const std::pair arguments{word.data(), 77};
+  const auto shared_bytes = static_cast<unsigned>(device.shared_bytes_per_block);
+  ASSERT_EQ(library::launch_ptx(function, nullptr, {1, 1, 1, shared_bytes, 0, false, &arguments, 12}), 0);
+  ASSERT_OK(hipModuleUnload(module));
+  EXPECT_EQ(word.get(), 77);
+}
+
+TEST(Library, ObserverSeesAllocationsWorkAndImplicitEdges) {
+  struct Log final : rukh::runtime::Observer {
+    void allocated(const void*, std::size_t bytes) override { text += "allocate" + std::to_string(bytes) + " "; }
+    void freed(const void*) override { text += "free"; }
+    void submitted(StreamId, const rukh::device::Work&) override { text += "work "; }
+    void library_call(StreamId, const char* routine, std::span<const library::Operand>) override { text += routine; }
+    void marked(StreamId, MarkerId) override { text += "mark "; }
+    void followed(StreamId, MarkerId) override { text += "follow "; }
+    void saw_device(int) override { text += "wait "; }
+
+    std::string text;
+  } log;
+
+  const Stream stream;
+  ASSERT_OK(hipEventRecord(Event()));
+  ASSERT_OK(hipEventRecord(Event(), stream));
+  rukh::runtime::set_observer(&log);
+  void* memory = nullptr;
+  EXPECT_OK(hipMalloc(&memory, 12));
+  EXPECT_EQ(library::announce(stream, "gemm ", {}), 0);
+  EXPECT_OK(hipMemsetAsync(memory, 0, 12, stream));
+  EXPECT_OK(hipMemsetAsync(memory, 0, 12));
+  EXPECT_OK(hipFree(memory));
+  rukh::runtime::set_observer(nullptr);
+  EXPECT_EQ(log.text, "allocate12 gemm work mark follow work wait free");
+}
+
+}  // namespace

@@ -1,0 +1,210 @@
+// Allocations, copies, fills and arrays.
+#include <cstring>
+#include <random>
+
+#include "runtime/support.hpp"
+
+namespace {
+
+using Bytes = std::vector<unsigned char>;
+
+Bytes random_bytes(std::size_t count, std::mt19937& random) {
+  Bytes bytes(count);
+  for (unsigned char& byte : bytes) byte = random();
+  return bytes;
+}
+
+hipMemoryType type_of(const void* pointer) {
+  hipPointerAttribute_t attributes{};
+  EXPECT_OK(hipPointerGetAttributes(&attributes, pointer));
+  return attributes.type;
+}
+
+TEST(Memory, KernelsReachEveryKind) {
+  std::vector<int> own(256);
+  int* device = nullptr;
+  int* pinned = nullptr;
+  int* managed = nullptr;
+  ASSERT_OK(hipMalloc(&device, 1024));
+  ASSERT_OK(hipHostMalloc(&pinned, 1024));
+  ASSERT_OK(hipMallocManaged(&managed, 1024));
+  EXPECT_EQ(type_of(own.data()), hipMemoryTypeUnregistered);
+  ASSERT_OK(hipHostRegister(own.data(), 1024, hipHostRegisterMapped));
+  ASSERT_OK(hipHostRegister(own.data(), 1024, hipHostRegisterIoMemory));
+
+  for (const auto& [x, type] : {std::pair{device, hipMemoryTypeDevice},
+                                {pinned, hipMemoryTypeHost},
+                                {managed, hipMemoryTypeManaged},
+                                {own.data(), hipMemoryTypeHost}}) {
+    EXPECT_EQ(type_of(x + 255), type);
+    ASSERT_OK(hipMemsetD32(x, 3, 256));
+    ASSERT_OK(launch(affine, 2, 128, nullptr, x, 2, 1));
+    ASSERT_OK(hipDeviceSynchronize());
+    EXPECT_EQ(x[255], 7);  // small device allocations too can be read by the host
+    EXPECT_EQ(hipMemset(x + 1, 0, 1024), hipErrorInvalidValue);
+  }
+
+  EXPECT_OK(hipHostFree(device));
+  EXPECT_OK(hipFree(pinned));
+  EXPECT_EQ(hipFree(managed + 1), hipErrorInvalidValue);
+  EXPECT_OK(hipFree(managed));
+  EXPECT_EQ(hipFree(managed), hipErrorInvalidValue);
+  EXPECT_EQ(hipHostFree(own.data()), hipErrorInvalidValue);
+  EXPECT_OK(hipHostUnregister(own.data()));
+  EXPECT_EQ(hipHostUnregister(own.data()), hipErrorHostMemoryNotRegistered);
+}
+
+TEST(Memory, RunningOutIsAStatus) {
+  std::size_t total = 0;
+  ASSERT_OK(hipMemGetInfo(nullptr, &total));
+  void* memory = &total;
+  std::size_t pitch = 0;
+  EXPECT_EQ(hipMalloc(&memory, total + 1), hipErrorOutOfMemory);
+  EXPECT_EQ(memory, nullptr);
+  EXPECT_EQ(hipMalloc(&memory, SIZE_MAX), hipErrorOutOfMemory);
+  EXPECT_EQ(hipMallocManaged(&memory, SIZE_MAX), hipErrorOutOfMemory);
+  EXPECT_EQ(hipMallocPitch(&memory, &pitch, 1UL << 40, 1UL << 40), hipErrorOutOfMemory);
+  EXPECT_EQ(hipMalloc(nullptr, 1), hipErrorInvalidValue);
+  EXPECT_OK(hipMalloc(&memory, 0));
+  EXPECT_EQ(memory, nullptr);
+}
+
+TEST(Memory, AllocationsOfEverySizeKeepApart) {
+  std::mt19937 random(1);
+  std::vector<std::pair<unsigned char*, std::size_t>> blocks(40);
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    auto& [start, bytes] = blocks[i];
+    bytes = 1 + random() % (std::size_t{8} << i % 20);
+    ASSERT_OK(hipMalloc(&start, bytes));
+    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(start) % 256, 0);
+    ASSERT_OK(hipMemset(start, static_cast<int>(i), bytes));
+  }
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    const auto [start, bytes] = blocks[i];
+    EXPECT_EQ(read(start, bytes), Bytes(bytes, i));
+    ASSERT_OK(hipFree(start));
+  }
+}
+
+TEST(Copy, RefusesBadArguments) {
+  const Buffer x(iota(4));
+  int host[8]{};
+  void* freed = nullptr;
+  ASSERT_OK(hipMalloc(&freed, 8 << 20));
+  ASSERT_OK(hipFree(freed));
+  EXPECT_OK(hipMemcpy(nullptr, nullptr, 0, hipMemcpyDefault));
+  EXPECT_EQ(hipMemcpy(nullptr, host, 4, hipMemcpyHostToDevice), hipErrorInvalidValue);
+  EXPECT_EQ(hipMemcpy(x.data(), host, 17, hipMemcpyHostToDevice), hipErrorInvalidValue);
+  EXPECT_EQ(hipMemcpy(freed, host, 4, hipMemcpyHostToDevice), hipErrorInvalidValue);
+  EXPECT_EQ(hipMemcpy(x.data(), freed, 4, hipMemcpyDeviceToDevice), hipErrorInvalidValue);
+  EXPECT_EQ(hipMemcpy(host, x.data(), 4, static_cast<hipMemcpyKind>(9)), hipErrorInvalidMemcpyDirection);
+  EXPECT_EQ(hipMemcpy2D(x.data(), 2, host, 4, 4, 2, hipMemcpyDefault), hipErrorInvalidPitchValue);
+  EXPECT_EQ(hipMemcpy2D(x.data(), 1UL << 63, host, 4, 4, 3, hipMemcpyDefault), hipErrorInvalidValue);
+  EXPECT_EQ(hipMemset(host, 0, 4), hipErrorInvalidValue);
+  EXPECT_EQ(hipMemsetD32(x.data(), 0, SIZE_MAX / 2), hipErrorInvalidValue);
+
+  EXPECT_OK(hipMemcpy(host, x.data(), 16, hipMemcpyHostToDevice));  // the addresses decide
+  EXPECT_EQ(host[3], 3);
+}
+
+TEST(Copy, LargeOnesAreWhole) {
+  const std::vector<int> values = iota(3'000'017);
+  const Buffer x(values);
+  EXPECT_EQ(x.read(), values);
+  ASSERT_OK(hipMemsetD16(x.data() + 1, 0x0102, 2 * values.size() - 4));
+  std::vector<int> expected(values.size(), 0x01020102);
+  expected.front() = values.front();
+  expected.back() = values.back();
+  EXPECT_EQ(x.read(), expected);
+}
+
+TEST(Copy, BoxesMatchALoop) {
+  std::mt19937 random(2);
+  for (int round = 0; round < 60; ++round) {
+    const std::size_t scale = round % 10 == 0 ? 3000 : 9;  // large ones are shared among threads
+    const hipExtent box{1 + random() % scale, 1 + random() % 40, 1 + random() % 20};
+    const auto margin = [&] { return round % 3 == 0 ? hipPos{} : hipPos{random() % 3, random() % 3, random() % 2}; };
+    const hipPos from = margin();
+    const hipPos to = margin();
+    const auto index = [&](hipPos at, std::size_t x, std::size_t y, std::size_t z) {
+      return ((at.z + z) * (at.y + box.height) + at.y + y) * (at.x + box.width) + at.x + x;
+    };
+    const auto pitched = [&](void* data, hipPos at) {
+      return hipPitchedPtr{data, at.x + box.width, box.width, at.y + box.height};
+    };
+    Bytes source = random_bytes(index(from, 0, 0, box.depth), random);
+    Bytes expected = random_bytes(index(to, 0, 0, box.depth), random);
+    const Buffer target(expected);
+
+    const bool fill = round % 4 == 0;
+    if (fill) {
+      ASSERT_OK(hipMemset3D(pitched(target.data() + index(to, 0, 0, 0), to), 0x1ab, box));
+    } else {
+      const hipMemcpy3DParms copy{
+          nullptr, from, pitched(source.data(), from), nullptr, to, pitched(target.data(), to), box, hipMemcpyDefault};
+      ASSERT_OK(hipMemcpy3D(&copy));
+    }
+    for (std::size_t z = 0; z < box.depth; ++z) {
+      for (std::size_t y = 0; y < box.height; ++y) {
+        for (std::size_t x = 0; x < box.width; ++x)
+          expected[index(to, x, y, z)] = fill ? 0xab : source[index(from, x, y, z)];
+      }
+    }
+    ASSERT_EQ(target.read(), expected) << "round " << round;
+  }
+}
+
+TEST(Copy, PitchedMemoryHoldsRows) {
+  int* memory = nullptr;
+  std::size_t pitch = 0;
+  ASSERT_OK(hipMallocPitch(&memory, &pitch, 12, 50));
+  const std::vector<int> values = iota(150);
+  std::vector<int> column(50);
+  ASSERT_OK(hipMemcpy2D(memory, pitch, values.data(), 12, 12, 50, hipMemcpyHostToDevice));
+  ASSERT_OK(hipMemset2D(memory, pitch, 0, 8, 49));
+  ASSERT_OK(hipMemcpy2D(column.data(), 4, memory + 1, pitch, 4, 50, hipMemcpyDeviceToHost));
+  EXPECT_EQ(column[48], 0);
+  EXPECT_EQ(column[49], 148);
+  EXPECT_OK(hipFree(memory));
+}
+
+TEST(Arrays, HoldTheirElements) {
+  const hipChannelFormatDesc format = hipCreateChannelDesc<int2>();
+  hipArray_t array = nullptr;
+  ASSERT_OK(hipMallocArray(&array, &format, 5, 4));
+  const std::vector<int> values = iota(40);
+  ASSERT_OK(hipMemcpy2DToArray(array, 0, 0, values.data(), 40, 40, 4, hipMemcpyHostToDevice));
+
+  std::vector<int> part(4);
+  ASSERT_OK(hipMemcpy2DFromArray(part.data(), 8, array, 16, 1, 8, 2, hipMemcpyDeviceToHost));
+  EXPECT_EQ(part, (std::vector{14, 15, 24, 25}));
+  // This form counts in elements.
+  const hipMemcpy3DParms copy{
+      array, {3, 3, 0}, {}, nullptr, {}, {part.data(), 16, 16, 1}, {2, 1, 1}, hipMemcpyDeviceToHost};
+  ASSERT_OK(hipMemcpy3D(&copy));
+  EXPECT_EQ(part, (std::vector{36, 37, 38, 39}));
+  EXPECT_EQ(hipMemcpy2DFromArray(part.data(), 8, array, 16, 3, 8, 2, hipMemcpyDeviceToHost), hipErrorInvalidValue);
+
+  HIP_ARRAY_DESCRIPTOR descriptor;
+  ASSERT_OK(hipArrayGetDescriptor(&descriptor, array));
+  EXPECT_EQ(descriptor.Format, HIP_AD_FORMAT_SIGNED_INT32);
+  EXPECT_EQ(descriptor.NumChannels, 2);
+  EXPECT_OK(hipArrayDestroy(array));
+  EXPECT_EQ(hipFreeArray(array), hipErrorContextIsDestroyed);
+  EXPECT_EQ(hipFreeArray(nullptr), hipErrorInvalidValue);
+}
+
+TEST(Arrays, RefuseBadFormatsAndShapes) {
+  hipArray_t array = nullptr;
+  for (const hipChannelFormatDesc format : {hipCreateChannelDesc<float3>(), hipCreateChannelDesc<double>(),
+                                            hipCreateChannelDesc(8, 16, 0, 0, hipChannelFormatKindSigned),
+                                            hipCreateChannelDesc(8, 0, 0, 0, hipChannelFormatKindFloat)}) {
+    EXPECT_EQ(hipMallocArray(&array, &format, 4), hipErrorInvalidValue);
+  }
+  const hipChannelFormatDesc format = hipCreateChannelDesc<float>();
+  for (const hipExtent extent : {hipExtent{0, 1, 0}, {4, 0, 4}, {SIZE_MAX, 1, 0}}) {
+    EXPECT_EQ(hipMalloc3DArray(&array, &format, extent, 0), hipErrorInvalidValue);
+  }
+}
+
+}  // namespace

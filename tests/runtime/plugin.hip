@@ -1,0 +1,26 @@
+// A shared library with a kernel, a variable, and a destructor that calls HIP.
+#include <hip/hip_runtime.h>
+
+#include <cstdlib>
+
+namespace {
+
+__device__ int step = 5;
+
+__global__ void add_step(int* x) { *x += step; }
+
+struct Holder {
+  ~Holder() {
+    if (memory && hipFree(memory) != hipSuccess) std::_Exit(3);
+  }
+  int* memory = nullptr;
+} holder;
+
+}  // namespace
+
+/// Adds 5 to `*x`, which is pinned, and returns without waiting.
+extern "C" __attribute__((visibility("default"))) hipError_t plugin_launch(int* x) {
+  if (!holder.memory && hipMalloc(&holder.memory, 1 << 16) != hipSuccess) return hipGetLastError();
+  add_step<<<1, 1>>>(x);
+  return hipGetLastError();
+}
