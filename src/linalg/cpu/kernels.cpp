@@ -1,0 +1,52 @@
+// Chooses the instruction set, once for the process.
+#include "linalg/cpu/kernels.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+
+namespace rukh::linalg::cpu {
+namespace {
+
+Level supported_level() {
+  if (__builtin_cpu_supports("x86-64-v4")) return Level::v4;
+  return __builtin_cpu_supports("x86-64-v3") ? Level::v3 : Level::v2;
+}
+
+Level allowed_level() {
+  const char* setting = std::getenv("RUKH_LINALG_ISA");
+  const std::string_view name = setting ? setting : "";
+  if (name == "v2") return Level::v2;
+  if (name == "v3") return Level::v3;
+  if (name != "v4" && !name.empty())
+    std::fprintf(stderr, "rukh: ignoring RUKH_LINALG_ISA=%s: set it to v2, v3 or v4, or unset it\n", setting);
+  return Level::v4;
+}
+
+Level chosen_level() {
+  static const Level level = std::min(supported_level(), allowed_level());
+  return level;
+}
+
+}  // namespace
+
+template <class T>
+const Kernels<T>& kernels() {
+  static const Kernels<T> table = chosen_level() == Level::v4   ? kernels_for<T, Level::v4>()
+                                  : chosen_level() == Level::v3 ? kernels_for<T, Level::v3>()
+                                                                : kernels_for<T, Level::v2>();
+  return table;
+}
+
+Index level2_bytes() {
+  static const Index bytes = std::clamp<Index>(sysconf(_SC_LEVEL2_CACHE_SIZE), 256 << 10, 2 << 20);
+  return bytes;
+}
+
+#define RUKH_INSTANTIATE(T) template const Kernels<T>& kernels();
+RUKH_FOR_EACH_PRECISION(RUKH_INSTANTIATE)
+
+}  // namespace rukh::linalg::cpu

@@ -1,0 +1,95 @@
+// Triangular solves by substitution, with a lane for each right-hand side.
+//
+// A strip of B's columns is copied so that each of its rows is a few vectors. Substitution is then gemm's inner loop
+// followed by a small triangle in registers, and no lane ever needs another. An upper triangle is a lower one whose
+// strides run backwards.
+#pragma once
+
+#include "linalg/cpu/simd/move.hpp"
+#include "linalg/cpu/simd/sizes.hpp"
+#include "linalg/cpu/simd/tile.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace rukh::linalg::cpu::HWY_NAMESPACE {
+
+template <class T>
+inline constexpr Index kSolveRows = kSizes.solve_rows / kParts<T>;
+
+/// X := alpha L^-1 X, where row i of X is the kVectors vectors at x + i * x_step.
+template <class T, int kVectors>
+HWY_NOINLINE void substitute(const Matrix<const T>& lower, Diagonal diagonal, T alpha, T* x, Index x_step,
+                             Lookahead& ahead) {
+  using R = Real<T>;
+  constexpr Index kRows = kSolveRows<T>;
+  const Matrix<const T> l = lower;
+  for (Index top = 0; top < l.rows; top += kRows) {
+    ahead.advance();
+    const T* l_row[kRows];  // past the end, the last row stands in
+    RUKH_UNROLL for (int r = 0; r < kRows; ++r) l_row[r] = &l(std::min(top + r, l.rows - 1), 0);
+
+    Tile<T, kVectors, kRows> known;
+    T* row = x;
+    Index column = 0;
+    for (Index left = top; left > 0; left -= kRows) {
+      ahead.advance();
+      RUKH_UNROLL for (int step = 0; step < kRows; ++step, row += x_step, column += l.col_stride) {
+        Vec<T> solved[kVectors];
+        RUKH_UNROLL for (int v = 0; v < kVectors; ++v) solved[v] = load(row + v * kLanes<T>);
+        RUKH_UNROLL for (int r = 0; r < kRows; ++r) known.add(r, solved, l_row[r] + column);
+      }
+    }
+
+    Vec<T> unknown[kRows][kVectors];
+    RUKH_UNROLL for (int r = 0; r < kRows; ++r, row += x_step) {
+      if (top + r == l.rows) return;
+      auto& u = unknown[r];
+      const auto scale = [&](T by) RUKH_INLINE_LAMBDA { RUKH_UNROLL for (auto& v : u) v = Factor<T>(by).times(v); };
+      RUKH_UNROLL for (int v = 0; v < kVectors; ++v) u[v] = load(row + v * kLanes<T>);
+      if (alpha != T(1)) scale(alpha);
+      RUKH_UNROLL for (int v = 0; v < kVectors; ++v) u[v] -= known.get(r, v);
+      RUKH_UNROLL for (int q = 0; q < r; ++q) {
+        const Factor<T> factor(l_row[r][column + q * l.col_stride]);
+        RUKH_UNROLL for (int v = 0; v < kVectors; ++v) u[v] = factor.subtract_product(u[v], unknown[q][v]);
+      }
+      if (diagonal == Diagonal::stored) {
+        T divisor = l_row[r][column + r * l.col_stride];
+        if (HWY_UNLIKELY(abs1(divisor) < kTiny<R>)) {
+          divisor = divisor * kBoost<R>;
+          scale(kBoost<R>);
+        }
+        scale(T(1) / divisor);
+      }
+      RUKH_UNROLL for (int v = 0; v < kVectors; ++v) store(u[v], row + v * kLanes<T>);
+    }
+  }
+}
+
+template <class T>
+void solve(Fill fill, Diagonal diagonal, T alpha, Matrix<const T> a, Matrix<T> b, Lookahead& ahead) {
+  static_assert(kSizes.solve_vectors <= 3);
+  const Index n = a.rows, blocks = ceil_div(n, kSolveRows<T>);
+  const bool upper = fill == Fill::upper;
+  if (upper) a = {&a(n - 1, n - 1), n, n, -a.row_stride, -a.col_stride};
+  ahead.spread_over(ceil_div(b.cols, kStripCols<T>) * blocks * (blocks + 1) / 2);
+
+  alignas(kCacheLine) T strip[kMaxSolveOrder * kStripCols<T>];
+  for (Index j = 0, cols = 0; j < b.cols; j += cols) {
+    const Index left = ceil_div(b.cols - j, kLanes<T>);  // in vectors; the last two strips share them evenly
+    const Index vectors = left == kSizes.solve_vectors + 1 ? left / 2 : std::min<Index>(left, kSizes.solve_vectors);
+    const Index width = vectors * kLanes<T>;
+    cols = std::min(width, b.cols - j);
+    if (cols < width)  // stale lanes could hold subnormals, which are slow
+      for (Index i = 1; i <= n; ++i) store(hn::Zero(Tag<T>()), strip + i * width - kLanes<T>);
+
+    copy_matrix<T>(&b(0, j), b.col_stride, b.row_stride, strip, width, cols, n);
+    const auto kernel = vectors == 1 ? substitute<T, 1> : vectors == 2 ? substitute<T, 2> : substitute<T, 3>;
+    kernel(a, diagonal, alpha, upper ? strip + (n - 1) * width : strip, upper ? -width : width, ahead);
+    if (b.col_stride == 1)
+      copy_matrix<T>(strip, 1, width, &b(0, j), b.row_stride, cols, n);
+    else
+      copy_matrix<T>(strip, width, 1, &b(0, j), b.col_stride, n, cols);
+  }
+}
+
+}  // namespace rukh::linalg::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

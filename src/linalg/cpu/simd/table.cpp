@@ -1,0 +1,32 @@
+// Builds the kernels for one instruction set: the one that HWY_BASELINE_TARGETS names.
+#include "linalg/cpu/simd/group.hpp"
+#include "linalg/cpu/simd/leaf.hpp"
+#include "linalg/cpu/simd/move.hpp"
+#include "linalg/cpu/simd/multiply.hpp"
+#include "linalg/cpu/simd/solve.hpp"
+
+namespace rukh::linalg::cpu {
+
+template <class T, Level kLevel>
+Kernels<T> kernels_for() {
+  using namespace HWY_NAMESPACE;
+  return {.vector_bytes = HWY_MAX_BYTES,
+          .tile_rows = kTileRows<T>,
+          .tile_cols = kTileCols<T>,
+          .depth = sizeof(Real<T>) == 4 ? kSizes.depth32 : kSizes.depth64,
+          .strip_cols = kStripCols<T>,
+          .leaf_cols = kLeafCols<T>,
+          .group_size = kLanes<Real<T>>,
+          .multiply = multiply<T>,
+          .pack_a = pack<T, kTileRows<T>>,
+          .pack_b = pack<T, kTileCols<T>>,
+          .solve = solve<T>,
+          .factor_leaf = factor_leaf<T>,
+          .factor_group = factor_group<T>,
+          .stream = stream<T>};
+}
+
+#define RUKH_INSTANTIATE(T) template Kernels<T> kernels_for<T, HWY_NAMESPACE::kSizes.level>();
+RUKH_FOR_EACH_PRECISION(RUKH_INSTANTIATE)
+
+}  // namespace rukh::linalg::cpu
