@@ -34,9 +34,8 @@ def hip_host_command(file: Path, hipcc_words: list[str], resources: str) -> list
     return [
         *("clang++-22", "-x", "hip", "-std=c++20", "--offload-host-only", "--offload-arch=gfx1030"),
         *("-nogpuinc", "-nogpulib", "-isystem", f"{resources}/include/cuda_wrappers"),
-        *("-include", "__clang_hip_runtime_wrapper.h", "-D__HIP_PLATFORM_AMD__"),
+        *("-include", "__clang_hip_runtime_wrapper.h"),
         *("-D__AMDGCN_WAVEFRONT_SIZE=32", "-D__AMDGCN_WAVEFRONT_SIZE__=32"),
-        *(f"-I{ROOT / folder}" for folder in ("include", "src", "tests")),
         *(word for word in hipcc_words if word.startswith(("-D", "-I", "-Wno-"))),
         *("-c", str(file)),
     ]
@@ -49,16 +48,18 @@ def write_database(build: Path, sources: list[Path]) -> Path:
         if Path(edge["file"]).suffix in SOURCES and " -c " in edge["command"]:
             built.setdefault((build / edge["file"]).resolve(), shlex.split(edge["command"]))
     resources = output_of("clang++-22", "-print-resource-dir").strip()
+    folders = [ROOT / "include", ROOT / "src", ROOT / "tests", build / "generated" / "include"]
+    defaults = ["-D__HIP_PLATFORM_AMD__", *(f"-I{folder}" for folder in folders)]
     entries = []
     for file in sources:
         words = built.get(file, [])
         if file.suffix == ".hip" or any(word.endswith("/hipcc") for word in words):
-            words = hip_host_command(file, words, resources)
+            words = hip_host_command(file, [*words, *defaults], resources)
         elif words:
             words = words[next(i for i, word in enumerate(words) if Path(word).name.startswith("clang")) :]
         else:
             language = ["clang-22"] if file.suffix == ".c" else ["clang++-22", "-std=c++20"]
-            words = [*language, "-D__HIP_PLATFORM_AMD__", f"-I{ROOT}/include", f"-I{ROOT}/src", "-c", str(file)]
+            words = [*language, *defaults, "-c", str(file)]
         entries.append({"directory": str(build), "file": str(file), "arguments": words})
     folder = build / "lint"
     folder.mkdir(exist_ok=True)
