@@ -34,20 +34,38 @@ RUKH_DEVICE Complex<R> ordinary_reciprocal(Complex<R> x) {
   return flat ? Complex<R>(inverse, -ratio * inverse) : Complex<R>(ratio * inverse, -inverse);
 }
 
+/// The first 32 bits of abs1(x), with the sign bit set. They order sizes, with NaN the greatest, and are never zero.
+template <class T>
+RUKH_DEVICE unsigned size_key(T x) {
+  const Real<T> size = kIsComplex<T> ? abs1(x) : real(x);
+  if constexpr (sizeof(size) == 4)
+    return __builtin_bit_cast(unsigned, size) | 1U << 31;
+  else
+    return __builtin_bit_cast(std::uint64_t, size) >> 32 | 1U << 31;
+}
+
+/// Whether a number with this key may go to ordinary_reciprocal.
+template <class T>
+RUKH_DEVICE bool is_ordinary(unsigned key) {
+  constexpr unsigned kMargin = sizeof(Real<T>) == 4 ? 8 << 23 : 8 << 20;  // in the exponent's field
+  return key - (1U << 31) - kMargin < (1U << 31) - 2 * kMargin;
+}
+
 /// Divides by any number, as (scale x) reciprocal. The scale is a power of two that keeps the reciprocal in range.
 template <class T>
 struct Divisor {
+  using R = Real<T>;
   T reciprocal;
-  Real<T> scale;
+  R scale;
+
+  static RUKH_DEVICE R scale_for(unsigned key) { return is_ordinary<T>(key) ? 1 : key < 3U << 30 ? 0x1p64 : 0x1p-16; }
 
   static RUKH_DEVICE Divisor of(T divisor) {
-    using R = Real<T>;
-    using Limits = std::numeric_limits<R>;
-    const R size = abs1(divisor);
-    const R scale = size < 4 * Limits::min() ? 8 / Limits::epsilon() : size > Limits::max() / 16 ? R(0.0625) : R(1);
-    const R scaled_size = abs1(scale * divisor);
-    const bool ordinary = scaled_size > 0 && scaled_size < Limits::infinity();
-    return {ordinary ? ordinary_reciprocal(scale * divisor) : T(1 / (kIsComplex<T> ? size : real(divisor))), scale};
+    constexpr R kInfinity = std::numeric_limits<R>::infinity();
+    const R scale = scale_for(size_key(divisor));
+    const T reciprocal = ordinary_reciprocal(scale * divisor);
+    const T of_zero = __builtin_elementwise_copysign(kInfinity, real(divisor));
+    return {divisor == T(0) ? of_zero : abs1(scale * divisor) == kInfinity ? T(0) : reciprocal, scale};
   }
 
   RUKH_DEVICE T divide(T x) const { return (scale * x) * reciprocal; }
@@ -75,8 +93,9 @@ RUKH_DEVICE void unrolled(Step step) {
   }(std::make_integer_sequence<int, kCount>());
 }
 
-RUKH_DEVICE int lane_index() { return thread_index() % 32; }
-RUKH_DEVICE int warp_index() { return thread_index() / 32; }
+RUKH_DEVICE int lane_index() { return thread_index() & 31; }
+/// The shuffle shows the compiler that all lanes agree, so that it need not guard the warp operations under a branch.
+RUKH_DEVICE int warp_index() { return shuffle_word<32>(thread_index() / 32, 0); }
 
 /// The `value` of lane `source` in the caller's group of kLanes.
 template <int kLanes, class T>

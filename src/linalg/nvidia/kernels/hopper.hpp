@@ -56,6 +56,13 @@ RUKH_DEVICE unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(reinterpret_cast<std::uintptr_t>((Shared)pointer));
 }
 
+/// The shuffle keeps the address in a register. The assembler would otherwise work it out again, slowly, at each use.
+RUKH_DEVICE void* held_shared_memory() {
+  using Shared = __attribute__((address_space(3))) char*;
+  const std::uintptr_t address = shuffle_word<32>(shared_address(rukh_shared), 0);
+  return __builtin_assume_aligned((char*)reinterpret_cast<Shared>(address), 16);
+}
+
 /// Starts to copy kBytes to shared memory, if they are `wanted`.
 template <int kBytes>
 RUKH_DEVICE void fetch(void* shared, const void* global, bool wanted) {

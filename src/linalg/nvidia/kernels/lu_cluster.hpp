@@ -46,13 +46,13 @@ struct RegisterPanel {
   /// Shows the block's best row to the block, or to the cluster, and returns the best of all. `offered` tells the warp
   /// that holds the former.
   static RUKH_DEVICE const Offer& elect(Shared& shared, const T (&rows)[kHeight][kWidth], const Bid& bid, int step,
-                                        int live, bool& offered) {
+                                        int live, int warp, bool& offered) {
     const int lane = lane_index(), parity = step % 2;
     const T entry = entry_of(rows, bid.tag, 0), reciprocal = ordinary_reciprocal(entry);
     const bool leads_warp = winner_mask(bid) == 1U << lane;
-    if (leads_warp) shared.bids[parity][warp_index()] = bid;
+    if (leads_warp) shared.bids[parity][warp] = bid;
     sync_block();
-    offered = winner_mask(lane < thread_count() / 32 ? shared.bids[parity][lane] : Bid{}) == 1U << warp_index();
+    offered = winner_mask(lane < thread_count() / 32 ? shared.bids[parity][lane] : Bid{}) == 1U << warp;
 
     if (offered) {
       if (leads_warp) {
@@ -90,9 +90,9 @@ struct RegisterPanel {
   }
 
   static RUKH_DEVICE void run(const Factorisation<T>& job, Index problem) {
-    Shared& shared = *static_cast<Shared*>(shared_memory());
+    Shared& shared = *static_cast<Shared*>(held_shared_memory());
     T* const finished = reinterpret_cast<T*>(&shared + 1);
-    const int threads = thread_count(), rank = kClustered ? cluster_rank() : 0;
+    const int threads = thread_count(), warp = warp_index(), rank = kClustered ? cluster_rank() : 0;
     if constexpr (kClustered) {
       if (thread_index() < 2) shared.mailboxes[thread_index()].open();
       arrive_in_cluster();
@@ -119,7 +119,7 @@ struct RegisterPanel {
       const int live = cols - step;
       bool offered = false;
       const Bid bid = best_bid(rows, positions, 0, step, static_cast<bool>(job.pivots));
-      const Offer& offer = elect(shared, rows, bid, step, live, offered);
+      const Offer& offer = elect(shared, rows, bid, step, live, warp, offered);
       const int pivot = offer.bid.position;
       const T pivot_entry = entry_of(rows, bid.tag, 0);  // in the thread that holds the pivot row
       T reciprocal = offer.entry(0);

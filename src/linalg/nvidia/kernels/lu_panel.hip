@@ -23,7 +23,7 @@ struct StreamedPanel {
   static RUKH_DEVICE void run(const Factorisation<T>& job, Index problem) {
     Shared& shared = *static_cast<Shared*>(shared_memory());
     const Matrix<T> a = matrix_of(job.a, problem);
-    const int lane = lane_index(), cols = a.cols, steps = __builtin_elementwise_min(a.rows, a.cols);
+    const int lane = lane_index(), warp = warp_index(), cols = a.cols, steps = __builtin_elementwise_min(a.rows, a.cols);
     const bool pivoting = static_cast<bool>(job.pivots);
     Bid best;
     const auto consider = [&](T x, int row, int step) {
@@ -33,9 +33,9 @@ struct StreamedPanel {
 
     Breakdown breakdown;
     for (int step = 0; step < steps; ++step) {
-      if (lane == winning_lane(best)) shared.bids[warp_index()] = best;
+      if (lane == winning_lane(best)) shared.bids[warp] = best;
       sync_block();
-      if (warp_index() == 0) {
+      if (warp == 0) {
         const int pivot = shared.bids[winning_lane(lane < thread_count() / 32 ? shared.bids[lane] : Bid{})].position;
         if (lane < cols) {
           const T entry = a(pivot, lane);

@@ -5,80 +5,54 @@
 namespace rukh::linalg::gpu {
 namespace {
 
-/// Where a group's pivot lane shows its row to the others. A shuffle would cost four times as much for each byte.
+/// Where a group's pivot lane shows its row to the others. Shuffles would cost twice as much.
 template <class T, int kWidth>
 struct PivotRow {
   struct alignas(16) Head {
     T reciprocal;
-    int position;
+    int position, origin;
   } head;
   Packet<T> packets[kWidth / Packet<T>::kSize];
 };
 
-/// A group of kLanes lanes factors the rows that they hold, kHeight each, whose positions count from `first` (absent
-/// rows have -1). Lane j returns the position of pivot j.
+/// A group of kLanes lanes, with kHeight rows each, chooses the pivot in `column` and shows its row from the entry
+/// `shown_from` on. The other rows' multipliers are then their entries times the reciprocal shown.
 template <int kLanes, class T, int kHeight, int kWidth>
-RUKH_DEVICE int factor_in_registers(T (&rows)[kHeight][kWidth], int (&positions)[kHeight], int first, int steps,
-                                    bool pivoting, PivotRow<T, kWidth>& shown, Breakdown& breakdown) {
-  static_assert(kWidth <= kLanes);
+RUKH_DEVICE auto show_pivot_row(T (&rows)[kHeight][kWidth], int (&positions)[kHeight], int column, int shown_from,
+                                int step, bool pivoting, PivotRow<T, kWidth>& shown, Breakdown& breakdown) {
   constexpr int kPacket = Packet<T>::kSize;
-  constexpr int kBurst = 8;  // entries of the pivot row that a lane holds at once
-  int my_pivot = 0;
-  unrolled<kWidth>([&](auto column) __attribute__((always_inline)) {
-    constexpr int j = column;
-    if (j >= steps) return;
-    const int step = first + j;
-    const Bid bid = best_bid(rows, positions, j, step, pivoting);
-    const T entry = entry_of(rows, bid.tag, j);
-    T reciprocal = ordinary_reciprocal(entry);
-    const unsigned highest = group_max<kLanes>(bid.high);
-    bool wins = bid.high == highest;
-    if (const unsigned doubts = ballot(wins | !is_ordinary<T>(highest));
-        kLanes == 32 ? (doubts & (doubts - 1)) != 0 : __builtin_popcount(doubts) > 32 / kLanes) [[unlikely]] {
-      wins = wins_tie<kLanes>(bid, wins);
-      const Divisor<T> divisor =
-          breakdown.divisor(shuffle<kLanes>(entry, group_max<kLanes>(wins ? lane_index() % kLanes : 0)), step);
-      reciprocal = divisor.reciprocal;
+  const Bid bid = best_bid(rows, positions, column, step, pivoting);
+  const T entry = entry_of(rows, bid.tag, column);
+  T reciprocal = ordinary_reciprocal(entry);
+  const unsigned highest = group_max<kLanes>(bid.high);
+  bool wins = bid.high == highest;
+  // One test finds both ties and pivots that need care.
+  if (const unsigned doubts = ballot(wins | !is_ordinary<T>(highest));
+      kLanes == 32 ? (doubts & (doubts - 1)) != 0 : __builtin_popcount(doubts) > 32 / kLanes) [[unlikely]] {
+    wins = wins_tie<kLanes>(bid, wins);
+    reciprocal = breakdown.divisor(wins ? entry : T(1), step).reciprocal;
 #pragma unroll
-      for (int r = 0; r < kHeight; ++r)
-        if (positions[r] >= step && !(wins && bid.tag == r)) rows[r][j] = divisor.scale * rows[r][j];
-    }
+    for (int r = 0; r < kHeight; ++r)
+      if (positions[r] >= step && !(wins && bid.tag == r)) rows[r][column] = Divisor<T>::scale_for(highest) * rows[r][column];
+  }
 
-    sync_warp();
-    if (wins) shown.head = {reciprocal, bid.position};
+  sync_warp();
+  if (wins) {
+    shown.head = {reciprocal, bid.position, bid.tag * kLanes + lane_index() % kLanes};
 #pragma unroll
     for (int r = 0; r < kHeight; ++r) {
-      if (!wins || bid.tag != r) continue;
+      if (kHeight > 1 && bid.tag != r) continue;
 #pragma unroll
-      for (int p = (j + 1) / kPacket; p < kWidth / kPacket; ++p)
-        shown.packets[p] = Packet<T>::of(&rows[r][p * kPacket]);
+      for (int p = 0; p < kWidth / kPacket; ++p)
+        if (p >= shown_from / kPacket) shown.packets[p] = Packet<T>::of(&rows[r][p * kPacket]);
       keep_branch();
     }
-    sync_warp();
-    const auto head = shown.head;
-    if (lane_index() % kLanes == j) my_pivot = head.position;
+  }
+  sync_warp();
+  const auto head = shown.head;
 #pragma unroll
-    for (int& position : positions) position = after_swap(position, step, head.position);
-
-#pragma unroll
-    for (int begin = j / kBurst * kBurst; begin < kWidth; begin += kBurst) {
-      Packet<T> u[kBurst / kPacket];
-#pragma unroll
-      for (int p = 0; p < kBurst / kPacket; ++p)
-        if (begin + (p + 1) * kPacket > j + 1) u[p] = shown.packets[begin / kPacket + p];
-#pragma unroll
-      for (int r = 0; r < kHeight; ++r) {
-        if (positions[r] <= step) continue;
-        if (begin <= j) rows[r][j] *= head.reciprocal;
-#pragma unroll
-        for (int c = 0; c < kBurst; ++c)
-          if (begin + c > j)
-            rows[r][begin + c] = multiply_add(-rows[r][j], u[c / kPacket].elements[c % kPacket], rows[r][begin + c]);
-        keep_branch();
-      }
-    }
-  });
-  return my_pivot;
+  for (int& position : positions) position = after_swap(position, step, head.position);
+  return head;
 }
 
 /// A lane holds a row of up to kWidth entries, and kLanes lanes a matrix.
@@ -102,10 +76,27 @@ struct WarpLu {
 #pragma unroll
     for (int c = 0; c < kWidth; ++c, entry += a.col_stride) rows[0][c] = holds_row && c < cols ? *entry : T(0);
 
+    Shown& shown = static_cast<Shown*>(held_shared_memory())[thread_index() / kLanes];
     Breakdown breakdown;
-    Shown& shown = static_cast<Shown*>(shared_memory())[thread_index() / kLanes];
-    const int pivot =
-        factor_in_registers<kLanes>(rows, positions, 0, steps, static_cast<bool>(job.pivots), shown, breakdown);
+    int pivot = 0;
+    unrolled<kWidth>([&](auto column) __attribute__((always_inline)) {
+      constexpr int j = column, kPacket = Packet<T>::kSize;
+      if (j >= steps) return;
+      const auto head = show_pivot_row<kLanes>(rows, positions, j, j + 1, j, static_cast<bool>(job.pivots), shown, breakdown);
+      if (lane == j) pivot = head.position;
+      if (positions[0] <= j) return;
+      T* const row = rows[0];
+      row[j] *= head.reciprocal;
+#pragma unroll
+      for (int first = (j + 1) / kPacket * kPacket; first < kWidth; first += kPacket) {
+        const Packet<T> u = shown.packets[first / kPacket];
+#pragma unroll
+        for (int c = first; c < first + kPacket; ++c)
+          if (c > j) row[c] = multiply_add(-row[j], u.elements[c - first], row[c]);
+      }
+      keep_branch();
+    });
+    breakdown.gather<kLanes>();
     if (!holds_row) return;
     entry = a.data + positions[0];
 #pragma unroll
@@ -148,11 +139,12 @@ struct BlockLu {
 
   struct Layout {
     int rows, cols;
+    void* memory = nullptr;
 
     /// Odd, so that a row too lies in different banks.
     constexpr int pitch() const { return rows | 1; }
     constexpr std::size_t bytes() const { return sizeof(Panel) + cols * (sizeof(Strip) + pitch() * sizeof(T)); }
-    RUKH_DEVICE Panel& panel() const { return *static_cast<Panel*>(shared_memory()); }
+    RUKH_DEVICE Panel& panel() const { return *static_cast<Panel*>(memory); }
     RUKH_DEVICE Strip* strips() const { return reinterpret_cast<Strip*>(&panel() + 1); }
     RUKH_DEVICE T* column(int j) const { return reinterpret_cast<T*>(strips() + cols) + j * pitch(); }
   };
@@ -165,31 +157,45 @@ struct BlockLu {
     work.template operator()<kTry>();
   }
 
+  /// Leaves the rows where they were, and returns pivot j in lane j. The update shifts each row left by one, which
+  /// keeps the loop small enough for the instruction cache.
   template <int kRows>
   static RUKH_DEVICE int factor_panel(const Layout& a, int first, int width, bool pivoting, Breakdown& breakdown) {
+    const int lane = lane_index();
+    Panel& panel = a.panel();
+    T* column = a.column(first) + first;
     T rows[kRows][kWidth];
     int positions[kRows];
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
-      const int i = first + 32 * r + lane_index();
-      positions[r] = i < a.rows ? i : -1;
+      const int i = 32 * r + lane;
+      positions[r] = r < kRows - 1 || first + i < a.rows ? first + i : -1;
 #pragma unroll
-      for (int c = 0; c < kWidth; ++c) rows[r][c] = i < a.rows && c < width ? a.column(first + c)[i] : T(0);
+      for (int c = 0; c < kWidth; ++c) rows[r][c] = positions[r] >= 0 && c < width ? column[c * a.pitch() + i] : T(0);
     }
-    Panel& panel = a.panel();
-    const int pivot = factor_in_registers<32>(rows, positions, first, width, pivoting, panel.shown, breakdown);
-    if (lane_index() < kWidth) panel.targets.row[lane_index()] = positions[0];
+
+    int pivot = 0, source = 0;
+#pragma unroll 1
+    for (int j = 0; j < width; ++j, column += a.pitch()) {
+      const auto head = show_pivot_row<32>(rows, positions, 0, 0, first + j, pivoting, panel.shown, breakdown);
+      const Strip u = reinterpret_cast<const Strip&>(panel.shown.packets);
+      const T my_u = reinterpret_cast<const T*>(panel.shown.packets)[lane % kWidth];
 #pragma unroll
-    for (int r = 0; r < kRows; ++r) {
+      for (int r = 0; r < kRows; ++r) {
+        const T factor = rows[r][0] * head.reciprocal;
 #pragma unroll
-      for (int c = 0; c < kWidth; ++c)
-        if ((positions[r] >= 0) & (c < width)) a.column(first + c)[positions[r]] = rows[r][c];
-      if (const unsigned top = positions[r] - first; top < kWidth) {
-        panel.sources.row[top] = first + 32 * r + lane_index();
-#pragma unroll
-        for (int c = 0; c < kWidth; ++c) panel.triangle[top].entries[c] = rows[r][c];
+        for (int c = 1; c < kWidth; ++c) rows[r][c - 1] = multiply_add(-factor, u.entries[c], rows[r][c]);
+        if (positions[r] > first + j) column[32 * r + lane] = factor;
       }
+      if (lane < width - j) column[lane * a.pitch() + head.origin] = my_u;
+      if (lane % kWidth == j) pivot = head.position, source = first + head.origin;
     }
+
+    sync_warp();
+    if (lane < kWidth) panel.sources.row[lane] = source, panel.targets.row[lane] = positions[0];
+#pragma unroll
+    for (int k = 0; k < kWidth; k += 32 / kWidth)
+      if (const int c = k + lane / kWidth; c < width) panel.triangle[lane % kWidth].entries[c] = a.column(first + c)[source];
     return pivot;
   }
 
@@ -206,7 +212,7 @@ struct BlockLu {
 #pragma unroll
     for (int i = 0; i < kWidth; ++i)
       if (i < width) column[targets.row[i]] = displaced.entries[i];
-    if (j > first) {
+    if (j >= first + width) {
 #pragma unroll
       for (int i = 1; i < kWidth; ++i)
 #pragma unroll
@@ -221,7 +227,7 @@ struct BlockLu {
 
   /// A warp holds kRows rows of L in each lane, and takes kColumns columns at once to have more work in flight.
   template <int kRows>
-  static RUKH_DEVICE void update(const Layout& a, int first) {
+  static RUKH_DEVICE void update(const Layout& a, int first, int warp) {
     constexpr int kColumns = kRows * sizeof(T) <= 16 ? 2 : 1;
     const int row = first + kWidth + lane_index();
     const auto present = [&](int r) { return r < kRows - 1 || row + 32 * r < a.rows; };
@@ -231,7 +237,7 @@ struct BlockLu {
 #pragma unroll
       for (int k = 0; k < kWidth; ++k) l[r][k] = present(r) ? a.column(first + k)[row + 32 * r] : T(0);
 #pragma unroll 1
-    for (int j = first + kWidth + warp_index() * kColumns; j < a.cols; j += kThreads / 32 * kColumns) {
+    for (int j = first + kWidth + warp * kColumns; j < a.cols; j += kThreads / 32 * kColumns) {
       T x[kColumns][kRows];
 #pragma unroll
       for (int c = 0; c < kColumns; ++c) {
@@ -254,9 +260,10 @@ struct BlockLu {
 
   static RUKH_DEVICE void run(const Factorisation<T>& job, Index problem) {
     const Matrix<T> matrix = matrix_of(job.a, problem);
-    const Layout a{static_cast<int>(matrix.rows), static_cast<int>(matrix.cols)};
+    const Layout a{static_cast<int>(matrix.rows), static_cast<int>(matrix.cols), held_shared_memory()};
+    const int warp = warp_index();
     const auto for_my_entries = [&](auto visit) {
-      for (int j = warp_index(); j < a.cols; j += kThreads / 32)
+      for (int j = warp; j < a.cols; j += kThreads / 32)
 #pragma unroll
         for (int r = 0; r < kHeight; ++r)
           if (const int i = 32 * r + lane_index(); i < a.rows)
@@ -267,7 +274,7 @@ struct BlockLu {
     sync_block();
 
     // The blocks on a multiprocessor should not all give the panel to the same one of its four schedulers.
-    const bool has_panel = warp_index() == problem / kMultiprocessors % 4;
+    const bool has_panel = warp == problem / kMultiprocessors % 4;
     const int steps = __builtin_elementwise_min(a.rows, a.cols);
     Breakdown breakdown;
     for (int first = 0; first < steps; first += kWidth) {
@@ -280,13 +287,13 @@ struct BlockLu {
         if (job.pivots && lane_index() < width) job.pivots.set(problem, first + lane_index(), pivot);
       }
       sync_block();
-      for (int j = thread_index(); j < a.cols; j += kThreads)
-        if (j < first || j >= first + width) swap_and_substitute(a, first, width, j);
+      for (int j = thread_index(); j < a.cols; j += kThreads) swap_and_substitute(a, first, width, j);
       sync_block();
-      if (first + kWidth < steps) with_height(a.rows - first - kWidth, [&]<int kRows>() { update<kRows>(a, first); });
+      if (first + kWidth < steps) with_height(a.rows - first - kWidth, [&]<int kRows>() { update<kRows>(a, first, warp); });
       sync_block();
     }
     for_my_entries([](T* shared, T* global) { *global = *shared; });
+    breakdown.gather<32>();
     if (has_panel && lane_index() == 0) breakdown.report(job, problem);
   }
 

@@ -7,8 +7,8 @@
 namespace rukh::linalg::gpu {
 namespace {
 
-/// A row's bid to be the pivot. The greatest size wins, and of equal sizes the first position. Sizes compare as their
-/// bits do, so NaN is merely the greatest. Their sign bit is set, and a bid of zeros is no bid.
+/// A row's bid to be the pivot. The greatest size wins, and of equal sizes the first position. A size is its size_key
+/// and the bits that follow. A key of zero is no bid.
 struct alignas(16) Bid {
   unsigned high = 0, low = 0;
   int position = 0;
@@ -23,22 +23,10 @@ struct alignas(16) Bid {
 /// The bid of the row at `position`, whose entry in column `step` is x. Without pivoting only one row may bid.
 template <class T>
 RUKH_DEVICE Bid bid_of(T x, int position, int step, bool pivoting, int tag = 0) {
-  constexpr unsigned kSign = 1U << 31;
-  const Real<T> size = kIsComplex<T> ? abs1(x) : real(x);
   const bool eligible = (position == step) | (pivoting & (position > step));
-  if constexpr (sizeof(size) == 4) {
-    return {eligible ? __builtin_bit_cast(unsigned, size) | kSign : 0, 0, position, tag};
-  } else {
-    const auto bits = __builtin_bit_cast(std::uint64_t, size);
-    return {eligible ? unsigned(bits >> 32) | kSign : 0, unsigned(bits), position, tag};
-  }
-}
-
-/// Whether a pivot with this bid may go to ordinary_reciprocal.
-template <class T>
-RUKH_DEVICE bool is_ordinary(unsigned high) {
-  constexpr unsigned kMargin = sizeof(Real<T>) == 4 ? 8 << 23 : 8 << 20;  // in the exponent's field
-  return high - (1U << 31) - kMargin < (1U << 31) - 2 * kMargin;
+  unsigned low = 0;
+  if constexpr (sizeof(Real<T>) == 8) low = __builtin_bit_cast(std::uint64_t, kIsComplex<T> ? abs1(x) : real(x));
+  return {eligible ? size_key(x) : 0, low, position, tag};
 }
 
 /// The best bid of a thread's rows, tagged with the row's index.
@@ -99,7 +87,14 @@ class Breakdown {
   RUKH_DEVICE Divisor<T> divisor(T pivot, int step) {
     const bool zero = pivot == T(0);
     if (zero && step_ < 0) step_ = step;
-    return Divisor<T>::of(zero ? T(1) : pivot);
+    const Divisor<T> divisor = Divisor<T>::of(pivot);
+    return {zero ? T(0x1p-64) : divisor.reciprocal, divisor.scale};  // which undoes the scale of a zero
+  }
+
+  /// Tells all kLanes lanes of a group the first zero that any of them has met.
+  template <int kLanes>
+  RUKH_DEVICE void gather() {
+    step_ = ~group_max<kLanes>(~static_cast<unsigned>(step_));
   }
 
   /// One thread calls this for each problem.

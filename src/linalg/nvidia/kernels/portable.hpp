@@ -23,6 +23,9 @@ RUKH_DEVICE void* shared_memory() {
   return rukh_shared;
 }
 
+/// The same, for a kernel whose speed is its latency. All lanes call it together.
+RUKH_DEVICE void* held_shared_memory() { return shared_memory(); }
+
 RUKH_DEVICE void sync_block() { __syncthreads(); }
 
 RUKH_DEVICE void sync_warp() {
