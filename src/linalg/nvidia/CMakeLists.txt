@@ -10,8 +10,8 @@ foreach(family IN LISTS families)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/kernels/${family}.hip)
   set(module ${CMAKE_CURRENT_BINARY_DIR}/${family}.ptx)
   add_custom_command(OUTPUT ${module}
-    COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${CMAKE_CXX_COMPILER} ${cuda} --cuda-device-only --cuda-feature=+ptx81 -std=c++20 -O3 ${RUKH_WARNINGS}
-            -I${PROJECT_SOURCE_DIR}/src -MD -MF ${module}.d -S ${source} -o ${module}
+    COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${CMAKE_CXX_COMPILER} ${cuda} --cuda-device-only --cuda-feature=+ptx81 -std=c++20 -O3
+            -fgpu-inline-threshold=1000000 ${RUKH_WARNINGS} -I${PROJECT_SOURCE_DIR}/src -MD -MF ${module}.d -S ${source} -o ${module}
     DEPENDS ${source}
     DEPFILE ${module}.d
     COMMENT "Building Hopper PTX ${family}"
@@ -19,8 +19,11 @@ foreach(family IN LISTS families)
   list(APPEND modules ${module})
 endforeach()
 set(ptx ${CMAKE_CURRENT_BINARY_DIR}/hopper.ptx)
-add_custom_command(OUTPUT ${ptx} COMMAND ${CMAKE_COMMAND} -E cat ${modules} > ${ptx} DEPENDS ${modules}
-  COMMENT "Joining the Hopper PTX")
+add_custom_command(OUTPUT ${ptx}
+  COMMAND ${CMAKE_COMMAND} "-DMODULES=${modules}" -DOUTPUT=${ptx} -P ${CMAKE_CURRENT_SOURCE_DIR}/JoinPtx.cmake
+  DEPENDS ${modules} JoinPtx.cmake
+  COMMENT "Joining the Hopper PTX"
+  VERBATIM)
 set_source_files_properties(hopper_loader.cpp PROPERTIES
   OBJECT_DEPENDS ${ptx} COMPILE_OPTIONS -Wa,-I${CMAKE_CURRENT_BINARY_DIR})
 

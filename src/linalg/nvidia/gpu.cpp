@@ -3,6 +3,9 @@
 
 #include <hip/hip_runtime_api.h>
 
+#include <cstdlib>
+#include <string_view>
+
 #include "linalg/nvidia/schedule.hpp"
 #include "runtime/library.hpp"
 
@@ -11,7 +14,10 @@ namespace rukh::linalg {
 Gpu::Gpu(int ordinal) {
   library::DeviceInfo info{};
   check(library::describe_device(ordinal, info));
-  if (info.kind == library::DeviceKind::nvidia && info.compute_capability == 90) tier_ = gpu::Tier::hopper;
+  const char* const kernels = std::getenv("RUKH_NVIDIA_KERNELS");
+  const bool only_portable = kernels != nullptr && std::string_view(kernels) == "portable";
+  if (info.kind == library::DeviceKind::nvidia && info.compute_capability == 90 && !only_portable)
+    tier_ = gpu::Tier::hopper;
   // Only a whole GPU is sure to have 16 multiprocessors in one of its processing clusters.
   queue_ = {nullptr, ordinal, info.multiprocessors >= 114 ? 16 : 8};
   check(hipMalloc(&scratch_, kScratchBytes + kStagingBytes));

@@ -66,7 +66,7 @@ class Tile {
 
     const bool reading = beta != T(0);
     T* const corner = c(row, col);
-    const auto update_where = [&](auto present) {
+    const auto update_where = [&](auto present) __attribute__((always_inline)) {
 #pragma unroll
       for (int first = 0; first < kWidth; first += kBurst) {
         T* columns[kBurst];

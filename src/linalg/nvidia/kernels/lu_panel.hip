@@ -23,7 +23,8 @@ struct StreamedPanel {
   static RUKH_DEVICE void run(const Factorisation<T>& job, Index problem) {
     Shared& shared = *static_cast<Shared*>(shared_memory());
     const Matrix<T> a = matrix_of(job.a, problem);
-    const int lane = lane_index(), warp = warp_index(), cols = a.cols, steps = __builtin_elementwise_min(a.rows, a.cols);
+    const int lane = lane_index(), warp = warp_index(), cols = a.cols,
+              steps = __builtin_elementwise_min(a.rows, a.cols);
     const bool pivoting = static_cast<bool>(job.pivots);
     Bid best;
     const auto consider = [&](T x, int row, int step) {

@@ -33,7 +33,8 @@ RUKH_DEVICE auto show_pivot_row(T (&rows)[kHeight][kWidth], int (&positions)[kHe
     reciprocal = breakdown.divisor(wins ? entry : T(1), step).reciprocal;
 #pragma unroll
     for (int r = 0; r < kHeight; ++r)
-      if (positions[r] >= step && !(wins && bid.tag == r)) rows[r][column] = Divisor<T>::scale_for(highest) * rows[r][column];
+      if (positions[r] >= step && !(wins && bid.tag == r))
+        rows[r][column] = Divisor<T>::scale_for(highest) * rows[r][column];
   }
 
   sync_warp();
@@ -55,13 +56,13 @@ RUKH_DEVICE auto show_pivot_row(T (&rows)[kHeight][kWidth], int (&positions)[kHe
   return head;
 }
 
-/// A lane holds a row of up to kWidth entries, and kLanes lanes a matrix.
-template <class T, int kLanes, int kWidth>
+/// A lane holds kHeight rows of up to kWidth entries, and kLanes lanes a matrix.
+template <class T, int kLanes, int kWidth, int kHeight = 1>
 struct WarpLu {
   using Arguments = Factorisation<T>;
   using Shown = PivotRow<T, kWidth>;
-  static constexpr int kThreads = 128;
-  static constexpr int kResident = std::clamp<int>(512 / (kWidth * sizeof(T) / 4 + (kWidth > 16 ? 48 : 36)), 1, 8);
+  static constexpr int kThreads = 128, kRowRegisters = kHeight * kWidth * sizeof(T) / 4;
+  static constexpr int kResident = std::clamp(512 / (kRowRegisters + (kWidth > 16 ? 42 : 36)), 1, 8);
 
   static RUKH_DEVICE void run(const Factorisation<T>& job, Index /*problem*/) {
     const Index problem = Index{block_index()} * (kThreads / kLanes) + thread_index() / kLanes;
@@ -69,45 +70,59 @@ struct WarpLu {
     const Matrix<T> a = matrix_of(job.a, present ? problem : 0);
     const int lane = thread_index() % kLanes, cols = a.cols, steps = __builtin_elementwise_min(a.rows, a.cols);
 
-    T rows[1][kWidth];
-    int positions[1] = {lane < a.rows ? lane : -1};
-    const bool holds_row = present && lane < a.rows;
-    T* entry = a.data + lane;
+    T rows[kHeight][kWidth];
+    int positions[kHeight], pivots[kHeight] = {};
 #pragma unroll
-    for (int c = 0; c < kWidth; ++c, entry += a.col_stride) rows[0][c] = holds_row && c < cols ? *entry : T(0);
+    for (int r = 0; r < kHeight; ++r) {
+      const int i = r * kLanes + lane, entries = present && i < a.rows ? cols : 0;
+      positions[r] = i < a.rows ? i : -1;
+      const T* entry = a.data + i;
+#pragma unroll
+      for (int c = 0; c < kWidth; ++c, entry += a.col_stride) rows[r][c] = c < entries ? *entry : T(0);
+    }
 
     Shown& shown = static_cast<Shown*>(held_shared_memory())[thread_index() / kLanes];
     Breakdown breakdown;
-    int pivot = 0;
     unrolled<kWidth>([&](auto column) __attribute__((always_inline)) {
-      constexpr int j = column, kPacket = Packet<T>::kSize;
+      constexpr int j = column, kPacket = Packet<T>::kSize, kBurst = kHeight == 1 ? kWidth : 8;
       if (j >= steps) return;
-      const auto head = show_pivot_row<kLanes>(rows, positions, j, j + 1, j, static_cast<bool>(job.pivots), shown, breakdown);
-      if (lane == j) pivot = head.position;
-      if (positions[0] <= j) return;
-      T* const row = rows[0];
-      row[j] *= head.reciprocal;
+      const auto head =
+          show_pivot_row<kLanes>(rows, positions, j, j + 1, j, static_cast<bool>(job.pivots), shown, breakdown);
+      if (lane == j % kLanes) pivots[j / kLanes] = head.position;
 #pragma unroll
-      for (int first = (j + 1) / kPacket * kPacket; first < kWidth; first += kPacket) {
-        const Packet<T> u = shown.packets[first / kPacket];
+      for (int begin = j / kBurst * kBurst; begin < kWidth; begin += kBurst) {
+        Packet<T> u[kBurst / kPacket];
 #pragma unroll
-        for (int c = first; c < first + kPacket; ++c)
-          if (c > j) row[c] = multiply_add(-row[j], u.elements[c - first], row[c]);
+        for (int p = 0; p < kBurst / kPacket; ++p) u[p] = shown.packets[begin / kPacket + p];
+#pragma unroll
+        for (int r = 0; r < kHeight; ++r) {
+          if (positions[r] <= j) continue;
+          if (begin <= j) rows[r][j] *= head.reciprocal;
+#pragma unroll
+          for (int c = 0; c < kBurst; ++c)
+            if (begin + c > j)
+              rows[r][begin + c] = multiply_add(-rows[r][j], u[c / kPacket].elements[c % kPacket], rows[r][begin + c]);
+          keep_branch();
+        }
       }
-      keep_branch();
     });
     breakdown.gather<kLanes>();
-    if (!holds_row) return;
-    entry = a.data + positions[0];
+
+    if (!present) return;
 #pragma unroll
-    for (int c = 0; c < kWidth; ++c, entry += a.col_stride)
-      if (c < cols) *entry = rows[0][c];
-    if (job.pivots && lane < steps) job.pivots.set(problem, lane, pivot);
+    for (int r = 0; r < kHeight; ++r) {
+      const int entries = positions[r] >= 0 ? cols : 0;
+      T* entry = a.data + positions[r];
+#pragma unroll
+      for (int c = 0; c < kWidth; ++c, entry += a.col_stride)
+        if (c < entries) *entry = rows[r][c];
+      if (job.pivots && r * kLanes + lane < steps) job.pivots.set(problem, r * kLanes + lane, pivots[r]);
+    }
     if (lane == 0) breakdown.report(job, problem);
   }
 
   static bool queue(const Queue& queue, const Factorisation<T>& job) {
-    if (job.a.rows > kLanes || job.a.cols > kWidth) return false;
+    if (job.a.rows > kLanes * kHeight || job.a.cols > kWidth) return false;
     launch<WarpLu>(queue, {ceil_div(job.a.count, kThreads / kLanes), kThreads, kThreads / kLanes * sizeof(Shown)}, 1,
                    job);
     return true;
@@ -195,7 +210,8 @@ struct BlockLu {
     if (lane < kWidth) panel.sources.row[lane] = source, panel.targets.row[lane] = positions[0];
 #pragma unroll
     for (int k = 0; k < kWidth; k += 32 / kWidth)
-      if (const int c = k + lane / kWidth; c < width) panel.triangle[lane % kWidth].entries[c] = a.column(first + c)[source];
+      if (const int c = k + lane / kWidth; c < width)
+        panel.triangle[lane % kWidth].entries[c] = a.column(first + c)[source];
     return pivot;
   }
 
@@ -237,7 +253,7 @@ struct BlockLu {
 #pragma unroll
       for (int k = 0; k < kWidth; ++k) l[r][k] = present(r) ? a.column(first + k)[row + 32 * r] : T(0);
 #pragma unroll 1
-    for (int j = first + kWidth + warp * kColumns; j < a.cols; j += kThreads / 32 * kColumns) {
+    for (int j = first + kWidth + warp * kColumns; j < a.cols; j += thread_count() / 32 * kColumns) {
       T x[kColumns][kRows];
 #pragma unroll
       for (int c = 0; c < kColumns; ++c) {
@@ -263,7 +279,7 @@ struct BlockLu {
     const Layout a{static_cast<int>(matrix.rows), static_cast<int>(matrix.cols), held_shared_memory()};
     const int warp = warp_index();
     const auto for_my_entries = [&](auto visit) {
-      for (int j = warp; j < a.cols; j += kThreads / 32)
+      for (int j = warp; j < a.cols; j += thread_count() / 32)
 #pragma unroll
         for (int r = 0; r < kHeight; ++r)
           if (const int i = 32 * r + lane_index(); i < a.rows)
@@ -274,7 +290,7 @@ struct BlockLu {
     sync_block();
 
     // The blocks on a multiprocessor should not all give the panel to the same one of its four schedulers.
-    const bool has_panel = warp == problem / kMultiprocessors % 4;
+    const bool has_panel = warp == (problem / kMultiprocessors & (thread_count() / 32 - 1));
     const int steps = __builtin_elementwise_min(a.rows, a.cols);
     Breakdown breakdown;
     for (int first = 0; first < steps; first += kWidth) {
@@ -287,9 +303,10 @@ struct BlockLu {
         if (job.pivots && lane_index() < width) job.pivots.set(problem, first + lane_index(), pivot);
       }
       sync_block();
-      for (int j = thread_index(); j < a.cols; j += kThreads) swap_and_substitute(a, first, width, j);
+      for (int j = thread_index(); j < a.cols; j += thread_count()) swap_and_substitute(a, first, width, j);
       sync_block();
-      if (first + kWidth < steps) with_height(a.rows - first - kWidth, [&]<int kRows>() { update<kRows>(a, first, warp); });
+      if (first + kWidth < steps)
+        with_height(a.rows - first - kWidth, [&]<int kRows>() { update<kRows>(a, first, warp); });
       sync_block();
     }
     for_my_entries([](T* shared, T* global) { *global = *shared; });
@@ -301,7 +318,12 @@ struct BlockLu {
     if (job.a.rows > 32 * kHeight || job.a.cols > kSharedLimit) return false;
     const std::size_t bytes = Layout{static_cast<int>(job.a.rows), static_cast<int>(job.a.cols)}.bytes();
     if (bytes > kSharedLimit) return false;
-    launch<BlockLu>(queue, {1, kThreads, bytes}, job.a.count, job);
+    // Most of the time only the panel's warp works, so a large batch wants as many blocks as shared memory holds.
+    int threads = kThreads;
+    while (threads > 32 && job.a.count > kMultiprocessors * kResident * kThreads / threads &&
+           bytes * kResident * kThreads / threads < kSharedLimit * 3 / 4)
+      threads /= 2;
+    launch<BlockLu>(queue, {1, threads, bytes}, job.a.count, job);
     return true;
   }
 };

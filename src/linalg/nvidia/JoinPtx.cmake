@@ -1,0 +1,11 @@
+# Joins MODULES into OUTPUT. The loader cuts single entry points out of it, so none of them may call a function.
+set(text "")
+foreach(module IN LISTS MODULES)
+  file(READ ${module} part)
+  string(FIND "${part}" ".func " position)
+  if(NOT position EQUAL -1)
+    message(FATAL_ERROR "${module} has a function that was not inlined into its kernel")
+  endif()
+  string(APPEND text "${part}")
+endforeach()
+file(WRITE ${OUTPUT} "${text}")
