@@ -38,7 +38,7 @@ AttributeList with_strand(AttributeList attributes, unsigned count, LLVMContext&
   }
   AttributeSet function = attributes.getFnAttrs();
   for (Attribute::AttrKind kind :
-       {Attribute::Memory, Attribute::Convergent, Attribute::NoSync, Attribute::Speculatable}) {
+       {Attribute::AllocSize, Attribute::Memory, Attribute::Convergent, Attribute::NoSync, Attribute::Speculatable}) {
     function = function.removeAttribute(context, kind);
   }
   return AttributeList::get(context, function, attributes.getRetAttrs(), parameters);
