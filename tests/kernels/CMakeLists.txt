@@ -1,0 +1,34 @@
+# Kernels that run, checked against the host. Each program is the same tests, compiled another way.
+
+add_library(kernel_harness OBJECT harness.cpp)
+target_include_directories(kernel_harness PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(kernel_harness PUBLIC GTest::gtest amdhip64)
+
+# kernel_test(<name> TOPICS <topic>... FLAGS <hipcc flag>...). The topics make up one translation unit, since parsing
+# the headers costs more than most of them.
+function(kernel_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "TOPICS;FLAGS")
+  list(TRANSFORM arg_TOPICS REPLACE ".+" "#include \"kernels/\\0.hip\"\n")
+  string(JOIN "" text ${arg_TOPICS})
+  file(CONFIGURE OUTPUT ${name}_all.hip CONTENT "${text}")
+  rukh_test(${name})
+  target_link_libraries(${name} PRIVATE kernel_harness)
+  rukh_hip_sources(${name} SOURCES ${CMAKE_CURRENT_BINARY_DIR}/${name}_all.hip
+    FLAGS -I${PROJECT_SOURCE_DIR}/tests ${arg_FLAGS})
+endfunction()
+
+set(language atomics barriers calls control_flow memory stack waves)
+kernel_test(kernels_lanes32 TOPICS ${language} FLAGS -O0 --offload-arch=gfx1030)
+kernel_test(kernels_lanes64 TOPICS ${language} FLAGS -O2 --offload-arch=gfx90a --rukh-lanes)
+kernel_test(kernels_waves32 TOPICS ${language} FLAGS -O3 --offload-arch=gfx1030)
+kernel_test(kernels_waves64 TOPICS ${language} FLAGS -O3 --offload-arch=gfx90a)
+
+set(library intrinsics math)
+kernel_test(device_library_lanes TOPICS ${library} FLAGS -O0)
+kernel_test(device_library_waves TOPICS ${library} FLAGS -O3)
+
+foreach(name lanes32 lanes64 waves32 waves64)
+  add_test(NAME kernels_${name}_small_host_stack
+    COMMAND sh -c "ulimit -s 512 && exec \"$0\" --gtest_filter=Stack.Large*" $<TARGET_FILE:kernels_${name}>)
+  set_tests_properties(kernels_${name}_small_host_stack PROPERTIES ENVIRONMENT RUKH_DEVICE=cpu TIMEOUT 60)
+endforeach()

@@ -1,0 +1,200 @@
+// Integer intrinsics, conversions, vector arithmetic and complex numbers.
+#include "kernels/harness.hpp"
+
+#include <hip/hip_complex.h>
+
+#include <bit>
+#include <cfenv>
+#include <complex>
+#include <limits>
+
+namespace rukh::test {
+namespace {
+
+/// Numbers of every length and both signs, with the extremes first.
+__host__ __device__ uint64_t sample(int i) {
+  const uint64_t edges[] = {0, 1, ~0ull, 1ull << 31, 1ull << 63, (1ull << 31) - 1, (1ull << 63) - 1, (1 << 24) + 1};
+  if (i < 8) return edges[i];
+  const uint64_t bits = (uint64_t(mix(i)) << 32 | mix(~i)) >> mix(i + 1) % 64;
+  return i % 2 ? bits : ~bits;
+}
+
+template <class T>
+T reversed(T x) {
+  T result = 0;
+  for (size_t bit = 0; bit < 8 * sizeof x; ++bit) result = result << 1 | (x >> bit & 1);
+  return result;
+}
+
+KERNEL_TEST(Intrinsics, BitCounting) {
+  using Out = Row<9, uint64_t>;
+  on_device<Out>(2, 256, [] __device__(int i) {
+    const unsigned long long x = sample(i);
+    const auto w = unsigned(x);
+    return Out{__popc(w),  __popcll(x), uint64_t(__clz(w)), uint64_t(__clzll(x)),          __ffs(w),
+               __ffsll(x), __brev(w),   __brevll(x),        uint64_t(__fns64(x, 0, 1) + 1)};
+  }).is([](int i) {
+    const uint64_t x = sample(i), first = x ? std::countr_zero(x) + 1 : 0;
+    const auto w = unsigned(x);
+    return Out{uint64_t(std::popcount(w)),
+               uint64_t(std::popcount(x)),
+               uint64_t(std::countl_zero(w)),
+               uint64_t(std::countl_zero(x)),
+               w ? first : 0,
+               first,
+               reversed(w),
+               reversed(x),
+               first};
+  });
+}
+
+KERNEL_TEST(Intrinsics, ShiftsAndFields) {
+  using Out = Row<9, unsigned>;
+  on_device<Out>(2, 256, [] __device__(int i) {
+    const unsigned low = mix(i), high = mix(low), n = i % 70;
+    return Out{__funnelshift_l(low, high, n),
+               __funnelshift_lc(low, high, n),
+               __funnelshift_r(low, high, n),
+               __funnelshift_rc(low, high, n),
+               __byte_perm(low, high, mix(high) & 0x7777),
+               __bitextract_u32(low, i % 16, i % 13),
+               __bitinsert_u32(low, high, 8, 12),
+               __builtin_amdgcn_alignbyte(high, low, i % 4),
+               __builtin_amdgcn_sbfe(low, 4, 8)};
+  }).is([](int i) {
+    const unsigned low = mix(i), high = mix(low), n = i % 70, clamped = std::min(n, 32u);
+    const uint64_t both = uint64_t(high) << 32 | low;
+    unsigned picked = 0;
+    for (int k = 0; k < 4; ++k) picked |= uint8_t(both >> 8 * (mix(high) >> 4 * k & 7)) << 8 * k;
+    return Out{unsigned(both << n % 32 >> 32),
+               unsigned(both << clamped >> 32),
+               unsigned(both >> n % 32),
+               unsigned(both >> clamped),
+               picked,
+               (low >> i % 16) % (1u << i % 13),
+               (low & 0xfff000ff) | (high & 0xfff) << 8,
+               unsigned(both >> i % 4 * 8),
+               unsigned(int8_t(low >> 4))};
+  });
+}
+
+KERNEL_TEST(Intrinsics, WideArithmetic) {
+  using Out = Row<12, int64_t>;
+  on_device<Out>(2, 256, [] __device__(int i) {
+    const uint64_t p = sample(i), q = sample(i / 3);
+    const int x = int(p), y = int(q);
+    return Out{__hadd(x, y),    __rhadd(x, y),
+               __uhadd(x, y),   __urhadd(x, y),
+               __mulhi(x, y),   __umulhi(x, y),
+               __mul64hi(p, q), int64_t(__umul64hi(p, q)),
+               __sad(x, y, 5),  __usad(x, y, 5),
+               __mul24(x, y),   amd_mixed_dot(make_char4(x, 2, -3, 4), make_char4(y, 5, 6, 7), x, true)};
+  }).is([](int i) {
+    const uint64_t p = sample(i), q = sample(i / 3);
+    const int64_t x = int(p), y = int(q), u = unsigned(p), v = unsigned(q);
+    return Out{(x + y) >> 1,
+               (x + y + 1) >> 1,
+               (u + v) >> 1,
+               (u + v + 1) >> 1,
+               x * y >> 32,
+               int64_t(uint64_t(u) * v >> 32),
+               int64_t(__int128(int64_t(p)) * int64_t(q) >> 64),
+               int64_t(__uint128_t(p) * q >> 64),
+               unsigned(std::abs(x - y) + 5),
+               unsigned(std::abs(u - v) + 5),
+               int((x << 40 >> 40) * (y << 40 >> 40)),
+               std::clamp<int64_t>(int8_t(x) * int8_t(y) + 20 + x, INT32_MIN, INT32_MAX)};
+  });
+}
+
+/// The host's own conversion, under each rounding mode.
+template <class To, class From>
+Row<4, To> in_every_mode(From x) {
+  Row<4, To> row;
+  int k = 0;
+  for (const int mode : {FE_DOWNWARD, FE_TONEAREST, FE_UPWARD, FE_TOWARDZERO}) {
+    std::fesetround(mode);
+    row.at[k++] = opaque(To(opaque<long double>(x)));
+  }
+  std::fesetround(FE_TONEAREST);
+  return row;
+}
+
+template <class To>
+Row<4, To> saturated_in_every_mode(long double x) {
+  const auto clamp = [] __host__(long double v) {
+    return std::isnan(v) ? To(0)
+                         : To(std::clamp<long double>(v, std::numeric_limits<To>::min(),
+                                                      static_cast<long double>(std::numeric_limits<To>::max())));
+  };
+  return {clamp(std::floor(x)), clamp(std::nearbyint(x)), clamp(std::ceil(x)), clamp(std::trunc(x))};
+}
+
+__host__ __device__ double real_sample(int i) {
+  const double edges[] = {
+      __builtin_nan(""), __builtin_inf(), -__builtin_inf(), -0.0, 2.5, -3.5, 1e300, -1e300, 1e-300, -1e-300, 1e-42};
+  return i < 11 ? edges[i] : double(int64_t(sample(i - 11))) * (i % 3 ? 0.25 : 4);
+}
+
+#define EXPECT_ROUNDINGS(name, To, input, oracle)                              \
+  on_device<Row<4, To>>(2, 256, [] __device__(int i) {                         \
+    const auto x = input;                                                      \
+    return Row<4, To>{name##_rd(x), name##_rn(x), name##_ru(x), name##_rz(x)}; \
+  }).is([](int i) { return oracle<To>(input); })
+
+KERNEL_TEST(Intrinsics, ConversionsToFloatingPoint) {
+  EXPECT_ROUNDINGS(__double2float, float, real_sample(i + 1), in_every_mode);
+  EXPECT_ROUNDINGS(__int2float, float, int(sample(i)), in_every_mode);
+  EXPECT_ROUNDINGS(__uint2float, float, unsigned(sample(i)), in_every_mode);
+  EXPECT_ROUNDINGS(__ll2float, float, int64_t(sample(i)), in_every_mode);
+  EXPECT_ROUNDINGS(__ull2float, float, sample(i), in_every_mode);
+  EXPECT_ROUNDINGS(__ll2double, double, int64_t(sample(i)), in_every_mode);
+  EXPECT_ROUNDINGS(__ull2double, double, sample(i), in_every_mode);
+}
+
+KERNEL_TEST(Intrinsics, ConversionsToIntegersSaturate) {
+  EXPECT_ROUNDINGS(__float2int, int, float(real_sample(i)), saturated_in_every_mode);
+  EXPECT_ROUNDINGS(__float2uint, unsigned, float(real_sample(i)), saturated_in_every_mode);
+  EXPECT_ROUNDINGS(__float2ll, long long, float(real_sample(i)), saturated_in_every_mode);
+  EXPECT_ROUNDINGS(__double2int, int, real_sample(i), saturated_in_every_mode);
+  EXPECT_ROUNDINGS(__double2ull, unsigned long long, real_sample(i), saturated_in_every_mode);
+}
+
+KERNEL_TEST(Intrinsics, Reinterpretation) {
+  on_device<Row<2, int64_t>>(1, 64, [] __device__(int i) {
+    const double x = real_sample(i + 1);
+    return Row<2, int64_t>{__double_as_longlong(__hiloint2double(__double2hiint(x), __double2loint(x) ^ 1)),
+                           __float_as_int(-__uint_as_float(i))};
+  }).is([](int i) { return Row<2, int64_t>{std::bit_cast<int64_t>(real_sample(i + 1)) ^ 1, INT32_MIN + i}; });
+}
+
+KERNEL_TEST(Vectors, OperatorsWorkOnEachElement) {
+  on_device<Row<9>>(1, 64, [] __device__(int i) {
+    int3 a = make_int3(i, -i, 7) * 3 - int3(1);
+    a <<= 1;
+    uchar2 b = ~make_uchar2(i, 1) % 100;
+    const float4 c = 8 / -make_float4(1, 2, 4, 8) + i;
+    const long1 d = make_long1(i)++;
+    return Row<9>{a.x, a.y, a[2], (++b).x, b.y, int(c.x), int(c.w), int(d.x), (a == a) + 2 * (c != c * 2)};
+  }).is([](int i) { return Row<9>{6 * i - 2, -6 * i - 2, 40, (255 - i) % 100 + 1, 55, i - 8, i - 1, i, 3}; });
+}
+
+KERNEL_TEST(Vectors, ComplexArithmetic) {
+  using Complex = std::complex<double>;
+  on_device<Row<4, hipDoubleComplex>>(1, 64, [] __device__(int i) {
+    const hipDoubleComplex p = make_hipDoubleComplex(i + 1, 2), q = make_hipDoubleComplex(3, -4);
+    const Complex standard = Complex(i + 1, 2) * Complex(opaque(3), -4) / Complex(0, opaque(2));
+    const hipFloatComplex single = hipCsubf(hipComplexDoubleToFloat(p), make_hipComplex(hipCabs(q), 1));
+    return Row<4, hipDoubleComplex>{hipCfma(p, q, hipConj(p)),
+                                    hipCdiv(hipCmul(p, q), q),
+                                    hipComplexFloatToDouble(single),
+                                    {standard.real(), standard.imag()}};
+  }).is([](int i) {
+    const Complex p(i + 1, 2), q(3, -4), fused = p * q + std::conj(p), ratio = p * q / Complex(0, 2);
+    return Row<4, hipDoubleComplex>{
+        {{fused.real(), fused.imag()}, {i + 1, 2}, {i - 4, 1}, {ratio.real(), ratio.imag()}}};
+  });
+}
+
+}  // namespace
+}  // namespace rukh::test
