@@ -17,7 +17,7 @@ function(rukh_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT RUKH_DEVICE=cpu TIMEOUT 300)
 endfunction()
 
-foreach(part compiler kernels runtime linalg tools)
+foreach(part compiler differential kernels runtime linalg tools)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()

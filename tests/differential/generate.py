@@ -1,0 +1,354 @@
+"""Makes a kernel from a seed. It is free of races, and every bit that it computes is specified.
+
+The rules that see to that:
+
+- A thread writes only its own words of the output, but for atomics that commute.
+- Shared memory is used in phases between barriers: each thread's own slot, atomics, or reading.
+- Barriers, and the variables that their conditions read, appear only where a block's threads all agree.
+- Wave operations stay out of irreducible loops, recursion, indirect calls, and the paths that leave a loop.
+- The prelude's helpers guard division, loads, and shuffles from inactive lanes.
+"""
+
+import random
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from program import BLOCK, FIXED, STATEMENT, Node, Program
+
+FEATURES = ("arrays", "atomics", "barriers", "calls", "floats", "gotos", "returns", "waves")
+BLOCKS = [(32, 1, 1), (64, 1, 1), (128, 1, 1), (256, 1, 1), (1, 1, 1), (37, 1, 1), (100, 1, 1), (16, 16, 1)]
+BLOCKS += [(32, 4, 1), (8, 8, 2), (7, 5, 1), (3, 5, 7), (33, 3, 1), (1, 70, 1), (64, 2, 2)]
+GRIDS = [(1, 1), (2, 1), (3, 1), (2, 2)]
+
+# Expressions by type. U, W, F, D and B are operands of type u32, u64, float, double and bool. Where a form has a
+# choice [a|b], one is picked.
+PURE = {
+    "U": [
+        *["(U [+|-|*|^|&|+|^] U)"] * 5,
+        "(U [<<|>>] (U & 31))",
+        "(U [>>|<<|*|/|%|&] [1|2|3|7|8|31])",
+        "u32(int(U) [>>|/|%] [2|3|16])",
+        "u32([u8|u16|i8|short](U))",
+        "[quotient|signed_remainder](U, U % [3|5|1000])",
+        "u32(__builtin_[popcount|bswap32|bitreverse32](U))",
+        "u32(__builtin_[clzg|ctzg](U, 32))",
+        "__builtin_elementwise_[min|max|add_sat](U, U)",
+        "(B ? U : U)",
+        "u32(B)",
+        "mix(U)",
+        "fold(W)",
+        "in[u16(U)]",
+        "load_below(in, U, [100|60000])",
+    ],
+    "W": [
+        "(W [+|-|*|^] W)",
+        "(W [<<|>>] (U & 63))",
+        "(u64(U) << 32 ^ U)",
+        "u64(long(int(U)))",
+        "wide_quotient(W, U % 5)",
+        "((const u64*)in)[U & 1023]",
+    ],
+    "B": [
+        "(U [<|>=] U)",
+        "(int(U) [<|>] int(U))",
+        *["(U % [2|3|5] [==|!=] 0)", "((U & [1|4|6|32]) [==|!=] 0)"] * 2,
+        "(B [&&|OR|!=] B)",
+        "(W < W)",
+    ],
+}
+FLOATS = {
+    "U": ["bits(F)", "saturated([F|D])"],
+    "W": ["bits(D)"],
+    "B": ["(F [<|>=|!=] F)"],
+    "F": [
+        *["(F [+|-|*|/] F)"] * 3,
+        "__builtin_[sqrtf|fabsf|floorf|rintf|truncf](F)",
+        "__builtin_fmaf(F, F, F)",
+        "lesser(F, F)",
+        "(B ? F : -F)",
+        "float([U|int(U)|U % 100|W|D])",
+        "from_bits(U)",
+    ],
+    "D": ["(D [+|-|*|/] D)", "__builtin_[sqrt|ceil](D)", "double([F|U|int(U)|long(W)])"],
+}
+VARYING = {
+    "U": [
+        "in[id [+ 0|+ 3|* 2|* 3 + 1|/ 4|^ 5]]",
+        "in[int(id) + int(U & 15)]",
+        "in[threads - id]",
+        "in[[u8|u16](id + [p1|s1|U])]",
+        "(in + 128)[i8(t + [p0|j0|100])]",
+        "load_below(in, id + p1, [40|5000])",
+        "u32(((const [u8|short]*)in)[id + [1|i0|j0]])",
+    ],
+    "W": ["((const u64*)in)[id]"],
+    "B": ["([t|id|threadIdx.x|id + p1] [<|>=] [1|5|20|32|40|64|size / 2|U % 64])"] * 3 + ["(t == [0|33|size - 1])"],
+}
+WAVES = {
+    "U": [
+        "shuffle(U, [U|0|t + 1])",
+        "shuffle_xor(U, [1|2|8|16|31])",
+        "shuffle_[up|down](U, [1|2|5|16], [8|32|warpSize])",
+        "u32(__builtin_amdgcn_readfirstlane(U))",
+        "rank(__ballot(B))",
+        "fold(__ballot(B))",
+    ],
+    "W": ["__activemask()", "shuffle(W, U)"],
+    "B": ["bool(__[any|all](B))"],
+    "F": ["shuffle(F, U)"],
+}
+UNIFORM_LEAVES = {
+    "U": ["[s0|s1|j0|j1|p0|p1|blockIdx.x|blockIdx.y|size]", "[0|1|2|5|31|255|65535|0x80000000|0xffffffff]u"],
+    "W": ["u64([s0|p1])", "0x123456789abull"],
+    "B": ["([s0|p0|j0|blockIdx.x] % 2 == 0)"],
+    "F": ["[0.5|3.0|0.1|1e-38|1e30]f", "float(p0)"],
+    "D": ["[0.1|7.0]", "double(s0)"],
+}
+VARYING_LEAVES = {
+    "U": ["[u0|u1|u2|u3]"] * 4 + ["[t|id|i0|i1|i2]"] * 2 + ["[threadIdx.x|threadIdx.y|threadIdx.z|__lane_id()]"],
+    "W": ["w0"] * 3,
+    "B": ["([u0|u1|u2|u3|t|id] % [2|3] == 0)"] * 3,
+    "F": ["[f0|f1]"] * 4,
+    "D": ["d0"] * 4,
+}
+
+# Each region of the output has one fixed way of giving its words to threads.
+STORES = [
+    "OUT([0|1])[id] [=|+=|^=] U;",
+    "OUT(2)[threads - 1 - id] += U;",
+    "OUT(3)[id * 2 + (U & 1)] = U;",
+    "((u8*)OUT(5))[id] += U;",
+    "((u64*)OUT(6))[id] ^= W;",
+    "for (u32 g = id; g < 1000 - p0 % 600; g += threads) OUT(8)[g] += in[g] + U;",
+    "if (t == 0) OUT(9)[id / size] += U;",
+]
+ATOMICS = ["atomicAdd(OUT(10) + [0|U % 8|t], U);", "atomicMax(OUT(11) + U % 4, U);"]
+LAST_STORES = [
+    f"OUT({12 + i})[id] = {value};" for i, value in enumerate(["u0 + 3 * u1", "u2 + 3 * u3", "fold(w0) + s0"])
+]
+SIGNATURE = "(const u32* in, u32 p0, u32 p1, u32 x, u32 y, u32* borrowed, int depth)"
+NESTING = 3  # The prelude has this many loop counters of each sort.
+
+
+@dataclass(frozen=True)
+class Place:
+    """What the code at some point may do."""
+
+    kernel: bool = True
+    together: bool = True  # All of the block's threads that have not exited get here, or none.
+    waves: bool = True
+    loop: str = ""  # What a break would leave: "uniform", "varying", or nothing that it may.
+    shared: str = ""  # The phase: "own", "atomic", "read", or none.
+    depth: int = 0
+
+    def inside(self) -> "Place":
+        return replace(self, depth=self.depth + 1)
+
+    def diverged(self) -> "Place":
+        return replace(self.inside(), together=False)
+
+
+class Generator:
+    def __init__(self, seed: int, without: Sequence[str]) -> None:
+        self.random = random.Random(seed)
+        # Each kernel leaves out some features, so that the others meet more often.
+        self.features = {name for name in FEATURES if self.random.random() < 0.55 and name not in without}
+        self.fuel = self.random.randint(6, 20)
+        self.labels = 0
+        self.functions: list[Node] = []
+
+    def choose(self, form: str) -> str:
+        """Settles each [a|b] of a form. Brackets with no bar in them are C++'s own."""
+        starts: list[int] = []
+        text = ""
+        for character in form:
+            text += character
+            if character == "[":
+                starts.append(len(text))
+            elif character == "]" and "|" in text[(start := starts.pop()) :]:
+                text = text[: start - 1] + self.random.choice(text[start:-1].split("|"))
+        return text
+
+    def fill(self, kind: str, form: str, place: Place, depth: int = 2, *blocks: Node, uniform: bool = False) -> Node:
+        """Generates an operand for each type letter of a form. `blocks` are $0, $1 and so on."""
+        children = list(blocks)
+
+        def operand(match: re.Match[str]) -> str:
+            children.append(self.expression(match[0], place, depth, uniform))
+            return f"${len(children) - 1}"
+
+        text = re.sub(r"\b[UWFDB]\b", operand, self.choose(form))
+        return Node(kind, text.replace(" OR ", " || "), children)
+
+    def expression(self, kind: str, place: Place, depth: int, uniform: bool) -> Node:
+        uniform = uniform or self.random.random() < 0.1
+        if depth == 0 or self.random.random() < (0.1 if kind == "B" else 0.35):
+            forms = UNIFORM_LEAVES[kind] + ([] if uniform else VARYING_LEAVES[kind])
+            return self.fill(kind, self.random.choice(forms), place)
+        tables = [PURE]
+        tables += [FLOATS] * ("floats" in self.features or kind in "FD")
+        if not uniform:
+            tables += [VARYING] + [WAVES] * ("waves" in self.features and place.waves)
+            tables += [{"U": ["own[[U|i0|j0] & 7]", "lent[U & 3]"]}] * ("arrays" in self.features)
+            tables += [{"U": ["board[[U|t + 1|size - 1 - t|t ^ 1|0] % size]"] * 12}] * (place.shared == "read")
+        form = self.random.choice([form for table in tables for form in table.get(kind, [])])
+        return self.fill(kind, form, place, depth - 1, uniform=uniform)
+
+    def statement_of(self, form: str, place: Place, *blocks: Node, uniform: bool = False) -> Node:
+        return self.fill(STATEMENT, form, place, 2, *blocks, uniform=uniform)
+
+    def block(self, place: Place, most: int = 3) -> Node:
+        return Node(BLOCK, children=[self.statement(place) for _ in range(self.random.randint(1, most))])
+
+    def statement(self, place: Place) -> Node:
+        self.fuel -= 1
+        on = self.features
+        makers: list[Callable[[Place], Node]] = [self.simple] * 5
+        if place.loop == "varying" or (place.loop == "uniform" and place.together):
+            makers += [self.jump] * 2
+        makers += [self.early_return] * ("returns" in on and place.depth > 0)
+        if self.fuel > 0 and place.depth < NESTING:
+            makers += [self.branch] * 3 + [self.loop] * 3 + [self.switch]
+            makers += [self.tangle] * ("gotos" in on) + [self.variable_array] * ("arrays" in on)
+            makers += [self.call] * 2 * ("calls" in on and len(self.functions) < 3)
+            makers += [self.phases] * 4 * ("barriers" in on and place.together and not place.shared)
+        return self.random.choice(makers)(place)
+
+    def simple(self, place: Place) -> Node:
+        on = self.features
+        if place.together and self.random.random() < 0.1:
+            return self.statement_of("[s0|s1] [=|+=] U;", place, uniform=True)
+        forms = ["[u0|u1|u2|u3] [=|+=|^=] U;"] * 8 + ["w0 [=|+=] W;", "[u0|u1|u2|u3] = [1|2|s0];"]
+        forms += ["[f0|f1] [=|+=] F;", "[f0|f1] = F;", "d0 [=|*=] D;"] * ("floats" in on)
+        forms += ["own[[U|i0|j0|3] & 7] [=|+=] U;", "own[U & 7] = U;", "lent[U & 3] ^= U;"] * ("arrays" in on)
+        forms += ["board[t] [=|+=] U;"] * 12 * (place.shared == "own")
+        forms += ["atomicAdd(board + [U|0|t / 2] % size, U);"] * 12 * (place.shared == "atomic")
+        if place.kernel:
+            forms += STORES + ATOMICS * ("atomics" in on)
+        else:
+            forms += ["borrowed[U & 3] += U;"]
+        if place.together and "barriers" in on:
+            forms += ["__syncthreads();", "[u0|u1] += __syncthreads_count(B);", "u2 += !__syncthreads_[and|or](B);"]
+            forms += ["u3 += exchange(board, t, U, U % size);"] * ("calls" in on and not place.shared)
+        return self.statement_of(self.random.choice(forms), place)
+
+    def unpredictable(self) -> str:
+        """A condition that the optimiser cannot relate to another, and so move a wave operation onto an exit path."""
+        return f"mix(U + p0 + {self.random.randrange(1000)}) % [2|3|7] == 0"
+
+    def jump(self, place: Place) -> Node:
+        condition = self.unpredictable() if "waves" in self.features else "B"
+        form = f"if ({condition}) {{\n[u0|u1|u2|u3] += [1|i0|i1];\n[break|break|continue];\n}}"
+        return self.statement_of(form, replace(place, waves=False), uniform=place.loop == "uniform")
+
+    def early_return(self, place: Place) -> Node:
+        leave = "OUT(15)[id] = U;\nreturn;" if place.kernel else "return U;"
+        return self.statement_of(f"if ({self.unpredictable()}) {{\n{leave}\n}}", replace(place, waves=False))
+
+    def branch(self, place: Place) -> Node:
+        uniform = self.random.random() < 0.3
+        inner = place.inside() if uniform else place.diverged()
+        blocks = [self.block(inner) for _ in range(self.random.randint(1, 2))]
+        form = "if (B) {\n$0}" + " else {\n$1}" * (len(blocks) - 1)
+        return replace(self.statement_of(form, place, *blocks, uniform=uniform), transparent=True)
+
+    def switch(self, place: Place) -> Node:
+        inner = replace(place.diverged(), loop="")
+        falls = self.random.random() < 0.5  # Whether lanes meet where one case falls into the next is unspecified.
+        blocks = [
+            self.block(inner, 1),
+            self.block(replace(inner, waves=inner.waves and not falls), 1),
+            self.block(inner, 1),
+        ]
+        form = (
+            "switch (U % 5) {\ncase 0: {\n$0}"
+            + " break;" * (not falls)
+            + "\ncase 1: case 3: {\n$1} break;\ncase 2: {\n$2}\n}"
+        )
+        return replace(self.statement_of(form, place, *blocks), transparent=True)
+
+    def loop(self, place: Place) -> Node:
+        calm = replace(place, waves=False)
+        if place.together and self.random.random() < 0.5:
+            body = self.block(replace(place.inside(), loop="uniform"))
+            form = "for (j# = 0; j# < [2|3|(U) % 4]; ++j#) {\n$0}"
+            node = self.statement_of(form.replace("#", str(place.depth)), calm, body, uniform=True)
+        else:
+            body = self.block(replace(place.diverged(), loop="varying"))
+            forms = [
+                "for (i# = 0; i# < [3|p0 % 5|(U) % 5|(U) % 5]; ++i#) {\n$0}",
+                "for (i# = [t|U] % 8; i# < 12; i# += [3|5]) {\n$0}",
+                "for (i# = 0; i# < 4 && B; ++i#) {\n$0}",
+                "i# = U % 4;\ndo {\n$0} while (i#-- > 0);",
+            ]
+            node = self.statement_of(self.random.choice(forms).replace("#", str(place.depth)), calm, body)
+        return replace(node, transparent="break;" not in str(body) and "continue;" not in str(body))
+
+    def tangle(self, place: Place) -> Node:
+        """A loop with two entries."""
+        self.labels += 1
+        inner = replace(place.diverged(), waves=False, loop="")
+        form = (
+            "i# = 0;\nif (B) goto b~;\na~: {\n$0}\nif (++i# < 4 && B) goto a~;\nb~: {\n$1}\nif (++i# < 5 && B) goto a~;"
+        )
+        form = form.replace("#", str(place.depth)).replace("~", str(self.labels))
+        return replace(self.statement_of(form, inner, self.block(inner, 2), self.block(inner, 2)), transparent=True)
+
+    def variable_array(self, place: Place) -> Node:
+        form = (
+            "{\nconst u32 n = 1 + U % 6;\nu32 v[n];\nfor (u32 k = 0; k < n; ++k) v[k] = k + u1;\n$0u0 += v[U % n];\n}"
+        )
+        return replace(self.statement_of(form, place, self.block(place.inside(), 2)), transparent=True)
+
+    def phases(self, place: Place) -> Node:
+        inner = replace(place.inside(), loop="")
+        write = self.block(replace(inner, shared=self.random.choice(["own", "own", "atomic"])), 2)
+        reading = replace(inner, shared="read")
+        form = "$0__syncthreads();\n$1[u0|u1|u2|u3] += board[[U|t + 1|size - 1 - t] % size];\n__syncthreads();"
+        return self.statement_of(form, reading, write, self.block(reading, 2))
+
+    def function(self, waves: bool, recursive: bool = False) -> str:
+        index = len(self.functions)
+        name = f"function@_{index}"
+        self.functions.append(Node(BLOCK))
+        place = Place(kernel=False, together=False, waves=waves, depth=1)
+        recurse = f"if (depth > 0) u0 [+=|=] {name}(in, p0, p1, U, u1, [lent|borrowed], depth - 1);\n" * recursive
+        form = f"static __device__ [__noinline__|__noinline__|inline] u32 {name}{SIGNATURE} {{\nVARIABLES;\n"
+        form += f"u0 = x, u1 = y;\n$0{recurse}return u0 + u1 + u2 + u3 + lent[1] + U;\n}}"
+        self.functions[index] = self.fill(FIXED, form, place, 1, self.block(place))
+        return name
+
+    def call(self, place: Place) -> Node:
+        sort = self.random.choice(["direct", "direct", "recursive", "indirect"])
+        if sort == "indirect":
+            callee = f"(B ? {self.function(False)} : {self.function(False)})"
+        else:
+            callee = self.function(place.waves and sort == "direct", sort == "recursive")
+        return self.statement_of(f"[u0|u1|u2|u3] = {callee}(in, p0, p1, U, U, lent, [2|t % 3]);", place)
+
+    def kernel(self) -> Node:
+        place = Place()
+        forms = ["u0 = in[id];", "u1 = [id|p0|in[id + 999]];", "u2 = [t|mix(id)|s1];"]
+        forms += ["f0 = float(in[id] % 1000) / 16;"] * ("floats" in self.features)
+        body = [self.statement_of(form, place) for form in forms]
+        while self.fuel > 0:
+            body.append(self.statement(place))
+        forms = [*LAST_STORES, "OUT(15)[id] = i0 + 5 * i1 + 25 * i2 + own[t & 7] + lent[t & 3];"]
+        if "floats" in self.features:
+            forms += ["OUT(0)[id] += bits(f0) + 3 * bits(f1) + fold(bits(d0));"]
+            function = "[__builtin_expf|__builtin_logf|__ocml_sin_f32|__ocml_cos_f32|__ocml_tanh_f32]"
+            forms += [f"if (id < kApproximate) output->approximate[id] = {function}(f0);"]
+        body += [self.statement_of(form, place) for form in forms]
+        start = "__shared__ u32 board[256];\nboard[t] = t;\n__syncthreads();\n" * ("barriers" in self.features)
+        form = 'extern "C" __global__ void kernel@(const u32* [__restrict__|] in, Output* output, u32 p0, u32 p1) {\n'
+        kernel = self.fill(FIXED, f"{form}VARIABLES;\n{start}$0}}", place, 0, Node(BLOCK, children=body))
+        return Node(BLOCK, children=[*reversed(self.functions), kernel])
+
+
+def generate(seed: int, without: Sequence[str] = ()) -> Program:
+    generator = Generator(seed, without)
+    pick = generator.random
+    # Adding p1 to a thread's index wraps inside a wave, at 8, 16 and 32 bits.
+    parameters = (pick.randrange(1000), 2**32 - pick.randrange(1, 70))
+    return Program(seed, generator.kernel(), pick.choice(GRIDS), pick.choice(BLOCKS), parameters)

@@ -1,0 +1,77 @@
+// The names that generated kernels use. Every operation here is defined for all its arguments. It includes no standard
+// C++ header, and the tester leaves out Clang's wrapper too, since they would cost more than a batch's kernels.
+#pragma once
+
+#include <hip/amd_detail/atomics.h>
+#include <hip/amd_detail/barriers.h>
+#include <hip/amd_detail/wave.h>
+
+#include "batch.hpp"
+
+using namespace rukh::differential;
+using u8 = unsigned char;
+using u16 = unsigned short;
+using u32 = unsigned;
+using u64 = unsigned long long;
+using i8 = signed char;
+
+extern "C" __device__ float __ocml_sin_f32(float), __ocml_cos_f32(float), __ocml_tanh_f32(float);
+
+// The variables of every generated function. s and j are the same in all threads of a block.
+#define VARIABLES                                                                                       \
+  const u32 size = blockDim.x * blockDim.y * blockDim.z, threads = size * gridDim.x * gridDim.y;        \
+  const u32 t = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;                    \
+  const u32 id = (blockIdx.y * gridDim.x + blockIdx.x) * size + t;                                      \
+  u32 u0 = 0, u1 = 1, u2 = 2, u3 = 3, s0 = p0, s1 = p1, i0 = 0, i1 = 0, i2 = 0, j0 = 0, j1 = 0, j2 = 0; \
+  u64 w0 = 0;                                                                                           \
+  float f0 = 1, f1 = 2;                                                                                 \
+  double d0 = 3;                                                                                        \
+  u32 own[8] = {}, lent[4] = {}
+
+#define OUT(region) (output->words + (region) * kMostThreads)
+
+#define HELPER static __device__ inline
+
+HELPER u32 mix(u32 x) {
+  x *= 0x2c1b3c6d;
+  return x ^ x >> 15;
+}
+HELPER u32 quotient(u32 a, u32 b) { return b ? a / b : a; }
+HELPER u32 signed_remainder(int a, int b) { return b == 0 || b == -1 ? a : a % b; }
+HELPER u64 wide_quotient(u64 a, u64 b) { return b ? a / b : a; }
+HELPER u32 load_below(const u32* in, u32 index, u32 limit) { return index < limit ? in[index] : index; }
+HELPER float lesser(float a, float b) { return a < b ? a : b; }
+template <class T>
+HELPER u32 saturated(T x) {
+  return int(x);
+}
+HELPER float from_bits(u32 x) { return __builtin_bit_cast(float, x); }
+HELPER u32 bits(float x) { return x != x ? ~0u : __builtin_bit_cast(u32, x); }
+HELPER u64 bits(double x) { return x != x ? ~0ull : __builtin_bit_cast(u64, x); }
+HELPER u32 fold(u64 x) { return u32(x) ^ u32(x >> 32) * 3; }
+
+// What a shuffle reads from an inactive lane is unspecified, so these drop it.
+template <class T>
+HELPER T if_active(T value, u32 lane) {
+  return __activemask() >> lane & 1 ? value : T(7);
+}
+template <class T>
+HELPER T shuffle(T value, u32 lane) {
+  return if_active(__shfl(value, lane), lane % warpSize);
+}
+HELPER u32 shuffle_xor(u32 value, int mask) { return if_active(__shfl_xor(value, mask), __lane_id() ^ mask); }
+HELPER u32 shuffle_up(u32 value, u32 delta, int width) {
+  return if_active(__shfl_up(value, delta, width), __hip::lane_up(delta, width));
+}
+HELPER u32 shuffle_down(u32 value, u32 delta, int width) {
+  return if_active(__shfl_down(value, delta, width), __hip::lane_down(delta, width));
+}
+HELPER u32 rank(u64 mask) { return __mbcnt_hi(mask >> 32, __mbcnt_lo(mask, 0)); }
+
+HELPER __noinline__ u32 exchange(u32* board, u32 mine, u32 value, u32 theirs) {
+  board[mine] = value;
+  __syncthreads();
+  value = board[theirs];
+  __syncthreads();
+  return value;
+}

@@ -1,0 +1,68 @@
+"""A generated kernel as a tree of text templates, which can be printed and cut down."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+STATEMENT, BLOCK, FIXED = "statement", "block", "fixed"
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """`text` has $0, $1... where the children go; a block is just its children. An expression's kind is its type."""
+
+    kind: str
+    text: str = ""
+    children: Sequence[Node] = ()
+    transparent: bool = False  # A statement that any of its blocks may stand in for.
+
+    def __str__(self) -> str:
+        if self.kind == BLOCK:
+            return "".join(f"{child}\n" for child in self.children)
+        text = self.text
+        for i, child in enumerate(self.children):
+            text = text.replace(f"${i}", str(child))
+        return text
+
+    def walk(self) -> Iterator[Node]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def edited(self, edits: Mapping[Node, Node]) -> Node:
+        if self in edits:
+            return edits[self].edited(edits)
+        children = [child.edited(edits) for child in self.children]
+        return replace(self, children=[child for child in children if self.kind != BLOCK or str(child)])
+
+
+@dataclass(frozen=True)
+class Program:
+    """In the code, @ stands for a number that keeps its names apart from those of the others in a batch."""
+
+    seed: int
+    code: Node
+    grid: tuple[int, int]
+    block: tuple[int, int, int]
+    parameters: tuple[int, int]
+
+
+def indented(text: str) -> str:
+    lines, depth = [], 0
+    for line in filter(None, text.splitlines()):
+        lines.append("  " * (depth - line.startswith("}")) + line + "\n")
+        depth += line.count("{") - line.count("}")
+    return "".join(lines)
+
+
+def batch_source(programs: Sequence[Program]) -> str:
+    """One translation unit, with the table that batch.hpp declares."""
+    code, table = '#include "prelude.hpp"\n', ""
+    for i, program in enumerate(programs):
+        code += f"\n// Seed {program.seed}\n" + indented(str(program.code).replace("@", str(i)))
+        grid, block, parameters = (
+            ", ".join(map(str, row)) for row in (program.grid, program.block, program.parameters)
+        )
+        table += f"  {{(const void*)kernel{i}, {program.seed}, {{{grid}}}, {{{block}}}, {parameters}}},\n"
+    return f"{code}\n#ifndef __HIP_DEVICE_COMPILE__\nconst Kernel batch_kernels[] = {{\n{table}  {{}}}};\n#endif\n"
