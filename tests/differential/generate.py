@@ -80,7 +80,7 @@ VARYING = {
         "in[[u8|u16](id + [p1|s1|U])]",
         "(in + 128)[i8(t + [p0|j0|100])]",
         "load_below(in, id + p1, [40|5000])",
-        "u32(((const [u8|short]*)in)[id + [1|i0|j0]])",
+        "u32(((const [u8|short]*)in)[id + [1|i0 % 16|j0]])",
     ],
     "W": ["((const u64*)in)[id]"],
     "B": ["([t|id|threadIdx.x|id + p1] [<|>=] [1|5|20|32|40|64|size / 2|U % 64])"] * 3 + ["(t == [0|33|size - 1])"],
