@@ -1,10 +1,7 @@
 # librukh_linalg, the private core that librocblas and librocsolver share: the handle, the routines and their algorithms,
 # and each device's primitives (the static libraries rukh_linalg_cpu and rukh_linalg_nvidia).
-foreach(device cpu nvidia)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${device}/CMakeLists.txt)
-    add_subdirectory(${device})
-  endif()
-endforeach()
+add_subdirectory(cpu)
+add_subdirectory(nvidia)
 
 # The tables are expanded while configuring, so that lint and every compiler find the results without a build step.
 find_package(Python3 REQUIRED)
@@ -21,16 +18,14 @@ rukh_expand_table(rocsolver rocsolver-functions.h)
 rukh_ship_tree(rukh_generated_headers ${RUKH_GENERATED}/include include)
 add_dependencies(rukh_headers rukh_generated_headers)
 
-if(NOT TARGET rukh_linalg_cpu OR NOT TARGET rukh_linalg_nvidia)
-  return()
-endif()
 find_package(fmt REQUIRED)
 
 # rukh_linalg_core(<target> <device of its kernels> <primitives>...)
 function(rukh_linalg_core target device)
-  add_library(${target} SHARED core/call.cpp core/handle.cpp core/log.cpp routines/level1.cpp routines/level3.cpp)
+  add_library(${target} SHARED core/call.cpp core/handle.cpp core/log.cpp gemv/cpu.cpp)
   rukh_hip_sources(${target}
-    SOURCES routines/lu.hip
+    SOURCES core/numerics.hip gemv/gpu.hip routines/extensions.hip routines/level1.hip routines/level2.hip
+            routines/level3.hip routines/lu.hip
     FLAGS -O2 --rukh-library --rukh-devices=${device} -I${RUKH_GENERATED}
           "$<$<STREQUAL:${device},cpu>:-DRUKH_GPU_PATH_ON_CPU>")
   target_include_directories(${target} PRIVATE ${RUKH_GENERATED})

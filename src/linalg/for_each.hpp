@@ -43,7 +43,7 @@ inline constexpr ProblemNumber kProblem;
 
 /// An operand as it is for problem b.
 template <class Operand>
-RUKH_ANYWHERE auto bind(const Operand& operand, Index b) {
+RUKH_ANYWHERE auto at_problem(const Operand& operand, Index b) {
   if constexpr (std::is_class_v<Operand> && requires { operand[b]; })
     return operand[b];
   else if constexpr (requires { operand.get(); })
@@ -55,7 +55,7 @@ RUKH_ANYWHERE auto bind(const Operand& operand, Index b) {
 namespace detail {
 
 template <class Function, class... Bound>
-RUKH_ANYWHERE void visit(const Function& function, Index i, [[maybe_unused]] Index j, const Bound&... operands) {
+RUKH_ANYWHERE void call_at(const Function& function, Index i, [[maybe_unused]] Index j, const Bound&... operands) {
   if constexpr (std::is_invocable_v<Function, Index, Bound...>)
     function(i, operands...);
   else
@@ -67,7 +67,7 @@ template <class Function, class... Bound>
 void visit_tile(Function function, Fill fill, Index i0, Index i1, Index j0, Index j1, Bound... operands) {
   for (Index j = j0; j < j1; ++j) {
     const Index end = fill == Fill::upper ? std::min(i1, j + 1) : i1;
-    for (Index i = fill == Fill::lower ? std::max(i0, j) : i0; i < end; ++i) visit(function, i, j, operands...);
+    for (Index i = fill == Fill::lower ? std::max(i0, j) : i0; i < end; ++i) call_at(function, i, j, operands...);
   }
 }
 
@@ -85,7 +85,7 @@ void for_each(Cpu& cpu, Extent extent, Function function, Operands... operands) 
     const Index i = job % down * rows, j = job / down % across * cols, first = job / (down * across) * problems;
     for (Index b = first; b < std::min(first + problems, extent.count); ++b) {
       detail::visit_tile(function, extent.fill, i, std::min(i + rows, extent.rows), j, std::min(j + cols, extent.cols),
-                         bind(operands, b)...);
+                         at_problem(operands, b)...);
     }
   });
 }
@@ -115,10 +115,10 @@ __global__ void for_each_kernel(Extent extent, Function function, Operands... op
 #pragma unroll 1
         for (Index i = Index{blockIdx.x} * blockDim.x + threadIdx.x; i < extent.rows;
              i += Index{gridDim.x} * blockDim.x) {
-          if (contains(extent.fill, i, j)) visit(function, i, j, bound...);
+          if (contains(extent.fill, i, j)) call_at(function, i, j, bound...);
         }
       }
-    }(bind(operands, b)...);
+    }(at_problem(operands, b)...);
   }
 }
 

@@ -219,8 +219,8 @@ def bindings(library: str, routines: list[Routine]) -> Iterator[str]:
         yield f"\nconstexpr Parameter {r.name}_parameters[] = {{{', '.join(described)}}};"
         yield f"static void run_{r.name}(Call& call, const Argument* x) {{"
         yield f"  routines::{r.function}({', '.join(['call', *r.arguments])});\n}}"
-        workspace = str("+workspace" in r.options).lower()
-        fields = f'"{r.family}", rocblas_datatype_{r.datatype}, {workspace}, {r.name}_parameters, run_{r.name}'
+        traits = f"{library == 'rocblas'}, {'+workspace' in r.options}".lower()
+        fields = f'"{r.family}", rocblas_datatype_{r.datatype}, {traits}, {r.name}_parameters, run_{r.name}'
         yield f"RUKH_BOUND Routine {r.name}{{{fields}}};"
     yield "\n}  // namespace rukh::linalg::table\n#undef RUKH_BOUND"
 

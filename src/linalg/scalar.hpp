@@ -95,6 +95,20 @@ RUKH_ANYWHERE Real<T> abs1(T x) {
     return __builtin_elementwise_abs(x);
 }
 
+template <class R>
+RUKH_ANYWHERE R square_root(R x) {
+  return __builtin_elementwise_sqrt(x);
+}
+
+/// |x|, which overflows only if the result does.
+template <class T>
+RUKH_ANYWHERE Real<T> magnitude(T x) {
+  const Real<T> re = abs1(real(x)), im = abs1(imag(x));
+  if (re == 0 || im == 0) return re + im;
+  const Real<T> ratio = re > im ? im / re : re / im;
+  return (re > im ? re : im) * square_root(1 + ratio * ratio);
+}
+
 /// A scalar argument: a value, or a function of one in device memory, which can be read only in stream order.
 template <class T>
 class Scalar {

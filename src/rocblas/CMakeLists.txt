@@ -1,8 +1,5 @@
 # librocblas: exported names over the core in src/linalg.
-if(NOT TARGET rukh_linalg)
-  return()
-endif()
-add_library(rocblas SHARED auxiliary.cpp memory.cpp transfer.cpp ${RUKH_GENERATED}/rocblas/exports.cpp)
+add_library(rocblas SHARED auxiliary.cpp beta.cpp memory.cpp transfer.cpp ${RUKH_GENERATED}/rocblas/exports.cpp)
 target_include_directories(rocblas PUBLIC ${RUKH_GENERATED}/include)
 target_link_libraries(rocblas PUBLIC amdhip64 PRIVATE rukh_linalg)
 target_link_options(rocblas PRIVATE LINKER:--no-undefined)

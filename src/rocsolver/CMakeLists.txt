@@ -1,7 +1,4 @@
 # librocsolver: exported names over the core in src/linalg.
-if(NOT TARGET rukh_linalg)
-  return()
-endif()
 add_library(rocsolver SHARED auxiliary.cpp ${RUKH_GENERATED}/rocsolver/exports.cpp)
 target_include_directories(rocsolver PUBLIC ${RUKH_GENERATED}/include)
 target_link_libraries(rocsolver PUBLIC rocblas PRIVATE rukh_linalg)

@@ -1,15 +1,15 @@
-if(NOT TARGET rocsolver)
-  return()
-endif()
-
 # Debian keeps Netlib's own builds in these folders, whichever BLAS the system prefers. They are linked statically.
 set(libraries /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
 find_library(RUKH_REFERENCE_LAPACK liblapack.a PATHS ${libraries}/lapack NO_DEFAULT_PATH REQUIRED)
 find_library(RUKH_REFERENCE_BLAS libblas.a PATHS ${libraries}/blas NO_DEFAULT_PATH REQUIRED)
 
-rukh_test(linalg_test trial.cpp contract_test.cpp from_c.c gemm_trsm_test.cpp lu_test.cpp)
+rukh_test(linalg_test trial.cpp contract_test.cpp from_c.c gemm_trsm_test.cpp level1_test.cpp
+          level2_test.cpp level3_test.cpp lu_test.cpp)
 target_link_libraries(linalg_test PRIVATE rocsolver ${RUKH_REFERENCE_LAPACK} ${RUKH_REFERENCE_BLAS} -l:libgfortran.a
                                           -l:libquadmath.a -static-libgcc)
+# These spend their time in the libraries and the oracle, and would take longer to optimise than to run.
+set_source_files_properties(contract_test.cpp gemm_trsm_test.cpp level1_test.cpp level2_test.cpp level3_test.cpp
+  PROPERTIES COMPILE_OPTIONS -O0)
 add_dependencies(tests rukh_linalg_gpu_path)
 
 # linalg_run(<name> <settings> <command>...): the same program under other conditions.
@@ -23,3 +23,7 @@ set_property(TEST linalg_test APPEND PROPERTY ENVIRONMENT RUKH_CPU_MEMORY=171798
 set(numbers --gtest_filter=-Indices.*)
 linalg_run(same_bits "" ${CMAKE_CURRENT_SOURCE_DIR}/same_bits.sh $<TARGET_FILE:linalg_test> ${numbers})
 linalg_run(gpu_path LD_LIBRARY_PATH=$<TARGET_FILE_DIR:rukh_linalg_gpu_path> linalg_test ${numbers})
+# linalg_test has run the machine's best instruction set. These are the ones below it, where there are any.
+foreach(isa v2 v3)
+  linalg_run(${isa} RUKH_LINALG_ISA=${isa} linalg_test --gtest_filter=Copy.*:Gemm.*:Gemmt.*:Trsm.*:Getr*:Gesv.*)
+endforeach()

@@ -14,8 +14,6 @@ extern "C" rocblas_status scale_from_c(rocblas_handle handle, const rocblas_floa
 namespace rukh::test {
 namespace {
 
-#define EXPECT_STATUS(call, status) EXPECT_STREQ(rocblas_status_to_string(call), "rocblas_status_" #status)
-
 std::size_t workspace_size(rocblas_handle handle) {
   std::size_t size = 1;
   EXPECT_STATUS(rocblas_get_device_memory_size(handle, &size), success);
@@ -372,6 +370,72 @@ TEST(Checks, PivotsOutOfRangeReachNoOtherMemory) {
     t.call("rocsolver_?getrs", {kNone, 5, 2, a, pivots, b});
     t.expect({}, 0, [](Index) {});
   });
+}
+
+/// What a child process prints while it runs `body` with this setting.
+void expect_stderr(const char* variable, const char* value, const std::function<void()>& body,
+                   const std::string& text) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [&] {
+    setenv(variable, value, 1);
+    body();
+    std::exit(testing::Test::HasFailure());
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "^" + text + "$");
+}
+
+TEST(Layers, TraceBenchAndProfileEachCall) {
+  const auto calls = [] {
+    const OwnHandle handle;
+    const rocblas_double_complex alpha{2, -0.5};
+    const float half = 0.5;
+    EXPECT_STATUS(rocblas_zgemv_strided_batched_64(handle, kAdjoint, 3, 4, &alpha, nullptr, 5, 20, nullptr, 1, 3,
+                                                   nullptr, nullptr, -2, 8, 6),
+                  invalid_pointer);
+    for (int i = 0; i < 2; ++i) {
+      EXPECT_STATUS(rocblas_scal_ex(handle, 0, &half, rocblas_datatype_f32_r, nullptr, rocblas_datatype_f16_r, 1,
+                                    rocblas_datatype_f32_r),
+                    success);
+    }
+  };
+  expect_stderr("ROCBLAS_LAYER", "1", calls,
+                "rocblas_create_handle,atomics_allowed\n"
+                "rocblas_zgemv_strided_batched_64,C,3,4,\\(2,-0.5\\),0x0,5,20,0x0,1,3,nan,0x0,-2,8,6,atomics_allowed\n"
+                "(rocblas_scal_ex,0,0.5,f32_r,0x0,f16_r,1,f32_r,atomics_allowed\n){2}"
+                "rocblas_destroy_handle,atomics_allowed\n");
+  expect_stderr(
+      "ROCBLAS_LAYER", "2", calls,
+      "./rocblas-bench --api 1 -f gemv_strided_batched -r f64_c --transposeA C -m 3 -n 4 --alpha 2 --alphai -0.5 "
+      "--lda 5 --stride_a 20 --incx 1 --stride_x 3 --beta nan --incy -2 --stride_y 8 --batch_count 6\n"
+      "(./rocblas-bench -f scal_ex -n 0 --alpha 0.5 --a_type f32_r --b_type f16_r --incx 1 --compute_type f32_r\n){2}");
+  expect_stderr("ROCBLAS_LAYER", "4", calls,
+                "- . rocblas_function: .rocblas_scal_ex., atomics_mode: atomics_allowed, N: 0, .*, call_count: 2 .\n"
+                "- . rocblas_function: .rocblas_zgemv_strided_batched_64., .*transA: 'C', M: 3, .*, call_count: 1 .\n");
+}
+
+TEST(Numerics, AreCheckedInWhatACallTouches) {
+  const auto calls = [] {
+    const OwnHandle handle;
+    sweep("sz", 6, [&](Trial& t) {
+      t.handle = handle;
+      Array &a = t.matrix(9, 9).keep(kLower), &x = t.vector(9, -2), &y = t.vector(9, 1).fill(kNan);
+      const auto symv = [&](rocblas_fill uplo, double alpha) {
+        return t.attempt("rocblas_?symv", {uplo, 9, t.scalar(alpha), a, x, t.scalar(0.0), y});
+      };
+      EXPECT_STATUS(symv(kLower, 1), success);
+      EXPECT_STATUS(symv(kUpper, 0), success);
+      EXPECT_STATUS(symv(kUpper, 1), check_numerics_fail);
+      x.at(t.count - 1, 8) = t.type == 's' ? Z(1e-40) : Z(1, 1e-310);
+      EXPECT_STATUS(symv(kLower, 1), check_numerics_fail);
+    });
+  };
+  expect_stderr("ROCBLAS_CHECK_NUMERICS", "4", calls, "");
+  const auto overflow = [] {
+    const float alpha = 1e30;
+    EXPECT_STATUS(rocblas_sscal(OwnHandle(), 3, &alpha, OnDevice<float>{0, 1e30, 1e-40}, 1), success);
+  };
+  expect_stderr("ROCBLAS_CHECK_NUMERICS", "10", overflow,
+                "Function name:\trocblas_sscal :- Output :\t has_NaN 0 has_zero 1 has_Inf 1 has_denorm 0\n");
 }
 
 TEST(Indices, Reach2To31) {

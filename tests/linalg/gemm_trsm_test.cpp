@@ -41,7 +41,7 @@ void check_gemm(Trial& t, rocblas_operation op_a, rocblas_operation op_b, Index 
 
 /// Trials 0 to 8 go through the transpositions.
 void check_gemm(Trial& t, Index m, Index n, Index k) {
-  Array& beta = t.scalar();
+  Array& beta = t.any_scalar();
   check_gemm(t, kOperations[t.number % 3], kOperations[(t.number + t.number / 3) % 3], m, n, k, t.scalar({0.75, -0.5}),
              beta);
 }

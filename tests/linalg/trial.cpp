@@ -242,14 +242,14 @@ Array& Trial::packed(Index n, char element) {
   return array;
 }
 
-Array& Trial::scalar(char element) {
+Array& Trial::any_scalar(char element) {
   Array& array = add(Array::Role::scalar, element, 1, 1, 1);
   array.on_host = !device_mode;
   const Index kind = draw(0, 9);
   return kind < 2 ? array.fill(static_cast<double>(kind)) : array;
 }
 
-Array& Trial::scalar(Z value, char element) { return scalar(element).fill(value); }
+Array& Trial::scalar(Z value, char element) { return any_scalar(element).fill(value); }
 
 Array& Trial::result(char element) {
   Array& array = add(Array::Role::result, element, 1, 1, 1);

@@ -133,7 +133,7 @@ class Trial {
   Array& packed(Index n, char element = 0);
   Array& scalar(Z value, char element = 0);
   /// A random scalar, now and then 0 or 1.
-  Array& scalar(char element = 0);
+  Array& any_scalar(char element = 0);
   /// One output for each problem, in the pointer mode.
   Array& result(char element = 0);
   Array& pivots(Index n);
@@ -162,6 +162,8 @@ class Trial {
 
 /// Runs `body` for trials 0 to `trials` - 1 of each type, until one fails.
 void sweep(std::string_view types, int trials, const std::function<void(Trial&)>& body);
+
+#define EXPECT_STATUS(call, status) EXPECT_STREQ(rocblas_status_to_string(call), "rocblas_status_" #status)
 
 /// A handle for the tests that call the typed prototypes.
 class OwnHandle {

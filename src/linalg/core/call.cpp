@@ -35,6 +35,31 @@ rocblas_status to_status(hipError_t error) {
   }
 }
 
+/// The memory of the operands, for the runtime's observer. Of a pointer array, the host knows only the array itself.
+std::vector<library::Operand> footprint(std::span<const Operand> operands) {
+  std::vector<library::Operand> runs;
+  for (const Operand& operand : operands) {
+    const Bands<const std::byte>& a = operand.elements;
+    if (!a.start || (operand.read == Operand::Use::no && !operand.written)) continue;
+    if (a.start.pointers) {
+      runs.push_back({a.start.pointers, a.count * sizeof(void*), 1, 0, false});
+      continue;
+    }
+    const Index size = operand.element_bytes;
+    const bool rectangle = a.growth == 0 && a.has(a.rows - 1, 0) && a.has(0, a.cols - 1);
+    for (Index b = 0; b < a.count; ++b) {
+      for (Index j = 0; j < (rectangle ? 1 : a.cols); ++j) {
+        const Index first = a.first_row(j), length = a.end_row(j) - first;
+        if (length <= 0) continue;
+        runs.push_back({operand.starts()[b] + (first + a.column_offset(j)) * size,
+                        static_cast<std::size_t>(length * size), static_cast<std::size_t>(rectangle ? a.cols : 1),
+                        a.step * size, operand.written});
+      }
+    }
+  }
+  return runs;
+}
+
 }  // namespace
 
 rocblas_status current_failure() noexcept {
@@ -56,14 +81,17 @@ rocblas_status enter(const Entry& entry, rocblas_handle name, std::initializer_l
     Handle& handle = Handle::resolve(name);
     if (handle.arena.querying() && !entry.routine.answers_size_query) return rocblas_status_size_unchanged;
     const OnDevice current(handle.ordinal);
-    if (handle.layers != 0 && !handle.arena.querying()) log_call(handle, entry, arguments);
+    if (handle.layers != 0 && entry.routine.is_blas && !handle.arena.querying()) log_call(handle, entry, arguments);
     Call call(entry, handle, arguments);
     entry.routine.run(call, arguments.begin());
     return call.status();
   });
 }
 
-Call::Call(const Entry& entry, Handle& handle, std::span<const Argument> arguments) : entry_(entry), handle_(handle) {
+Call::Call(const Entry& entry, Handle& handle, std::span<const Argument> arguments)
+    : entry_(entry),
+      handle_(handle),
+      checks_numerics_(handle.numerics_checks != 0 && entry.routine.is_blas && !handle.capturing()) {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const Parameter::Kind kind = entry.routine.parameters[i].kind;
     require_values(valid(kind, arguments[i].value));
@@ -72,14 +100,15 @@ Call::Call(const Entry& entry, Handle& handle, std::span<const Argument> argumen
   }
 }
 
-// Whether a null array is an error depends on the scalars. That rare call alone waits for those in device memory.
+// Whether a null array is an error depends on the scalars. That rare call waits for those in device memory,
+// as does a call whose numerics are checked.
 bool Call::fetch(void* value, const void* pointer, std::size_t bytes) const {
   require_pointers(pointer != nullptr);
   if (host_mode()) {
     std::memcpy(value, pointer, bytes);
     return true;
   }
-  if (!has_null_array_ || handle_.capturing()) return false;
+  if (!(has_null_array_ || checks_numerics_) || handle_.capturing()) return false;
   check(hipMemcpyAsync(value, pointer, bytes, hipMemcpyDefault, handle_.stream));
   handle_.synchronize();
   return true;
@@ -100,11 +129,18 @@ void Call::begin(std::span<const Operand> operands) const {
     if (operand.written || operand.read == Operand::Use::yes)
       require_pointers(static_cast<bool>(operand.elements.start));
   }
+  for (const Operand& operand : operands) {
+    if (checks_numerics_ && operand.read == Operand::Use::yes) check_numerics(*this, operand, true);
+  }
+  if (library::observed()) check(library::announce(handle_.stream, entry_.name, footprint(operands)));
   if (handle_.start_event) check(hipEventRecord(handle_.start_event, handle_.stream));
 }
 
-void Call::end(std::span<const Operand>) const {
+void Call::end(std::span<const Operand> operands) const {
   if (handle_.stop_event) check(hipEventRecord(handle_.stop_event, handle_.stream));
+  for (const Operand& operand : operands) {
+    if (checks_numerics_ && operand.written) check_numerics(*this, operand, false);
+  }
 }
 
 }  // namespace rukh::linalg

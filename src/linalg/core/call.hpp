@@ -89,11 +89,14 @@ class Call {
     T value;
     return fetch(&value, pointer, sizeof value) ? Scalar<T>(value) : Scalar<T>::at(pointer);
   }
-  /// The same for a real scalar that multiplies elements of type T.
-  template <class T>
-  Scalar<T> real_scalar(const Real<T>* pointer) const {
-    const Scalar<Real<T>> part = scalar(pointer);
-    return part.known() ? Scalar<T>(part.get()) : Scalar<T>::at_real(pointer);
+  /// The same for a scalar that multiplies elements of type T, and may be only their real type.
+  template <class T, class S>
+  Scalar<T> scalar_as(const S* pointer) const {
+    const Scalar<S> given = scalar(pointer);
+    if constexpr (std::is_same_v<S, T>)
+      return given;
+    else
+      return given.known() ? Scalar<T>(given.get()) : Scalar<T>::at_real(pointer);
   }
 
   /// Answers a size query, if one is in progress; the routine must then return.
@@ -138,8 +141,12 @@ class Call {
   const Entry& entry_;
   Handle& handle_;
   Index count_ = 1;
+  bool checks_numerics_;
   bool has_null_array_ = false;
   rocblas_status status_ = rocblas_status_success;
 };
+
+/// ROCBLAS_CHECK_NUMERICS: reports on an operand's elements, and refuses abnormal ones, as the handle says. It waits.
+void check_numerics(const Call& call, const Operand& operand, bool is_input);
 
 }  // namespace rukh::linalg

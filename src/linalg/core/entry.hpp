@@ -56,6 +56,7 @@ struct Parameter {
 struct Routine {
   const char* family;
   rocblas_datatype precision;
+  bool is_blas;  ///< so that rocBLAS's logs and numerics checks cover it
   bool answers_size_query;
   std::span<const Parameter> parameters;  ///< of the strided form; the others pass strides of 0 and a count of 1
   void (*run)(Call& call, const Argument* arguments);

@@ -159,7 +159,6 @@ void trace(const Handle& handle, const char* function, const void* pointer) {
 }
 
 void log_call(const Handle& handle, const Entry& entry, std::span<const Argument> arguments) {
-  if (!std::string_view(entry.name).starts_with("rocblas_")) return;
   const std::span<const Parameter> parameters = entry.routine.parameters;
   const bool wants_scalars = (handle.layers & (rocblas_layer_mode_log_trace | rocblas_layer_mode_log_bench)) != 0;
   std::string traced = entry.name;

@@ -36,14 +36,17 @@ struct Operand {
   /// Whether an access happens. A scalar in device memory leaves that open.
   enum class Use : std::uint8_t { no, maybe, yes };
 
-  Bands<const std::byte> elements;  ///< to be cast to `type` before use
+  Bands<const std::byte> elements;  ///< with offsets and strides in elements
   rocblas_datatype type;
+  Index element_bytes;
   Use read = Use::yes;
   bool written = false;
 
   template <class T>
   explicit Operand(Bands<T> a)
-      : elements{a, batch_cast<const std::byte>(a.start), a.count}, type(kDatatype<std::remove_const_t<T>>) {
+      : elements{a, batch_cast<const std::byte>(a.start), a.count},
+        type(kDatatype<std::remove_const_t<T>>),
+        element_bytes(sizeof(T)) {
     if (a.empty()) read = Use::no;
   }
   template <class T>
@@ -53,6 +56,12 @@ struct Operand {
       : Operand(Bands<T>{a.row_stride == 1 ? BandShape::dense(a.rows, a.cols, a.col_stride, fill)
                                            : BandShape::dense(a.cols, a.rows, a.row_stride, flipped(fill)),
                          a.start, a.count}) {}
+
+  /// Where each problem starts, counted in bytes.
+  Batch<const std::byte> starts() const {
+    const Batch<const std::byte>& start = elements.start;
+    return {start.data, start.pointers, start.stride * element_bytes, start.offset * element_bytes};
+  }
 
   /// The operand is not read if `factor` is zero.
   template <class T>

@@ -5,6 +5,12 @@
 
 namespace rukh::linalg::routines {
 
+/// Whether an output was given as the very array of an input.
+template <class T>
+bool same(Batch<const T> a, Batch<T> b) {
+  return a.data == b.data && a.pointers == b.pointers;
+}
+
 /// The alpha of a product with k terms. Without terms it counts as zero, and may be null.
 template <class T>
 Scalar<T> product_scalar(const Call& call, const T* alpha, Index k) {

@@ -1,0 +1,191 @@
+// Level 2 on the CPU. A is read once, four columns at a time, even where it stands for both halves of a symmetric
+// matrix.
+//
+// The result is cut into blocks. Where those are too few to share out, the terms are dealt in strips to several parts,
+// whose sums are added in order at the end. The shape alone decides the cuts.
+#include "linalg/cpu/cpu.hpp"
+
+#include <memory>
+
+#include "linalg/for_each.hpp"
+#include "linalg/gemv/gemv.hpp"
+#include "linalg/reduce.hpp"
+
+namespace rukh::linalg {
+namespace {
+
+constexpr Index kJobElements = Index{1} << 16;
+constexpr Index kMostParts = 16;
+constexpr int kColumns = 4;
+
+struct Range {
+  Index begin, end;
+};
+
+/// One pass over some columns of A, which adds A x to `sums` if kPlain, and A^T x or A^H x if kTransposed.
+template <class T, bool kPlain, bool kTransposed>
+struct Sweep {
+  Band<const T> a;
+  bool conjugate;
+  const T* x;
+  T* sums;
+
+  /// For columns j to j + kWidth, which all have these rows.
+  template <int kWidth>
+  void rectangle(Range rows, Index j) const {
+    using R = Real<T>;
+    const T* column[kWidth];
+    T factor[kWidth];
+    Sums<R, kIsComplex<T> ? 2 : 1> dot[kWidth] = {};
+    for (int k = 0; k < kWidth; ++k) {
+      column[k] = a.column(j + k);
+      factor[k] = kPlain ? x[j + k] : T(0);
+    }
+    [[maybe_unused]] const R sign = conjugate ? -1 : 1;
+    T* __restrict const out = sums;
+    for (Index i = rows.begin; i < rows.end; ++i) {
+      T sum = kPlain ? out[i] : T(0);
+#pragma unroll
+      for (int k = 0; k < kWidth; ++k) {
+        const T element = column[k][i];
+        if constexpr (kPlain) sum += element * factor[k];
+        if constexpr (kTransposed && kIsComplex<T>) {
+          const T product = T(element.re, sign * element.im) * x[i];
+          dot[k] = dot[k] + Sums<R, 2>{product.re, product.im};
+        } else if constexpr (kTransposed) {
+          dot[k] = dot[k] + Sums<R>{element * x[i]};
+        }
+      }
+      if constexpr (kPlain) out[i] = sum;
+    }
+    for (int k = 0; kTransposed && k < kWidth; ++k) out[j + k] += std::bit_cast<T>(dot[k]);
+  }
+
+  void operator()(Range rows, Range cols) const {
+    const auto rows_of = [&](Index j) {
+      return Range{std::max(rows.begin, a.first_row(j)), std::min(rows.end, a.end_row(j))};
+    };
+    const auto single = [&](Range part, Index j) {
+      if (part.begin < part.end) rectangle<1>(part, j);
+    };
+    for (Index j = cols.begin; j < cols.end; j += kColumns) {
+      const Index width = std::min<Index>(kColumns, cols.end - j);
+      const Range shared{rows_of(j + width - 1).begin, rows_of(j).end};
+      const bool together = width == kColumns && shared.begin < shared.end;
+      if (together) rectangle<kColumns>(shared, j);
+      for (Index k = j; k < j + width; ++k) {
+        const Range own = rows_of(k);
+        single({own.begin, together ? shared.begin : own.end}, k);
+        if (together) single({shared.end, own.end}, k);
+      }
+    }
+  }
+};
+
+/// How the work on one matrix is cut.
+struct Plan {
+  Index block, blocks, parts, strip;
+
+  template <class T>
+  Plan(const Operator<T>& m, Index size) {
+    const bool transposed = m.form == m.transposed;
+    const Index terms = std::max<Index>(1, transposed ? m.a.height() : m.a.width());
+    // Long runs down the columns keep the prefetchers busy, while the run of x or of the sums stays in the cache.
+    constexpr Index kRun = (Index{1} << 16) / sizeof(T);
+    block = m.form == m.mirrored ? size
+            : transposed         ? round_up(std::max<Index>(32, kJobElements / terms), kColumns)
+                                 : kRun;
+    strip = transposed ? kRun : 32;
+    blocks = ceil_div(size, block);
+    parts = std::max<Index>(1, std::min({size * terms / kJobElements / blocks, kMostParts / blocks, terms / strip}));
+  }
+};
+
+/// sums[outputs] := the terms of M x in the strips that fall to `part`.
+template <class T>
+void add_part(const Operator<T>& m, Band<const T> a, const Plan& plan, Range outputs, Index part, const T* x, T* sums) {
+  std::fill(sums + outputs.begin, sums + outputs.end, T(0));
+  const Range terms = m.form == m.transposed ? Range{a.first_row(outputs.begin), a.end_row(outputs.end - 1)}
+                                             : Range{a.first_col(outputs.begin), a.end_col(outputs.end - 1)};
+  for (Index first = terms.begin + part * plan.strip; first < terms.end; first += plan.parts * plan.strip) {
+    const Range strip{first, std::min(first + plan.strip, terms.end)};
+    if (m.form == m.plain)
+      Sweep<T, true, false>{a, false, x, sums}(outputs, strip);
+    else if (m.form == m.transposed)
+      Sweep<T, false, true>{a, m.conjugate, x, sums}(strip, outputs);
+    else
+      Sweep<T, true, true>{a, m.conjugate, x, sums}(outputs, strip);
+  }
+}
+
+/// `buffer` has room for the parts' sums, and then for x if that has gaps.
+template <class T>
+void multiply(Cpu& cpu, const Plan& plan, T alpha, const Operator<T>& m, Band<const T> a, Vector<const T> x, T beta,
+              Vector<T> y, T* buffer) {
+  T* const gathered = buffer + plan.parts * y.size;
+  for (Index i = 0; x.stride != 1 && i < x.size; ++i) gathered[i] = x[i];
+  const auto finish = [=](Range outputs) {
+    for (Index part = 1; part < plan.parts; ++part) {
+      for (Index i = outputs.begin; i < outputs.end; ++i) buffer[i] += buffer[part * y.size + i];
+    }
+    for (Index i = outputs.begin; i < outputs.end; ++i) y[i] = blend(alpha, buffer[i], beta, y[i]);
+  };
+  const auto work = [&](Index job) {
+    const Index part = job % plan.parts, first = job / plan.parts * plan.block;
+    const Range outputs{first, std::min(first + plan.block, y.size)};
+    add_part(m, a, plan, outputs, part, x.stride == 1 ? x.data : gathered, buffer + part * y.size);
+    if (plan.parts == 1) finish(outputs);
+  };
+  if (plan.blocks * plan.parts == 1) return work(0);
+  cpu.parallel_for(plan.blocks * plan.parts, work);
+  if (plan.parts > 1) finish({0, y.size});
+}
+
+}  // namespace
+
+template <class T>
+void gemv(Cpu& cpu, ScalarIn<T> alpha, Operator<T> m, VectorsIn<T> x, ScalarIn<T> beta, Vectors<T> y) {
+  if (alpha.get() == T(0)) {
+    return for_each(
+        cpu, extent(y), [](Index i, T factor, Vector<T> v) { v[i] = blend(T(0), T(0), factor, v[i]); }, beta, y);
+  }
+  const Plan plan(m, y.size);
+  const Index group = kJobElements / (m.a.height() * m.a.cols + 64) + 1;
+  cpu.parallel_for(ceil_div(y.count, group), [&](Index job) {
+    const auto buffer = std::make_unique_for_overwrite<T[]>(plan.parts * y.size + (x.stride == 1 ? 0 : x.size));
+    for (Index b = job * group; b < std::min(y.count, (job + 1) * group); ++b) {
+      multiply(cpu, plan, alpha.get(), m, m.a[b], x[b], beta.get(), y[b], buffer.get());
+    }
+  });
+}
+
+// Both forms walk down the columns of A: the plain one eliminates with each, and the transposed one takes its product
+// with what is already solved.
+template <class T>
+void trsv_block(Cpu& cpu, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> xs) {
+  const Index n = xs.size, group = kJobElements / (n * n + 64) + 1;
+  const bool transposed = m.form == m.transposed, forward = (fill == Fill::lower) != transposed;
+  const auto entry = [&](T value) { return m.conjugate ? conj(value) : value; };
+  cpu.parallel_for(ceil_div(xs.count, group), [&](Index job) {
+    for (Index b = job * group; b < std::min(xs.count, (job + 1) * group); ++b) {
+      const Band<const T> a = m.a.strict(fill)[b];
+      const Vector<T> x = xs[b];
+      for (Index step = 0; step < n; ++step) {
+        const Index j = forward ? step : n - 1 - step, first = a.first_row(j), end = a.end_row(j);
+        const T* const column = a.column(j);
+        T value = x[j];
+        for (Index i = first; transposed && i < end; ++i) value -= entry(column[i]) * x[i];
+        if (diagonal == Diagonal::stored) value /= entry(column[j]);
+        x[j] = value;
+        for (Index i = first; !transposed && i < end; ++i) x[i] -= column[i] * value;
+      }
+    }
+  });
+}
+
+#define RUKH_INSTANTIATE(T)                                                                     \
+  template void gemv<T>(Cpu&, Scalar<T>, Operator<T>, Vectors<const T>, Scalar<T>, Vectors<T>); \
+  template void trsv_block<T>(Cpu&, Fill, Diagonal, Operator<T>, Vectors<T>);
+RUKH_FOR_EACH_PRECISION(RUKH_INSTANTIATE)
+
+}  // namespace rukh::linalg

@@ -1,0 +1,44 @@
+// The primitives of level 2, on every storage scheme: cpu.cpp and gpu.hip define them for the two devices.
+#pragma once
+
+#include "linalg/band.hpp"
+
+namespace rukh::linalg {
+
+class Cpu;
+class Gpu;
+
+/// A matrix M in terms of a stored one, A.
+template <class T>
+struct Operator {
+  enum Form : std::uint8_t { plain, transposed, mirrored };  ///< M is A, A^T, or A + A^T
+
+  Bands<const T> a;
+  Form form;
+  bool conjugate = false;  ///< A^H takes the place of A^T
+};
+
+/// y := alpha M x + beta y, by the rules of primitives.hpp. x and y do not overlap.
+template <class T>
+void gemv(Cpu& cpu, ScalarIn<T> alpha, Operator<T> m, VectorsIn<T> x, ScalarIn<T> beta, Vectors<T> y);
+template <class T>
+void gemv(Gpu& gpu, ScalarIn<T> alpha, Operator<T> m, VectorsIn<T> x, ScalarIn<T> beta, Vectors<T> y);
+
+/// The greatest order that trsv_block takes: 32 KiB of shared memory hold it.
+template <class T>
+inline constexpr Index kTrsvBlock = sizeof(T) <= 8 ? 64 : 32;
+
+/// x := M^-1 x, where A is the triangle `fill`, and M is not mirrored.
+template <class T>
+void trsv_block(Cpu& cpu, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> x);
+template <class T>
+void trsv_block(Gpu& gpu, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> x);
+
+/// alpha sum + beta y, which reads y only if beta is not 0.
+template <class T>
+constexpr T blend(T alpha, T sum, T beta, const T& y) {
+  const T kept = beta == T(0) ? T(0) : beta == T(1) ? y : beta * y;
+  return alpha == T(0) ? kept : alpha * sum + kept;
+}
+
+}  // namespace rukh::linalg

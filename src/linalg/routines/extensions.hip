@@ -1,0 +1,110 @@
+// The rules of the matrix routines that take their types as arguments, and of hgemm, which is one case of them.
+#include "linalg/blas/mixed.hpp"
+#include "linalg/core/datatypes.hpp"
+#include "linalg/routines/level3.hpp"
+
+namespace rukh::linalg::routines {
+namespace {
+
+using namespace letters;
+
+/// The views for D := f(alpha, A, B, beta, C).
+template <class In, class Out>
+struct Product {
+  Matrices<const In> a, b;
+  Matrices<const Out> c;
+  Matrices<Out> d;
+  bool in_place;
+
+  Product(rocblas_operation op_a, rocblas_operation op_b, Index m, Index n, Index k, Array<const In> as,
+          Array<const In> bs, Array<const Out> cs, Array<Out> ds)
+      : a(as.matrices(op_a, m, k)),
+        b(bs.matrices(op_b, k, n)),
+        c(cs.matrices(m, n)),
+        d(ds.matrices(m, n)),
+        in_place(ds && same(cs.start, ds.start)) {
+    require_sizes(!in_place || d.empty() || cs.step == ds.step);
+  }
+
+  /// Runs `algorithm(device, *this, alpha, beta)`.
+  template <class Factor, class Algorithm>
+  void run(Call& call, const Factor* alpha_at, const Factor* beta_at, Algorithm algorithm) const {
+    if (d.empty()) return;
+    const Scalar<Factor> alpha = product_scalar(call, alpha_at, a.cols), beta = call.scalar(beta_at);
+    call.run({reads(a).times(alpha), reads(b).times(alpha), reads(c).times(beta), writes(d)},
+             [=, *this](auto& device) { algorithm(device, *this, alpha, beta); });
+  }
+};
+
+template <class In, class Out, class Factor>
+void multiply_into(Call& call, const Factor* alpha_at, const Factor* beta_at, const Product<In, Out>& product) {
+  product.run(call, alpha_at, beta_at,
+              [](auto& device, const Product<In, Out>& p, Scalar<Factor> alpha, Scalar<Factor> beta) {
+                if constexpr (sizeof(In) <= 2) {
+                  widening_gemm(device, alpha, p.a, p.b, beta, p.c, p.d);
+                } else {
+                  const bool already_there = p.in_place && p.c.start.stride == p.d.start.stride;
+                  if (!already_there && !beta.known_to_be(0)) copy(device, p.c, p.d, beta);
+                  device.gemm(alpha, p.a, p.b, beta, p.d);
+                }
+              });
+}
+
+}  // namespace
+
+template <class T>
+void narrow_gemm(Call& call, rocblas_operation op_a, rocblas_operation op_b, Index m, Index n, Index k, const T* alpha,
+                 Array<const T> a, Array<const T> b, const T* beta, Array<T> c) {
+  const Product<T, T> product(op_a, op_b, m, n, k, a, b, {c.start, c.count, c.step}, c);
+  if (product.d.empty() || (product_scalar(call, alpha, k).known_to_be(0) && call.scalar(beta).known_to_be(1))) return;
+  multiply_into(call, alpha, beta, product);
+}
+
+// There is one solution for each problem, so the algorithm, the solution index and the flags change nothing.
+void gemm_ex(Call& call, rocblas_operation op_a, rocblas_operation op_b, Index m, Index n, Index k, const void* alpha,
+             Array<const void> a, rocblas_datatype a_type, Array<const void> b, rocblas_datatype b_type,
+             const void* beta, Array<const void> c, rocblas_datatype c_type, Array<void> d, rocblas_datatype d_type,
+             rocblas_datatype compute_type, rocblas_gemm_algo, std::int32_t, std::uint32_t) {
+  require_values(!d || !same(c.start, d.start) || c_type == d_type);
+  require(a_type == b_type && c_type == d_type, rocblas_status_not_implemented);
+  using I8 = std::int8_t;
+  using I32 = std::int32_t;
+  with_types<Types<H, H, H>, Types<H, H, S>, Types<H, S, S>, Types<B, B, S>, Types<B, S, S>, Types<I8, I32, I32>,
+             Types<S, S, S>, Types<D, D, D>, Types<C, C, C>, Types<Z, Z, Z>>(
+      [&]<class In, class Out, class Factor> {
+        multiply_into(call, static_cast<const Factor*>(alpha), static_cast<const Factor*>(beta),
+                      Product<In, Out>(op_a, op_b, m, n, k, a.of<In>(), b.of<In>(), c.of<Out>(), d.of<Out>()));
+      },
+      a_type, c_type, compute_type);
+}
+
+void geam_ex(Call& call, rocblas_operation op_a, rocblas_operation op_b, Index m, Index n, Index k,
+             const void* alpha_at, Array<const void> a, rocblas_datatype a_type, Array<const void> b,
+             rocblas_datatype b_type, const void* beta_at, Array<const void> c, rocblas_datatype c_type, Array<void> d,
+             rocblas_datatype d_type, rocblas_datatype compute_type, rocblas_geam_ex_operation operation) {
+  const bool min_plus = operation == rocblas_geam_ex_operation_min_plus;
+  require_values(op_a != rocblas_operation_conjugate_transpose && op_b != rocblas_operation_conjugate_transpose &&
+                 (min_plus || operation == rocblas_geam_ex_operation_plus_min));
+  with_types<Types<H, H, H, H, H>, Types<S, S, S, S, S>, Types<D, D, D, D, D>>(
+      [&]<class T, class...> {
+        const Product<T, T> product(op_a, op_b, m, n, k, a.of<T>(), b.of<T>(), c.of<T>(), d.of<T>());
+        product.run(call, static_cast<const T*>(alpha_at), static_cast<const T*>(beta_at),
+                    [=](auto& device, const Product<T, T>& p, Scalar<T> alpha, Scalar<T> beta) {
+                      tropical_product(device, min_plus, alpha, p.a, p.b, beta, p.c, p.d);
+                    });
+      },
+      a_type, b_type, c_type, d_type, compute_type);
+}
+
+// Substitution is more accurate than multiplying by the inverted diagonal blocks, so those are not read.
+void trsm_ex(Call& call, rocblas_side side, rocblas_fill uplo, rocblas_operation op, rocblas_diagonal diag, Index m,
+             Index n, const void* alpha, Array<const void> a, Array<void> b, Array<const void>,
+             rocblas_datatype compute_type) {
+  with_types<Types<S>, Types<D>, Types<C>, Types<Z>>(
+      [&]<class T> { trsm(call, side, uplo, op, diag, m, n, static_cast<const T*>(alpha), a.of<T>(), b.of<T>()); },
+      compute_type);
+}
+
+}  // namespace rukh::linalg::routines
+
+#include "rocblas/extensions.inc"

@@ -1,0 +1,201 @@
+// The rules of rocBLAS's level 1, with its _ex forms: operations on vectors. No size is refused here.
+#include <cstring>
+
+#include "linalg/blas/rotation.hpp"
+#include "linalg/blas/vector.hpp"
+#include "linalg/core/call.hpp"
+#include "linalg/core/datatypes.hpp"
+
+namespace rukh::linalg::routines {
+namespace {
+
+using namespace letters;
+
+/// Runs `algorithm(device, out)`, which stores a result of `size` bytes for each problem. In host mode it waits.
+template <class Algorithm>
+void deliver(Call& call, void* results, std::size_t size, std::initializer_list<Operand> operands,
+             Algorithm algorithm) {
+  require_pointers(results != nullptr);
+  if (call.count() <= 0) return;
+  Handle& handle = call.handle();
+  if (call.host_mode() && handle.capturing()) throw DeviceError{hipErrorStreamCaptureUnsupported};
+  void* const out = call.host_mode() ? handle.results(size * call.count()) : results;
+  call.run(operands, [=](auto& device) { algorithm(device, out); });
+  if (!call.host_mode()) return;
+  handle.synchronize();
+  std::memcpy(results, out, size * call.count());
+}
+
+/// asum, nrm2 and the searches take a vector whose increment is not positive as empty.
+template <class T>
+Vectors<const T> forward_only(Array<const T> x, Index n) {
+  return x.vectors(x.step > 0 ? std::max<Index>(n, 0) : 0);
+}
+
+/// Calls `step` on each problem's scalars, which are where the pointer mode says.
+template <class Step, class... T>
+void on_scalars(Call& call, Step step, Vectors<T>... scalars) {
+  const Index count = call.count();
+  if (count <= 0) return;
+  require_pointers((scalars.start && ...));
+  if (!call.host_mode()) return call.run({}, [=](auto& device) { for_each(device, {count, 1}, step, scalars...); });
+  for (Index b = 0; b < count; ++b) step(0, scalars[b]...);
+}
+
+}  // namespace
+
+template <class T>
+void copy(Call& call, Index n, Array<const T> xs, Array<T> ys) {
+  const auto x = xs.vectors(n);
+  const auto y = ys.vectors(n);
+  if (y.empty()) return;
+  call.run({reads(x), writes(y)}, [=](auto& device) { device.copy(x, y); });
+}
+
+template <class T>
+void swap(Call& call, Index n, Array<T> xs, Array<T> ys) {
+  const auto x = xs.vectors(n), y = ys.vectors(n);
+  if (y.empty()) return;
+  call.run({updates(x), updates(y)}, [=](auto& device) { linalg::swap(device, x, y); });
+}
+
+template <class T, class A = T>
+void axpy(Call& call, Index n, const A* alpha_at, Array<const T> xs, Array<T> ys) {
+  const auto x = xs.vectors(n);
+  const auto y = ys.vectors(n);
+  if (y.empty()) return;
+  const Scalar<A> alpha = call.scalar(alpha_at);
+  if (alpha.known_to_be(0)) return;
+  call.run({reads(x).times(alpha), updates(y)}, [=](auto& device) { linalg::axpy(device, alpha, x, y); });
+}
+
+template <class T, class A = T>
+void scal(Call& call, Index n, const A* alpha_at, Array<T> xs) {
+  const auto x = xs.vectors(n);
+  if (x.empty() || x.stride <= 0) return;
+  require_pointers(static_cast<bool>(xs));
+  const Scalar<A> alpha = call.scalar(alpha_at);
+  if (alpha.known_to_be(1)) return;
+  call.run({updates(x)}, [=](auto& device) { linalg::scal(device, alpha, x); });
+}
+
+template <class T, bool kConjugate = false, class Result = T>
+void dot(Call& call, Index n, Array<const T> xs, Array<const T> ys, Result* results) {
+  const auto x = xs.vectors(std::max<Index>(n, 0)), y = ys.vectors(x.size);
+  if (x.count <= 0) return;
+  deliver(call, results, sizeof(Result), {reads(x), reads(y)}, [=](auto& device, void* out) {
+    linalg::dot<Wide<Result>>(device, kConjugate, x, y, static_cast<Result*>(out));
+  });
+}
+
+template <class T>
+void asum(Call& call, Index n, Array<const T> xs, Real<T>* results) {
+  const auto x = forward_only(xs, n);
+  deliver(call, results, sizeof *results, {reads(x)},
+          [=](auto& device, void* out) { linalg::asum(device, x, static_cast<Real<T>*>(out)); });
+}
+
+template <class T>
+void nrm2(Call& call, Index n, Array<const T> xs, Real<T>* results) {
+  const auto x = forward_only(xs, n);
+  deliver(call, results, sizeof *results, {reads(x)},
+          [=](auto& device, void* out) { linalg::nrm2(device, x, static_cast<Real<T>*>(out)); });
+}
+
+template <class T, bool kGreatest>
+void search(Call& call, Index n, Array<const T> xs, Integers results) {
+  const auto x = forward_only(xs, n);
+  deliver(call, results.data, results.wide ? 8 : 4, {reads(x)},
+          [=](auto& device, void* out) { find_extreme(device, kGreatest, x, {out, results.wide}); });
+}
+
+template <class T, class Sine = T>
+void rot(Call& call, Index n, Array<T> xs, Array<T> ys, const Real<T>* c_at, const Sine* s_at) {
+  const auto x = xs.vectors(n), y = ys.vectors(n);
+  if (x.empty()) return;
+  const auto c = call.scalar(c_at);
+  const auto s = call.scalar(s_at);
+  call.run({updates(x), updates(y)}, [=](auto& device) { linalg::rot(device, x, y, c, s); });
+}
+
+template <class T>
+void rotg(Call& call, Array<T> as, Array<T> bs, Array<Real<T>> cs, Array<T> ss) {
+  const auto step = [](Index, Vector<T> a, Vector<T> b, Vector<Real<T>> c, Vector<T> s) {
+    make_rotation(a[0], b[0], c[0], s[0]);
+  };
+  on_scalars(call, step, as.vectors(1), bs.vectors(1), cs.vectors(1), ss.vectors(1));
+}
+
+template <class T>
+void rotm(Call& call, Index n, Array<T> xs, Array<T> ys, Array<const T> params) {
+  const auto x = xs.vectors(n), y = ys.vectors(n);
+  if (x.empty()) return;
+  require_pointers(static_cast<bool>(params));
+  const auto apply = [&](Vectors<T> u, Vectors<T> v, ModifiedRotations<T> rotations) {
+    call.run({updates(u), updates(v)}, [=](auto& device) { linalg::rotm(device, u, v, rotations); });
+  };
+  if (!call.host_mode()) return apply(x, y, {params.start, {}});
+  for (Index b = 0; b < x.count; ++b) {
+    const auto h = ModifiedRotations<T>::read(params.start[b]);
+    if (h.flag == h.kIdentity) continue;
+    require_pointers(xs && ys);
+    apply(x.problems(b, 1), y.problems(b, 1), {{}, h});
+  }
+}
+
+template <class T>
+void rotmg(Call& call, Array<T> d1s, Array<T> d2s, Array<T> xs, Array<const T> ys, Array<T> params) {
+  const auto step = [](Index, Vector<T> d1, Vector<T> d2, Vector<T> x, Vector<const T> y, Vector<T> param) {
+    make_modified_rotation(d1[0], d2[0], x[0], y[0], param.data);
+  };
+  on_scalars(call, step, d1s.vectors(1), d2s.vectors(1), xs.vectors(1), ys.vectors(1), params.vectors(5));
+}
+
+void axpy_ex(Call& call, Index n, const void* alpha, rocblas_datatype alpha_type, Array<const void> x,
+             rocblas_datatype x_type, Array<void> y, rocblas_datatype y_type, rocblas_datatype execution_type) {
+  with_types<Types<H, H, H, H>, Types<H, H, H, S>, Types<S, H, H, S>, Types<B, B, B, S>, Types<S, B, B, S>,
+             Types<S, S, S, S>, Types<D, D, D, D>, Types<C, C, C, C>, Types<Z, Z, Z, Z>>(
+      [&]<class A, class T, class...> { axpy(call, n, static_cast<const A*>(alpha), x.of<T>(), y.of<T>()); },
+      alpha_type, x_type, y_type, execution_type);
+}
+
+void scal_ex(Call& call, Index n, const void* alpha, rocblas_datatype alpha_type, Array<void> x,
+             rocblas_datatype x_type, rocblas_datatype execution_type) {
+  with_types<Types<H, H, H>, Types<H, H, S>, Types<S, H, S>, Types<B, B, S>, Types<S, B, S>, Types<S, S, S>,
+             Types<D, D, D>, Types<C, C, C>, Types<S, C, C>, Types<Z, Z, Z>, Types<D, Z, Z>>(
+      [&]<class A, class T, class> { scal(call, n, static_cast<const A*>(alpha), x.of<T>()); }, alpha_type, x_type,
+      execution_type);
+}
+
+template <bool kConjugate>
+void dot_ex(Call& call, Index n, Array<const void> x, rocblas_datatype x_type, Array<const void> y,
+            rocblas_datatype y_type, void* results, rocblas_datatype result_type, rocblas_datatype execution_type) {
+  with_types<Types<H, H, H, H>, Types<H, H, H, S>, Types<B, B, B, S>, Types<S, S, S, S>, Types<S, S, D, D>,
+             Types<D, D, D, D>, Types<C, C, C, C>, Types<Z, Z, Z, Z>>(
+      [&]<class T, class, class Result, class> {
+        dot<T, kConjugate && kIsComplex<T>>(call, n, x.of<T>(), y.of<T>(), static_cast<Result*>(results));
+      },
+      x_type, y_type, result_type, execution_type);
+}
+
+void nrm2_ex(Call& call, Index n, Array<const void> x, rocblas_datatype x_type, void* results,
+             rocblas_datatype result_type, rocblas_datatype execution_type) {
+  with_types<Types<H, H, S>, Types<B, B, S>, Types<S, S, S>, Types<D, D, D>, Types<C, S, S>, Types<Z, D, D>>(
+      [&]<class T, class Result, class> { nrm2(call, n, x.of<T>(), static_cast<Result*>(results)); }, x_type,
+      result_type, execution_type);
+}
+
+// Of a complex c only the real part counts, and that is its first half.
+void rot_ex(Call& call, Index n, Array<void> x, rocblas_datatype x_type, Array<void> y, rocblas_datatype y_type,
+            const void* c, const void* s, rocblas_datatype cs_type, rocblas_datatype execution_type) {
+  with_types<Types<H, H, H, S>, Types<B, B, B, S>, Types<S, S, S, S>, Types<D, D, D, D>, Types<C, C, C, C>,
+             Types<C, C, S, C>, Types<Z, Z, Z, Z>, Types<Z, Z, D, Z>>(
+      [&]<class T, class, class Sine, class> {
+        rot(call, n, x.of<T>(), y.of<T>(), static_cast<const Real<T>*>(c), static_cast<const Sine*>(s));
+      },
+      x_type, y_type, cs_type, execution_type);
+}
+
+}  // namespace rukh::linalg::routines
+
+#include "rocblas/level1.inc"
