@@ -38,7 +38,22 @@ add_library(rukh_compiler STATIC
   cpu/side_stack.cpp
   cpu/x86_arithmetic.cpp
   nvptx/nvptx.cpp
-  nvptx/variables.cpp)
+  nvptx/variables.cpp
+  waves/block_uniformity.cpp
+  waves/builder.cpp
+  waves/masks.cpp
+  waves/memory.cpp
+  waves/operations.cpp
+  waves/prepare.cpp
+  waves/private_arrays.cpp
+  waves/regions.cpp
+  waves/shape_rules.cpp
+  waves/shapes.cpp
+  waves/strided_loops.cpp
+  waves/values.cpp
+  waves/vectorise.cpp
+  waves/wave_operations.cpp
+  waves/waves.cpp)
 target_link_libraries(rukh_compiler PUBLIC rukh_lower)
 
 add_subdirectory(devicelib)

@@ -1,5 +1,7 @@
 #include "compiler/cpu/control_flow.hpp"
 
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -27,6 +29,9 @@ SmallPtrSet<const BasicBlock*, 16> blocks_before_barriers(Function& function) {
 /// Each block's place in a post-order. The successor that is searched first ends up last in the reverse.
 Ranks post_order_ranks(Function& function) {
   const auto before_barriers = blocks_before_barriers(function);
+  const auto lateness = [&](const BasicBlock* block) {
+    return isa<UnreachableInst>(block->getTerminator()) ? 0 : before_barriers.contains(block) ? 2 : 1;
+  };
   Ranks ranks;
   SmallPtrSet<const BasicBlock*, 32> seen;
   SmallVector<std::pair<const BasicBlock*, bool>> work{{&function.getEntryBlock(), false}};
@@ -36,17 +41,26 @@ Ranks post_order_ranks(Function& function) {
     if (finished || !seen.insert(block).second) continue;
     work.emplace_back(block, true);
     SmallVector<const BasicBlock*, 2> next(successors(block));
-    if (next.size() == 2 && before_barriers.contains(next[0]) && !before_barriers.contains(next[1])) std::swap(next[0], next[1]);
+    if (next.size() == 2 && lateness(next[0]) > lateness(next[1])) std::swap(next[0], next[1]);
     for (const BasicBlock* successor : next) work.emplace_back(successor, false);
   }
   return ranks;
+}
+
+/// LLVM's pass loses values of phis where irreducible cycles nest, so it is given a function that has none.
+void make_reducible(Function& function) {
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  ReversePostOrderTraversal<const Function*> order(&function);
+  if (containsIrreducibleCFG<const BasicBlock*>(order, loops)) run_passes(function, "reg2mem,fix-irreducible,mem2reg");
 }
 
 }  // namespace
 
 void simplify_control_flow(Function& function) {
   removeUnreachableBlocks(function);
-  run_passes(function, "lower-switch,mergereturn,fix-irreducible,loop-simplify");
+  run_passes(function, "lower-switch,mergereturn");
+  make_reducible(function);
   for (BasicBlock& block : function) ConstantFoldTerminator(&block);
   removeUnreachableBlocks(function);
   run_passes(function, "loop-simplify");

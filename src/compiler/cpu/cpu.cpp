@@ -2,17 +2,26 @@
 
 #include <llvm/Linker/Linker.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "compiler/cpu/entry.hpp"
 #include "compiler/lower/lower.hpp"
 #include "compiler/support/primitives.hpp"
 #include "compiler/support/shared_memory.hpp"
+#include "compiler/waves/waves.hpp"
 
 namespace rukh::compiler {
 namespace {
 
 /// Twice what an AMD GPU allows.
 constexpr uint64_t kMostPrivateBytes = 256 << 10;
+
+/// Vector code is already optimised. What remains is to clean up after the schedulers and to hoist out of their loops.
+constexpr StringLiteral kWavePasses =
+    "always-inline,globaldce,function(sroa<modify-cfg>,sroa<modify-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,"
+    "loop-mssa(licm<allowspeculation>),early-cse<memssa>,adce,simplifycfg)";
+
+bool uses_waves(const Target& target) { return target.opt_level != 0 && !target.lanes; }
 
 std::string level_of(image::Isa isa) { return "v" + std::to_string(2 + isa); }
 
@@ -30,12 +39,13 @@ void optimise_threads(Module& module, const Target& target) {
   if (target.opt_level == 0) {
     run_passes(module, "always-inline,globaldce");
   } else {
-    run_passes(module, "thinlto-pre-link<O" + std::to_string(target.opt_level) + ">,globaldce");
+    run_passes(module, "thinlto-pre-link<O" + std::to_string(target.opt_level) + ">,function(lower-constant-intrinsics),globaldce");
     drop_needless_markers(module);
   }
   unlock_shared_atomics(module);
   load_arguments(module);
   check_stack_in_recursion(module);
+  if (uses_waves(target)) inline_barriers(module);
 }
 
 void describe_kernels(Module& module, Interface& interface) {
@@ -55,13 +65,24 @@ void describe_kernels(Module& module, Interface& interface) {
   }
 }
 
+/// Drops the functions that no body calls, such as the scalar originals of vector code.
+void keep_only(Module& module, ArrayRef<Entry> entries) {
+  for (const Entry& entry : entries) {
+    for (const Body& body : entry.bodies) module.getFunction(body.function)->setLinkage(GlobalValue::ExternalLinkage);
+  }
+  SmallVector<GlobalValue*> variables(make_pointer_range(module.globals()));
+  appendToCompilerUsed(module, variables);
+  run_passes(module, "globaldce");
+  removeFromUsedLists(module, [](Constant*) { return true; });
+}
+
 /// Gives the functions the instruction set, and names that neither the host's nor another set's can have.
 void assign_isa(Module& module, image::Isa isa) {
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     function.setName(function.getName() + "." + level_of(isa));
     function.addFnAttr("target-cpu", "x86-64-" + level_of(isa));
-    function.removeFnAttr("target-features");
+ function.addFnAttr("target-features", isa >= image::kIsaV3 ? "+fast-gather" : "");
     function.removeFnAttr("tune-cpu");
     function.addFnAttr("prefer-vector-width", "512");
     function.addFnAttr("min-legal-vector-width", "512");
@@ -72,16 +93,18 @@ void assign_isa(Module& module, image::Isa isa) {
 /// `module` has the kernels' optimised thread code, and declarations of the variables.
 void compile_for_isa(Module& module, image::Isa isa, const Target& target, Interface& interface) {
   const auto shared_offsets = lay_out_shared_memory(kernels(module));
-  form_lanes(module);
+  if (!uses_waves(target)) form_lanes(module);
   SmallVector<Entry> entries;
   for (KernelInfo& info : interface.kernels) {
     Function& kernel = *module.getFunction(info.name);
-    Entry entry{info.name + ".run", {plan_body(kernel, 1, target)}};
+    kernel.setLinkage(GlobalValue::InternalLinkage);
+    Entry entry{info.name + ".run", uses_waves(target) ? form_waves(kernel, isa, target) : SmallVector<Body, 2>{plan_body(kernel, 1, target)}};
     for (Body& body : entry.bodies) body.plan.shared_bytes = end_of_layout(shared_offsets, kernel);
     info.run[isa] = entry.name + "." + level_of(isa);
     entries.push_back(std::move(entry));
   }
-  use_x86_arithmetic(module, isa);
+  keep_only(module, entries);
+  for (Function& function : module) use_x86_arithmetic(function, isa);
   place_shared_variables(module, shared_offsets);
   bind_strand(module);
 
@@ -89,7 +112,11 @@ void compile_for_isa(Module& module, image::Isa isa, const Target& target, Inter
   machine.adopt(module);
   define_entries(module, entries, target);
   assign_isa(module, isa);
-  machine.run_passes(module, target.opt_level == 0 ? "always-inline,globaldce" : "default<O2>");
+  if (!uses_waves(target)) return machine.run_passes(module, target.opt_level == 0 ? "always-inline,globaldce" : "default<O2>");
+  machine.run_passes(module, kWavePasses);
+  if (isa == image::kIsaV4) return;
+  for (Function& function : module) widen_masks(function);
+  machine.run_passes(module, "function(adce)");
 }
 
 }  // namespace

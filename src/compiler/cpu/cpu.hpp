@@ -24,7 +24,7 @@ void check_stack_in_recursion(Module& module);
 
 // These run for each instruction set, with form_waves as the alternative to form_lanes:
 void form_lanes(Module& module);
-void use_x86_arithmetic(Module& module, image::Isa isa);
+void use_x86_arithmetic(Function& function, image::Isa isa);
 void place_shared_variables(Module& module, const MapVector<GlobalVariable*, uint64_t>& offsets);
 void bind_strand(Module& module);
 

@@ -6,6 +6,7 @@
 // - A product that lowering chose to fuse is fused from x86-64-v3 on.
 // - Atomics that concern one CPU thread only become plain loads and stores.
 
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include <cmath>
@@ -29,8 +30,8 @@ Value* divide_through_doubles(IRBuilderBase& builder, Value* dividend, Value* di
 void make_division_safe(BinaryOperator& division) {
   Value* dividend = division.getOperand(0);
   Value* divisor = division.getOperand(1);
-  const auto* constant = dyn_cast<Constant>(divisor);
-  if (!division.isIntDivRem() || (constant && !isa<ConstantExpr>(constant))) return;
+  const APInt* constant = nullptr;
+  if (!division.isIntDivRem() || (PatternMatch::match(divisor, PatternMatch::m_APInt(constant)) && !constant->isZero())) return;
 
   IRBuilder<> builder(&division);
   Type* type = division.getType();
@@ -87,8 +88,10 @@ void expand(IntrinsicInst& call, image::Isa isa) {
 
 }  // namespace
 
-void use_x86_arithmetic(Module& module, image::Isa isa) {
-  for (Instruction* instruction : all(module)) {
+void use_x86_arithmetic(Function& function, image::Isa isa) { 
+if (function.hasFnAttribute("rukh-x86")) return;
+ function.addFnAttr("rukh-x86");
+ for (Instruction* instruction : all(function)) {
     const bool local = getAtomicSyncScopeID(instruction) == SyncScope::SingleThread;
     if (auto* operation = dyn_cast<BinaryOperator>(instruction)) {
       make_division_safe(*operation);

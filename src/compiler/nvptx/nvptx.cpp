@@ -1,6 +1,7 @@
 #include "compiler/nvptx/nvptx.hpp"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/CodeGen/AtomicExpandUtils.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 
@@ -47,9 +48,15 @@ void link_primitives(Module& module, const Target& target) {
   }
 }
 
-bool is_barrier(const Instruction* instruction) {
-  const auto* call = dyn_cast_or_null<IntrinsicInst>(instruction);
-  return call && call->getCalledFunction()->getName().starts_with("llvm.nvvm.barrier");
+/// Whether the closest access to memory before or after a fence is a barrier.
+bool is_beside_barrier(const Instruction& fence) {
+  const auto leads_to_barrier = [](auto range) {
+    const auto access = find_if(range, [](const Instruction& other) { return other.mayReadOrWriteMemory(); });
+    return access != range.end() && callee(*access) && callee(*access)->getName().starts_with("llvm.nvvm.barrier");
+  };
+  const BasicBlock& block = *fence.getParent();
+  return leads_to_barrier(make_range(std::next(fence.getIterator()), block.end())) ||
+         leads_to_barrier(make_range(std::next(fence.getReverseIterator()), block.rend()));
 }
 
 SyncScope::ID ptx_scope(LLVMContext& context, SyncScope::ID scope) {
@@ -65,13 +72,37 @@ void translate_scope(Instruction& instruction) {
   LLVMContext& context = instruction.getContext();
   const SyncScope::ID translated = ptx_scope(context, *scope);
   const bool implied = isa<FenceInst>(instruction) && translated == context.getOrInsertSyncScopeID("block") &&
-                       (*scope == SyncScope::SingleThread || is_barrier(instruction.getPrevNode()) ||
-                        is_barrier(instruction.getNextNode()));
+                       (*scope == SyncScope::SingleThread || is_beside_barrier(instruction));
   if (implied) {
     instruction.eraseFromParent();
   } else {
     setAtomicSyncScopeID(&instruction, translated);
   }
+}
+
+/// LLVM writes every atomic update as relaxed and device-wide, whatever it asks for.
+void honour_order_and_scope(AtomicRMWInst& update) {
+  const AtomicOrdering order = update.getOrdering();
+  const bool total = order == AtomicOrdering::SequentiallyConsistent;
+  IRBuilder<> builder(&update);
+  if (isReleaseOrStronger(order)) builder.CreateFence(total ? order : AtomicOrdering::Release, update.getSyncScopeID());
+  if (isAcquireOrStronger(order)) IRBuilder<>(update.getNextNode()).CreateFence(AtomicOrdering::Acquire, update.getSyncScopeID());
+  update.setOrdering(AtomicOrdering::Monotonic);
+  if (update.getSyncScopeID() != SyncScope::System) return;
+
+  Type* type = update.getType();
+  if (update.getOperation() == AtomicRMWInst::Add && type->getIntegerBitWidth() >= 32) {
+    return replace(update, builder.CreateIntrinsic(type, Intrinsic::nvvm_atomic_add_gen_i_sys, {update.getPointerOperand(), update.getValOperand()}));
+  }
+  // Compare-and-swap does keep its scope.
+  expandAtomicRMWToCmpXchg(&update, [](IRBuilderBase& at, Value* address, Value* expected, Value* desired, Align alignment,
+                                       AtomicOrdering ordering, SyncScope::ID scope, Value*& succeeded, Value*& found, Instruction*) {
+    Type* bits = at.getIntNTy(at.GetInsertBlock()->getDataLayout().getTypeSizeInBits(desired->getType()));
+    Value* pair = at.CreateAtomicCmpXchg(address, at.CreateBitOrPointerCast(expected, bits), at.CreateBitOrPointerCast(desired, bits),
+                                         alignment, ordering, ordering, scope);
+    succeeded = at.CreateExtractValue(pair, 1);
+    found = at.CreateBitOrPointerCast(at.CreateExtractValue(pair, 0), desired->getType());
+  });
 }
 
 void use_native_arithmetic(IntrinsicInst& call) {
@@ -106,6 +137,7 @@ void form_ptx_kernels(Module& module) {
 void use_ptx_semantics(Module& module) {
   for (IntrinsicInst* call : all<IntrinsicInst>(module)) use_native_arithmetic(*call);
   for (Instruction* instruction : all(module)) translate_scope(*instruction);
+ for (AtomicRMWInst* update : all<AtomicRMWInst>(module)) honour_order_and_scope(*update);
 }
 
 void compile_for_nvidia(Module& module, const Target& target, Interface& interface) {

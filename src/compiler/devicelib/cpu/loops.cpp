@@ -18,6 +18,21 @@ struct Sweep {
 /// Calls __rukh_cpu_sweep with `number` as a constant, so that each region gets a loop of its own.
 using Dispatch = u32 (*)(Sweep*, u32 number);
 
+template <class Visit>
+RUKH_INLINE inline void for_each_strand(Strand& strand, const Plan& plan, Visit visit) {
+  Triple thread{};
+  char* frame = strand.private_memory;
+  u32 index = 0;
+  do {
+    strand.thread = thread;
+    strand.index = index;
+    strand.frame = frame;
+    visit(strand);
+    thread.advance(plan.width, strand.block_size);
+    frame += plan.frame_bytes;
+  } while ((index += plan.width) < strand.count * plan.width);
+}
+
 extern "C" {
 
 /// For kernels whose strands never wait for each other: each runs to its end.
@@ -45,43 +60,24 @@ RUKH_INLINE void __rukh_cpu_run_straight(const void* arguments, const image::Blo
 
 /// Runs region `number` on each strand that is due for it. Returns the least place where a strand resumes.
 RUKH_INLINE u32 __rukh_cpu_sweep(Sweep* sweep, u32 number, const Plan* plan, Region region) {
-  Strand& strand = sweep->strand;
-  Triple thread{};
-  char* frame = strand.private_memory;
   u32 least = ~0U;
-  u32 index = 0;
-  do {
-    u32& state = *reinterpret_cast<u32*>(frame);
+  for_each_strand(sweep->strand, *plan, [&](Strand& strand) __attribute__((always_inline)) {
+    u32& state = *reinterpret_cast<u32*>(strand.frame);
     u32 place = number == 0 ? 0 : state ^ sweep->parity;  // all start in region 0, and none comes back
     if (place == number) {
-      strand.thread = thread;
-      strand.index = index;
-      strand.frame = frame;
       place = region(&strand, number);
       state = place ^ sweep->parity;
     }
     least = place < least ? place : least;
-    thread.advance(plan->width, strand.block_size);
-    frame += plan->frame_bytes;
-  } while ((index += plan->width) < strand.count * plan->width);
+  });
   return least;
 }
 
 /// The same where all strands are known to take the same way from region to region.
 RUKH_INLINE u32 __rukh_cpu_sweep_together(Sweep* sweep, u32 number, const Plan* plan, Region region) {
-  Strand& strand = sweep->strand;
-  Triple thread{};
-  char* frame = strand.private_memory;
   u32 place = 0;
-  u32 index = 0;
-  do {
-    strand.thread = thread;
-    strand.index = index;
-    strand.frame = frame;
-    place = region(&strand, number);
-    thread.advance(plan->width, strand.block_size);
-    frame += plan->frame_bytes;
-  } while ((index += plan->width) < strand.count * plan->width);
+  for_each_strand(sweep->strand, *plan, [&](Strand& strand) __attribute__((always_inline)) { place = region(&strand, number); });
+  __builtin_memcpy(sweep->strand.carried, sweep->strand.carried + kCarriedWords, plan->carried * sizeof(u64));
   return place;
 }
 
@@ -89,6 +85,8 @@ RUKH_INLINE u32 __rukh_cpu_sweep_together(Sweep* sweep, u32 number, const Plan* 
 RUKH_INLINE void __rukh_cpu_run_regions(const void* arguments, const image::Blocks* blocks, image::Context* context,
                                         const Plan* plan, Dispatch dispatch) {
   Sweep sweep{first_strand(arguments, *blocks, context, *plan, plan->frame_bytes), 0};
+  u64 carried[2 * kCarriedWords];
+ sweep.strand.carried = carried;
   for (u64 left = blocks->end - blocks->begin; left != 0; --left) {
     for (u32 place = 0; (place & kFinished) == 0;) {
       sweep.parity ^= place & kAtBarrier;

@@ -15,7 +15,11 @@ struct Plan {
   std::uint32_t stack_bytes;   ///< a bound on a strand's stack, without recursion
   std::uint32_t recursive;
   std::uint32_t side_stacks;
+  std::uint32_t carried;  ///< how many of the carried words are in use
 };
+
+/// Strands that stay together hand values that they all have to the next region in this many words.
+inline constexpr std::uint32_t kCarriedWords = 8;
 
 /// Shared memory may be read this far outside its bounds, so that its vector loads need no mask.
 inline constexpr std::uint32_t kSharedPadding = 1024;

@@ -50,6 +50,7 @@ RUKH_INLINE char* __rukh_cpu_shared_memory(const Strand* strand) { return strand
 RUKH_INLINE char* __rukh_cpu_side_stacks(const Strand* strand) { return strand->side_stacks; }
 RUKH_INLINE u64 __rukh_cpu_side_stack_bytes(const Strand* strand) { return strand->side_stack_bytes; }
 RUKH_INLINE char* __rukh_cpu_frame(const Strand* strand) { return strand->frame; }
+RUKH_INLINE u64* __rukh_cpu_carried(const Strand* strand) { return strand->carried; }
 
 RUKH_INLINE bool __rukh_cpu_is_shared(const Strand* strand, const void* pointer) {
   return within(pointer, strand->shared, strand->private_memory - strand->shared);

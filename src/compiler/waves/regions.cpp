@@ -1,0 +1,248 @@
+// cut_into_regions: makes a vector kernel resumable, so that a barrier costs a loop over strands and no stack switch.
+//
+//   define void @k() {                    define i32 @k(i32 %region) {
+//     %x = ...                              switch %region: 0 -> %start, 1 -> %resume
+//     call void @__rukh_barrier()   =>    start:  %x = ...; store %x to the frame; ret i32 (1 | kAtBarrier)
+//     use %x                              resume: %x.1 = load from the frame; use %x.1; ret i32 kFinished
+//
+// The scheduler calls it for each strand with the region as a constant, so each region becomes a tight loop. A value
+// that lives across a cut is computed again if that is cheap, or handed on once for the whole block if all strands have
+// the same, and only otherwise saved in the strand's frame. Barriers need not be uniform: each strand has its own state.
+
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
+
+#include "compiler/support/primitives.hpp"
+#include "compiler/waves/builder.hpp"
+
+namespace rukh::compiler {
+namespace {
+
+/// In vector instructions; a scalar one counts for a quarter. A save and a restore cost about two.
+constexpr unsigned kMostRecomputed = 4 * 6;
+constexpr unsigned kNever = kMostRecomputed + 1;
+
+/// Regions overlap where a barrier is conditional. Past this growth, they share one loop.
+constexpr unsigned kMostGrowth = 3;
+
+struct Cut {
+  BasicBlock* suspend;
+  BasicBlock* resume;
+  uint32_t flag;
+};
+
+class Cutter {
+ public:
+  Cutter(Function& kernel, Body& body) : kernel_(kernel), body_(body), uniformity_(find_block_uniformity(kernel)) {}
+
+  void run() {
+    split_at_cuts();
+    move_variables_to_frame();
+    SmallVector<std::pair<Instruction*, SmallVector<const Cut*>>> live;
+    for (Instruction& instruction : instructions(kernel_)) {
+      if (auto crossed = cuts_crossed_by(instruction); !crossed.empty()) live.emplace_back(&instruction, std::move(crossed));
+    }
+    // Copies are made while operands are still the original instructions.
+    SmallVector<SmallVector<Value*>> restored;
+    for (auto& [value, crossed] : live) restored.push_back(restore(*value, crossed));
+    rewire();
+    for (auto [entry, copies] : zip(live, restored)) reconnect(*entry.first, entry.second, copies);
+
+    body_.form = Form::regions;
+    body_.regions = cuts_.size() + 1;
+    body_.together = uniformity_.together;
+    body_.loop_per_region = size_of_regions() <= kMostGrowth * kernel_.getInstructionCount();
+    body_.plan.frame_bytes = alignTo(frame_bytes_, frame_alignment_);
+    body_.plan.carried = carried_;
+  }
+
+ private:
+  struct Slot {
+    bool carried;
+    uint64_t offset;  ///< in the frame, or the number of a carried word
+  };
+
+  void split_at_cuts() {
+    for (CallInst* call : all<CallInst>(kernel_)) {
+      const Primitive primitive = primitive_of(*call);
+      if (primitive != Primitive::barrier && primitive != Primitive::take_turns) continue;
+      BasicBlock* suspend = call->getParent()->splitBasicBlock(call, "suspend");
+      BasicBlock* resume = suspend->splitBasicBlock(call->getNextNode(), "restore");
+      resume->splitBasicBlock(resume->begin(), "resume");
+      cuts_.push_back({suspend, resume, primitive == Primitive::barrier ? schedule::kAtBarrier : 0});
+      call->eraseFromParent();
+    }
+    for (const Cut& cut : cuts_) cut_at_[cut.resume] = &cut;
+  }
+
+  uint64_t allocate(uint64_t bytes, Align alignment) {
+    frame_alignment_ = std::max(frame_alignment_, alignment);
+    const uint64_t offset = alignTo(frame_bytes_, alignment);
+    frame_bytes_ = offset + bytes;
+    return offset;
+  }
+
+  static Value* in_frame(IRBuilderBase& builder, uint64_t offset) {
+    return builder.CreateInBoundsPtrAdd(call_primitive(builder, Primitive::frame), builder.getInt64(offset));
+  }
+
+  /// The buffers of loops over lanes, which are vectors, never hold anything at a cut.
+  void move_variables_to_frame() {
+    for (AllocaInst* variable : all<AllocaInst>(kernel_)) {
+      if (variable->getAllocatedType()->isVectorTy()) continue;
+      IRBuilder<> builder(variable);
+      replace(*variable, in_frame(builder, allocate(*variable->getAllocationSize(kernel_.getDataLayout()), variable->getAlign())));
+    }
+  }
+
+  SmallVector<const Cut*> cuts_crossed_by(Instruction& value) const {
+    SmallVector<const Cut*> crossed;
+    if (isa<AllocaInst>(value)) return crossed;
+    SmallVector<BasicBlock*> work;
+    for (const Use& use : value.uses()) {
+      auto* phi = dyn_cast<PHINode>(use.getUser());
+      work.push_back(phi ? phi->getIncomingBlock(use) : cast<Instruction>(use.getUser())->getParent());
+    }
+    SmallPtrSet<BasicBlock*, 16> seen{value.getParent()};
+    while (!work.empty()) {
+      BasicBlock* block = work.pop_back_val();
+      if (!seen.insert(block).second) continue;
+      if (const Cut* cut = cut_at_.lookup(block)) crossed.push_back(cut);
+      append_range(work, predecessors(block));
+    }
+    return crossed;
+  }
+
+  unsigned cost_to_recompute(Value* value, unsigned depth = 0) {
+    auto* instruction = dyn_cast<Instruction>(value);
+    if (!instruction) return 0;
+    if (const auto known = costs_.find(instruction); known != costs_.end()) return known->second;
+    const bool repeatable = instruction->hasMetadata(LLVMContext::MD_invariant_load) ||
+                            (!isa<PHINode, AllocaInst>(instruction) && !instruction->mayReadOrWriteMemory() &&
+                             isSafeToSpeculativelyExecute(instruction));
+    if (!repeatable || depth > 2 * kMostRecomputed || instruction->getOpcode() == Instruction::FDiv) return kNever;
+    unsigned cost = instruction->getType()->isVectorTy() && !isa<InsertElementInst, FreezeInst>(instruction) ? 4 : 1;
+    for (Value* operand : instruction->operand_values()) cost += cost_to_recompute(operand, depth + 1);
+    // What is the same for the whole block is hoisted out of the loop over strands.
+    if (cost < kNever && !uniformity_.differing.contains(instruction)) cost = 1;
+    return costs_[instruction] = std::min(cost, kNever);
+  }
+
+  Value* recompute(Value* value, const Cut& cut) {
+    auto* instruction = dyn_cast<Instruction>(value);
+    if (!instruction) return value;
+    if (Value* known = recomputed_.lookup({instruction, &cut})) return known;
+    Instruction* copy = instruction->clone();
+    for (Use& operand : copy->operands()) operand.set(recompute(operand.get(), cut));
+    copy->insertBefore(cut.resume->getTerminator()->getIterator());
+    return recomputed_[{instruction, &cut}] = copy;
+  }
+
+  /// Masks are saved with a word for each lane, which is how they are used.
+  static Type* saved_type(Type* type) {
+    if (!type->isVectorTy() || is_packed_element(type->getScalarType())) return type;
+    return type->getWithNewBitWidth(std::max<unsigned>(32, PowerOf2Ceil(type->getScalarSizeInBits())));
+  }
+
+  Align saved_alignment(Type* type) const { return std::min(kernel_.getDataLayout().getABITypeAlign(type), Align(64)); }
+
+  Slot choose_slot(const Instruction& value) {
+    const DataLayout& layout = kernel_.getDataLayout();
+    Type* type = saved_type(value.getType());
+    const bool fits = (type->isIntOrPtrTy() || type->isFloatingPointTy()) && layout.getTypeStoreSize(type) <= 8;
+    if (uniformity_.together && !uniformity_.differing.contains(&value) && fits && carried_ < schedule::kCarriedWords) {
+      return {true, carried_++};
+    }
+    return {false, allocate(layout.getTypeAllocSize(type), saved_alignment(type))};
+  }
+
+  static Value* address_of(IRBuilderBase& builder, const Slot& slot, bool to_write) {
+    if (!slot.carried) return in_frame(builder, slot.offset);
+    const uint64_t word = slot.offset + (to_write ? schedule::kCarriedWords : 0);
+    return builder.CreateConstInBoundsGEP1_64(builder.getInt64Ty(), call_primitive(builder, Primitive::carried), word);
+  }
+
+  SmallVector<Value*> restore(Instruction& value, ArrayRef<const Cut*> crossed) {
+    if (cost_to_recompute(&value) != kNever) return map_to_vector(crossed, [&](const Cut* cut) { return recompute(&value, *cut); });
+    const Slot slot = slots_[&value] = choose_slot(value);
+    Type* type = saved_type(value.getType());
+    return map_to_vector(crossed, [&](const Cut* cut) -> Value* {
+      IRBuilder<> builder(cut->resume->getTerminator());
+      Value* saved = builder.CreateAlignedLoad(type, address_of(builder, slot, false), saved_alignment(type));
+      if (type == value.getType()) return saved;
+      return value.getType()->isIntOrIntVectorTy(1) ? builder.CreateIsNeg(saved) : builder.CreateTrunc(saved, value.getType());
+    });
+  }
+
+  /// Makes each cut a return, and the start of the function a choice among the places to resume.
+  void rewire() {
+    Type* word = Type::getInt32Ty(kernel_.getContext());
+    const auto leave = [&](Instruction* terminator, uint32_t place) {
+      IRBuilder<>(terminator).CreateRet(ConstantInt::get(word, place));
+      terminator->eraseFromParent();
+    };
+    for (ReturnInst* exit : all<ReturnInst>(kernel_)) leave(exit, schedule::kFinished);
+    BasicBlock* start = &kernel_.getEntryBlock();
+    IRBuilder<> builder(BasicBlock::Create(kernel_.getContext(), "choose", &kernel_, start));
+    SwitchInst* choice = builder.CreateSwitch(kernel_.getArg(0), start);
+    for (AllocaInst* variable : all<AllocaInst>(kernel_)) variable->moveBefore(choice->getIterator());
+    for (auto [index, cut] : enumerate(cuts_)) {
+      leave(cut.suspend->getTerminator(), (index + 1) | cut.flag);
+      choice->addCase(builder.getInt32(index + 1), cut.resume);
+    }
+  }
+
+  void reconnect(Instruction& value, ArrayRef<const Cut*> crossed, ArrayRef<Value*> restored) {
+    SSAUpdater updater;
+    updater.Initialize(value.getType(), value.getName());
+    updater.AddAvailableValue(value.getParent(), &value);
+    for (auto [cut, copy] : zip(crossed, restored)) updater.AddAvailableValue(cut->resume, copy);
+    for (Use* use : SmallVector<Use*>(make_pointer_range(value.uses()))) {
+      auto* user = cast<Instruction>(use->getUser());
+      if (isa<PHINode>(user) || user->getParent() != value.getParent()) updater.RewriteUse(*use);
+    }
+    const auto slot = slots_.find(&value);
+    if (slot == slots_.end()) return;
+    for (const Cut* cut : crossed) {
+      Value* current = updater.GetValueAtEndOfBlock(cut->suspend);
+      if (is_contained(restored, current)) continue;  // the slot still has it
+      IRBuilder<> builder(cut->suspend->getTerminator());
+      Type* type = saved_type(value.getType());
+      if (type != value.getType()) current = builder.CreateSExt(current, type);
+      builder.CreateAlignedStore(current, address_of(builder, slot->second, true), saved_alignment(type));
+    }
+  }
+
+  uint64_t size_of_regions() const {
+    uint64_t size = 0;
+    for (BasicBlock* start : successors(&kernel_.getEntryBlock())) {
+      for (const BasicBlock* block : depth_first(start)) size += block->size();
+    }
+    return size;
+  }
+
+  Function& kernel_;
+  Body& body_;
+  const BlockUniformity uniformity_;
+  SmallVector<Cut> cuts_;
+  DenseMap<const BasicBlock*, const Cut*> cut_at_;
+  DenseMap<const Instruction*, unsigned> costs_;
+  DenseMap<std::pair<const Instruction*, const Cut*>, Value*> recomputed_;
+  DenseMap<const Instruction*, Slot> slots_;
+  uint64_t frame_bytes_ = sizeof(uint32_t);  // the strand's state
+  Align frame_alignment_{4};
+  unsigned carried_ = 0;
+};
+
+}  // namespace
+
+void cut_into_regions(Function& kernel, Body& body) {
+  Type* word = Type::getInt32Ty(kernel.getContext());
+  Function* resumable = move_body(kernel, FunctionType::get(word, {word}, false));
+  resumable->getArg(0)->setName("region");
+  kernel.eraseFromParent();
+  Cutter(*resumable, body).run();
+}
+
+}  // namespace rukh::compiler

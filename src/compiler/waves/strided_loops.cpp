@@ -1,0 +1,71 @@
+// interleave_strided_loops: keeps grid-stride loops from thrashing the cache.
+//
+//   for (i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) y[i] += x[i];
+//
+// A strand that ran this loop to its end would touch one cache line in every stride, and the strides are usually a
+// power of two apart. So the strands of a block take turns at each iteration, which makes the accesses as long as the
+// block is; and each access asks for the line of its next iteration, which no hardware prefetcher would guess.
+
+#include <llvm/Analysis/ValueTracking.h>
+
+#include "compiler/support/primitives.hpp"
+#include "compiler/waves/shapes.hpp"
+
+namespace rukh::compiler {
+namespace {
+
+bool is_computed_from(const Value* value, function_ref<bool(const Instruction&)> source, unsigned depth = 6) {
+  const auto* instruction = dyn_cast<Instruction>(value);
+  if (!instruction) return false;
+  if (source(*instruction)) return true;
+  return depth != 0 && isa<BinaryOperator, CastInst, GetElementPtrInst>(instruction) &&
+         any_of(instruction->operand_values(), [&](const Value* operand) { return is_computed_from(operand, source, depth - 1); });
+}
+
+/// What the loop adds to `index` each time, if that has the grid's size in it.
+Value* grid_stride(const Loop& loop, const PHINode& index) {
+  const auto* next = dyn_cast<BinaryOperator>(index.getIncomingValueForBlock(loop.getLoopLatch()));
+  if (!next || next->getOpcode() != Instruction::Add || !is_contained(next->operand_values(), &index)) return nullptr;
+  Value* step = next->getOperand(next->getOperand(0) == &index ? 1 : 0);
+  const auto is_grid_size = [](const Instruction& call) { return primitive_of(call) == Primitive::grid_dim_x; };
+  return loop.isLoopInvariant(step) && is_computed_from(step, is_grid_size) ? step : nullptr;
+}
+
+/// Returns whether there was any access that walks along with `index`.
+bool prefetch_next_iteration(const Loop& loop, const PHINode& index, Value* step, const Shapes& shapes) {
+  SmallPtrSet<Value*, 8> fetched;
+  for (BasicBlock* block : loop.blocks()) {
+    for (Instruction& access : *block) {
+      Value* pointer = getLoadStorePointerOperand(&access);
+      const Shape shape = pointer ? shapes.of(pointer) : Shape::varying();
+      if (shape.is_varying() || shape.stride <= 0 || points_to_shared(pointer) ||
+          !is_computed_from(pointer, [&](const Instruction& source) { return &source == &index; }) || !fetched.insert(pointer).second) {
+        continue;
+      }
+      IRBuilder<> builder(&access);
+      Value* bytes = builder.CreateMul(builder.CreateSExtOrTrunc(step, builder.getInt64Ty()), builder.getInt64(shape.stride / shapes.of(&index).stride));
+      builder.CreateIntrinsic(Intrinsic::prefetch, {builder.getPtrTy()},
+                              {builder.CreatePtrAdd(pointer, bytes), builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+    }
+  }
+  return !fetched.empty();
+}
+
+}  // namespace
+
+void interleave_strided_loops(Function& kernel, const WaveLayout& layout) {
+  if (none_of(instructions(kernel), [](const Instruction& call) { return primitive_of(call) == Primitive::grid_dim_x; })) return;
+  const Shapes shapes(kernel, layout);
+  for (const Loop* loop : shapes.loops().getLoopsInPreorder()) {
+    for (const PHINode& index : loop->getHeader()->phis()) {
+      const Shape shape = shapes.of(&index);
+      Value* step = shape.is_varying() || shape.stride <= 0 ? nullptr : grid_stride(*loop, index);
+      if (!step || !shapes.of(step).is_uniform() || !prefetch_next_iteration(*loop, index, step, shapes)) continue;
+      IRBuilder<> builder(loop->getLoopLatch()->getTerminator());
+      call_primitive(builder, Primitive::take_turns);
+      break;
+    }
+  }
+}
+
+}  // namespace rukh::compiler

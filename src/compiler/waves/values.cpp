@@ -1,0 +1,193 @@
+#include "compiler/waves/values.hpp"
+
+#include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/IR/DiagnosticInfo.h>
+
+namespace rukh::compiler {
+
+Value* WaveValues::base(Value* value) const {
+  const auto entry = entries_.find(value);
+  return entry == entries_.end() ? value : entry->second.base;
+}
+
+Value* WaveValues::flag(Value* value) const { return shape(value).guarded ? entries_.at(value).flag : builder_.getTrue(); }
+
+Value* WaveValues::displaced(Value* base, Value* offsets) {
+  if (base->getType()->isPointerTy()) return builder_.CreatePtrAdd(base, offsets);
+  return builder_.CreateAdd(builder_.splat(base), offsets);
+}
+
+Value* WaveValues::offsets(Value* value) {
+  Type* type = offset_type(value->getType());
+  if (!shape(value).guarded) return builder_.steps(type, shape(value).stride);
+  const Entry& entry = entries_.at(value);
+  if (entry.root) return offsets(entry.root);
+  if (entry.offsets) return entry.offsets;
+  Value* first = builder_.splat(builder_.CreateBitOrPointerCast(entry.base, type));
+  return builder_.CreateSub(builder_.CreateBitOrPointerCast(lanes(value), first->getType()), first);
+}
+
+Value* WaveValues::general_form(Value* value) {
+  const Entry entry = entries_.at(value);
+  if (entry.root || entry.offsets) return displaced(entry.base, offsets(value));
+  return widen_operation(*this, *cast<Instruction>(value))->front();
+}
+
+Leaves WaveValues::leaves(Value* value) {
+  const Shape known = shape(value);
+  if (known.is_varying()) return entries_.at(value).leaves;
+  if (const auto found = written_.find(value); found != written_.end()) return found->second;
+
+  const auto linear = [&] {
+    return Leaves{displaced(base(value), builder_.steps(offset_type(value->getType()), known.stride))};
+  };
+  const auto general = [&] { return Leaves{general_form(value)}; };
+  Leaves result;
+  if (known.is_uniform()) {
+    result = builder_.take_apart(base(value));
+    for (Value*& leaf : result) leaf = builder_.splat(leaf);
+  } else if (!known.guarded) {
+    result = linear();
+  } else if (entries_.at(value).divides && !builder_.on_unusual_path()) {
+    result = builder_.choose(flag(value), linear, general);
+  } else {
+    result = general();
+  }
+  if (!builder_.on_side_path()) written_[value] = result;
+  return result;
+}
+
+void WaveValues::define_guarded_phi(Value* phi, Value* base, Value* flag, Value* offsets) {
+  entries_[phi] = {.base = base, .flag = flag, .offsets = offsets, .leaves = {}};
+}
+
+Instruction* WaveValues::scalar_copy(const Instruction& instruction, function_ref<Value*(Value*)> operand) {
+  Instruction* copy = instruction.clone();
+  for (Use& use : copy->operands()) use.set(operand(use.get()));
+  // What was known about aliasing was known of one thread.
+  copy->dropUnknownNonDebugMetadata({LLVMContext::MD_invariant_load});
+  return builder_.Insert(copy);
+}
+
+/// The base of a select whose lanes must all agree.
+Value* WaveValues::select_arm(SelectInst& select, Value*& holds) {
+  Value* agree[2];
+  if (Value* condition = select.getCondition(); shape(condition).is_uniform()) {
+    agree[0] = builder_.CreateFreeze(base(condition));
+    agree[1] = builder_.CreateNot(agree[0]);
+  } else {
+    Value* chosen = builder_.active(builder_.CreateFreeze(lanes(condition)));
+    agree[0] = builder_.CreateICmpEQ(builder_.bits(chosen), builder_.bits(builder_.mask()));
+    agree[1] = builder_.CreateNot(builder_.any(chosen));
+  }
+  Value* arms[] = {select.getTrueValue(), select.getFalseValue()};
+  holds = builder_.getFalse();
+  for (const unsigned side : {0, 1}) {
+    if (shape(arms[side]).stride != shape(&select).stride) continue;
+    holds = builder_.CreateOr(builder_.both(agree[side], flag(arms[side])), holds);
+  }
+  return builder_.CreateSelect(agree[0], base(arms[0]), base(arms[1]));
+}
+
+Value* WaveValues::check(Instruction& instruction, Value* result) {
+  const Check kind = shape(&instruction).check;
+  if (kind == Check::none) return builder_.getTrue();
+  const unsigned index = shape(instruction.getOperand(0)).stride != 0 ? 0 : 1;
+  Value* moving = instruction.getOperand(index);
+  const int64_t span = shape(moving).stride * (builder_.width() - 1);
+  const auto fixed = [&] { return base(instruction.getOperand(1 - index)); };
+  if (kind == Check::high_bits) {
+    return builder_.CreateIsNull(builder_.CreateAnd(fixed(), maskTrailingOnes<uint64_t>(span_bits(shape(moving), builder_.width()))));
+  }
+
+  Value* first = base(moving);
+  const unsigned bits = first->getType()->getIntegerBitWidth();
+  const bool is_signed = is_signed_operation(instruction);
+  const APInt distance(bits, span, true);
+  const APInt most = is_signed ? APInt::getSignedMaxValue(bits) : APInt::getMaxValue(bits);
+  const CmpInst::Predicate fits = span > 0 ? CmpInst::ICMP_ULE : CmpInst::ICMP_UGE;
+  Value* holds = builder_.CreateICmp(is_signed ? ICmpInst::getSignedPredicate(fits) : fits, first,
+                                     builder_.getInt((span > 0 ? most : most + 1) - distance));
+  if (kind == Check::no_wrap) return holds;
+
+  Value* last = builder_.CreateAdd(first, builder_.getInt(distance));
+  Instruction* at_last = scalar_copy(instruction, [&](Value* operand) { return operand == moving ? last : base(operand); });
+  at_last->dropPoisonGeneratingAnnotations();
+  Value* expected = kind == Check::same_result ? result : builder_.CreateAdd(result, builder_.getInt(distance));
+  holds = builder_.CreateAnd(holds, builder_.CreateICmpEQ(at_last, expected));
+  if (kind != Check::low_mask) return holds;
+  Value* next = builder_.CreateAdd(fixed(), ConstantInt::get(first->getType(), 1));
+  return builder_.CreateAnd(holds, builder_.CreateIsNull(builder_.CreateAnd(fixed(), next)));
+}
+
+void WaveValues::compute_linear(Instruction& instruction) {
+  const Shape result = shape(&instruction);
+  SmallVector<Value*> moving;
+  copy_if(instruction.operand_values(), std::back_inserter(moving), [&](Value* v) { return !shape(v).is_uniform(); });
+  if (moving.empty()) return define_base(&instruction, scalar_copy(instruction, [&](Value* v) { return base(v); }));
+
+  Entry entry;
+  entry.divides = instruction.isIntDivRem() && !isa<Constant>(instruction.getOperand(1));
+  for (Value* operand : moving) entry.divides |= shape(operand).guarded && entries_.at(operand).divides;
+  const auto* mask = instruction.getOpcode() == Instruction::And ? dyn_cast<ConstantInt>(instruction.getOperand(1)) : nullptr;
+  const auto* disjoint = dyn_cast<PossiblyDisjointInst>(&instruction);
+  if (result.check == Check::one_arm) {
+    entry.base = select_arm(cast<SelectInst>(instruction), entry.flag);
+    entries_[&instruction] = entry;
+    return;
+  }
+  if (mask && mask->getValue().getActiveBits() <= shape(moving.front()).alignment) {
+    entry.base = Constant::getNullValue(instruction.getType());  // which makes the lane number a constant vector
+  } else if (disjoint && disjoint->isDisjoint()) {
+    entry.base = builder_.CreateAdd(base(instruction.getOperand(0)), base(instruction.getOperand(1)));
+  } else {
+    // The first lane may be inactive, and then nothing that the program promised holds for it.
+    Instruction* copy = scalar_copy(instruction, [&](Value* v) { return base(v); });
+    copy->dropPoisonGeneratingAnnotations();
+    copy->dropUBImplyingAttrsAndMetadata();
+    entry.base = copy;
+    if (Constant* folded = ConstantFoldInstruction(copy, builder_.data_layout()); folded && !isa<UndefValue>(folded)) {
+      entry.base = folded;
+    }
+  }
+  entry.flag = check(instruction, entry.base);
+  for (Value* operand : moving) entry.flag = builder_.both(entry.flag, flag(operand));
+  const bool shifts = isa<GetElementPtrInst>(instruction) || instruction.getOpcode() == Instruction::Add;
+  if (result.guarded && shifts && moving.size() == 1 && moving.front() == instruction.getOperand(0) && shape(moving.front()).guarded) {
+    Value* earlier = entries_.at(moving.front()).root;
+    entry.root = earlier ? earlier : moving.front();
+  }
+  entries_[&instruction] = entry;
+}
+
+Leaves repeat_for_lanes(WaveValues& values, Instruction& instruction, bool small) {
+  WaveBuilder& builder = values.builder();
+  SmallVector<Value*> inputs;
+  SmallDenseMap<Value*, std::pair<unsigned, unsigned>> ranges;
+  for (Value* operand : instruction.operand_values()) {
+    if (values.shape(operand).is_uniform() || ranges.contains(operand)) continue;
+    const Leaves leaves = values.leaves(operand);
+    ranges[operand] = {inputs.size(), leaves.size()};
+    inputs.append(leaves);
+  }
+  const auto one_lane = [&](ArrayRef<Value*> scalars) {
+    return builder.take_apart(values.scalar_copy(instruction, [&](Value* operand) {
+      const auto range = ranges.find(operand);
+      if (range == ranges.end()) return values.base(operand);
+      return builder.put_together(operand->getType(), scalars.slice(range->second.first, range->second.second));
+    }));
+  };
+  return builder.for_each_lane(inputs, one_lane, small);
+}
+
+void remark(const WaveValues& values, const Instruction& instruction, const Twine& message) {
+  LLVMContext& context = instruction.getContext();
+  const WaveBuilder& builder = values.builder();
+  if (!builder.layout().in_rows || builder.on_unusual_path() || !context.getDiagHandlerPtr()->isMissedOptRemarkEnabled("rukh")) return;
+  const DILocation* location = instruction.getDebugLoc();
+  const auto in_headers = [](StringRef file) { return file.contains("/include/hip/") || file.contains("/lib/clang/"); };
+  while (location && location->getInlinedAt() && in_headers(location->getFilename())) location = location->getInlinedAt();
+  context.diagnose(OptimizationRemarkMissed("rukh", "Waves", DebugLoc(location), instruction.getParent()) << message.str());
+}
+
+}  // namespace rukh::compiler

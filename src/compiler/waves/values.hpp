@@ -1,0 +1,85 @@
+// What each value of the scalar function has become in the vector one.
+//
+// A varying value is its Leaves. A uniform or linear one is only its base, a scalar, and its vector is written where
+// something needs it. A guarded one also has a flag. Its general form, needed where the flag is false, is
+//
+//   base + offsets,
+//
+// where adding a uniform value changes the base alone. So an index or pointer that a loop advances keeps the same
+// offsets throughout, and the usual path computes no vector for it at all.
+#pragma once
+
+#include "compiler/waves/builder.hpp"
+#include "compiler/waves/shapes.hpp"
+
+namespace rukh::compiler {
+
+class WaveValues {
+ public:
+  WaveValues(WaveBuilder& builder, const Shapes& shapes) : builder_(builder), shapes_(shapes) {}
+
+  WaveBuilder& builder() const { return builder_; }
+  Shape shape(const Value* value) const { return shapes_.of(value); }
+
+  /// The first lane's value, of one that is not varying.
+  Value* base(Value* value) const;
+  /// Whether it really is linear: true, unless it is guarded.
+  Value* flag(Value* value) const;
+  /// Each lane's distance from the base, as an integer.
+  Value* offsets(Value* value);
+  Leaves leaves(Value* value);
+  /// The one leaf of a value of scalar type.
+  Value* lanes(Value* value) { return leaves(value).front(); }
+
+  void define_leaves(Value* value, Leaves leaves) { entries_[value].leaves = std::move(leaves); }
+  void define_base(Value* value, Value* base) { entries_[value].base = base; }
+  void define_guarded_phi(Value* phi, Value* base, Value* flag, Value* offsets);
+  /// Writes the base and flag of an instruction that is not varying.
+  void compute_linear(Instruction& instruction);
+
+  /// The instruction on the bases of its operands.
+  Instruction* scalar_copy(const Instruction& instruction, function_ref<Value*(Value*)> operand);
+
+  /// Vectors that were written on demand may not be used from another block.
+  void start_block() { written_.clear(); }
+
+  Type* offset_type(Type* type) const { return type->isPointerTy() ? builder_.getInt64Ty() : type; }
+
+ private:
+  struct Entry {
+    Value* base = nullptr;
+    Value* flag = nullptr;
+    Value* offsets = nullptr;  ///< of a phi
+    Value* root = nullptr;     ///< the value that this is a uniform distance from
+    bool divides = false;      ///< its general form is dear
+    Leaves leaves;
+  };
+
+  Value* displaced(Value* base, Value* offsets);
+  Value* general_form(Value* value);
+  Value* check(Instruction& instruction, Value* result);
+  Value* select_arm(SelectInst& select, Value*& flag);
+
+  WaveBuilder& builder_;
+  const Shapes& shapes_;
+  DenseMap<const Value*, Entry> entries_;
+  DenseMap<const Value*, Leaves> written_;
+};
+
+// The vector forms of instructions. Each returns the result's leaves.
+
+/// For an instruction that does not touch memory. Returns nothing if there is no such form.
+std::optional<Leaves> widen_operation(WaveValues& values, Instruction& instruction);
+Leaves widen_load(WaveValues& values, LoadInst& load);
+void widen_store(WaveValues& values, StoreInst& store);
+Leaves widen_atomic_update(WaveValues& values, AtomicRMWInst& update);
+/// These two return a scalar if the result is uniform.
+Value* widen_ballot(WaveValues& values, CallInst& call);
+Value* widen_shuffle(WaveValues& values, CallInst& call);
+/// For any instruction: runs it for each active lane.
+Leaves repeat_for_lanes(WaveValues& values, Instruction& instruction, bool small = false);
+
+/// -Rpass-missed=rukh: says at the user's line what `instruction` has become.
+void remark(const WaveValues& values, const Instruction& instruction, const Twine& message);
+
+}  // namespace rukh::compiler

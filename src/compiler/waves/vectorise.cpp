@@ -1,0 +1,422 @@
+// vectorise_kernel: writes the vector function, block by block, by the plan of Shapes.
+//
+//   entry: br i1 %c, label %then, label %join        entry: mask(then) = %c; mask(join) = !%c; %x = 0
+//   then:  %y = ...                             =>          if no lane of mask(then): goto join
+//          br label %join                            then:  %y = ...; %x = select mask(then), %y, %x
+//   join:  %x = phi [0, %entry], [%y, %then]         join:  mask = the entry's mask again
+//
+// Masks and phis are written as variables, which edges assign and which become SSA values at the end. A callee gets a
+// vector form of its own for each pattern of uniform arguments, with the mask as its first parameter.
+
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
+
+#include "compiler/support/primitives.hpp"
+#include "compiler/waves/values.hpp"
+
+namespace rukh::compiler {
+namespace {
+
+/// After this many patterns of uniform arguments, a function's further callers share the one with none.
+constexpr unsigned kMostVariants = 4;
+
+/// The vector forms of one kernel's callees.
+class Callees {
+ public:
+  struct Variant {
+    Function* scalar;
+    uint64_t uniform_arguments;
+    Function* vector;
+  };
+
+  explicit Callees(const WaveLayout& layout) : layout_(layout) {}
+
+  Variant find(Function& scalar, uint64_t uniform_arguments) {
+    SmallVector<Variant, 1>& known = variants_[&scalar];
+    const auto with = [&](uint64_t pattern) {
+      return find_if(known, [&](const Variant& variant) { return variant.uniform_arguments == pattern; });
+    };
+    if (with(uniform_arguments) == known.end() && known.size() >= kMostVariants) uniform_arguments = 0;
+    if (const Variant* found = with(uniform_arguments); found != known.end()) return *found;
+    known.push_back({&scalar, uniform_arguments, declare(scalar, uniform_arguments)});
+    return undefined.emplace_back(known.back());
+  }
+
+  Function* declare(Function& scalar, uint64_t uniform_arguments) const {
+    const auto widen = [&](Type* type, SmallVectorImpl<Type*>& types) {
+      for (const Leaf& leaf : leaves_of(type, scalar.getDataLayout())) types.push_back(FixedVectorType::get(leaf.type, layout_.width));
+    };
+    SmallVector<Type*> parameters;
+    SmallVector<Type*> results;
+    if (!is_kernel(scalar)) widen(Type::getInt1Ty(scalar.getContext()), parameters);
+    for (const Argument& argument : scalar.args()) {
+      if (is_uniform(argument.getArgNo(), uniform_arguments)) {
+        parameters.push_back(argument.getType());
+      } else {
+        widen(argument.getType(), parameters);
+      }
+    }
+    widen(scalar.getReturnType(), results);
+    Type* result = results.empty() ? Type::getVoidTy(scalar.getContext()) : StructType::get(scalar.getContext(), results);
+    const std::string name = (scalar.getName() + (layout_.in_rows ? ".rows" : ".any") + Twine(layout_.width)).str();
+    Function* vector = Function::Create(FunctionType::get(result, parameters, false), GlobalValue::InternalLinkage, name, scalar.getParent());
+    vector->setDoesNotThrow();
+    if (is_kernel(scalar)) vector->addFnAttr(kKernelAttribute);
+    return vector;
+  }
+
+  static bool is_uniform(unsigned argument, uint64_t pattern) { return argument < 64 && (pattern >> argument & 1) != 0; }
+
+  SmallVector<Variant> undefined;
+
+ private:
+  const WaveLayout& layout_;
+  DenseMap<Function*, SmallVector<Variant, 1>> variants_;
+};
+
+/// Skipping a block can take a definition off some paths to its uses, though only paths where no lane needs it.
+void restore_dominance(Function& function, const DominatorTree& dominators) {
+  for (Instruction* definition : all(function)) {
+    SSAUpdater updater;
+    bool started = false;
+    for (Use& use : make_early_inc_range(definition->uses())) {
+      if (dominators.dominates(definition, use)) continue;
+      if (!std::exchange(started, true)) {
+        updater.Initialize(definition->getType(), "");
+        updater.AddAvailableValue(definition->getParent(), definition);
+      }
+      updater.RewriteUse(use);
+    }
+  }
+}
+
+class Vectoriser {
+ public:
+  Vectoriser(Function& scalar, const Callees::Variant& variant, const WaveLayout& layout, Callees& callees)
+      : scalar_(scalar),
+        vector_(*variant.vector),
+        callees_(callees),
+        shapes_(scalar, layout, variant.uniform_arguments),
+        builder_(vector_, layout),
+        values_(builder_, shapes_),
+        places_(shapes_.blocks().size()) {}
+
+  void run() {
+    take_arguments();
+    declare_variables();
+    builder_.CreateBr(places_.front().block);
+    for (unsigned place = 0; place < shapes_.return_place(); ++place) write_block(place);
+    write_return();
+
+    removeUnreachableBlocks(vector_);
+    DominatorTree dominators(vector_);
+    restore_dominance(vector_, dominators);
+    PromoteMemToReg(variables_, dominators);
+  }
+
+ private:
+  using Variables = SmallVector<AllocaInst*, 2>;
+
+  struct Place {
+    BasicBlock* block;
+    AllocaInst* waiting = nullptr;    ///< the lanes that have been sent here, unless `mask` can be known otherwise
+    Value* mask = nullptr;
+    std::optional<unsigned> same_as;  ///< an earlier place with the same lanes
+    SmallVector<unsigned, 2> resets;  ///< the places whose variables start afresh here
+  };
+
+  Type* mask_type() { return builder_.wide(builder_.getInt1Ty()); }
+  AllocaInst* variable(Type* type) { return variables_.emplace_back(builder_.new_variable(type)); }
+  Value* read(AllocaInst* variable) { return builder_.CreateLoad(variable->getAllocatedType(), variable); }
+
+  Variables varying_variables(Type* type) {
+    return map_to_vector<2>(leaves_of(type, builder_.data_layout()), [&](const Leaf& leaf) { return variable(builder_.wide(leaf.type)); });
+  }
+
+  void take_arguments() {
+    Argument* next = vector_.arg_begin();
+    if (!is_kernel(scalar_)) {
+      builder_.set_mask(next++);
+    } else if (!builder_.layout().in_rows) {
+      Value* threads = builder_.getInt32(1);
+      for (const unsigned axis : {0, 1, 2}) threads = builder_.CreateMul(call_primitive(builder_, along(Primitive::block_dim_x, axis)), threads);
+      Value* left = builder_.CreateSub(threads, call_primitive(builder_, Primitive::thread_index));
+      builder_.set_mask(builder_.CreateICmpSLT(builder_.steps(builder_.getInt32Ty(), 1), builder_.splat(left)));
+    }
+    entry_mask_ = builder_.mask();
+    for (Argument& argument : scalar_.args()) {
+      if (shapes_.of(&argument).is_uniform()) {
+        values_.define_base(&argument, next++);
+        continue;
+      }
+      Leaves leaves(leaves_of(argument.getType(), builder_.data_layout()).size());
+      for (Value*& leaf : leaves) leaf = next++;
+      values_.define_leaves(&argument, leaves);
+    }
+  }
+
+  /// The closest dominator that runs once each time before the block does, so not one inside a loop that it follows.
+  unsigned opening_place(const BasicBlock* block) const {
+    const DomTreeNode* node = shapes_.dominators().getNode(block)->getIDom();
+    const auto in_other_loop = [&] {
+      const Loop* loop = shapes_.loops().getLoopFor(node->getBlock());
+      return loop && !loop->contains(block);
+    };
+    while (in_other_loop()) node = node->getIDom();
+    return shapes_.place_of(node->getBlock());
+  }
+
+  /// Whether every lane of `from` comes to `to`. `from` dominates it, so the blocks between are all that it can pass.
+  bool all_arrive(unsigned from, unsigned to) const {
+    return all_of(shapes_.blocks().slice(from, to - from), [&](const Shapes::Block& between) {
+      return !isa<ReturnInst>(between.block->getTerminator()) &&
+             all_of(successors(between.block), [&](const BasicBlock* next) { return shapes_.place_of(next) <= to; });
+    });
+  }
+
+  /// A loop keeps its lanes if nothing is pending at its header that was not before.
+  bool keeps_lanes(const Loop& loop) const {
+    SmallVector<BasicBlock*> exits;
+    loop.getExitBlocks(exits);
+    const auto& pending = shapes_.blocks()[shapes_.place_of(loop.getHeader())].pending;
+    return none_of(exits, [&](const BasicBlock* exit) { return binary_search(pending, shapes_.place_of(exit)); });
+  }
+
+  void declare_variables() {
+    for (auto [index, facts, place] : enumerate(shapes_.blocks(), places_)) {
+      place.block = builder_.new_block(facts.block ? facts.block->getName() : "return");
+      if (index == 0 || !facts.block) continue;
+      const unsigned opening = opening_place(facts.block);
+      const Loop* loop = shapes_.loops().isLoopHeader(facts.block) ? shapes_.loops().getLoopFor(facts.block) : nullptr;
+      if (facts.pending.empty()) {
+        place.same_as = 0;
+      } else if (loop ? keeps_lanes(*loop) : all_arrive(opening, index)) {
+        place.same_as = opening;
+      } else {
+        place.waiting = variable(mask_type());
+        builder_.CreateStore(Constant::getNullValue(mask_type()), place.waiting);
+      }
+      places_[opening].resets.push_back(index);
+      for (PHINode& phi : facts.block->phis()) {
+        const Shape shape = shapes_.of(&phi);
+        Variables& variables = phis_[&phi] = shape.is_varying() ? varying_variables(phi.getType()) : Variables{variable(phi.getType())};
+        if (shape.guarded) variables.append({variable(builder_.getInt1Ty()), variable(builder_.wide(values_.offset_type(phi.getType())))});
+      }
+    }
+    results_ = varying_variables(scalar_.getReturnType());
+  }
+
+  /// No lane is on its way to these places yet. Saying so keeps their variables from living round enclosing loops.
+  void reset_variables(const Place& here) {
+    for (const unsigned later : here.resets) {
+      if (places_[later].waiting) builder_.CreateStore(Constant::getNullValue(mask_type()), places_[later].waiting);
+      for (PHINode& phi : shapes_.blocks()[later].block->phis()) {
+        for (AllocaInst* variable : phis_[&phi]) builder_.CreateStore(PoisonValue::get(variable->getAllocatedType()), variable);
+      }
+    }
+  }
+
+  void write_block(unsigned index) {
+    Place& place = places_[index];
+    BasicBlock& block = *shapes_.blocks()[index].block;
+    builder_.SetInsertPoint(place.block);
+    builder_.SetCurrentDebugLocation(block.getFirstNonPHIIt()->getDebugLoc());
+    place.mask = index == 0 ? entry_mask_ : place.same_as ? places_[*place.same_as].mask : read(place.waiting);
+    builder_.set_mask(place.mask);
+    values_.start_block();
+    reset_variables(place);
+    if (shapes_.is_guarded(index)) {
+      BasicBlock* body = builder_.new_block();
+      builder_.CreateCondBr(builder_.any(place.mask), body, places_[shapes_.next_place(index, {})].block);
+      builder_.SetInsertPoint(body);
+    }
+    for (Instruction& instruction : block) {
+      builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
+      if (auto* phi = dyn_cast<PHINode>(&instruction)) {
+        read_phi(*phi);
+      } else if (instruction.isTerminator()) {
+        write_terminator(index, instruction);
+      } else {
+        write_instruction(instruction);
+      }
+    }
+  }
+
+  void read_phi(PHINode& phi) {
+    const Leaves parts = map_to_vector<2>(phis_[&phi], [&](AllocaInst* variable) { return read(variable); });
+    const Shape shape = shapes_.of(&phi);
+    if (shape.is_varying()) return values_.define_leaves(&phi, parts);
+    if (shape.guarded) return values_.define_guarded_phi(&phi, parts[0], parts[1], parts[2]);
+    values_.define_base(&phi, parts[0]);
+  }
+
+  void assign(ArrayRef<AllocaInst*> variables, ArrayRef<Value*> parts, Value* only_lanes) {
+    for (auto [variable, part] : zip_equal(variables, parts)) {
+      builder_.CreateStore(only_lanes ? builder_.CreateSelect(only_lanes, part, read(variable)) : part, variable);
+    }
+  }
+
+  void send_lanes(const BasicBlock& from, BasicBlock& to, Value* lanes) {
+    const unsigned target = shapes_.place_of(&to);
+    const bool mixes = shapes_.blocks()[target].mixes_lanes;
+    for (PHINode& phi : to.phis()) {
+      Value* value = phi.getIncomingValueForBlock(&from);
+      if (isa<UndefValue>(value)) continue;
+      const Shape shape = shapes_.of(&phi);
+      Leaves parts = shape.is_varying() ? values_.leaves(value) : Leaves{values_.base(value)};
+      if (shape.guarded) parts.append({values_.flag(value), values_.offsets(value)});
+      assign(phis_[&phi], parts, mixes ? lanes : nullptr);
+    }
+    if (AllocaInst* waiting = places_[target].waiting) builder_.CreateStore(mixes ? builder_.CreateOr(lanes, read(waiting)) : lanes, waiting);
+  }
+
+  void go_on(unsigned from, ArrayRef<unsigned> targets) { builder_.CreateBr(places_[shapes_.next_place(from, targets)].block); }
+
+  void write_terminator(unsigned index, Instruction& terminator) {
+    const BasicBlock& block = *terminator.getParent();
+    if (auto* exit = dyn_cast<ReturnInst>(&terminator)) {
+      if (exit->getReturnValue()) assign(results_, values_.leaves(exit->getReturnValue()), nullptr);
+      return go_on(index, shapes_.return_place());
+    }
+    auto* branch = dyn_cast<BranchInst>(&terminator);
+    if (!branch) {
+      builder_.CreateUnreachable();
+      return;
+    }
+    const auto targets = map_to_vector<2>(successors(&terminator), [&](const BasicBlock* to) { return shapes_.place_of(to); });
+    if (branch->isConditional() && !shapes_.of(branch->getCondition()).is_uniform()) {
+      Value* condition = builder_.CreateFreeze(values_.lanes(branch->getCondition()));
+      send_lanes(block, *branch->getSuccessor(0), builder_.active(condition));
+      send_lanes(block, *branch->getSuccessor(1), builder_.active(builder_.CreateNot(condition)));
+      return go_on(index, targets);
+    }
+    SmallVector<BasicBlock*, 2> edges{builder_.GetInsertBlock()};
+    if (branch->isConditional()) {
+      edges = {builder_.new_block(), builder_.new_block()};
+      builder_.CreateCondBr(values_.base(branch->getCondition()), edges[0], edges[1], branch->getMetadata(LLVMContext::MD_prof));
+    }
+    for (auto [side, edge] : enumerate(edges)) {
+      builder_.SetInsertPoint(edge);
+      if (side != 0) values_.start_block();
+      send_lanes(block, *branch->getSuccessor(side), builder_.mask());
+      go_on(index, targets[side]);
+    }
+  }
+
+  void write_return() {
+    builder_.SetInsertPoint(places_.back().block);
+    if (results_.empty()) {
+      builder_.CreateRetVoid();
+      return;
+    }
+    const Leaves parts = map_to_vector<2>(results_, [&](AllocaInst* variable) { return read(variable); });
+    builder_.CreateAggregateRet(parts.data(), parts.size());
+  }
+
+  /// Whether doing it once does it for all lanes.
+  bool is_done_once(const Instruction& instruction) const {
+    if (isa<FenceInst>(instruction)) return true;
+    if (isa<StoreInst, MemIntrinsic>(instruction)) {
+      return all_of(instruction.operand_values(), [&](const Value* operand) { return shapes_.of(operand).is_uniform(); }) &&
+             !isa<MemMoveInst>(instruction);
+    }
+    return is_contained({Primitive::barrier, Primitive::grid_barrier, Primitive::poll, Primitive::take_turns,
+                         Primitive::check_stack, Primitive::sleep}, primitive_of(instruction));
+  }
+
+  void write_instruction(Instruction& instruction) {
+    const Primitive primitive = primitive_of(instruction);
+    if (primitive == Primitive::wave_sync || primitive == Primitive::lock_step) {
+      builder_.CreateFence(AtomicOrdering::SequentiallyConsistent, SyncScope::SingleThread);
+    } else if (primitive == Primitive::ballot) {
+      values_.define_base(&instruction, widen_ballot(values_, cast<CallInst>(instruction)));
+    } else if (primitive == Primitive::shuffle) {
+      Value* result = widen_shuffle(values_, cast<CallInst>(instruction));
+      shapes_.of(&instruction).is_uniform() ? values_.define_base(&instruction, result) : values_.define_leaves(&instruction, {result});
+    } else if (const auto* hint = dyn_cast<IntrinsicInst>(&instruction); hint && hint->getIntrinsicID() == Intrinsic::prefetch) {
+      write_prefetch(*hint);
+    } else if (is_done_once(instruction)) {
+      values_.scalar_copy(instruction, [&](Value* v) { return shapes_.of(v).is_varying() ? Constant::getNullValue(v->getType()) : values_.base(v); });
+    } else if (!instruction.getType()->isVoidTy() && !shapes_.of(&instruction).is_varying()) {
+      values_.compute_linear(instruction);
+    } else {
+      values_.define_leaves(&instruction, widen(instruction));
+    }
+  }
+
+  /// Fetches the cache lines of a linear address. For any other it would cost more than it gains.
+  void write_prefetch(const IntrinsicInst& hint) {
+    Value* pointer = hint.getArgOperand(0);
+    const Shape shape = shapes_.of(pointer);
+    if (shape.is_varying() || shape.stride < 0 || shape.stride > 16) return;
+    for (int64_t offset = 0; offset == 0 || offset < shape.stride * builder_.width(); offset += 64) {
+      Value* line = builder_.CreatePtrAdd(values_.base(pointer), builder_.getInt64(offset));
+      values_.scalar_copy(hint, [&](Value* operand) { return operand == pointer ? line : operand; });
+    }
+  }
+
+  Leaves widen(Instruction& instruction) {
+    if (auto* load = dyn_cast<LoadInst>(&instruction)) return widen_load(values_, *load);
+    if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) return widen_atomic_update(values_, *update);
+    if (auto* store = dyn_cast<StoreInst>(&instruction)) {
+      widen_store(values_, *store);
+      return {};
+    }
+    if (Function* called = callee(instruction); called && !called->isDeclaration()) return call(cast<CallInst>(instruction), *called);
+    if (std::optional<Leaves> leaves = widen_operation(values_, instruction)) return *leaves;
+    const bool ends = callee(instruction) && callee(instruction)->doesNotReturn();
+    if (!ends) remark(values_, instruction, instruction.isAtomic() ? "this atomic operation is a loop over lanes" : "this operation is a loop over lanes");
+    return repeat_for_lanes(values_, instruction);
+  }
+
+  Leaves call(CallInst& call, Function& called) {
+    uint64_t pattern = 0;
+    for (const Use& argument : call.args()) {
+      if (argument.getOperandNo() < 64 && shapes_.of(argument).is_uniform()) pattern |= uint64_t{1} << argument.getOperandNo();
+    }
+    const Callees::Variant variant = callees_.find(called, pattern);
+    SmallVector<Value*> arguments{builder_.mask()};
+    for (const Use& argument : call.args()) {
+      const bool uniform = Callees::is_uniform(argument.getOperandNo(), variant.uniform_arguments);
+      arguments.append(uniform ? Leaves{values_.base(argument)} : values_.leaves(argument));
+    }
+    Value* result = builder_.CreateCall(variant.vector, arguments);
+    const unsigned count = result->getType()->getNumContainedTypes();
+    return map_to_vector<2>(seq(count), [&](unsigned leaf) { return builder_.CreateExtractValue(result, leaf); });
+  }
+
+  Function& scalar_;
+  Function& vector_;
+  Callees& callees_;
+  const Shapes shapes_;
+  WaveBuilder builder_;
+  WaveValues values_;
+  SmallVector<Place, 0> places_;
+  DenseMap<const PHINode*, Variables> phis_;
+  Variables results_;
+  SmallVector<AllocaInst*> variables_;
+  Value* entry_mask_ = nullptr;
+};
+
+void define(const Callees::Variant& variant, const WaveLayout& layout, Callees& callees) {
+  ValueToValueMapTy clones;
+  Function* copy = CloneFunction(variant.scalar, clones);
+  prepare_for_waves(*copy, layout);
+  Vectoriser(*copy, variant, layout, callees).run();
+  variant.vector->setSubprogram(copy->getSubprogram());
+  copy->eraseFromParent();
+}
+
+}  // namespace
+
+Function* vectorise_kernel(Function& kernel, const WaveLayout& layout) {
+  Callees callees(layout);
+  Function* vector = callees.declare(kernel, 0);
+  define({&kernel, 0, vector}, layout, callees);
+  while (!callees.undefined.empty()) define(callees.undefined.pop_back_val(), layout, callees);
+  return vector;
+}
+
+}  // namespace rukh::compiler

@@ -1,0 +1,69 @@
+// Ballots and shuffles as vector instructions. A kernel that has them runs with a whole wave in each strand.
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicsX86.h>
+
+#include "compiler/waves/values.hpp"
+
+namespace rukh::compiler {
+namespace {
+
+/// Permutes each register of `data` by each register of `sources`, and selects by the sources' upper bits.
+Value* permute_by_registers(WaveBuilder& builder, Value* data, Value* sources) {
+  const bool wide = builder.layout().isa == image::kIsaV4;
+  const unsigned size = wide ? 16 : 8;
+  const Intrinsic::ID permute = wide ? Intrinsic::x86_avx512_permvar_si_512 : Intrinsic::x86_avx2_permd;
+  const auto part = [&](Value* vector, unsigned first) { return builder.CreateShuffleVector(vector, createSequentialMask(first, size, 0)); };
+  SmallVector<Value*> results;
+  for (unsigned first = 0; first < builder.width(); first += size) {
+    Value* indices = part(sources, first);
+    SmallVector<Value*> choices;
+    for (unsigned from = 0; from < builder.width(); from += size) choices.push_back(builder.CreateIntrinsic(permute, {part(data, from), indices}));
+    for (unsigned bit = Log2_32(size); choices.size() > 1; ++bit) {
+      Value* upper = builder.CreateIsNeg(builder.CreateShl(indices, 31 - bit));
+      for (unsigned i = 0; i < choices.size() / 2; ++i) choices[i] = builder.CreateSelect(upper, choices[2 * i + 1], choices[2 * i]);
+      choices.truncate(choices.size() / 2);
+    }
+    results.push_back(choices.front());
+  }
+  return concatenateVectors(builder, results);
+}
+
+std::optional<SmallVector<int>> known_lanes(Value* sources, unsigned width) {
+  SmallVector<int> lanes;
+  for (unsigned lane = 0; lane < width; ++lane) {
+    const Constant* source = isa<Constant>(sources) ? cast<Constant>(sources)->getAggregateElement(lane) : nullptr;
+    if (!isa_and_nonnull<ConstantInt, UndefValue>(source)) return std::nullopt;
+    lanes.push_back(isa<ConstantInt>(source) ? cast<ConstantInt>(source)->getZExtValue() % width : 0);
+  }
+  return lanes;
+}
+
+}  // namespace
+
+Value* widen_ballot(WaveValues& values, CallInst& call) {
+  WaveBuilder& builder = values.builder();
+  Value* votes = builder.active(builder.CreateFreeze(values.lanes(call.getArgOperand(0))));
+  return builder.CreateZExt(builder.bits(votes), call.getType());
+}
+
+Value* widen_shuffle(WaveValues& values, CallInst& call) {
+  WaveBuilder& builder = values.builder();
+  Value* data = builder.CreateFreeze(values.lanes(call.getArgOperand(0)));
+  data = builder.blend(data, Constant::getNullValue(data->getType()));
+  if (values.shape(&call).is_uniform()) return builder.CreateExtractElement(data, values.base(call.getArgOperand(1)));
+
+  Value* sources = values.lanes(call.getArgOperand(1));
+  if (const auto lanes = known_lanes(sources, builder.width())) return builder.CreateShuffleVector(data, *lanes);
+  sources = builder.CreateFreeze(sources);
+  if (builder.layout().isa >= image::kIsaV3) return permute_by_registers(builder, data, sources);
+
+  AllocaInst* table = builder.new_variable(data->getType());
+  builder.CreateAlignedStore(data, table, table->getAlign());
+  const auto look_up = [&](ArrayRef<Value*> source) {
+    return Leaves{builder.CreateLoad(call.getType(), builder.CreateInBoundsGEP(call.getType(), table, source.front()))};
+  };
+  return builder.for_each_lane({sources}, look_up, true).front();
+}
+
+}  // namespace rukh::compiler

@@ -1,0 +1,58 @@
+// The wave compiler: turns the code of one thread into code for a strand of consecutive threads, one to a SIMD lane.
+//
+// For each kernel and layout it prepares a copy of the scalar code (prepare.cpp, private_arrays.cpp), finds how each
+// value differs between lanes and how lanes part and join (shapes.cpp), writes the vector code (vectorise.cpp), and
+// cuts that at its barriers (regions.cpp). Every instruction has a vector form or falls back to a loop over the
+// active lanes, so no kernel is refused.
+#pragma once
+
+#include "compiler/cpu/entry.hpp"
+#include "image/image.hpp"
+
+namespace rukh::compiler {
+
+/// Which threads share a strand.
+struct WaveLayout {
+  unsigned width;  ///< the wave size if the kernel could tell, and else whatever suits the instruction set
+  unsigned wave_size;
+  /// The width divides blockDim.x. Then every strand is full, its x counts up from a multiple of the width, and its y
+  /// and z are uniform. Otherwise strands run on through the rows, and the block's last one may be partly empty.
+  bool in_rows;
+  image::Isa isa;
+};
+
+/// Adds vector code for the kernel and its callees, and returns the ways to run it.
+SmallVector<Body, 2> form_waves(Function& kernel, image::Isa isa, const Target& target);
+
+/// Inlines the functions that lead to a barrier, where that is possible and does not blow up the code.
+void inline_barriers(Module& module);
+
+/// Rewrites scalar code into the forms that the vectoriser expects.
+void prepare_for_waves(Function& function, const WaveLayout& layout);
+
+/// Marks an alloca in which a vector access at one index stays within bounds, whichever lanes are active.
+inline constexpr StringLiteral kInterleaved = "rukh.interleaved";
+
+/// Replaces each alloca by one that holds the variable of every lane.
+void widen_private_arrays(Function& function, unsigned width);
+
+/// Makes the strands of a block take turns in loops that stride over the block or the grid.
+void interleave_strided_loops(Function& kernel, const WaveLayout& layout);
+
+/// The vector form of a kernel that takes no arguments.
+Function* vectorise_kernel(Function& kernel, const WaveLayout& layout);
+
+/// Turns a vector kernel into a function that runs from one barrier to the next. Requires that no callee has one.
+void cut_into_regions(Function& kernel, Body& body);
+
+/// Whether all strands of a block reach the same barriers, and which values are then the same in all of them.
+struct BlockUniformity {
+  bool together = true;
+  DenseSet<const Value*> differing;
+};
+BlockUniformity find_block_uniformity(Function& kernel);
+
+/// Just before code generation: keeps masks in full-width vector registers where there are no mask registers.
+void widen_masks(Function& function);
+
+}  // namespace rukh::compiler
