@@ -11,11 +11,11 @@ A table has [section] lines, and entries of three lines (the last may continue o
       size n, in x incx, ...         the parameters of the plain form, after the handle
 
 A C name is followed by the precisions that fill in its `?`, or by the template's type arguments, as in `csscal:c,s`.
-Each has a plain, a batched and a strided form, and a 64-bit twin of each. The options -batch and -64 leave those out,
-and +workspace marks a routine that answers size queries itself.
+Each has a plain, a batched and a strided form, and a 64-bit twin of each. The options -plain, -batch and -64 leave those
+out, and +workspace marks a routine that answers size queries itself.
 
 A parameter is `KIND[:TYPE] NAME...`. TYPE is T (the first type argument, and the default), U (the second, or else the
-first), R (T's real type), I (the index type) or void. The kinds are:
+first), R (T's real type), I (the index type) or a precision. The kinds are:
 
     operation, fill, side, ...       the rocblas_ enumeration of that name
     size, int32, uint32              an index of the form's width, or a fixed integer
@@ -101,8 +101,9 @@ class Routine:
 
     def forms(self) -> Iterator[Form]:
         for wide in (False,) if "-64" in self.options else (False, True):
-            for batch in ("plain",) if "-batch" in self.options else ("plain", "batched", "strided"):
-                yield Form(batch, wide)
+            for batch, option in (("plain", "-plain"), ("batched", "-batch"), ("strided", "-batch")):
+                if option not in self.options:
+                    yield Form(batch, wide)
 
     def c_name(self, library: str, form: Form) -> str:
         stem = self.name.removesuffix("_ex")
@@ -116,7 +117,8 @@ class Routine:
     def add_parameter(self, text: str, letters: list[str]) -> None:
         head, name, *rest = text.split() if text != "count" else ("count", "batch_count")
         kind, _, type_name = head.partition(":")
-        letter = {"": letters[0], "U": letters[-1], "R": PRECISIONS[letters[0]].real}.get(type_name, "void")
+        named = {"": letters[0], "U": letters[-1], "R": PRECISIONS[letters[0]].real, "I": "void"}
+        letter = named.get(type_name, type_name)
         element = PRECISIONS[letter]
         const = "const " if kind in ("in", "scalar", "const_pivots") else ""
 

@@ -11,6 +11,13 @@ int main(int argc, char** argv) {
 
   app.add_subcommand("info", "List the devices and the settings")->callback([&] { status = rukh::tools::info(); });
 
+  std::string filter;
+  bool json = false;
+  CLI::App* bench = app.add_subcommand("bench", "Measure the speed of rocBLAS and rocSOLVER on this machine");
+  bench->add_option("filter", filter, "Run only the cases whose names contain this");
+  bench->add_flag("--json", json, "Print JSON in place of a table");
+  bench->callback([&] { status = rukh::tools::bench(filter, json); });
+
   CLI11_PARSE(app, argc, argv);
   return status;
 }

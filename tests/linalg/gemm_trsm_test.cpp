@@ -75,6 +75,15 @@ TEST(Gemm, SkinnyShapes) {
   });
 }
 
+TEST(Gemm, OneLongOperandInEveryTransposition) {
+  for (const bool tall : {true, false}) {
+    sweep("sd", 9, [&](Trial& t) {
+      t.set_count(1);
+      check_gemm(t, tall ? 1100 : 9, tall ? 9 : 1100, 300);
+    });
+  }
+}
+
 TEST(Gemm, ManySmallProblems) {
   sweep("sdcz", 6, [](Trial& t) {
     const Index n = std::array{16, 2, 8, 5, 32, 17}[t.number];

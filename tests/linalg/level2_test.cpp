@@ -104,6 +104,24 @@ TEST(Gemv, LongAndThin) {
   });
 }
 
+TEST(Gemv, OnSixteenBitNumbers) {
+  for (const std::string letters : {"hsh", "hss", "tst", "tss"}) {
+    sweep(letters[0] == 'h' ? "h" : "b", 12, [&](Trial& t) {
+      t.set_count(2);
+      const auto [m, n] = std::array{t.size(150), t.size(1500)};
+      const rocblas_operation op = t.operation();
+      Array &a = t.matrix(m, n), &x = t.vector(op == kNone ? n : m, t.increment());
+      Array &y = t.vector(op == kNone ? m : n, t.increment(), letters[2] == 's' ? 's' : t.type),
+            &alpha = t.any_scalar('s'), &beta = t.any_scalar('s');
+      t.call("rocblas_" + letters + "gemv", {op, m, n, alpha, a, x, beta, y});
+      t.expect({&y}, y.type == 's' ? sum_roundings(x.cols) : 1, [&](Index b) {
+        cblas_zgemv(CblasColMajor, cblas(op), m, n, alpha.data(0), a.data(b), a.step, x.data(b), x.step, beta.data(0),
+                    y.data(b), y.step);
+      });
+    });
+  }
+}
+
 TEST(Gbmv, MatchesBlas) {
   sweep("sdcz", kTrials, [](Trial& t) {
     const auto [m, n] = std::array{order(t), order(t)};

@@ -1,4 +1,4 @@
-// The rules of the matrix routines that take their types as arguments, and of hgemm, which is one case of them.
+// The rules of the matrix routines that take their types as arguments, and of those on 16-bit numbers.
 #include "linalg/blas/mixed.hpp"
 #include "linalg/core/datatypes.hpp"
 #include "linalg/routines/level3.hpp"
@@ -58,6 +58,22 @@ void narrow_gemm(Call& call, rocblas_operation op_a, rocblas_operation op_b, Ind
   const Product<T, T> product(op_a, op_b, m, n, k, a, b, {c.start, c.count, c.step}, c);
   if (product.d.empty() || (product_scalar(call, alpha, k).known_to_be(0) && call.scalar(beta).known_to_be(1))) return;
   multiply_into(call, alpha, beta, product);
+}
+
+template <class In, class Out>
+void narrow_gemv(Call& call, rocblas_operation op, Index m, Index n, const float* alpha_at, Array<const In> as,
+                 Array<const In> xs, const float* beta_at, Array<Out> ys) {
+  require_sizes(as.step >= 1);
+  const auto a = apply(op, as.matrices(m, n));
+  const auto x = xs.checked_vectors(a.cols);
+  const auto y = ys.checked_vectors(a.rows);
+  if (a.empty()) return;
+  const Scalar<float> alpha = call.scalar(alpha_at), beta = call.scalar(beta_at);
+  if (alpha.known_to_be(0) && beta.known_to_be(1)) return;
+  const Matrices<const In> x_column{x.start, x.count, x.size, 1, x.stride, 1};
+  const Matrices<Out> y_column{y.start, y.count, y.size, 1, y.stride, 1};
+  call.run({reads(a).times(alpha), reads(x).times(alpha), updates(y).times(beta)},
+           [=](auto& device) { widening_gemm(device, alpha, a, x_column, beta, y_column, y_column); });
 }
 
 // There is one solution for each problem, so the algorithm, the solution index and the flags change nothing.
