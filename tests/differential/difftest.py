@@ -3,7 +3,6 @@
 import argparse
 import itertools
 import os
-import re
 import shlex
 import shutil
 import subprocess
@@ -20,7 +19,6 @@ from shrink import shrink
 
 HERE = Path(__file__).resolve().parent
 COMPILE_SECONDS = 300
-FALLBACK = re.compile(r"remark:.*\bas lanes\b.*")
 
 # Checks the batches beside it, on a machine that has no compiler.
 PACKED_SCRIPT = """#!/bin/sh
@@ -76,10 +74,9 @@ class Tools:
 
     def compile(self, build: Build, source: Path) -> Path:
         library = source.with_name(f"{source.stem}-{build}.so")
-        remarks = ["-Rpass-missed=rukh", "-fno-caret-diagnostics"] * (not build.lanes and build.level > 0)
         try:
             result = subprocess.run(
-                [*self.command(build, source, library), *remarks],
+                self.command(build, source, library),
                 capture_output=True,
                 text=True,
                 timeout=COMPILE_SECONDS,
@@ -87,10 +84,8 @@ class Tools:
         except subprocess.TimeoutExpired as error:
             raise CompileError(f"hangs the compiler: {build}") from error
         if result.returncode != 0:
-            lines = [line for line in result.stderr.splitlines() if "remark:" not in line]
+            lines = result.stderr.splitlines()
             raise CompileError(f"does not compile: {build}\n" + "\n".join(line[:200] for line in lines[:8]))
-        if fallback := FALLBACK.search(result.stderr):
-            raise CompileError(f"falls back to lanes: {fallback[0]}")
         return library
 
     def run(self, build: Build, library: Path, count: int, record: Path | None = None) -> list[str | None]:

@@ -21,8 +21,8 @@ BLOCKS = [(32, 1, 1), (64, 1, 1), (128, 1, 1), (256, 1, 1), (1, 1, 1), (37, 1, 1
 BLOCKS += [(32, 4, 1), (8, 8, 2), (7, 5, 1), (3, 5, 7), (33, 3, 1), (1, 70, 1), (64, 2, 2)]
 GRIDS = [(1, 1), (2, 1), (3, 1), (2, 2)]
 
-# Expressions by type. U, W, F, D and B are operands of type u32, u64, float, double and bool. Where a form has a
-# choice [a|b], one is picked.
+# Expressions by type. U, W, F, D, B and X are operands: u32, u64, float, double, bool and an index. Where a form has
+# a choice [a|b], one is picked.
 PURE = {
     "U": [
         *["(U [+|-|*|^|&|+|^] U)"] * 5,
@@ -77,13 +77,37 @@ VARYING = {
         "in[id [+ 0|+ 3|* 2|* 3 + 1|/ 4|^ 5]]",
         "in[int(id) + int(U & 15)]",
         "in[threads - id]",
+        *["in[u16(X)]", "load_below(in, X, [50|65536])", "centre(in)[short(X)]", "X"] * 2,
+        "centre(in)[int(I) * [-1|-2|-3|2|4|7] + int(s0 % 9)]",
+        "centre(in)[int(I) - int(s1 % 64) - int(threadIdx.y) * [1|16|64]]",
+        "((const Quad*)in)[I].[a|b|d]",
+        "((const Triple*)in)[u8(X)].[a|c]",
         "in[[u8|u16](id + [p1|s1|U])]",
         "(in + 128)[i8(t + [p0|j0|100])]",
         "load_below(in, id + p1, [40|5000])",
         "u32(((const [u8|short]*)in)[id + [1|i0 % 16|j0]])",
     ],
-    "W": ["((const u64*)in)[id]"],
-    "B": ["([t|id|threadIdx.x|id + p1] [<|>=] [1|5|20|32|40|64|size / 2|U % 64])"] * 3 + ["(t == [0|33|size - 1])"],
+    "W": ["((const u64*)in)[id]", "u64(long(int(X)))"],
+    # Indices as programs compute them, which the vectoriser guesses to be uniform or consecutive.
+    "X": [
+        "(I [/|%] N)",
+        "u32(int(I - N) [/|%] int(N))",
+        "((I + [1|N|p1]) % N)",
+        "(I / N * [64|N] + I % N)",
+        "(I [&|^|&] (N - 1))",
+        "(I [^|^|+|-|*] N)",
+        "(I [>>|<<] [1|3|5|j0 % 8])",
+        "(N - I)",
+        "(2 * I - (I & (N - 1)))",
+        "__builtin_elementwise_[min|max](I, N)",
+        "u32(clamp(int(I) - int(N % 9), 0, N))",
+        "previous(I)",
+        "(I < N ? I : I - N)",
+        "(X [+|-] [1|N|X])",
+    ],
+    "B": ["(X [<|==|>=] [0|1|7|N])", "(int(X) < int(N))"]
+    + ["([t|id|threadIdx.x|id + p1] [<|>=] [1|5|20|32|40|64|size / 2|U % 64])"] * 3
+    + ["(t == [0|33|size - 1])"],
 }
 WAVES = {
     "U": [
@@ -104,6 +128,7 @@ UNIFORM_LEAVES = {
     "B": ["([s0|p0|j0|blockIdx.x] % 2 == 0)"],
     "F": ["[0.5|3.0|0.1|1e-38|1e30]f", "float(p0)"],
     "D": ["[0.1|7.0]", "double(s0)"],
+    "X": ["N"],
 }
 VARYING_LEAVES = {
     "U": ["[u0|u1|u2|u3]"] * 4 + ["[t|id|i0|i1|i2]"] * 2 + ["[threadIdx.x|threadIdx.y|threadIdx.z|__lane_id()]"],
@@ -111,6 +136,13 @@ VARYING_LEAVES = {
     "B": ["([u0|u1|u2|u3|t|id] % [2|3] == 0)"] * 3,
     "F": ["[f0|f1]"] * 4,
     "D": ["d0"] * 4,
+    "X": ["I"] * 4,
+}
+
+# I is a thread's index, and N a positive size that is uniform. They are text, so that shrinking keeps those promises.
+WORDS = {
+    "I": "[t|t|id|id|threadIdx.x|__lane_id()|(id + j0 % 4 * threads)]",
+    "N": "[4u|16u|32u|48u|64u|size|blockDim.x|(1 + p0 % 100)|(1 + s0 % 40)|(1u << p0 % 8)|(1u << j0 % 8)]",
 }
 
 # Each region of the output has one fixed way of giving its words to threads.
@@ -121,6 +153,8 @@ STORES = [
     "((u8*)OUT(5))[id] += U;",
     "((u64*)OUT(6))[id] ^= W;",
     "for (u32 g = id; g < 1000 - p0 % 600; g += threads) OUT(8)[g] += in[g] + U;",
+    "((Quad*)OUT(16))[id] = [((const Quad*)in)[u8(X)]|((const Quad*)in)[id + 1]|Quad{U, u0, u1, 7}];",
+    "((Triple*)OUT(20))[threads - 1 - id] = [((const Triple*)in)[I]|Triple{U, u2, 5}];",
     "if (t == 0) OUT(9)[id / size] += U;",
 ]
 ATOMICS = ["atomicAdd(OUT(10) + [0|U % 8|t], U);", "atomicMax(OUT(11) + U % 4, U);"]
@@ -178,12 +212,15 @@ class Generator:
             children.append(self.expression(match[0], place, depth, uniform))
             return f"${len(children) - 1}"
 
-        text = re.sub(r"\b[UWFDB]\b", operand, self.choose(form))
+        text = self.choose(form)
+        for letter, word in WORDS.items():
+            text = re.sub(rf"\b{letter}\b", self.choose(word), text)
+        text = re.sub(r"\b[UWFDBX]\b", operand, text)
         return Node(kind, text.replace(" OR ", " || "), children)
 
     def expression(self, kind: str, place: Place, depth: int, uniform: bool) -> Node:
-        uniform = uniform or self.random.random() < 0.1
-        if depth == 0 or self.random.random() < (0.1 if kind == "B" else 0.35):
+        uniform = uniform or (kind != "X" and self.random.random() < 0.1)
+        if depth < (kind != "X") or self.random.random() < (0.1 if kind in "BX" else 0.35):
             forms = UNIFORM_LEAVES[kind] + ([] if uniform else VARYING_LEAVES[kind])
             return self.fill(kind, self.random.choice(forms), place)
         tables = [PURE]
@@ -191,7 +228,7 @@ class Generator:
         if not uniform:
             tables += [VARYING] + [WAVES] * ("waves" in self.features and place.waves)
             tables += [{"U": ["own[[U|i0|j0] & 7]", "lent[U & 3]"]}] * ("arrays" in self.features)
-            tables += [{"U": ["board[[U|t + 1|size - 1 - t|t ^ 1|0] % size]"] * 12}] * (place.shared == "read")
+            tables += [{"U": ["board[([U|X|X|t + 1|size - 1 - t|t ^ 1|0]) % size]"] * 12}] * (place.shared == "read")
         form = self.random.choice([form for table in tables for form in table.get(kind, [])])
         return self.fill(kind, form, place, depth - 1, uniform=uniform)
 
@@ -222,6 +259,7 @@ class Generator:
         forms = ["[u0|u1|u2|u3] [=|+=|^=] U;"] * 8 + ["w0 [=|+=] W;", "[u0|u1|u2|u3] = [1|2|s0];"]
         forms += ["[f0|f1] [=|+=] F;", "[f0|f1] = F;", "d0 [=|*=] D;"] * ("floats" in on)
         forms += ["own[[U|i0|j0|3] & 7] [=|+=] U;", "own[U & 7] = U;", "lent[U & 3] ^= U;"] * ("arrays" in on)
+        forms += ["__builtin_memcpy([own|own + 4|lent], in + [id * 4|u16(U)], [8|12|16]);"] * ("arrays" in on)
         forms += ["board[t] [=|+=] U;"] * 12 * (place.shared == "own")
         forms += ["atomicAdd(board + [U|0|t / 2] % size, U);"] * 12 * (place.shared == "atomic")
         if place.kernel:
@@ -286,14 +324,17 @@ class Generator:
         return replace(node, transparent="break;" not in str(body) and "continue;" not in str(body))
 
     def tangle(self, place: Place) -> Node:
-        """A loop with two entries."""
+        """Blocks that jump to one another at random: cycles with several entries, and cycles within them."""
         self.labels += 1
         inner = replace(place.diverged(), waves=False, loop="")
-        form = (
-            "i# = 0;\nif (B) goto b~;\na~: {\n$0}\nif (++i# < 4 && B) goto a~;\nb~: {\n$1}\nif (++i# < 5 && B) goto a~;"
-        )
-        form = form.replace("#", str(place.depth)).replace("~", str(self.labels))
-        return replace(self.statement_of(form, inner, self.block(inner, 2), self.block(inner, 2)), transparent=True)
+        count = self.random.randint(2, 4)
+        counter, labels = f"i{place.depth}", [f"at{self.labels}_{k}" for k in range(count + 1)]
+        form = f"{counter} = 0;\nif (B) goto {self.random.choice(labels[1:count])};\n"
+        for k in range(count):
+            target = self.random.choice(labels if k < count - 1 else labels[:1])
+            form += f"{labels[k]}: {{\n${k}}}\nif (++{counter} < {4 + k} && B) goto {target};\n"
+        blocks = [self.block(inner, 1 + (count == 2)) for _ in range(count)]
+        return replace(self.statement_of(f"{form}{labels[count]}:;", inner, *blocks), transparent=True)
 
     def variable_array(self, place: Place) -> Node:
         form = (
@@ -305,7 +346,7 @@ class Generator:
         inner = replace(place.inside(), loop="")
         write = self.block(replace(inner, shared=self.random.choice(["own", "own", "atomic"])), 2)
         reading = replace(inner, shared="read")
-        form = "$0__syncthreads();\n$1[u0|u1|u2|u3] += board[[U|t + 1|size - 1 - t] % size];\n__syncthreads();"
+        form = "$0__syncthreads();\n$1[u0|u1|u2|u3] += board[([U|t + 1|size - 1 - t]) % size];\n__syncthreads();"
         return self.statement_of(form, reading, write, self.block(reading, 2))
 
     def function(self, waves: bool, recursive: bool = False) -> str:

@@ -28,6 +28,13 @@ extern "C" __device__ float __ocml_sin_f32(float), __ocml_cos_f32(float), __ocml
   double d0 = 3;                                                                                        \
   u32 own[8] = {}, lent[4] = {}
 
+struct alignas(16) Quad {
+  u32 a, b, c, d;
+};
+struct Triple {
+  u32 a, b, c;
+};
+
 #define OUT(region) (output->words + (region) * kMostThreads)
 
 #define HELPER static __device__ inline
@@ -40,6 +47,10 @@ HELPER u32 quotient(u32 a, u32 b) { return b ? a / b : a; }
 HELPER u32 signed_remainder(int a, int b) { return b == 0 || b == -1 ? a : a % b; }
 HELPER u64 wide_quotient(u64 a, u64 b) { return b ? a / b : a; }
 HELPER u32 load_below(const u32* in, u32 index, u32 limit) { return index < limit ? in[index] : index; }
+/// Any short is an index into this.
+HELPER const u32* centre(const u32* in) { return in + kInputWords / 2; }
+HELPER int clamp(int x, int least, int most) { return x < least ? least : x > most ? most : x; }
+HELPER u32 previous(u32 i) { return i > 0 ? i - 1 : 0; }
 HELPER float lesser(float a, float b) { return a < b ? a : b; }
 template <class T>
 HELPER u32 saturated(T x) {

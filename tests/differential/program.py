@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -20,10 +21,7 @@ class Node:
     def __str__(self) -> str:
         if self.kind == BLOCK:
             return "".join(f"{child}\n" for child in self.children)
-        text = self.text
-        for i, child in enumerate(self.children):
-            text = text.replace(f"${i}", str(child))
-        return text
+        return re.sub(r"\$(\d+)", lambda hole: str(self.children[int(hole[1])]), self.text)
 
     def walk(self) -> Iterator[Node]:
         yield self

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from program import BLOCK, FIXED, STATEMENT, Node, Program
 
-CONSTANTS = {"U": "1u", "W": "1ull", "F": "1.0f", "D": "1.0", "B": "true"}
+CONSTANTS = {"U": "1u", "W": "1ull", "F": "1.0f", "D": "1.0", "B": "true", "X": "t"}
 CANDIDATES = 24  # Compiled together, as starting the compiler costs more than a kernel.
 
 Cut = tuple[Node, Node]
