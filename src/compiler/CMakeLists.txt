@@ -67,3 +67,8 @@ set_source_files_properties(driver/toolchain.cpp PROPERTIES
 set_target_properties(hipcc PROPERTIES LINK_DEPENDS "${RUKH_BITCODE}")
 add_dependencies(hipcc rukh_bitcode rukh_headers)
 rukh_ship(hipcc)
+
+add_executable(rukh-opt EXCLUDE_FROM_ALL tools/rukh_opt.cpp)
+target_link_libraries(rukh-opt PRIVATE rukh_compiler)
+target_compile_definitions(rukh-opt PRIVATE RUKH_BITCODE_FOLDER="${RUKH_PREFIX}/lib/rukh")
+add_dependencies(rukh-opt rukh_bitcode)

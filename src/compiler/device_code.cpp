@@ -4,6 +4,7 @@
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/WithColor.h>
@@ -31,11 +32,11 @@ class Reporter final : public DiagnosticHandler {
     std::string where = source_;
     std::string message;
     if (const auto* unsupported = dyn_cast<DiagnosticInfoUnsupported>(&info)) {
-      if (unsupported->isLocationAvailable()) where = unsupported->getLocationStr();
+      where = locate(*unsupported);
       message = unsupported->getMessage().str();
     } else if (const auto* remark = dyn_cast<DiagnosticInfoOptimizationBase>(&info)) {
       if (!isMissedOptRemarkEnabled(remark->getPassName())) return true;
-      if (remark->isLocationAvailable()) where = remark->getLocationStr();
+      where = locate(*remark);
       message = remark->getMsg() + " [-Rpass-missed=rukh]";
     } else {
       raw_string_ostream stream(message);
@@ -53,6 +54,15 @@ class Reporter final : public DiagnosticHandler {
   }
 
  private:
+  std::string locate(const DiagnosticInfoWithLocationBase& info) const {
+    if (!info.isLocationAvailable()) return source_;
+    // Clang records a path as relative to whatever it has in common with the working folder.
+    const DiagnosticLocation place = info.getLocation();
+    const std::string file =
+        sys::fs::exists(place.getRelativePath()) ? place.getRelativePath().str() : place.getAbsolutePath();
+    return (file + ":" + Twine(place.getLine()) + ":" + Twine(place.getColumn())).str();
+  }
+
   std::string source_;
   bool remarks_;
   std::set<std::string> printed_;

@@ -36,9 +36,9 @@ std::string ScopedFile::temporary(StringRef extension) {
   return path.str().str();
 }
 
-std::string ScopedFile::read() const {
-  const auto buffer = MemoryBuffer::getFile(path_);
-  if (!buffer) throw Failure("cannot read " + path_ + ": " + buffer.getError().message());
+std::string read_file(const std::string& path) {
+  const auto buffer = MemoryBuffer::getFile(path);
+  if (!buffer) throw Failure("cannot read " + path + ": " + buffer.getError().message());
   return (*buffer)->getBuffer().str();
 }
 

@@ -22,7 +22,7 @@ class ScopedFile {
   static std::string temporary(llvm::StringRef extension);
 
   const std::string& path() const { return path_; }
-  std::string read() const;
+
   void keep() { kept_ = true; }
 
  private:
@@ -30,6 +30,7 @@ class ScopedFile {
   bool kept_ = false;
 };
 
+std::string read_file(const std::string& path);
 void write_file(const std::string& path, llvm::StringRef bytes);
 
 /// A running program. No shell sees its words.

@@ -117,11 +117,19 @@ class Toolchain {
     return line_.dependency_file.value_or(with_extension(product(source), "d"));
   }
 
-  Words dependency_flags(const Source& source, const std::string& file) const {
+  Words dependency_flags(const Source& source) const {
     if (!writes_dependencies() && !line_.dependency_file) return line_.dependencies;
-    Words flags = line_.dependencies + Words{"-MF", file};
+    Words flags = line_.dependencies + Words{"-MF", dependency_file(source)};
     const auto names_target = [](StringRef flag) { return flag.starts_with("-MT") || flag.starts_with("-MQ"); };
     return !writes_dependencies() || any_of(flags, names_target) ? flags : flags + Words{"-MQ", product(source)};
+  }
+
+  /// Clang's driver gives the -M flags to the host pass alone.
+  Words device_dependency_flags(const std::string& file) const {
+    if (!writes_dependencies()) return {};
+    Words flags{"-Xclang", "-dependency-file", "-Xclang", file, "-Xclang", "-MT", "-Xclang", "_"};
+    if (is_contained(line_.dependencies, "-MD")) flags = flags + Words{"-Xclang", "-sys-header-deps"};
+    return is_contained(line_.dependencies, "-MP") ? flags + Words{"-Xclang", "-MP"} : flags;
   }
 
   bool compile(const Source& source, const std::string& output) const {
@@ -131,7 +139,7 @@ class Toolchain {
     erase_if(flags, [](StringRef flag) { return flag.starts_with("-std=") && flag.contains("++"); });
     const std::string language =
         source.language.empty() && StringRef(source.path).ends_with(".c") ? "c" : source.language;
-    return run(clang() + flags + dependency_flags(source, dependency_file(source)) + stop_flag() +
+    return run(clang() + flags + dependency_flags(source) + stop_flag() +
                Words{"-o", output, "-x", language.empty() ? "none" : language, source.path});
   }
 
@@ -178,7 +186,7 @@ class Toolchain {
 
   bool compile_hip(const Source& source, const std::string& output) const {
     const Words flags = hip_flags(source);
-    Words host_pass = dependency_flags(source, dependency_file(source)) + stop_flag() + Words{"-o", output};
+    Words host_pass = dependency_flags(source) + stop_flag() + Words{"-o", output};
     const bool host_text = !line_.device_only && line_.stop == Stop::assembly;
     if (line_.host_only || line_.stop == Stop::preprocessed || host_text) {
       return run(flags + host_pass +
@@ -192,11 +200,11 @@ class Toolchain {
     const ScopedFile messages(ScopedFile::temporary("txt"));
     const ScopedFile device_dependencies(ScopedFile::temporary("d"));
     Diagnostics diagnostics;
-    const bool parsed = Process(flags + dependency_flags(source, device_dependencies.path()) +
+    const bool parsed = Process(flags + device_dependency_flags(device_dependencies.path()) +
                                     device_pass(bitcode.path()) + Words{source.path},
                                 line_.verbose, &messages)
                             .succeeded();
-    diagnostics.print(messages.read());
+    diagnostics.print(read_file(messages.path()));
     if (!parsed) return false;
 
     // The host pass writes the real output, so that what Clang names after it (coverage notes, split DWARF) is right.
@@ -205,7 +213,7 @@ class Toolchain {
       host.emplace(flags + host_pass + Words{"--offload-host-only", source.path}, line_.verbose, &messages);
     const std::optional<std::string> code = line_.stop == Stop::checked ? "" : compile_device_code(bitcode);
     const bool hosted = !host || host->succeeded();
-    if (host) diagnostics.print(messages.read());
+    if (host) diagnostics.print(read_file(messages.path()));
     if (!code || !hosted) return false;
 
     if (line_.device_only) {
@@ -213,7 +221,7 @@ class Toolchain {
     } else if (line_.stop != Stop::checked && sys::fs::is_regular_file(output) && !add_to_object(output, *code)) {
       return false;
     }
-    if (writes_dependencies()) add_dependencies(dependency_file(source), device_dependencies.read());
+    if (writes_dependencies()) add_dependencies(dependency_file(source), read_file(device_dependencies.path()));
     object.keep();
     return true;
   }
@@ -224,12 +232,11 @@ class Toolchain {
     return run({kLinker, "-r", "--threads=1", "-o", object, object, device.path()});
   }
 
-  /// A second rule for the same target, where the device pass read other headers than the host pass.
-  static void add_dependencies(const std::string& path, const std::string& rule) {
-    ScopedFile file(path);
-    file.keep();
-    const std::string known = sys::fs::is_regular_file(path) ? file.read() : "";
-    if (known != rule) write_file(path, known + rule);
+  /// A second rule for the same targets, as the device pass may have read headers that the host pass did not.
+  static void add_dependencies(const std::string& path, StringRef device_rule) {
+    if (!sys::fs::is_regular_file(path)) return;
+    const std::string host_rule = read_file(path);
+    write_file(path, host_rule + host_rule.substr(0, host_rule.find(": ")) + device_rule.drop_front().str());
   }
 
   const CommandLine& line_;

@@ -1,0 +1,134 @@
+// rukh-opt: runs the compiler's passes by name on a file of IR, for their tests.
+
+#include <llvm/IR/Verifier.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/SourceMgr.h>
+
+#include <map>
+
+#include "compiler/cpu/cpu.hpp"
+#include "compiler/lower/lower.hpp"
+#include "compiler/nvptx/nvptx.hpp"
+#include "compiler/support/bitcode.hpp"
+#include "compiler/support/shared_memory.hpp"
+#include "compiler/waves/shapes.hpp"
+
+using namespace rukh;
+using namespace rukh::compiler;
+
+namespace {
+
+cl::opt<std::string> input(cl::Positional, cl::Required, cl::desc("<IR file>"));
+cl::list<std::string> names("rukh", cl::CommaSeparated, cl::desc("The passes to run"));
+cl::opt<unsigned> width("width", cl::init(8), cl::desc("Threads in a strand"));
+cl::opt<unsigned> level("level", cl::init(3), cl::desc("The x86-64 level: 2, 3 or 4"));
+cl::opt<bool> in_rows("in-rows", cl::init(true), cl::desc("The width divides blockDim.x"));
+
+Target target() { return {.unit = "unit", .bitcode_folder = RUKH_BITCODE_FOLDER}; }
+WaveLayout layout() { return {width, 32, in_rows, static_cast<image::Isa>(level - 2)}; }
+
+using Step = std::function<void(Module&)>;
+
+Step on_each_function(void (*pass)(Function&)) {
+  return [pass](Module& module) {
+    for (Function* function : SmallVector<Function*>(make_pointer_range(module))) {
+      if (!function->isDeclaration()) pass(*function);
+    }
+  };
+}
+
+void print_shapes(Function& function) {
+  const Shapes shapes(function, layout(), ~uint64_t{0});
+  outs() << "; @" << function.getName() << '\n';
+  for (const Shapes::Block& block : drop_end(shapes.blocks())) {
+    outs() << "; " << block.block->getName() << (block.pending.empty() ? ": all lanes\n" : ": some lanes\n");
+    for (const Instruction& instruction : *block.block) {
+      if (!instruction.hasName()) continue;
+      const Shape shape = shapes.of(&instruction);
+      outs() << ";   %" << instruction.getName() << ": " << (shape.guarded ? "guarded " : "");
+      if (shape.is_varying() || shape.stride == 0) {
+        outs() << (shape.is_varying() ? "varying\n" : "uniform\n");
+      } else {
+        outs() << "stride " << shape.stride << '\n';
+      }
+    }
+  }
+}
+
+/// Leaves only the vector code.
+void vectorise(Module& module) {
+  load_arguments(module);
+  for (Function* kernel : kernels(module)) {
+    vectorise_kernel(*kernel, layout())->setLinkage(GlobalValue::ExternalLinkage);
+    kernel->eraseFromParent();
+  }
+  run_passes(module, "globaldce,function(instsimplify,adce,simplifycfg)");
+}
+
+void cut(Function& kernel) {
+  const std::string name = kernel.getName().str();
+  Body body;
+  cut_into_regions(kernel, body);
+  outs() << "; @" << name << ": " << body.regions << " regions, " << body.plan.frame_bytes << " bytes, "
+         << (body.together ? "together\n" : "apart\n");
+}
+
+void place_for_ptx(Module& module) {
+  Interface interface = describe_interface(module);
+  place_ptx_variables(module, interface);
+  for (const KernelInfo& kernel : interface.kernels)
+    outs() << "; @" << kernel.name << ": " << kernel.ptx_shared_bytes << " more bytes\n";
+}
+
+std::map<std::string, Step> passes() {
+  return {
+      {"keep-what-kernels-need", keep_what_kernels_need},
+      {"flatten-address-spaces", flatten_address_spaces},
+      {"fix-arithmetic", fix_arithmetic},
+      {"lower-builtins", [](Module& module) { lower_builtins(module, *open_library(module, target(), "device")); }},
+      {"make-calls-direct", [](Module& module) { make_calls_direct(module, target()); }},
+      {"pack-printf-arguments", [](Module& module) { pack_printf_arguments(module, PrintfLayout::words); }},
+      {"form-ptx-kernels", form_ptx_kernels},
+      {"place-ptx-variables", place_for_ptx},
+      {"use-ptx-semantics", use_ptx_semantics},
+      {"use-side-stack", [](Module& module) { use_side_stack(module, target()); }},
+      {"mark-lock-step", mark_lock_step},
+      {"mark-polls", mark_polls},
+      {"drop-needless-markers", drop_needless_markers},
+      {"unlock-shared-atomics", unlock_shared_atomics},
+      {"load-arguments", load_arguments},
+      {"check-stack-in-recursion", check_stack_in_recursion},
+      {"form-lanes", form_lanes},
+      {"use-x86-arithmetic", on_each_function([](Function& f) { use_x86_arithmetic(f, layout().isa); })},
+      {"place-shared-variables", [](Module& m) { place_shared_variables(m, lay_out_shared_memory(kernels(m))); }},
+      {"bind-strand", bind_strand},
+      {"inline-barriers", inline_barriers},
+      {"widen-private-arrays", on_each_function([](Function& f) { widen_private_arrays(f, width); })},
+      {"prepare-for-waves", on_each_function([](Function& f) { prepare_for_waves(f, layout()); })},
+      {"print-shapes", on_each_function(print_shapes)},
+      {"vectorise", vectorise},
+      {"cut-into-regions", on_each_function(cut)},
+      {"widen-masks", on_each_function(widen_masks)},
+  };
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+  cl::ParseCommandLineOptions(count, words);
+  LLVMContext context;
+  SMDiagnostic problem;
+  const std::unique_ptr<Module> module = parseIRFile(input, problem, context);
+  if (!module) {
+    problem.print(words[0], errs());
+    return 1;
+  }
+  const std::map<std::string, Step> known = passes();
+  for (const std::string& name : names) {
+    if (!known.contains(name)) reportFatalUsageError(Twine("no pass is named ") + name);
+    known.at(name)(*module);
+    if (has_errors(*module) || verifyModule(*module, &errs())) return 1;
+  }
+  outs() << *module;
+}

@@ -1,0 +1,12 @@
+#include <hip/hip_runtime.h>
+
+struct Total {
+  float* sum;
+};
+
+__global__ __launch_bounds__(256) void kernel(Total total, const int* __restrict__ in) {
+  __shared__ int count;
+  atomicAdd(&count, __shfl_down(in[threadIdx.x], 1));
+  __syncthreads();
+  atomicAdd(total.sum, count);
+}

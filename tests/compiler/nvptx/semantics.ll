@@ -1,0 +1,38 @@
+; RUN: rukh-opt -rukh=use-ptx-semantics %s | FileCheck %s
+
+; CHECK-LABEL: @barrier_implies_block_fences(
+; CHECK-NEXT: call void @llvm.nvvm.barrier
+; CHECK-NEXT: fence syncscope("device") acquire
+define void @barrier_implies_block_fences() {
+  fence syncscope("workgroup") release
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  fence syncscope("agent") acquire
+  ret void
+}
+
+; CHECK-LABEL: @ordered_update(
+; CHECK-NEXT: fence syncscope("device") release
+; CHECK-NEXT: atomicrmw add ptr %p, i32 1 syncscope("device") monotonic
+; CHECK-NEXT: fence syncscope("device") acquire
+define void @ordered_update(ptr %p) {
+  atomicrmw add ptr %p, i32 1 syncscope("agent") acq_rel
+  ret void
+}
+
+; CHECK-LABEL: @system_updates(
+; CHECK-NEXT: call i32 @llvm.nvvm.atomic.add.gen.i.sys
+; CHECK: cmpxchg ptr %p, i32 {{%[a-z0-9]+}}, i32 {{%[a-z0-9]+}} monotonic
+define void @system_updates(ptr %p) {
+  atomicrmw add ptr %p, i32 1 monotonic
+  atomicrmw umax ptr %p, i32 1 monotonic
+  ret void
+}
+
+; CHECK-LABEL: @conversions(
+; CHECK-NEXT: @llvm.nvvm.f2i.rz
+; CHECK-NEXT: @llvm.fptosi.sat.i32.f64
+define void @conversions(float %f, double %d) {
+  call i32 @llvm.fptosi.sat.i32.f32(float %f)
+  call i32 @llvm.fptosi.sat.i32.f64(double %d)
+  ret void
+}

@@ -1,0 +1,16 @@
+; RUN: rukh-opt -rukh=widen-masks %s | FileCheck %s
+
+; CHECK-LABEL: @across_blocks(
+; CHECK: [[WORDS:%.*]] = sext <8 x i1> %mask to <8 x i32>
+; CHECK: %near = select <8 x i1> %mask
+; CHECK: later:
+; CHECK-NEXT: [[AGAIN:%.*]] = icmp slt <8 x i32> [[WORDS]], zeroinitializer
+; CHECK-NEXT: %far = select <8 x i1> [[AGAIN]]
+define <8 x i32> @across_blocks(<8 x i32> %a, <8 x i32> %b) {
+  %mask = icmp ult <8 x i32> %a, %b
+  %near = select <8 x i1> %mask, <8 x i32> %a, <8 x i32> %b
+  br label %later
+later:
+  %far = select <8 x i1> %mask, <8 x i32> %b, <8 x i32> %near
+  ret <8 x i32> %far
+}

@@ -1,0 +1,61 @@
+; RUN: rukh-opt -rukh=cut-into-regions %s | FileCheck %s
+@memory = external global i32
+declare void @__rukh_barrier()
+declare i32 @__rukh_thread_x() memory(none) speculatable nounwind willreturn
+
+; CHECK: @recomputed: 2 regions, 4 bytes, together
+; CHECK: @saved: 2 regions, 64 bytes, together
+; CHECK: @carried: 2 regions, 4 bytes, together
+; CHECK: @early_return: 2 regions, 4 bytes, apart
+
+; CHECK-LABEL: define i32 @recomputed(i32 %region)
+; CHECK: ret i32 1073741825
+; CHECK: restore:
+; CHECK-NEXT: call i32 @__rukh_thread_x()
+; CHECK: ret i32 -2147483648
+define void @recomputed() {
+  %x = call i32 @__rukh_thread_x()
+  call void @__rukh_barrier()
+  store i32 %x, ptr @memory
+  ret void
+}
+
+; CHECK-LABEL: define i32 @saved(
+; CHECK: suspend:
+; CHECK: store <8 x i32> %loaded
+; CHECK: restore:
+; CHECK-NEXT: @__rukh_frame()
+define void @saved() {
+  %loaded = load <8 x i32>, ptr @memory
+  call void @__rukh_barrier()
+  store <8 x i32> %loaded, ptr @memory
+  ret void
+}
+
+; CHECK-LABEL: define i32 @carried(
+; CHECK-NOT: @__rukh_frame
+; CHECK: @__rukh_carried()
+define void @carried() {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  call void @__rukh_barrier()
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 100
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; CHECK-LABEL: define i32 @early_return(
+define void @early_return() {
+  %x = call i32 @__rukh_thread_x()
+  %stays = icmp ult i32 %x, 64
+  br i1 %stays, label %wait, label %done
+wait:
+  call void @__rukh_barrier()
+  br label %done
+done:
+  ret void
+}
