@@ -1,10 +1,12 @@
 # libamdhip64: HIP's rules, above the device back ends.
 add_library(amdhip64 SHARED
+  advice.cpp
   array.cpp
   launch.cpp
   library.cpp
   managed_variable.cpp
   memory.cpp
+  pool.cpp
   program.cpp
   properties.cpp
   runtime.cpp
@@ -15,10 +17,19 @@ add_library(amdhip64 SHARED
   api/copy.cpp
   api/device.cpp
   api/error.cpp
+  api/graph.cpp
+  api/graph_node.cpp
   api/launch.cpp
+  api/managed.cpp
   api/memory.cpp
   api/per_thread.cpp
-  api/stream.cpp)
+  api/pool.cpp
+  api/stream.cpp
+  graph/action.cpp
+  graph/capture.cpp
+  graph/executable.cpp
+  graph/graph.cpp
+  graph/graph_memory.cpp)
 target_link_libraries(amdhip64 PRIVATE rukh_device)
 
 # Programs pass any integer as an enumeration, and it must be seen to be refused.

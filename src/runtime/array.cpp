@@ -49,7 +49,7 @@ Array::Array(Device& device, const HIP_ARRAY3D_DESCRIPTOR& descriptor)
     : device_(device),
       descriptor_(descriptor),
       box_(checked_box(descriptor)),
-      data_(static_cast<std::byte*>(device.backend().allocate(device::Space::device, bytes()))) {
+      data_(static_cast<std::byte*>(allocate_untracked(device, device::Space::device, bytes()))) {
   track({Allocation::Kind::internal, &device, data_, bytes()});
 }
 

@@ -43,11 +43,12 @@ int launch_ptx(ihipModuleSymbol_t* function, ihipStream_t* handle, const PtxLaun
   return guard([&] {
     const StreamRef stream = resolve(handle);
     PackedArguments arguments(launch.arguments, launch.argument_bytes);
-    PreparedLaunch prepared(*Functions::get(function, hipErrorInvalidHandle), stream->device(),
+    const KernelRef kernel = Functions::get(function, hipErrorInvalidHandle);
+    PreparedLaunch prepared(*kernel, stream->device(),
                             {{launch.blocks_x, launch.blocks_y}, launch.threads, launch.shared_bytes}, arguments.get());
     prepared.launch.cluster = launch.cluster;
     prepared.launch.overlap = launch.overlap;
-    stream->submit(prepared.launch);
+    stream->launch(kernel, prepared.launch);
   });
 }
 

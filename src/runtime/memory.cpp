@@ -5,10 +5,14 @@
 #include <array>
 #include <map>
 #include <mutex>
+#include <utility>
 
+#include "runtime/advice.hpp"
+#include "runtime/graph/capture.hpp"
 #include "runtime/handles.hpp"
 #include "runtime/managed_variable.hpp"
 #include "runtime/observer.hpp"
+#include "runtime/pool.hpp"
 
 namespace rukh::runtime {
 namespace {
@@ -28,13 +32,15 @@ class AddressMap {
   void insert(Allocation&& allocation) {
     if (observer) observer->allocated(allocation.start, allocation.bytes);
     const std::byte* start = allocation.start;
+    AllocationRef replaced;  // its destructor may call back here, so it runs after the lock's
     const std::lock_guard lock(mutex_);
     // New memory can hold only registrations that the program left behind when it freed its own.
     if (allocation.kind != Kind::registered) {
-      allocations_.erase(allocations_.lower_bound(start), allocations_.lower_bound(start + allocation.bytes));
+      allocations_.erase(allocations_.upper_bound(start),
+                         allocations_.upper_bound(start + std::max(1UL, allocation.bytes) - 1));
     }
     allocation.id = ++count_;
-    allocations_[start] = std::make_shared<Allocation>(std::move(allocation));
+    replaced = std::exchange(allocations_[start], std::make_shared<Allocation>(std::move(allocation)));
   }
 
   /// Removes the allocation that starts here, if it is acceptable.
@@ -75,6 +81,7 @@ AddressMap& address_map() { return immortal<AddressMap>(); }
 
 void release(const Allocation& allocation) {
   if (observer) observer->freed(allocation.start);
+  if (allocation.kind == Kind::managed) forget_advice(allocation.start, allocation.bytes);
   if (allocation.release) allocation.release();
 }
 
@@ -109,9 +116,20 @@ void untrack(const void* start) {
   if (address_map().extract(start, [](const Allocation&) { return true; }) && observer) observer->freed(start);
 }
 
+void* allocate_untracked(Device& device, device::Space space, std::size_t bytes) {
+  try {
+    return device.backend().allocate(space, bytes);
+  } catch (const Error& error) {
+    if (error.status != hipErrorOutOfMemory) throw;
+  }
+  Pool::trim_all(device, true);
+  return device.backend().allocate(space, bytes);
+}
+
 void* allocate(Device& device, device::Space space, std::size_t bytes, unsigned flags) {
+  capture::forbid_unsafe_call();
   if (bytes == 0) return nullptr;
-  void* memory = device.backend().allocate(space, bytes);
+  void* memory = allocate_untracked(device, space, bytes);
   const Kind kind = space == device::Space::device   ? Kind::device
                     : space == device::Space::pinned ? Kind::pinned
                                                      : Kind::managed;
@@ -122,10 +140,23 @@ void* allocate(Device& device, device::Space space, std::size_t bytes, unsigned 
 
 void free_allocation(void* pointer) {
   if (!pointer) return;
+  capture::forbid_unsafe_call();
   const AllocationRef allocation =
       address_map().extract(pointer, [](const Allocation& found) { return found.release && !is_registered(found); });
   require(allocation != nullptr);
   wait_and_release(*allocation);
+}
+
+void free_in_order(void* pointer, Stream& stream) {
+  const AllocationRef allocation =
+      address_map().extract(pointer, [](const Allocation& found) { return found.release_after != nullptr; });
+  if (!allocation) {
+    require(require_range(pointer, 0)->release != nullptr);
+    stream.synchronize();
+    return free_allocation(pointer);
+  }
+  if (observer) observer->freed(pointer);
+  allocation->release_after(stream);
 }
 
 void free_all(Device& device) {

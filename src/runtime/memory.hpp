@@ -10,6 +10,9 @@
 
 namespace rukh::runtime {
 
+class GraphMemory;
+class Stream;
+
 struct Allocation {
   enum class Kind {
     device,
@@ -28,6 +31,10 @@ struct Allocation {
   /// Gives the memory back. If there is none, the program cannot free this allocation.
   std::function<void()> release = nullptr;
 
+  /// For memory that can be given back in stream order, with no wait.
+  std::function<void(Stream&)> release_after = nullptr;
+
+  std::weak_ptr<GraphMemory> graph_memory{};
   std::uint32_t id = 0;
   bool synchronous = false;  ///< HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS
 
@@ -54,11 +61,17 @@ bool recently_freed(const void* pointer);
 void track(Allocation allocation);
 void untrack(const void* start);
 
+/// If the device is full, its pools give up their spare blocks first.
+void* allocate_untracked(Device& device, device::Space space, std::size_t bytes);
+
 /// Null for 0 bytes.
 void* allocate(Device& device, device::Space space, std::size_t bytes, unsigned flags = 0);
 
 /// Frees an allocation of any family, once the work that might use it is complete.
 void free_allocation(void* pointer);
+
+/// Frees after the stream's work. That takes a wait unless the memory is a pool's or a graph's.
+void free_in_order(void* pointer, Stream& stream);
 
 /// The device is idle.
 void free_all(Device& device);

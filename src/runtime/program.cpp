@@ -50,6 +50,8 @@ T& slot(std::vector<T>& by_device, const Device& device) {
 
 }  // namespace
 
+bool Kernel::loaded() const { return !program_->unloaded_; }
+
 Kernel::Loaded Kernel::on(Device& device) {
   const std::lock_guard lock(program_->mutex_);
   std::unique_ptr<device::Function>& function = slot(functions_, device);
@@ -75,7 +77,7 @@ Program::Program(const void* payload) : image_(static_cast<const image::Image*>(
 Program::Program(Device& device, const char* ptx) { slot(modules_, device) = device.backend().load_ptx(ptx); }
 
 void Program::add_kernel(const void* stub, const char* name) {
-  kernels_.push_back(std::make_shared<Kernel>(shared_from_this(), name));
+  kernels_.push_back(std::make_shared<Kernel>(shared_from_this(), name, stub));
   keys_.push_back(stub);
   registry().add(stub, {shared_from_this(), name, kernels_.back()});
 }

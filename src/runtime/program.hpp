@@ -23,9 +23,15 @@ class Kernel {
     const image::Kernel* image;  ///< null for hand-built PTX
   };
 
-  Kernel(std::shared_ptr<Program> program, const char* name) : program_(std::move(program)), name_(name) {}
+  Kernel(std::shared_ptr<Program> program, const char* name, const void* stub = nullptr)
+      : program_(std::move(program)), name_(name), stub_(stub) {}
 
   [[nodiscard]] const char* name() const { return name_; }
+  [[nodiscard]] const void* stub() const { return stub_; }
+
+  /// False once its program has been unloaded.
+  [[nodiscard]] bool loaded() const;
+
   Loaded on(Device& device);
 
  private:
@@ -33,6 +39,7 @@ class Kernel {
 
   std::shared_ptr<Program> program_;
   const char* name_;
+  const void* stub_;
   hipFunction_t handle_ = nullptr;
   const image::Kernel* image_ = nullptr;
   std::vector<std::unique_ptr<device::Function>> functions_;  ///< by device
@@ -69,9 +76,6 @@ class Program : public std::enable_shared_from_this<Program> {
 
   /// Waits for the devices and forgets all of the program's names.
   void unload();
-
-  /// False after `unload`.
-  [[nodiscard]] bool loaded() const { return !unloaded_; }
 
  private:
   friend class Kernel;

@@ -195,6 +195,7 @@ hipDeviceProp_t properties_of(const Device& device) {
   p.concurrentKernels = p.deviceOverlap = p.asyncEngineCount = p.streamPrioritiesSupported = p.cooperativeLaunch = 1;
   p.unifiedAddressing = p.canMapHostMemory = p.hostRegisterSupported = p.canUseHostPointerForRegisteredMem = 1;
   p.managedMemory = p.concurrentManagedAccess = p.globalL1CacheSupported = p.localL1CacheSupported = 1;
+  p.memoryPoolsSupported = 1;
   p.isLargeBar = p.hostNativeAtomicSupported = p.directManagedMemAccessFromHost = device.is_cpu();
   p.pageableMemoryAccess = p.pageableMemoryAccessUsesHostPageTables = device.is_cpu();
   return p;

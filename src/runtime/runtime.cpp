@@ -12,6 +12,7 @@
 #include "runtime/array.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/observer.hpp"
+#include "runtime/pool.hpp"
 #include "runtime/program.hpp"
 #include "runtime/stream.hpp"
 
@@ -112,6 +113,7 @@ Device::~Device() = default;
 
 void Device::synchronize() {
   backend_->synchronize();
+  Pool::trim_all(*this);
   if (observer) observer->saw_device(ordinal_);
 }
 
@@ -120,6 +122,7 @@ void Device::reset() {
   destroy_streams(*this);
   destroy_arrays(*this);
   free_all(*this);
+  Pool::trim_all(*this, true);
   stack_limit = kDefaultStackLimit;
   flags = hipDeviceScheduleSpin;
   const std::lock_guard lock(peers_mutex_);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hip/api/device.h>
+#include <hip/api/graph_types.h>
 
 #include <atomic>
 #include <memory>
@@ -28,7 +29,7 @@ class Device {
   [[nodiscard]] bool is_cpu() const { return description().kind == device::Kind::cpu; }
   [[nodiscard]] StreamSet& streams() const { return *streams_; }
 
-  /// Waits for every stream.
+  /// Waits for every stream. Pools then release what they no longer need.
   void synchronize();
 
   /// Destroys the program's streams, arrays and allocations, and restores the settings.
@@ -63,11 +64,19 @@ std::span<const std::unique_ptr<Device>> devices();
 Device& device_at(int ordinal);
 Device& current_device();
 
+/// One T for each device, which lasts as long as the process. `Tag` tells apart two uses of one type.
+template <class T, class Tag = T>
+T& per_device(const Device& device) {
+  static T* const kAll = new T[devices().size()];
+  return kAll[device.ordinal()];
+}
+
 /// Has no destructor, so it lasts through the thread's exit.
 struct ThreadState {
   hipError_t last_error = hipSuccess;
   int device = 0;
   bool in_callback = false;
+  hipStreamCaptureMode capture_mode = hipStreamCaptureModeGlobal;
 };
 
 inline constinit thread_local ThreadState this_thread;

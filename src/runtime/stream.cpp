@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "runtime/graph/action.hpp"
 #include "runtime/observer.hpp"
 
 namespace rukh::runtime {
@@ -45,8 +46,14 @@ void Stream::follow_queue(Stream& other) {
   observer->followed(id_, marker.get());
 }
 
+void Stream::forbid_in_capture() {
+  if (capture::count == 0) return;
+  kind_ == Kind::null ? capture::forbid_null_stream(device_) : capture::forbid_wait(*this);
+}
+
 // A count is read before the following and noted after it, so a thread that finds it noted may go straight on.
 void Stream::order() {
+  if (kind_ == Kind::null) forbid_in_capture();
   if (kind_ == Kind::blocking && set_.has_null_) {
     Stream& null = *set_.null_;
     const std::uint64_t count = null.count_;
@@ -70,7 +77,12 @@ void Stream::count() {
   if (kind_ == Kind::blocking) ++set_.blocking_count_;
 }
 
+void Stream::launch(const KernelRef& kernel, const device::Launch& launch) {
+  capturing() ? capture::add(*this, Action::from(kernel, launch, device_)) : submit(launch);
+}
+
 void Stream::submit(device::Work&& work) {
+  if (capturing()) return capture::add(*this, Action::from(std::move(work)));
   order();
   if (observer) observer->submitted(id_, work);
   queue_->submit(std::move(work));
@@ -96,6 +108,7 @@ void Stream::follow(device::Marker& marker) {
 // one another.
 
 bool Stream::idle() {
+  forbid_in_capture();
   if (kind_ == Kind::null && !std::ranges::all_of(set_.unfollowed(), &Stream::idle)) return false;
   if (!queue_->idle()) return false;
   if (observer) observer->saw_stream(id_);
@@ -103,6 +116,7 @@ bool Stream::idle() {
 }
 
 void Stream::synchronize() {
+  forbid_in_capture();
   if (kind_ == Kind::null) std::ranges::for_each(set_.unfollowed(), &Stream::synchronize);
   queue_->synchronize();
   if (observer) observer->saw_stream(id_);
@@ -131,6 +145,7 @@ StreamRef StreamSet::create(Stream::Kind kind, int priority) {
 }
 
 void StreamSet::destroy(const StreamRef& stream) {
+  capture::abandon(*stream);
   stream->synchronize();
   const std::lock_guard lock(mutex_);
   std::erase(blocking_, stream);
@@ -167,18 +182,29 @@ device::Callback make_callback(std::function<void()> function) {
 
 std::shared_ptr<device::Marker> Event::marker() {
   const std::lock_guard lock(mutex_);
+  if (captured_) capture::forbid_wait(*captured_);
   return marker_;
 }
 
 void Event::record(Stream& stream) {
   require(&stream.device() == &device_, hipErrorInvalidHandle);
-  std::shared_ptr<device::Marker> marker = stream.mark(timed());
+  std::shared_ptr<const capture::Point> captured = stream.capturing() ? capture::mark(stream) : nullptr;
+  std::shared_ptr<device::Marker> marker = captured ? nullptr : stream.mark(timed());
   const std::lock_guard lock(mutex_);
+  captured_.swap(captured);
   marker_.swap(marker);
 }
 
 void Event::hold(Stream& stream) {
-  if (const auto latest = marker()) stream.follow(*latest);
+  std::unique_lock lock(mutex_);
+  const auto captured = captured_;
+  const auto latest = marker_;
+  lock.unlock();
+  if (captured) capture::follow(stream, *captured);
+  if (!latest) return;
+  if (!stream.capturing()) return stream.follow(*latest);
+  // A graph cannot depend on work outside it, unless that is already complete.
+  if (!latest->reached()) capture::forbid_wait(stream, hipErrorStreamCaptureIsolation);
 }
 
 bool Event::reached() {

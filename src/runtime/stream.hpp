@@ -13,10 +13,13 @@
 #include <mutex>
 #include <vector>
 
+#include "runtime/graph/capture.hpp"
 #include "runtime/handles.hpp"
 #include "runtime/runtime.hpp"
 
 namespace rukh::runtime {
+
+class Kernel;
 
 class Stream {
  public:
@@ -32,6 +35,11 @@ class Stream {
   /// For hints, which need no order.
   [[nodiscard]] device::Queue& queue() const { return *queue_; }
 
+  /// While it is capturing, work becomes nodes of a graph.
+  [[nodiscard]] bool capturing() const { return capturing_.load(std::memory_order_relaxed); }
+  void set_capturing(bool capturing) { capturing_ = capturing; }
+
+  void launch(const std::shared_ptr<Kernel>& kernel, const device::Launch& launch);
   void submit(device::Work&& work);
   std::shared_ptr<device::Marker> mark(bool timed);
   void follow(device::Marker& marker);
@@ -46,6 +54,7 @@ class Stream {
  private:
   friend class StreamSet;
 
+  void forbid_in_capture();
   void order();
   void count();
   void follow_queue(Stream& other);
@@ -56,6 +65,7 @@ class Stream {
   const int priority_;
   const std::uint64_t id_ = fresh_handle();
   const std::unique_ptr<device::Queue> queue_;
+  std::atomic<bool> capturing_ = false;
   std::atomic<std::uint64_t> count_ = 0;
   std::atomic<std::uint64_t> followed_null_ = 0;  ///< the null stream's count when this one last followed it
   std::uint64_t followed_by_null_ = 0;            ///< this one's count when the null stream last followed it
@@ -116,12 +126,15 @@ class Event {
 
  private:
   [[nodiscard]] bool timed() const { return !(flags_ & hipEventDisableTiming); }
+
+  /// For the host's waits and queries, which an event in a capture does not allow.
   std::shared_ptr<device::Marker> marker();
 
   Device& device_;
   const unsigned flags_;
   std::mutex mutex_;
-  std::shared_ptr<device::Marker> marker_;  ///< null until the first record
+  std::shared_ptr<device::Marker> marker_;          ///< null until the first record
+  std::shared_ptr<const capture::Point> captured_;  ///< instead, if the latest record was in a capture
 };
 
 using Events = Handles<hipEvent_t, Event>;

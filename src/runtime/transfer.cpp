@@ -168,7 +168,8 @@ void enqueue(Transfer transfer, hipStream_t handle, Call call) {
   const StreamRef stream = resolve(handle);
   if (!transfer.work) return;
   stream->submit(std::move(*transfer.work));
-  if (call == Call::blocking ? !transfer.unseen : transfer.pageable) stream->synchronize();
+  if (stream->capturing() ? call == Call::blocking : call == Call::blocking ? !transfer.unseen : transfer.pageable)
+    stream->synchronize();
 }
 
 }  // namespace rukh::runtime

@@ -86,6 +86,28 @@ TEST(Memory, AllocationsOfEverySizeKeepApart) {
   }
 }
 
+TEST(Memory, AdviceIsKeptByPage) {
+  char* memory = nullptr;
+  const auto ask = [&](hipMemRangeAttribute attribute, std::size_t offset, std::size_t bytes) {
+    int value = 99;
+    EXPECT_OK(hipMemRangeGetAttribute(&value, sizeof value, attribute, memory + offset, bytes));
+    return value;
+  };
+  for (int round = 0; round < 2; ++round) {  // the second allocation often has the address of the first
+    ASSERT_OK(hipMallocManaged(&memory, 4 << 12));
+    EXPECT_EQ(ask(hipMemRangeAttributeLastPrefetchLocation, 0, 1), hipInvalidDeviceId);
+    ASSERT_OK(hipMemAdvise(memory + 4096, 8192, hipMemAdviseSetReadMostly, 0));
+    ASSERT_OK(hipMemAdvise(memory, 4 << 12, hipMemAdviseSetAccessedBy, hipCpuDeviceId));
+    ASSERT_OK(hipMemPrefetchAsync(memory, 4 << 12, 0));
+    EXPECT_EQ(ask(hipMemRangeAttributeReadMostly, 4096, 8192), 1);
+    EXPECT_EQ(ask(hipMemRangeAttributeReadMostly, 4096, 8193), 0);
+    EXPECT_EQ(ask(hipMemRangeAttributeAccessedBy, 0, 4 << 12), hipCpuDeviceId);
+    EXPECT_EQ(ask(hipMemRangeAttributeLastPrefetchLocation, 0, 4 << 12), 0);
+    EXPECT_EQ(hipMemPrefetchAsync(memory, 5 << 12, 0), hipErrorInvalidValue);
+    ASSERT_OK(hipFree(memory));
+  }
+}
+
 TEST(Copy, RefusesBadArguments) {
   const Buffer x(iota(4));
   int host[8]{};

@@ -21,7 +21,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // Amounts of work, in nanoseconds: enough to share with a thread that is awake, and enough to wake one.
-constexpr float kWorthSharing = 1500;
+constexpr float kWorthSharing = 3000;
 constexpr float kWorthWaking = 30'000;
 
 /// What a kernel that has not run yet is assumed to need for each block.

@@ -126,7 +126,10 @@ hipError_t hipDeviceGetByPCIBusId(int* device, const char* bus_id) {
 }
 
 hipError_t hipDeviceSynchronize() {
-  return api_call([&] { current_device().synchronize(); });
+  return api_call([&] {
+    capture::forbid_unsafe_call();
+    current_device().synchronize();
+  });
 }
 
 hipError_t hipDeviceReset() {

@@ -43,7 +43,7 @@ void launch(const KernelRef& kernel, const Shape& shape, const Arguments& argume
   const auto before = start ? Events::get(start, hipErrorInvalidValue) : nullptr;
   const auto after = stop ? Events::get(stop, hipErrorInvalidValue) : nullptr;
   if (before) before->record(*stream);
-  stream->submit(prepared.launch);
+  stream->launch(kernel, prepared.launch);
   if (after) after->record(*stream);
 }
 

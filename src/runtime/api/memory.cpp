@@ -5,6 +5,7 @@
 #include <hip/channel_descriptor.h>
 
 #include "runtime/array.hpp"
+#include "runtime/graph/capture.hpp"
 #include "runtime/program.hpp"
 
 using namespace rukh;
@@ -28,6 +29,7 @@ hipPitchedPtr allocate_pitched(hipExtent extent) {
 
 void create_array(hipArray_t* array, const HIP_ARRAY3D_DESCRIPTOR& descriptor) {
   require(array != nullptr);
+  capture::forbid_unsafe_call();
   *array = Arrays::add(std::make_shared<Array>(current_device(), descriptor));
 }
 

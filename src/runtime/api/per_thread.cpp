@@ -21,6 +21,8 @@ hipError_t in_own_stream(Function function, Arguments... arguments) {
 
 hipError_t hipEventRecord_spt(hipEvent_t event, hipStream_t stream) { return hipEventRecord(event, own(stream)); }
 
+hipError_t hipGraphLaunch_spt(hipGraphExec_t exec, hipStream_t stream) { return hipGraphLaunch(exec, own(stream)); }
+
 hipError_t hipLaunchCooperativeKernel_spt(const void* stub, dim3 grid, dim3 block, void** arguments,
                                           uint32_t shared_bytes, hipStream_t stream) {
   return hipLaunchCooperativeKernel(stub, grid, block, arguments, shared_bytes, own(stream));
@@ -126,6 +128,23 @@ hipError_t hipMemset_spt(void* dst, int value, size_t bytes) { return in_own_str
 
 hipError_t hipStreamAddCallback_spt(hipStream_t stream, hipStreamCallback_t callback, void* data, unsigned int flags) {
   return hipStreamAddCallback(own(stream), callback, data, flags);
+}
+
+hipError_t hipStreamBeginCapture_spt(hipStream_t stream, hipStreamCaptureMode mode) {
+  return hipStreamBeginCapture(own(stream), mode);
+}
+
+hipError_t hipStreamEndCapture_spt(hipStream_t stream, hipGraph_t* graph) {
+  return hipStreamEndCapture(own(stream), graph);
+}
+
+hipError_t hipStreamGetCaptureInfo_spt(hipStream_t stream, hipStreamCaptureStatus* status, unsigned long long* id) {
+  return hipStreamGetCaptureInfo(own(stream), status, id);
+}
+
+hipError_t hipStreamGetCaptureInfo_v2_spt(hipStream_t stream, hipStreamCaptureStatus* status, unsigned long long* id,
+                                          hipGraph_t* graph, const hipGraphNode_t** dependencies, size_t* count) {
+  return hipStreamGetCaptureInfo_v2(own(stream), status, id, graph, dependencies, count);
 }
 
 hipError_t hipStreamGetFlags_spt(hipStream_t stream, unsigned int* flags) {

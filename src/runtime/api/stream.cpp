@@ -1,12 +1,12 @@
 // Entry points: streams and events.
 #include "runtime/stream.hpp"
 
-#include <hip/api/graph.h>
-
 #include <algorithm>
 #include <bit>
 
+#include "runtime/graph/action.hpp"
 #include "runtime/memory.hpp"
+#include "runtime/pool.hpp"
 
 using namespace rukh;
 using namespace rukh::runtime;
@@ -122,7 +122,12 @@ hipError_t hipStreamQuery(hipStream_t stream) {
 }
 
 hipError_t hipStreamSynchronize(hipStream_t stream) {
-  return api_call([&] { resolve(stream)->synchronize(); });
+  return api_call([&] {
+    const StreamRef awaited = resolve(stream);
+    awaited->synchronize();
+    // On NVIDIA, releasing memory would wait for the other streams too.
+    if (awaited->device().is_cpu()) Pool::trim_all(awaited->device());
+  });
 }
 
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned int flags) {
@@ -134,17 +139,15 @@ hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned int
   });
 }
 
-hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus* status) {
-  return api_call([&] {
-    resolve(stream);
-    deref(status) = hipStreamCaptureStatusNone;
-  });
-}
-
 hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void* data) {
   return api_call([&] {
     require(function != nullptr);
-    resolve(stream)->submit(make_callback([=] { function(data); }));
+    hipGraphNodeParams node{};
+    node.type = hipGraphNodeTypeHost;
+    node.host = {function, data};
+    Action action = Action::from(node);
+    const StreamRef target = resolve(stream);
+    target->capturing() ? capture::add(*target, std::move(action)) : action.run(*target);
   });
 }
 

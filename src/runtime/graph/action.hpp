@@ -1,0 +1,62 @@
+// What a node of a graph does: the parameters that the program can read back, and the checked work made from them.
+#pragma once
+
+#include <hip/api/graph_types.h>
+
+#include <memory>
+#include <optional>
+
+#include "runtime/program.hpp"
+#include "runtime/stream.hpp"
+#include "runtime/transfer.hpp"
+
+namespace rukh::runtime {
+
+class Graph;
+class GraphMemory;
+
+/// A value. Copies share what the pointers hold, none of which an action changes.
+struct Action {
+  /// A kernel and its own copy of its arguments.
+  struct KernelCall {
+    KernelRef kernel;
+    std::vector<std::byte> packed;
+    std::vector<void*> addresses;
+  };
+
+  explicit Action(hipGraphNodeType type) { params.type = type; }
+
+  /// Checks the parameters. A child graph is cloned, and an allocation node gets its memory.
+  static Action from(const hipGraphNodeParams& params);
+  static Action from(const HIP_MEMCPY3D& copy);
+  static Action from(const Transfer& copy, hipMemcpyKind kind);
+
+  /// For capture. Work that HIP has no type of node for, such as a library's task, passes as a kernel with no function.
+  static Action from(const KernelRef& kernel, const device::Launch& launch, Device& device);
+  static Action from(device::Work work);
+
+  [[nodiscard]] hipGraphNodeType type() const { return params.type; }
+
+  /// Null unless it launches a kernel.
+  device::Launch* launch() { return work ? std::get_if<device::Launch>(&*work) : nullptr; }
+
+  /// Takes new parameters. Whether a launch is cooperative is not among them, and stays.
+  void replace_with(Action newer);
+
+  /// A copy's parameters in the driver's form.
+  [[nodiscard]] HIP_MEMCPY3D driver_copy() const;
+
+  /// Queues anything but a child graph.
+  void run(Stream& stream) const;
+
+  hipGraphNodeParams params{};
+  std::optional<device::Work> work;
+  bool pageable = false;
+  std::shared_ptr<const KernelCall> call;
+  std::shared_ptr<const HIP_MEMCPY3D> given_driver_copy;
+  std::shared_ptr<Graph> child;
+  std::shared_ptr<Event> event;
+  std::shared_ptr<GraphMemory> memory;
+};
+
+}  // namespace rukh::runtime

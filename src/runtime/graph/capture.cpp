@@ -1,0 +1,231 @@
+// The state of all captures, under one lock.
+#include "runtime/graph/capture.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "runtime/graph/graph.hpp"
+
+namespace rukh::runtime::capture {
+namespace {
+
+struct Capture {
+  std::shared_ptr<Graph> graph;
+  bool made_graph;
+  Stream* origin;
+  hipStreamCaptureMode mode;
+  std::thread::id thread = std::this_thread::get_id();
+  unsigned long long id = fresh_handle();
+  bool invalidated = false;
+};
+
+struct Member {
+  std::shared_ptr<Capture> capture;
+  std::vector<hipGraphNode_t> latest;
+
+  void depend_on(std::span<const hipGraphNode_t> nodes) {
+    latest.insert(latest.end(), nodes.begin(), nodes.end());
+    std::ranges::sort(latest);
+    latest.erase(std::unique(latest.begin(), latest.end()), latest.end());
+  }
+};
+
+struct State {
+  std::mutex mutex;
+  std::map<Stream*, Member> members;
+};
+
+/// The capturing streams, locked.
+class Members {
+ public:
+  [[nodiscard]] std::map<Stream*, Member>& all() const { return state_.members; }
+
+  [[nodiscard]] Member* find(Stream& stream) const {
+    const auto found = all().find(&stream);
+    return found == all().end() ? nullptr : &found->second;
+  }
+
+  /// Of a capture that is still valid.
+  [[nodiscard]] Member& active(Stream& stream) const {
+    Member* member = find(stream);
+    require(member != nullptr, hipErrorIllegalState);
+    require(!member->capture->invalidated, hipErrorStreamCaptureInvalidated);
+    return *member;
+  }
+
+  Member& join(Stream& stream, std::shared_ptr<Capture> capture) const {
+    stream.set_capturing(true);
+    return all()[&stream] = {std::move(capture), {}};
+  }
+
+  void dissolve(const Capture& capture) const {
+    std::erase_if(all(), [&](const auto& entry) {
+      if (entry.second.capture.get() != &capture) return false;
+      entry.first->set_capturing(false);
+      return true;
+    });
+    capture.graph->owned_by_runtime = false;
+    --count;
+  }
+
+  template <class Predicate>
+  void invalidate_if(hipError_t status, Predicate forbids) const {
+    bool any = false;
+    for (auto& [stream, member] : all()) {
+      if (forbids(*stream, *member.capture)) any = member.capture->invalidated = true;
+    }
+    require(!any, status);
+  }
+
+ private:
+  State& state_ = immortal<State>();
+  std::lock_guard<std::mutex> lock_{state_.mutex};
+};
+
+/// Whether the origin has come to depend on the latest work of every stream that joined.
+bool rejoined(const Members& members, const Member& origin) {
+  std::set<hipGraphNode_t> reached(origin.latest.begin(), origin.latest.end());
+  for (std::vector<hipGraphNode_t> pending = origin.latest; !pending.empty();) {
+    const std::vector<hipGraphNode_t> earlier = origin.capture->graph->dependencies(pending.back());
+    pending.pop_back();
+    std::ranges::copy_if(earlier, std::back_inserter(pending),
+                         [&](hipGraphNode_t node) { return reached.insert(node).second; });
+  }
+  return std::ranges::all_of(members.all(), [&](const auto& entry) {
+    return entry.second.capture != origin.capture || std::ranges::includes(reached, entry.second.latest);
+  });
+}
+
+void require_nodes(const Graph& graph, std::span<const hipGraphNode_t> nodes) {
+  for (hipGraphNode_t node : nodes) require(graph.contains(node));
+}
+
+}  // namespace
+
+struct Point {
+  std::weak_ptr<Capture> capture;
+  std::vector<hipGraphNode_t> nodes;
+};
+
+void begin(Stream& stream, hipStreamCaptureMode mode, std::shared_ptr<Graph> graph,
+           std::span<const hipGraphNode_t> dependencies) {
+  require(stream.kind() != Stream::Kind::null, hipErrorStreamCaptureUnsupported);
+  require(static_cast<unsigned>(mode) <= hipStreamCaptureModeRelaxed);
+  const Members members;
+  require(!members.find(stream) && !(graph && graph->owned_by_runtime), hipErrorIllegalState);
+  const bool make_graph = !graph;
+  if (make_graph) graph = Graph::create();
+  require_nodes(*graph, dependencies);
+  graph->owned_by_runtime = true;
+  members.join(stream, std::make_shared<Capture>(Capture{std::move(graph), make_graph, &stream, mode}))
+      .depend_on(dependencies);
+  ++count;
+}
+
+hipGraph_t end(Stream& stream) {
+  std::shared_ptr<Capture> capture;  // a graph that is dropped goes once the lock is released
+  const Members members;
+  const Member* member = members.find(stream);
+  require(member != nullptr, hipErrorIllegalState);
+  capture = member->capture;
+  require(capture->origin == &stream, hipErrorStreamCaptureUnmatched);
+  require(capture->mode == hipStreamCaptureModeRelaxed || capture->thread == std::this_thread::get_id(),
+          hipErrorStreamCaptureWrongThread);
+
+  const bool complete = !capture->invalidated && rejoined(members, *member);
+  members.dissolve(*capture);
+  if (complete) return capture->graph->handle();
+  if (capture->made_graph) Graphs::remove(capture->graph->handle());
+  fail(capture->invalidated ? hipErrorStreamCaptureInvalidated : hipErrorStreamCaptureUnjoined);
+}
+
+void abandon(Stream& stream) {
+  std::shared_ptr<Capture> capture;
+  const Members members;
+  const Member* member = members.find(stream);
+  if (!member) return;
+  capture = member->capture;
+  if (capture->origin == &stream) {
+    members.dissolve(*capture);
+    if (capture->made_graph) Graphs::remove(capture->graph->handle());
+  } else {
+    stream.set_capturing(false);
+    members.all().erase(&stream);
+  }
+}
+
+Info info(Stream& stream) {
+  if (count == 0) return {};
+  const Members members;
+  if (stream.kind() == Stream::Kind::null) {
+    for (const auto& entry : members.all()) {
+      require(&entry.first->device() != &stream.device() || entry.first->kind() != Stream::Kind::blocking,
+              hipErrorStreamCaptureImplicit);
+    }
+  }
+  const Member* member = members.find(stream);
+  if (!member) return {};
+  const Capture& capture = *member->capture;
+  return {capture.invalidated ? hipStreamCaptureStatusInvalidated : hipStreamCaptureStatusActive, capture.id,
+          capture.graph->handle(), member->latest};
+}
+
+void update_dependencies(Stream& stream, std::span<const hipGraphNode_t> nodes, bool replace) {
+  const std::vector<hipGraphNode_t> given(nodes.begin(), nodes.end());  // they may be the very list that `info` gave
+  const Members members;
+  Member& member = members.active(stream);
+  require_nodes(*member.capture->graph, given);
+  if (replace) member.latest.clear();
+  member.depend_on(given);
+}
+
+void add(Stream& stream, Action action) {
+  const Members members;
+  Member& member = members.active(stream);
+  member.latest = {member.capture->graph->add(std::move(action), member.latest)};
+}
+
+std::shared_ptr<const Point> mark(Stream& stream) {
+  const Members members;
+  const Member& member = members.active(stream);
+  return std::make_shared<Point>(Point{member.capture, member.latest});
+}
+
+void follow(Stream& stream, const Point& point) {
+  const Members members;
+  const std::shared_ptr<Capture> capture = point.capture.lock();
+  if (!capture) return;
+  Member* member = members.find(stream);
+  if (stream.kind() == Stream::Kind::null || (member && member->capture != capture)) {
+    capture->invalidated = true;
+    fail(member ? hipErrorStreamCaptureMerge : hipErrorStreamCaptureImplicit);
+  }
+  (member ? *member : members.join(stream, capture)).depend_on(point.nodes);
+}
+
+void forbid_wait(Stream& stream, hipError_t status) {
+  Members().invalidate_if(status, [&](const Stream& member, const Capture&) { return &member == &stream; });
+}
+
+void forbid_wait(const Point& point) {
+  Members().invalidate_if(hipErrorCapturedEvent, [&](const Stream&, const Capture& capture) {
+    return &capture == point.capture.lock().get();
+  });
+}
+
+void forbid_null_stream(Device& device) {
+  Members().invalidate_if(hipErrorStreamCaptureImplicit, [&](const Stream& stream, const Capture&) {
+    return &stream.device() == &device && stream.kind() == Stream::Kind::blocking;
+  });
+}
+
+void forbid_unsafe_call() {
+  const hipStreamCaptureMode mode = this_thread.capture_mode;
+  if (count == 0 || mode == hipStreamCaptureModeRelaxed) return;
+  Members().invalidate_if(hipErrorStreamCaptureUnsupported, [&](const Stream&, const Capture& capture) {
+    if (capture.thread == std::this_thread::get_id()) return capture.mode != hipStreamCaptureModeRelaxed;
+    return capture.mode == hipStreamCaptureModeGlobal && mode == hipStreamCaptureModeGlobal;
+  });
+}
+
+}  // namespace rukh::runtime::capture

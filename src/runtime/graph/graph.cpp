@@ -1,0 +1,148 @@
+// The shape of a graph. Each operation takes time in proportion to what it touches, times a logarithm.
+#include "runtime/graph/graph.hpp"
+
+#include <array>
+#include <queue>
+#include <unordered_map>
+
+namespace rukh::runtime {
+namespace {
+
+std::vector<hipGraphNode_t> neighbours(const std::set<Graph::Edge>& edges, hipGraphNode_t node) {
+  std::vector<hipGraphNode_t> found;
+  for (auto edge = edges.lower_bound({node, nullptr}); edge != edges.end() && edge->first == node; ++edge) {
+    found.push_back(edge->second);
+  }
+  return found;
+}
+
+std::string dot_name(hipGraphNode_t node) { return "n" + std::to_string(reinterpret_cast<std::uintptr_t>(node)); }
+
+std::string dot_label(const Action& action) {
+  static constexpr std::array kTypes{"KERNEL",     "MEMCPY",       "MEMSET", "HOST", "GRAPH",     "EMPTY",
+                                     "EVENT_WAIT", "EVENT_RECORD", "",       "",     "MEM_ALLOC", "MEM_FREE"};
+  std::string label = kTypes.at(action.type());
+  if (!action.call) return label;
+  label += "\\n";
+  for (const char letter : demangle(action.call->kernel->name())) {
+    if (letter == '"' || letter == '\\') label += '\\';
+    label += letter;
+  }
+  return label;
+}
+
+void write_dot(const Graph& graph, std::string& text) {
+  for (hipGraphNode_t node : graph.nodes()) {
+    const Action& action = graph.node(node).action;
+    text += dot_name(node) + " [label=\"" + dot_label(action) + "\"];\n";
+    if (!action.child) continue;
+    text += "subgraph cluster_" + dot_name(node) + " {\n";
+    write_dot(*action.child, text);
+    text += "}\n";
+  }
+  for (const auto& [from, to] : graph.edges()) text += dot_name(from) + " -> " + dot_name(to) + ";\n";
+}
+
+}  // namespace
+
+std::shared_ptr<Graph> Graph::create() {
+  auto graph = std::make_shared<Graph>();
+  graph->handle_ = Graphs::add(graph);
+  return graph;
+}
+
+Graph::~Graph() {
+  for (const auto& entry : nodes_) Nodes::remove(entry.first);
+}
+
+hipGraphNode_t Graph::add(Action action, std::span<const hipGraphNode_t> dependencies) {
+  std::set<hipGraphNode_t> distinct;
+  for (hipGraphNode_t dependency : dependencies) require(contains(dependency) && distinct.insert(dependency).second);
+  auto node = std::make_shared<Node>(Node{this, std::move(action)});
+  hipGraphNode_t handle = Nodes::add(node);
+  nodes_.emplace_hint(nodes_.end(), handle, std::move(node));
+  for (hipGraphNode_t dependency : dependencies) connect({dependency, handle});
+  return handle;
+}
+
+void Graph::remove(hipGraphNode_t node) {
+  for (hipGraphNode_t from : dependencies(node)) disconnect({from, node});
+  for (hipGraphNode_t to : dependents(node)) disconnect({node, to});
+  nodes_.erase(node);
+  Nodes::remove(node);
+}
+
+void Graph::connect(Edge edge) {
+  const auto [from, to] = edge;
+  require(from != to && contains(from) && contains(to) && forward_.insert(edge).second);
+  backward_.emplace(to, from);
+}
+
+void Graph::disconnect(Edge edge) {
+  require(forward_.erase(edge) == 1);
+  backward_.erase({edge.second, edge.first});
+}
+
+std::vector<hipGraphNode_t> Graph::nodes() const {
+  std::vector<hipGraphNode_t> handles;
+  handles.reserve(nodes_.size());
+  for (const auto& entry : nodes_) handles.push_back(entry.first);
+  return handles;
+}
+
+std::vector<hipGraphNode_t> Graph::dependencies(hipGraphNode_t node) const { return neighbours(backward_, node); }
+std::vector<hipGraphNode_t> Graph::dependents(hipGraphNode_t node) const { return neighbours(forward_, node); }
+
+std::vector<hipGraphNode_t> Graph::sorted() const {
+  std::unordered_map<hipGraphNode_t, std::size_t> awaited;
+  for (const Edge& edge : forward_) ++awaited[edge.second];
+  std::priority_queue<hipGraphNode_t, std::vector<hipGraphNode_t>, std::greater<>> ready;
+  for (const auto& entry : nodes_) {
+    if (!awaited.contains(entry.first)) ready.push(entry.first);
+  }
+  std::vector<hipGraphNode_t> order;
+  while (!ready.empty()) {
+    order.push_back(ready.top());
+    ready.pop();
+    for (hipGraphNode_t next : dependents(order.back())) {
+      if (--awaited[next] == 0) ready.push(next);
+    }
+  }
+  require(order.size() == nodes_.size());
+  return order;
+}
+
+std::shared_ptr<Graph> Graph::clone() const {
+  auto copy = std::make_shared<Graph>();
+  std::unordered_map<hipGraphNode_t, hipGraphNode_t> twins;
+  for (const auto& [handle, node] : nodes_) {
+    require(!node->action.memory, hipErrorNotSupported);
+    hipGraphNode_t twin = twins[handle] =
+        copy->add(node->action.child ? Action::from(node->action.params) : node->action, {});
+    Node& added = *copy->nodes_[twin];
+    added.original = handle;
+    added.access_policy = node->access_policy;
+    added.priority = node->priority;
+  }
+  for (const auto& [from, to] : forward_) copy->connect({twins[from], twins[to]});
+  copy->user_objects = user_objects;
+  copy->handle_ = Graphs::add(copy);
+  return copy;
+}
+
+std::shared_ptr<Graph> Graph::embed() const {
+  const std::shared_ptr<Graph> copy = clone();
+  copy->owned_by_runtime = true;
+  return {copy.get(), [](Graph* graph) { Graphs::remove(graph->handle()); }};
+}
+
+std::string Graph::dot() const {
+  std::string text = "digraph dot {\n";
+  write_dot(*this, text);
+  return text + "}\n";
+}
+
+std::shared_ptr<Graph> resolve(hipGraph_t graph) { return Graphs::get(graph, hipErrorInvalidValue); }
+std::shared_ptr<Node> resolve(hipGraphNode_t node) { return Nodes::get(node, hipErrorInvalidValue); }
+
+}  // namespace rukh::runtime

@@ -1,0 +1,147 @@
+// Reusing and releasing a pool's blocks.
+#include "runtime/pool.hpp"
+
+#include "runtime/memory.hpp"
+
+namespace rukh::runtime {
+namespace {
+
+struct DevicePools {
+  std::mutex mutex;
+  std::once_flag made;
+  hipMemPool_t standard = nullptr;
+  std::atomic<hipMemPool_t> current = nullptr;
+  std::vector<std::weak_ptr<Pool>> all;  ///< destroyed ones too, while they have allocations
+};
+
+DevicePools& pools_of(const Device& device) { return per_device<DevicePools>(device); }
+
+/// Blocks in all pools. While there are none, a wait has nothing to trim.
+std::atomic<std::size_t> spare_blocks = 0;
+
+}  // namespace
+
+void Gauge::add(std::uint64_t bytes) {
+  const std::uint64_t now = current += bytes;
+  for (std::uint64_t seen = highest; seen < now && !highest.compare_exchange_weak(seen, now);) continue;
+}
+
+hipMemPool_t Pool::create(Device& device, const hipMemPoolProps& properties) {
+  auto pool = std::make_shared<Pool>(device, properties);
+  DevicePools& pools = pools_of(device);
+  const std::lock_guard lock(pools.mutex);
+  std::erase_if(pools.all, [](const auto& known) { return known.expired(); });
+  pools.all.push_back(pool);
+  return Pools::add(std::move(pool));
+}
+
+hipMemPool_t Pool::default_of(Device& device) {
+  DevicePools& pools = pools_of(device);
+  std::call_once(pools.made, [&] {
+    pools.standard = create(device, {hipMemAllocationTypePinned,
+                                     hipMemHandleTypeNone,
+                                     {hipMemLocationTypeDevice, device.ordinal()},
+                                     nullptr,
+                                     0,
+                                     {}});
+  });
+  return pools.standard;
+}
+
+hipMemPool_t Pool::current_of(Device& device) {
+  hipMemPool_t chosen = pools_of(device).current;
+  return chosen && Pools::find(chosen) ? chosen : default_of(device);
+}
+
+void Pool::make_current(hipMemPool_t pool) {
+  pools_of(Pools::get(pool, hipErrorInvalidValue)->device()).current = pool;
+}
+
+void Pool::trim_all(Device& device, bool empty) {
+  if (spare_blocks == 0) return;
+  DevicePools& pools = pools_of(device);
+  std::unique_lock lock(pools.mutex);
+  const std::vector<std::weak_ptr<Pool>> all = pools.all;
+  lock.unlock();
+  for (const auto& known : all) {
+    if (const auto pool = known.lock()) pool->trim(empty ? 0 : pool->threshold.load());
+  }
+}
+
+Pool::~Pool() {
+  guard([&] {
+    for (const auto& entry : spare_) {
+      if (entry.second.unused_after) entry.second.unused_after->wait();
+    }
+    trim(0);
+  });
+}
+
+/// A spare block that is at most an eighth too large, or else a new one.
+std::pair<void*, std::size_t> Pool::take(std::size_t bytes, const Stream& stream) {
+  {
+    const std::lock_guard lock(mutex_);
+    for (auto spare = spare_.lower_bound(bytes); spare != spare_.end() && spare->first - bytes <= bytes / 8; ++spare) {
+      const auto& [size, block] = *spare;
+      if (block.stream != stream.id() && !(reuse_opportunistic && block.unused())) continue;
+      const std::pair found{block.start, size};
+      spare_.erase(spare);
+      --spare_blocks;
+      return found;
+    }
+  }
+  if (const std::size_t most = properties_.maxSize) {
+    require(bytes <= most, hipErrorOutOfMemory);
+    trim(most - bytes);
+    require(usage.reserved.current <= most - bytes, hipErrorOutOfMemory);
+  }
+  void* start = allocate_untracked(device_, device::Space::device, bytes);
+  usage.reserved.add(bytes);
+  return {start, bytes};
+}
+
+void* Pool::allocate(std::size_t bytes, Stream& stream) {
+  const auto [start, size] = take(bytes, stream);
+  usage.used.add(size);
+  Allocation allocation{Allocation::Kind::device, &device_, static_cast<std::byte*>(start), bytes};
+  allocation.release = [pool = shared_from_this(), start, size] {
+    pool->keep(size, {start, 0, nullptr});
+    pool->trim(pool->threshold);
+  };
+  allocation.release_after = [pool = shared_from_this(), start, size](Stream& last_user) {
+    pool->keep(size, {start, last_user.id(), last_user.mark(false)});
+  };
+  track(std::move(allocation));
+  return start;
+}
+
+void Pool::keep(std::size_t bytes, Block block) {
+  usage.used.subtract(bytes);
+  const std::lock_guard lock(mutex_);
+  spare_.emplace(bytes, std::move(block));
+  ++spare_blocks;
+}
+
+void Pool::trim(std::size_t keep_bytes) {
+  std::vector<std::pair<void*, std::size_t>> unused;
+  std::unique_lock lock(mutex_);
+  for (auto spare = spare_.begin(); spare != spare_.end() && usage.reserved.current > keep_bytes;) {
+    if (!spare->second.unused()) {
+      ++spare;
+      continue;
+    }
+    unused.emplace_back(spare->second.start, spare->first);
+    usage.reserved.subtract(spare->first);
+    spare = spare_.erase(spare);
+    --spare_blocks;
+  }
+  lock.unlock();
+  for (const auto& [start, bytes] : unused) device_.backend().release(device::Space::device, start, bytes);
+}
+
+Device& device_at(const hipMemLocation& location) {
+  require(location.type == hipMemLocationTypeDevice && location.id >= 0 && location.id < std::ssize(devices()));
+  return device_at(location.id);
+}
+
+}  // namespace rukh::runtime

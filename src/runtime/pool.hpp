@@ -1,0 +1,85 @@
+// Memory pools: allocation in stream order.
+//
+// Memory is allocated during the call, and a free only notes the point in its stream after which the block is unused.
+// The block can then serve the same stream at once, and any other when that point has been reached. Unused blocks above
+// the pool's threshold go back to the device when the program next waits.
+#pragma once
+
+#include <hip/api/pool.h>
+
+#include <atomic>
+#include <map>
+#include <mutex>
+
+#include "runtime/stream.hpp"
+
+namespace rukh::runtime {
+
+/// A number of bytes, and the most that it has been.
+struct Gauge {
+  void add(std::uint64_t bytes);
+  void subtract(std::uint64_t bytes) { current -= bytes; }
+
+  std::atomic<std::uint64_t> current = 0;
+  std::atomic<std::uint64_t> highest = 0;
+};
+
+struct Usage {
+  Gauge used;
+  Gauge reserved;
+};
+
+class Pool : public std::enable_shared_from_this<Pool> {
+ public:
+  static hipMemPool_t create(Device& device, const hipMemPoolProps& properties);
+  static hipMemPool_t default_of(Device& device);
+
+  /// The pool of hipMallocAsync.
+  static hipMemPool_t current_of(Device& device);
+  static void make_current(hipMemPool_t pool);
+
+  /// Brings the device's pools down to their thresholds, or empties them, as far as their blocks are unused.
+  static void trim_all(Device& device, bool empty = false);
+
+  Pool(Device& device, const hipMemPoolProps& properties) : device_(device), properties_(properties) {}
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  ~Pool();
+
+  [[nodiscard]] Device& device() const { return device_; }
+  [[nodiscard]] const hipMemPoolProps& properties() const { return properties_; }
+
+  void* allocate(std::size_t bytes, Stream& stream);
+  void trim(std::size_t keep_bytes);
+
+  Usage usage;
+  std::atomic<std::uint64_t> threshold = 0;
+  std::atomic<bool> reuse_opportunistic = true;
+  std::atomic<bool> reuse_following_events = true;  ///< only reported back: a permission that this pool does not use
+  std::atomic<bool> reuse_with_new_dependencies = true;  ///< likewise
+  std::atomic<std::uint64_t> shared_with = 0;            ///< a bit for each other device that has been given access
+
+ private:
+  struct Block {
+    void* start;
+    std::uint64_t stream;
+    std::shared_ptr<device::Marker> unused_after;  ///< null if it is unused already
+
+    [[nodiscard]] bool unused() const { return !unused_after || unused_after->reached(); }
+  };
+
+  std::pair<void*, std::size_t> take(std::size_t bytes, const Stream& stream);
+  void keep(std::size_t bytes, Block block);
+
+  Device& device_;
+  const hipMemPoolProps properties_;
+  std::mutex mutex_;
+  std::multimap<std::size_t, Block> spare_;  ///< by size
+};
+
+using Pools = Handles<hipMemPool_t, Pool>;
+
+/// hipErrorInvalidValue unless it names a device.
+Device& device_at(const hipMemLocation& location);
+
+}  // namespace rukh::runtime

@@ -1,0 +1,334 @@
+// Graphs, built by hand and captured, and memory in stream order.
+#include <algorithm>
+#include <random>
+
+#include "runtime/support.hpp"
+
+namespace {
+
+class Graph {
+ public:
+  Graph() { EXPECT_OK(hipGraphCreate(&handle_, 0)); }
+
+  /// Ends the stream's capture.
+  explicit Graph(hipStream_t stream) { EXPECT_OK(hipStreamEndCapture(stream, &handle_)); }
+
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+  ~Graph() { EXPECT_OK(hipGraphDestroy(handle_)); }
+  operator hipGraph_t() const { return handle_; }
+
+  [[nodiscard]] std::vector<hipGraphNode_t> nodes() const {
+    std::size_t count = 0;
+    EXPECT_OK(hipGraphGetNodes(handle_, nullptr, &count));
+    std::vector<hipGraphNode_t> all(count);
+    EXPECT_OK(hipGraphGetNodes(handle_, all.data(), &count));
+    return all;
+  }
+
+ private:
+  hipGraph_t handle_ = nullptr;
+};
+
+class Executable {
+ public:
+  explicit Executable(hipGraph_t graph, unsigned flags = 0) {
+    EXPECT_OK(hipGraphInstantiateWithFlags(&handle_, graph, flags));
+  }
+  Executable(const Executable&) = delete;
+  Executable& operator=(const Executable&) = delete;
+  ~Executable() { EXPECT_OK(hipGraphExecDestroy(handle_)); }
+  operator hipGraphExec_t() const { return handle_; }
+
+  void run() const {
+    EXPECT_OK(hipGraphLaunch(handle_, nullptr));
+    EXPECT_OK(hipDeviceSynchronize());
+  }
+
+ private:
+  hipGraphExec_t handle_ = nullptr;
+};
+
+/// The parameters of `affine` on one element.
+struct Affine {
+  int* x;
+  int factor;
+  int term;
+  void* addresses[3]{static_cast<void*>(&x), &factor, &term};
+  hipKernelNodeParams params{1, nullptr, const_cast<void*>(stub(affine)), 1, addresses, 0};
+};
+
+hipGraphNode_t add_affine(hipGraph_t graph, const std::vector<hipGraphNode_t>& after, int* x, int factor, int term) {
+  const Affine kernel{x, factor, term};
+  hipGraphNode_t node = nullptr;
+  EXPECT_OK(hipGraphAddKernelNode(&node, graph, after.data(), after.size(), &kernel.params));
+  return node;
+}
+
+TEST(Graphs, RunEachTypeOfNodeInOrder) {
+  const Buffer x(std::vector{0});
+  const Event event;
+  int host = 0;
+  const Graph child;
+  add_affine(child, {}, x.data(), 1, 4);
+
+  // The nodes are made last first, so only the edges give the order.
+  const Graph graph;
+  hipGraphNode_t nodes[8]{};
+  const hipHostNodeParams triple{[](void* value) { *static_cast<int*>(value) *= 3; }, &host};
+  const hipMemsetParams fill{x.data(), 4, 1, 0, 5, 1};
+  ASSERT_OK(hipGraphAddEventRecordNode(&nodes[7], graph, nullptr, 0, event));
+  ASSERT_OK(hipGraphAddChildGraphNode(&nodes[6], graph, nullptr, 0, child));
+  ASSERT_OK(hipGraphAddMemcpyNode1D(&nodes[5], graph, nullptr, 0, x.data(), &host, 4, hipMemcpyHostToDevice));
+  ASSERT_OK(hipGraphAddHostNode(&nodes[4], graph, nullptr, 0, &triple));
+  ASSERT_OK(hipGraphAddEmptyNode(&nodes[3], graph, nullptr, 0));
+  ASSERT_OK(hipGraphAddMemcpyNode1D(&nodes[2], graph, nullptr, 0, &host, x.data(), 4, hipMemcpyDeviceToHost));
+  nodes[1] = add_affine(graph, {}, x.data(), 2, 1);
+  ASSERT_OK(hipGraphAddMemsetNode(&nodes[0], graph, nullptr, 0, &fill));
+  ASSERT_OK(hipGraphAddDependencies(graph, nodes, nodes + 1, 7));
+  add_affine(child, {}, x.data(), 0, 0);  // the graph has its own copy
+
+  hipGraph_t clone = nullptr;
+  ASSERT_OK(hipGraphClone(&clone, graph));
+  const Executable executable(clone);
+  ASSERT_OK(hipGraphDestroy(clone));
+  ASSERT_OK(hipGraphLaunch(executable, nullptr));
+  ASSERT_OK(hipEventSynchronize(event));
+  EXPECT_EQ(host, 33);
+  EXPECT_EQ(x.read()[0], 37);
+}
+
+TEST(Graphs, RandomEdgesAreAllRespected) {
+  struct Visit {
+    int* clock;
+    int time;
+  };
+  std::mt19937 random(3);
+  int clock = 0;
+  std::vector<Visit> visits(200, {&clock, 0});
+  std::vector<hipGraphNode_t> nodes(visits.size());
+  std::vector<int> creation = iota(visits.size());
+  std::ranges::shuffle(creation, random);
+  const Graph graph;
+  for (const int i : creation) {
+    const hipHostNodeParams note{
+        [](void* data) { static_cast<Visit*>(data)->time = ++*static_cast<Visit*>(data)->clock; }, &visits[i]};
+    ASSERT_OK(hipGraphAddHostNode(&nodes[i], graph, nullptr, 0, &note));
+  }
+  std::vector<std::pair<int, int>> edges;
+  for (int to = 1; to < std::ssize(nodes); ++to) {
+    edges.emplace_back(random() % to, to);
+    ASSERT_OK(hipGraphAddDependencies(graph, &nodes[edges.back().first], &nodes[to], 1));
+  }
+  Executable(graph).run();
+  EXPECT_EQ(clock, 200);
+  for (const auto& [from, to] : edges) EXPECT_LT(visits[from].time, visits[to].time);
+}
+
+TEST(Graphs, MayBeVeryLongAndVeryWide) {
+  const Graph graph;
+  std::vector<hipGraphNode_t> nodes(100'000);
+  for (std::size_t i = 0; i < nodes.size(); ++i)
+    ASSERT_OK(hipGraphAddEmptyNode(&nodes[i], graph, i ? &nodes[i - 1] : nullptr, i ? 1 : 0));
+  const Word x;
+  add_affine(graph, nodes, x.data(), 1, 1);
+  Executable(graph).run();
+  EXPECT_EQ(x.get(), 1);
+}
+
+TEST(Graphs, RefuseBadShapesAndStaleHandles) {
+  const Word x;
+  const Graph graph;
+  const Graph other;
+  hipGraphNode_t a = add_affine(graph, {}, x.data(), 1, 1);
+  hipGraphNode_t b = add_affine(graph, {a}, x.data(), 1, 1);
+  hipGraphNode_t node = nullptr;
+  hipGraphExec_t executable = nullptr;
+  hipMemsetParams fill;
+  EXPECT_EQ(hipGraphAddEmptyNode(&node, other, &a, 1), hipErrorInvalidValue);
+  EXPECT_EQ(hipGraphMemsetNodeGetParams(a, &fill), hipErrorInvalidValue);
+
+  // The second edge exists, so the first is not added either.
+  const hipGraphNode_t from[]{b, a};
+  const hipGraphNode_t to[]{a, b};
+  EXPECT_EQ(hipGraphAddDependencies(graph, from, to, 2), hipErrorInvalidValue);
+  ASSERT_OK(hipGraphAddDependencies(graph, from, to, 1));
+  EXPECT_EQ(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0), hipErrorInvalidValue);
+
+  ASSERT_OK(hipGraphDestroyNode(a));
+  EXPECT_EQ(hipGraphDestroyNode(a), hipErrorInvalidValue);
+  std::size_t edges = 9;
+  ASSERT_OK(hipGraphGetEdges(graph, nullptr, nullptr, &edges));
+  EXPECT_EQ(edges, 0);
+}
+
+TEST(Graphs, ExecutablesChangeWithoutTheirGraphs) {
+  const Word x;
+  const Graph graph;
+  hipGraphNode_t first = add_affine(graph, {}, x.data(), 0, 1);
+  hipGraphNode_t second = add_affine(graph, {first}, x.data(), 10, 2);
+  const Executable executable(graph);
+  const auto result = [&] { return executable.run(), x.get(); };
+
+  const Affine seven{x.data(), 0, 7};
+  ASSERT_OK(hipGraphKernelNodeSetParams(first, &seven.params));
+  EXPECT_EQ(result(), 12);
+  hipGraphExecUpdateResult outcome{};
+  hipGraphNode_t culprit = nullptr;
+  ASSERT_OK(hipGraphExecUpdate(executable, graph, &culprit, &outcome));
+  EXPECT_EQ(result(), 72);
+  const Affine hundred{x.data(), 100, 3};
+  ASSERT_OK(hipGraphExecKernelNodeSetParams(executable, second, &hundred.params));
+  EXPECT_EQ(result(), 703);
+  ASSERT_OK(hipGraphNodeSetEnabled(executable, second, 0));
+  EXPECT_EQ(result(), 7);
+
+  ASSERT_OK(hipGraphRemoveDependencies(graph, &first, &second, 1));
+  EXPECT_EQ(hipGraphExecUpdate(executable, graph, &culprit, &outcome), hipErrorGraphExecUpdateFailure);
+  EXPECT_EQ(outcome, hipGraphExecUpdateErrorTopologyChanged);
+  EXPECT_EQ(culprit, second);
+}
+
+TEST(Graphs, UserObjectsLastAsLongAsAnyGraph) {
+  int destroyed = 0;
+  hipUserObject_t object = nullptr;
+  ASSERT_OK(hipUserObjectCreate(
+      &object, &destroyed, [](void* count) { ++*static_cast<int*>(count); }, 2, hipUserObjectNoDestructorSync));
+  {
+    auto graph = std::make_unique<Graph>();
+    ASSERT_OK(hipGraphRetainUserObject(*graph, object, 1, hipGraphUserObjectMove));
+    const Executable executable(*graph);
+    graph.reset();
+    ASSERT_OK(hipUserObjectRelease(object));
+    EXPECT_EQ(destroyed, 0);
+  }
+  EXPECT_EQ(destroyed, 1);
+}
+
+TEST(Capture, FollowsForksAndJoins) {
+  const Buffer x(std::vector{1, 1});
+  const Stream origin;
+  const Stream side(hipStreamNonBlocking);
+  const Event event;
+  int result[2]{};
+  ASSERT_OK(hipStreamBeginCapture(origin, hipStreamCaptureModeGlobal));
+  ASSERT_OK(launch(affine, 1, 2, origin, x.data(), 2, 0));
+  ASSERT_OK(hipEventRecord(event, origin));
+  ASSERT_OK(hipStreamWaitEvent(side, event));
+  ASSERT_OK(launch(affine, 1, 1, side, x.data(), 1, 5));
+  ASSERT_OK(hipMemsetAsync(x.data() + 1, 0, 4, origin));
+  ASSERT_OK(hipEventRecord(event, side));
+  ASSERT_OK(hipStreamWaitEvent(origin, event));
+  ASSERT_OK(hipMemcpyAsync(result, x.data(), sizeof result, hipMemcpyDeviceToHost, origin));
+  const Graph graph(origin);
+  EXPECT_EQ(x.read(), (std::vector{1, 1}));
+  EXPECT_OK(hipStreamQuery(side));
+
+  std::size_t edges = 0;
+  ASSERT_OK(hipGraphGetEdges(graph, nullptr, nullptr, &edges));
+  EXPECT_EQ(edges, 4);
+  hipKernelNodeParams params{};
+  ASSERT_OK(hipGraphKernelNodeGetParams(graph.nodes().at(1), &params));
+  EXPECT_EQ(params.func, stub(affine));
+  EXPECT_EQ(*static_cast<int*>(params.kernelParams[2]), 5);
+
+  // Launches of one executable follow each other, whatever their streams.
+  const Executable executable(graph);
+  ASSERT_OK(hipGraphLaunch(executable, origin));
+  ASSERT_OK(hipGraphLaunch(executable, side));
+  ASSERT_OK(hipStreamSynchronize(side));
+  EXPECT_EQ(std::pair(result[0], result[1]), std::pair(19, 0));
+}
+
+TEST(Capture, IsInvalidatedByWhatItCannotRecord) {
+  const Stream stream;
+  const Stream side;
+  const Event event;
+  const Word x;
+  const auto expect = [&](hipError_t refusal, hipError_t ending, const auto& call) {
+    hipGraph_t graph = nullptr;
+    ASSERT_OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+    ASSERT_OK(hipEventRecord(event, stream));
+    EXPECT_EQ(call(), refusal);
+    EXPECT_EQ(hipStreamEndCapture(stream, &graph), ending);
+    EXPECT_OK(hipStreamSynchronize(stream));
+  };
+  constexpr hipError_t kInvalidated = hipErrorStreamCaptureInvalidated;
+  void* memory = nullptr;
+  expect(hipErrorStreamCaptureUnsupported, kInvalidated, [&] { return hipStreamSynchronize(stream); });
+  expect(hipErrorStreamCaptureUnsupported, kInvalidated, [&] { return hipMalloc(&memory, 4); });
+  expect(hipErrorStreamCaptureImplicit, kInvalidated, [&] { return launch(set_flag, 1, 1, nullptr, x.data()); });
+  expect(hipErrorCapturedEvent, kInvalidated, [&] { return hipEventQuery(event); });
+  expect(hipSuccess, hipErrorStreamCaptureUnjoined, [&] {
+    EXPECT_OK(hipStreamWaitEvent(side, event));
+    return launch(set_flag, 1, 1, side, x.data());
+  });
+  EXPECT_EQ(hipStreamBeginCapture(nullptr, hipStreamCaptureModeGlobal), hipErrorStreamCaptureUnsupported);
+  EXPECT_EQ(x.get(), 0);
+}
+
+TEST(Capture, TurnsAllocationsIntoNodes) {
+  const Stream stream;
+  int* temporary = nullptr;
+  int* kept = nullptr;
+  ASSERT_OK(hipStreamBeginCapture(stream, hipStreamCaptureModeThreadLocal));
+  ASSERT_OK(hipMallocAsync(&temporary, 8192, stream));
+  ASSERT_OK(hipMallocAsync(&kept, 8192, stream));
+  ASSERT_OK(hipMemsetD32Async(temporary, 6, 2048, stream));
+  ASSERT_OK(hipMemcpyAsync(kept, temporary, 8192, hipMemcpyDefault, stream));
+  ASSERT_OK(hipFreeAsync(temporary, stream));
+  {
+    const Graph graph(stream);
+    const Executable executable(graph);
+    executable.run();
+    EXPECT_EQ(hipGraphLaunch(executable, stream), hipErrorInvalidValue);  // `kept` has not been freed
+    EXPECT_EQ(hipFree(temporary), hipErrorInvalidValue);
+    ASSERT_OK(hipFreeAsync(kept, stream));
+    executable.run();
+  }
+  EXPECT_EQ(read(kept, 2048), std::vector(2048, 6));
+  ASSERT_OK(hipFree(kept));
+  std::uint64_t reserved = 1;
+  ASSERT_OK(hipDeviceGetGraphMemAttribute(0, hipGraphMemAttrReservedMemCurrent, &reserved));
+  EXPECT_EQ(reserved, 0);
+}
+
+TEST(Pools, ReuseABlockOnlyWhenItIsSafe) {
+  const hipMemPoolProps properties{
+      hipMemAllocationTypePinned, hipMemHandleTypeNone, {hipMemLocationTypeDevice, 0}, nullptr, 3 << 20, {}};
+  hipMemPool_t pool = nullptr;
+  ASSERT_OK(hipMemPoolCreate(&pool, &properties));
+  const auto figure = [&](hipMemPoolAttr which) {
+    std::uint64_t bytes = 0;
+    EXPECT_OK(hipMemPoolGetAttribute(pool, which, &bytes));
+    return bytes >> 20;
+  };
+  std::uint64_t threshold = 1 << 20;
+  ASSERT_OK(hipMemPoolSetAttribute(pool, hipMemPoolAttrReleaseThreshold, &threshold));
+
+  const Stream held;
+  const Stream other;
+  void* blocks[4]{};
+  ASSERT_OK(hipMallocFromPoolAsync(&blocks[0], 1 << 20, pool, held));
+  Gate gate(held);
+  ASSERT_OK(hipFreeAsync(blocks[0], held));
+  EXPECT_EQ(hipFreeAsync(blocks[0], held), hipErrorInvalidValue);
+  ASSERT_OK(hipMallocFromPoolAsync(&blocks[1], 1 << 20, pool, other));
+  ASSERT_OK(hipMallocFromPoolAsync(&blocks[2], 1 << 20, pool, held));
+  EXPECT_NE(blocks[1], blocks[0]);
+  EXPECT_EQ(blocks[2], blocks[0]);
+  EXPECT_EQ(hipMallocFromPoolAsync(&blocks[3], 2 << 20, pool, held), hipErrorOutOfMemory);
+  ASSERT_OK(hipFreeAsync(blocks[1], other));
+  ASSERT_OK(hipFreeAsync(blocks[2], held));
+  gate.open();
+
+  ASSERT_OK(hipDeviceSynchronize());
+  EXPECT_EQ(figure(hipMemPoolAttrUsedMemHigh), 2);
+  EXPECT_EQ(figure(hipMemPoolAttrReservedMemCurrent), 1);
+  ASSERT_OK(hipMemPoolTrimTo(pool, 0));
+  EXPECT_EQ(figure(hipMemPoolAttrReservedMemCurrent), 0);
+  EXPECT_OK(hipMemPoolDestroy(pool));
+  EXPECT_EQ(hipMemPoolDestroy(pool), hipErrorInvalidValue);
+}
+
+}  // namespace
