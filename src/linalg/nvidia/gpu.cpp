@@ -10,6 +10,14 @@
 #include "runtime/library.hpp"
 
 namespace rukh::linalg {
+namespace {
+
+bool capturing(hipStream_t stream) {
+  hipStreamCaptureStatus status = hipStreamCaptureStatusNone;
+  return hipStreamIsCapturing(stream, &status) == hipSuccess && status != hipStreamCaptureStatusNone;
+}
+
+}  // namespace
 
 Gpu::Gpu(int ordinal) {
   library::DeviceInfo info{};
@@ -33,12 +41,15 @@ void Gpu::set_stream(ihipStream_t* stream) {
     if (handover_ == nullptr) check(hipEventCreateWithFlags(&handover_, hipEventDisableTiming));
     // This fails if the old stream has been destroyed, which waited for its work.
     scratch_use_ = hipEventRecord(handover_, queue_.stream) == hipSuccess ? LastUse::before_handover : LastUse::none;
+    handover_captured_ = capturing(queue_.stream);
   }
   queue_.stream = stream;
 }
 
 void* Gpu::scratch() {
-  if (scratch_use_ == LastUse::before_handover) check(hipStreamWaitEvent(queue_.stream, handover_, 0));
+  // Work in a graph and work outside it cannot wait for each other.
+  if (scratch_use_ == LastUse::before_handover && capturing(queue_.stream) == handover_captured_)
+    check(hipStreamWaitEvent(queue_.stream, handover_, 0));
   scratch_use_ = LastUse::this_stream;
   return scratch_;
 }

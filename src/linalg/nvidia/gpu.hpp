@@ -61,7 +61,8 @@ class Gpu {
 
   void* scratch_ = nullptr;
   enum class LastUse : std::uint8_t { none, this_stream, before_handover } scratch_use_ = LastUse::none;
-  ihipEvent_t* handover_ = nullptr;
+  ihipEvent_t* handover_ = nullptr;  ///< follows the last use of the scratch memory on an earlier stream
+  bool handover_captured_ = false;
 };
 
 static_assert(Primitives<Gpu, double>);

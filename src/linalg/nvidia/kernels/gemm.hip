@@ -34,12 +34,12 @@ constexpr auto tilings() {
                     tiling<T, FmaGemm<T, 32, 4, 2, 4>>(0.5, 16), tiling<T, FmaGemm<T, 8, 8, 2, 2>>(0.25, 16)};
 #else
   constexpr int kDepth = 128 / sizeof(T), kHeight = kIsComplex<T> ? 32 : 64, kHalf = kHeight / 2;
-  return std::array{tiling<T, MmaGemm<T, MmaShape{2, 4, kHeight, 32, kDepth, 4, 1}>>(1, 64),
-                    tiling<T, MmaGemm<T, MmaShape{2, 2, kHalf, 32, kDepth, 3, 3}>>(0.85, 16),
-                    tiling<T, MmaGemm<T, MmaShape{2, 2, 16, 16, kDepth, 4, 4}>>(0.5, 16),
-                    tiling<T, MmaGemm<T, MmaShape{4, 1, 32, 16, kDepth, 4, 2}>>(0.5, 16),
-                    tiling<T, MmaGemm<T, MmaShape{1, 4, 16, 32, kDepth, 4, 2}>>(0.5, 16),
-                    tiling<T, MmaGemm<T, MmaShape{1, 1, 16, 16, 16, 2, 10}>>(0.25, 16)};
+  return std::array{tiling<T, MmaGemm<T, MmaShape{2, 4, kHeight, 32, kDepth, 4, 1}>>(1, 96),
+                    tiling<T, MmaGemm<T, MmaShape{2, 2, kHalf, 32, kDepth, 3, 3}>>(0.91, 32),
+                    tiling<T, MmaGemm<T, MmaShape{2, 2, 16, 16, kDepth, 4, 4}>>(0.5, 32),
+                    tiling<T, MmaGemm<T, MmaShape{4, 1, 32, 16, kDepth, 4, 2}>>(0.5, 32),
+                    tiling<T, MmaGemm<T, MmaShape{1, 4, 16, 32, kDepth, 4, 2}>>(0.5, 32),
+                    tiling<T, MmaGemm<T, MmaShape{1, 1, 16, 16, 16, 2, 10}>>(0.25, 32)};
 #endif
 }
 

@@ -7,12 +7,31 @@ namespace {
 
 /// Where a group's pivot lane shows its row to the others. Shuffles would cost twice as much.
 template <class T, int kWidth>
-struct PivotRow {
-  struct alignas(16) Head {
+class PivotRow {
+ public:
+  struct Head {
     T reciprocal;
     int position, origin;
-  } head;
+  };
+
+  // The number of accesses to shared memory limits these kernels, so the head moves as one vector.
+  RUKH_DEVICE void set_head(const Head& head) {
+    Words words = {};
+    __builtin_memcpy(&words, &head, sizeof(head));
+    head_ = words;
+  }
+  RUKH_DEVICE Head head() const {
+    const Words words = head_;
+    Head head;
+    __builtin_memcpy(&head, &words, sizeof(head));
+    return head;
+  }
+
   Packet<T> packets[kWidth / Packet<T>::kSize];
+
+ private:
+  using Words = unsigned __attribute__((ext_vector_type(sizeof(Head) <= 16 ? 4 : 8), aligned(16)));
+  Words head_;
 };
 
 /// A group of kLanes lanes, with kHeight rows each, chooses the pivot in `column` and shows its row from the entry
@@ -39,7 +58,7 @@ RUKH_DEVICE auto show_pivot_row(T (&rows)[kHeight][kWidth], int (&positions)[kHe
 
   sync_warp();
   if (wins) {
-    shown.head = {reciprocal, bid.position, bid.tag * kLanes + lane_index() % kLanes};
+    shown.set_head({reciprocal, bid.position, bid.tag * kLanes + lane_index() % kLanes});
 #pragma unroll
     for (int r = 0; r < kHeight; ++r) {
       if (kHeight > 1 && bid.tag != r) continue;
@@ -50,79 +69,67 @@ RUKH_DEVICE auto show_pivot_row(T (&rows)[kHeight][kWidth], int (&positions)[kHe
     }
   }
   sync_warp();
-  const auto head = shown.head;
+  const auto head = shown.head();
 #pragma unroll
   for (int& position : positions) position = after_swap(position, step, head.position);
   return head;
 }
 
-/// A lane holds kHeight rows of up to kWidth entries, and kLanes lanes a matrix.
-template <class T, int kLanes, int kWidth, int kHeight = 1>
+/// A lane holds a row of up to kWidth entries, and kLanes lanes a matrix.
+template <class T, int kLanes, int kWidth>
 struct WarpLu {
   using Arguments = Factorisation<T>;
   using Shown = PivotRow<T, kWidth>;
-  static constexpr int kThreads = 128, kRowRegisters = kHeight * kWidth * sizeof(T) / 4;
+  static constexpr int kThreads = 128, kRowRegisters = kWidth * sizeof(T) / 4;
   static constexpr int kResident = std::clamp(512 / (kRowRegisters + (kWidth > 16 ? 42 : 36)), 1, 8);
 
   static RUKH_DEVICE void run(const Factorisation<T>& job, Index /*problem*/) {
     const Index problem = Index{block_index()} * (kThreads / kLanes) + thread_index() / kLanes;
     const bool present = problem < job.a.count;
     const Matrix<T> a = matrix_of(job.a, present ? problem : 0);
-    const int lane = thread_index() % kLanes, cols = a.cols, steps = __builtin_elementwise_min(a.rows, a.cols);
+    const int lane = thread_index() % kLanes, steps = __builtin_elementwise_min(a.rows, a.cols);
+    const int entries = present && lane < a.rows ? a.cols : 0;
 
-    T rows[kHeight][kWidth];
-    int positions[kHeight], pivots[kHeight] = {};
+    T rows[1][kWidth];
+    T* const row = rows[0];
+    int positions[1] = {lane < a.rows ? lane : -1};
+    T* entry = a.data + lane;
 #pragma unroll
-    for (int r = 0; r < kHeight; ++r) {
-      const int i = r * kLanes + lane, entries = present && i < a.rows ? cols : 0;
-      positions[r] = i < a.rows ? i : -1;
-      const T* entry = a.data + i;
-#pragma unroll
-      for (int c = 0; c < kWidth; ++c, entry += a.col_stride) rows[r][c] = c < entries ? *entry : T(0);
-    }
+    for (int c = 0; c < kWidth; ++c, entry += a.col_stride) row[c] = c < entries ? *entry : T(0);
 
     Shown& shown = static_cast<Shown*>(held_shared_memory())[thread_index() / kLanes];
     Breakdown breakdown;
+    int pivot = 0;
     unrolled<kWidth>([&](auto column) __attribute__((always_inline)) {
-      constexpr int j = column, kPacket = Packet<T>::kSize, kBurst = kHeight == 1 ? kWidth : 8;
+      constexpr int j = column, kPacket = Packet<T>::kSize;
       if (j >= steps) return;
       const auto head =
           show_pivot_row<kLanes>(rows, positions, j, j + 1, j, static_cast<bool>(job.pivots), shown, breakdown);
-      if (lane == j % kLanes) pivots[j / kLanes] = head.position;
+      if (lane == j) pivot = head.position;
+      if (positions[0] <= j) return;
+      row[j] *= head.reciprocal;
 #pragma unroll
-      for (int begin = j / kBurst * kBurst; begin < kWidth; begin += kBurst) {
-        Packet<T> u[kBurst / kPacket];
+      for (int first = (j + 1) / kPacket * kPacket; first < kWidth; first += kPacket) {
+        const Packet<T> u = shown.packets[first / kPacket];
 #pragma unroll
-        for (int p = 0; p < kBurst / kPacket; ++p) u[p] = shown.packets[begin / kPacket + p];
-#pragma unroll
-        for (int r = 0; r < kHeight; ++r) {
-          if (positions[r] <= j) continue;
-          if (begin <= j) rows[r][j] *= head.reciprocal;
-#pragma unroll
-          for (int c = 0; c < kBurst; ++c)
-            if (begin + c > j)
-              rows[r][begin + c] = multiply_add(-rows[r][j], u[c / kPacket].elements[c % kPacket], rows[r][begin + c]);
-          keep_branch();
-        }
+        for (int c = first; c < first + kPacket; ++c)
+          if (c > j) row[c] = multiply_add(-row[j], u.elements[c - first], row[c]);
       }
+      keep_branch();
     });
     breakdown.gather<kLanes>();
 
-    if (!present) return;
+    if (entries == 0) return;
+    entry = a.data + positions[0];
 #pragma unroll
-    for (int r = 0; r < kHeight; ++r) {
-      const int entries = positions[r] >= 0 ? cols : 0;
-      T* entry = a.data + positions[r];
-#pragma unroll
-      for (int c = 0; c < kWidth; ++c, entry += a.col_stride)
-        if (c < entries) *entry = rows[r][c];
-      if (job.pivots && r * kLanes + lane < steps) job.pivots.set(problem, r * kLanes + lane, pivots[r]);
-    }
+    for (int c = 0; c < kWidth; ++c, entry += a.col_stride)
+      if (c < entries) *entry = row[c];
+    if (job.pivots && lane < steps) job.pivots.set(problem, lane, pivot);
     if (lane == 0) breakdown.report(job, problem);
   }
 
   static bool queue(const Queue& queue, const Factorisation<T>& job) {
-    if (job.a.rows > kLanes * kHeight || job.a.cols > kWidth) return false;
+    if (job.a.rows > kLanes || job.a.cols > kWidth) return false;
     launch<WarpLu>(queue, {ceil_div(job.a.count, kThreads / kLanes), kThreads, kThreads / kLanes * sizeof(Shown)}, 1,
                    job);
     return true;
