@@ -20,7 +20,7 @@ endfunction()
 
 # Room for the test of indices past 2^31, which touches three pages of it.
 set_property(TEST linalg_test APPEND PROPERTY ENVIRONMENT RUKH_CPU_MEMORY=17179869184)
-set(numbers --gtest_filter=-Indices.*)
+set(numbers --gtest_filter=-Indices.*:Large.*)
 linalg_run(same_bits "" ${CMAKE_CURRENT_SOURCE_DIR}/same_bits.sh $<TARGET_FILE:linalg_test> ${numbers})
 linalg_run(gpu_path LD_LIBRARY_PATH=$<TARGET_FILE_DIR:rukh_linalg_gpu_path> linalg_test ${numbers})
 # linalg_test has run the machine's best instruction set. These are the ones below it, where there are any.

@@ -65,6 +65,60 @@ TEST(Gemm, SeveralBlocksInEachDimension) {
   sweep("cz", 5, check);
 }
 
+// Enough for a GPU's largest tile, in each layout. The product is checked through a random vector.
+TEST(Large, Gemm) {
+  sweep("sdcz", 4, [](Trial& t) {
+    t.set_count(1);
+    const Index m = is_complex(t.type) ? 764 : 1532, n = 1400, k = 701 + t.number % 2 * 3;
+    const bool plain_a = t.number % 2 == 0, plain_b = t.number < 2;
+    const rocblas_operation op_a = plain_a ? kNone : kAdjoint, op_b = plain_b ? kNone : kTranspose;
+    Array &a = t.matrix(op_a, m, k), &b = t.matrix(op_b, k, n), &c = t.matrix(m, n), &x = t.vector(n, 1);
+    t.call("rocblas_?gemm", {op_a, op_b, m, n, k, t.scalar(2.0), a, b, t.scalar(-1.0), c});
+    t.expect({}, 0, [&](Index) {
+      std::vector<Z> bx(k), residual(m);
+      for (Index j = 0; j < n; ++j) {
+        for (Index l = 0; l < k; ++l) bx[l] += (plain_b ? b.at(0, l, j) : b.at(0, j, l)) * x.at(0, j);
+        for (Index i = 0; i < m; ++i) {
+          const Z got = c.got[c.offset(0, i, j)];
+          residual[i] += (got + c.at(0, i, j)) * x.at(0, j);
+          c.at(0, i, j) = got;
+        }
+      }
+      for (Index i = 0; i < m; ++i) {
+        for (Index l = 0; l < k; ++l) residual[i] -= 2.0 * (plain_a ? a.at(0, i, l) : std::conj(a.at(0, l, i))) * bx[l];
+        ASSERT_LE(std::abs(residual[i]), 8 * epsilon(t.type) * k * std::sqrt(n)) << "row " << i;
+      }
+    });
+  });
+}
+
+// A GPU cuts long sums into slices, in memory that belongs to the handle.
+TEST(Large, LongSumsOnTwoStreamsOfOneHandle) {
+  constexpr int kDepth = 200'000, kOrder = 4, kCalls = 16;
+  const std::vector<double> ones(kOrder * kDepth, 1);
+  const auto operand = device_memory(ones.size() * sizeof(double));
+  std::array<double, kCalls * kOrder * kOrder> sums{};
+  const auto results = device_memory(sizeof(sums));
+  const auto* a = static_cast<double*>(operand.get());
+  ASSERT_EQ(hipMemcpy(operand.get(), ones.data(), ones.size() * sizeof(double), hipMemcpyDefault), hipSuccess);
+  rocblas_handle handle = nullptr;
+  ASSERT_EQ(rocblas_create_handle(&handle), rocblas_status_success);
+  std::array<hipStream_t, 2> streams{};
+  for (hipStream_t& stream : streams) ASSERT_EQ(hipStreamCreate(&stream), hipSuccess);
+
+  const double one = 1, zero = 0;
+  for (int call = 0; call < kCalls; ++call) {
+    ASSERT_EQ(rocblas_set_stream(handle, streams[call % 2]), rocblas_status_success);
+    ASSERT_EQ(rocblas_dgemm(handle, kNone, kTranspose, kOrder, kOrder, kDepth - 1000 * call, &one, a, kOrder, a, kOrder,
+                            &zero, static_cast<double*>(results.get()) + call * kOrder * kOrder, kOrder),
+              rocblas_status_success);
+  }
+  ASSERT_EQ(hipMemcpy(sums.data(), results.get(), sizeof(sums), hipMemcpyDefault), hipSuccess);
+  for (int i = 0; i < kCalls * kOrder * kOrder; ++i) ASSERT_EQ(sums[i], kDepth - i / (kOrder * kOrder) * 1000) << i;
+  EXPECT_EQ(rocblas_destroy_handle(handle), rocblas_status_success);
+  for (hipStream_t stream : streams) EXPECT_EQ(hipStreamDestroy(stream), hipSuccess);
+}
+
 TEST(Gemm, SkinnyShapes) {
   sweep("sdcz", 10, [](Trial& t) {
     t.set_count(1);

@@ -82,6 +82,25 @@ TEST(Getrf, LargeShapes) {
   sweep("s", 1, [](Trial& t) { check_by_residual(t, 70'001, 19); });
 }
 
+// A GPU spreads these over ever more multiprocessors, in ever narrower panels.
+TEST(Large, TallPanels) {
+  sweep("sdcz", 4, [](Trial& t) {
+    const Index m = std::array{700, 9001, 20'011, 40'009}[t.number];
+    t.set_count(m < 1000 ? 20 : 1);
+    check_by_residual(t, m, 35);
+  });
+}
+
+TEST(Large, EqualAndZeroPivotsFarApart) {
+  sweep("sdcz", 2, [](Trial& t) {
+    const Index m = 1500 + 7500 * t.number;
+    t.set_count(1);
+    // Column j is 1 in every 97th row from j on, but for column 5, which is zero.
+    Array& a = t.matrix(m, 9).transform([](Index i, Index j, Z) { return j != 5 && (i + 40) % 97 == j; });
+    check_against_lapack(t, "rocsolver_?getrf", a);
+  });
+}
+
 TEST(Getrf, ManySmallProblems) {
   sweep("sdcz", 9, [](Trial& t) {
     const Index n = std::array{2, 1, 3, 8, 16, 21, 32, 48, 65}[t.number];
