@@ -193,13 +193,13 @@ bool is_thin(const Kernels<T>& kernels, const Gemm<T>& p) {
 
 template <class T>
 void streamed(const Kernels<T>& kernels, const Gemm<T>& p, int threads) {
-  constexpr Index kBlockBytes = 96 * kKiB, kStretchBytes = 4 * kKiB, kShortRun = 32;
+  constexpr Index kBlockBytes = 96 * kKiB, kStretchBytes = 4 * kKiB, kShortRun = 24;
   const bool tall = p.c.rows >= p.c.cols;
   const Matrix<const T> x = tall ? p.a : p.b.transposed();  // the long operand, with k along its rows
   const Index grain = tall ? kernels.tile_rows : kernels.tile_cols;
   // A block is long in the direction in which memory runs.
   const bool along_k = x.row_stride != 1;
-  const Cut runs(x.cols, along_k ? kernels.depth : kShortRun);
+  const Cut runs(x.cols, along_k ? kernels.depth : kShortRun, along_k ? 4 : 12);
   const Index block = round_up((along_k ? kBlockBytes / runs.length : kStretchBytes) / sizeof(T), grain);
   // A job's part of C stays in the cache for all of k.
   const Cut jobs(x.rows, std::min(std::max<Index>(block, 512), ceil_div(x.rows, threads)), grain);
@@ -215,29 +215,72 @@ void streamed(const Kernels<T>& kernels, const Gemm<T>& p, int threads) {
       const T beta = run == 0 ? p.beta : T(1);
       const Panels<T> y = tall ? Panels<T>::in_place(p.b.block(first, 0, k, p.b.cols).transposed())
                                : panels_of_a(kernels, p.a.block(0, first, p.a.rows, k), false, scratch);
+      if (!along_k && run + 1 < runs.pieces) {
+        const Matrix<const T> whole = tall ? p.b.transposed() : p.a;
+        Lookahead(whole.block(0, first + k, whole.rows, runs.length_of(run + 1))).finish();
+      }
       for (Index i = begin; i < end; i += block) {
         const Matrix<const T> part = block_at(i, run);
         Lookahead ahead(i + block < end ? block_at(i + block, run) : block_at(begin, run + 1));
         Scratch inner;
-        if (tall)
-          kernels.multiply(
-              {part.rows, p.c.cols, k, p.alpha, panels_of_a(kernels, part, !along_k, inner), y, beta, &p.c(i, 0), ldc},
-              ahead);
-        else
+        if (!tall) {
           kernels.multiply({p.c.rows, part.rows, k, p.alpha, y, Panels<T>::in_place(part), beta, &p.c(0, i), ldc},
                            ahead);
+        } else {
+          const auto multiply = along_k ? kernels.multiply : kernels.multiply_tall;
+          multiply(
+              {part.rows, p.c.cols, k, p.alpha, panels_of_a(kernels, part, !along_k, inner), y, beta, &p.c(i, 0), ldc},
+              ahead);
+        }
       }
     }
+  });
+}
+
+/// One block of `blocked` is all of a small product, which then needs no planning.
+template <class T>
+void blocked(const Kernels<T>& kernels, const Gemm<T>& p, int threads) {
+  const Index m = p.c.rows, n = p.c.cols, k = p.a.cols;
+  if (threads > 1 || k > kernels.depth || m * k * Index{sizeof(T)} > 64 * kKiB || !read_b_in_place(kernels, p.b, m))
+    return Blocked<T>(kernels, p, threads).run();
+  Scratch scratch;
+  const Panels<T> a = panels_of_a(kernels, p.a, read_a_in_place(kernels, p.a, n), scratch);
+  const Panels<T> b = Panels<T>::in_place(p.b.transposed());
+  multiply_part(kernels, {m, n, k, p.alpha, a, b, p.beta, p.c.data, p.c.col_stride}, p.fill, 0, 0);
+}
+
+/// Gives each thread one block of C and shares nothing. For a short product, packing twice costs less than fetching
+/// from another core's cache.
+template <class T>
+void partitioned(const Kernels<T>& kernels, const Gemm<T>& p, int threads) {
+  const Index m = p.c.rows, n = p.c.cols, k = p.a.cols;
+  // The grid whose blocks read least of A and B.
+  Index down = 1;
+  const auto cost = [&](Index rows) { return m / rows + n * rows / threads; };
+  for (Index rows = 2; rows <= threads; ++rows)
+    if (threads % rows == 0 && cost(rows) < cost(down)) down = rows;
+  const Cut rows(m, round_up(ceil_div(m, down), kernels.tile_rows), kernels.tile_rows);
+  const Cut cols(n, ceil_div(n, threads / rows.pieces));
+  run_jobs(threads, rows.pieces * cols.pieces, [&](Index job, int) {
+    const Index i = rows.first(job % rows.pieces), height = rows.length_of(job % rows.pieces);
+    const Index j = cols.first(job / rows.pieces), width = cols.length_of(job / rows.pieces);
+    blocked<T>(kernels,
+               {p.alpha, p.a.block(i, 0, height, k), p.b.block(0, j, k, width), p.beta, p.c.block(i, j, height, width)},
+               1);
   });
 }
 
 /// For a column-major C.
 template <class T>
 void unsliced(const Kernels<T>& kernels, const Gemm<T>& p, int threads) {
+  constexpr double kShortCycles = 2e6;
   if (is_thin(kernels, p))
     streamed(kernels, p, threads);
+  else if (threads > 1 && p.fill == Fill::full &&
+           cycles(kernels, p.c.rows, p.c.cols, p.a.cols) < kShortCycles * threads)
+    partitioned(kernels, p, threads);
   else
-    Blocked<T>(kernels, p, threads).run();
+    blocked(kernels, p, threads);
 }
 
 /// How many slices of k to multiply apart: none unless each is much more work than adding its product to the others.
@@ -255,24 +298,29 @@ void sliced(const Kernels<T>& kernels, Gemm<T> p, int threads) {
   const bool tall = p.c.rows >= p.c.cols;
   if ((tall ? p.a.row_stride : p.b.row_stride) != 1) p = p.transposed();
 
-  const Index m = p.c.rows, n = p.c.cols, size = round_up(m * n, kCacheLine);
-  const Cut slices(p.a.cols, ceil_div(p.a.cols, slice_count(p)), 32);
+  // An odd number of cache lines for each column spreads a row over the cache's sets.
+  constexpr Index kLine = kCacheLine / sizeof(T);
+  const Index m = p.c.rows, n = p.c.cols, ld = m < 8 * kLine ? m : (ceil_div(m, kLine) | 1) * kLine;
+  const Index size = round_up(ld * n, kLine);
+  const Cut slices(p.a.cols, ceil_div(p.a.cols, slice_count(p)), 24);
   Scratch scratch;
   T* const products = scratch.take<T>(slices.pieces * size);
   run_jobs(threads, slices.pieces, [&](Index s, int) {
     const Index first = slices.first(s), k = slices.length_of(s);
-    const Matrix<T> product{products + s * size, m, n, 1, m};
+    const Matrix<T> product{products + s * size, m, n, 1, ld};
     unsliced<T>(kernels, {T(1), p.a.block(0, first, m, k), p.b.block(first, 0, k, n), T(0), product}, 1);
   });
   run_ranges(threads_for(m * n * slices.pieces, threads), n, 1, [&](Index first, Index cols, int) {
-    for (Index s = 1; s < slices.pieces; ++s)
-      for (Index i = first * m; i < (first + cols) * m; ++i) products[i] += products[s * size + i];
-    for (Index j = first; j < first + cols; ++j)
+    for (Index j = first; j < first + cols; ++j) {
+      T* const sums = products + j * ld;
+      for (Index s = 1; s < slices.pieces; ++s)
+        for (Index i = 0; i < m; ++i) sums[i] += sums[s * size + i];
       for (Index i = 0; i < m; ++i) {
         if (!contains(p.fill, i, j)) continue;
-        const T term = p.alpha * products[i + j * m];
+        const T term = p.alpha * sums[i];
         p.c(i, j) = p.beta == T(0) ? term : p.beta == T(1) ? term + p.c(i, j) : term + p.beta * p.c(i, j);
       }
+    }
   });
 }
 
@@ -303,17 +351,7 @@ template <class T>
 void gemm(const Gemm<T>& p, int threads) {
   if (p.c.row_stride != 1) return gemm(p.transposed(), threads);
   const Kernels<T>& kernels = cpu::kernels<T>();
-  const Index m = p.c.rows, n = p.c.cols, k = p.a.cols;
-  if (threads > 1) threads = threads_for(cycles(kernels, m, n, k), threads);
-
-  // A small product is the one block that `blocked` would make of it, without the planning.
-  if (threads == 1 && k <= kernels.depth && m * k * Index{sizeof(T)} <= 64 * kKiB && !is_thin(kernels, p) &&
-      read_b_in_place(kernels, p.b, m)) {
-    Scratch scratch;
-    const Panels<T> a = panels_of_a(kernels, p.a, read_a_in_place(kernels, p.a, n), scratch);
-    const Panels<T> b = Panels<T>::in_place(p.b.transposed());
-    return multiply_part(kernels, {m, n, k, p.alpha, a, b, p.beta, p.c.data, p.c.col_stride}, p.fill, 0, 0);
-  }
+  if (threads > 1) threads = threads_for(cycles(kernels, p.c.rows, p.c.cols, p.a.cols), threads);
   slice_count(p) > 1 ? sliced(kernels, p, threads) : unsliced(kernels, p, threads);
 }
 

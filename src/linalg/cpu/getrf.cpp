@@ -75,7 +75,7 @@ struct RecursiveLu {
 template <class T>
 Index panel_width(Index m, Index n) {
   const Index steps = std::min(m, n) * (kIsComplex<T> ? 2 : 1);
-  return steps <= 192 ? 0 : steps <= 512 ? 48 : steps <= 1024 ? 96 : steps <= 3072 ? 144 : 240;
+  return steps <= 192 ? 0 : steps <= 640 ? 72 : steps <= 1024 ? 96 : steps <= 3072 ? 192 : 240;
 }
 
 /// Right-looking LU on blocks of columns, for rows >= cols. Step s applies panel s to the blocks on its right. Its
@@ -172,11 +172,13 @@ class BlockedLu {
     Scratch scratch;
     T* const packed_u = scratch.take<T>(round_up(n, kernels_.tile_cols) * k);
     const Index stretch = std::lcm(kernels_.strip_cols, kernels_.tile_cols);
+    const bool dense_swaps = pivots_ && m * Index{sizeof(T)} <= 4 * k * kCacheLine;  // they touch most lines
     for (Index c = 0; c < n; c += stretch) {
       const Matrix<T> columns = a_.block(0, left + c, a_.rows, std::min(stretch, n - c));
       const Matrix<T> u12 = columns.block(j, 0, k, columns.cols);
       if (pivots_) swap_rows(columns, pivots_, j, j + k);
       Lookahead ahead;
+      if (dense_swaps) ahead = Lookahead(a_.block(j, left + c + stretch, m + k, std::min(stretch, n - c - stretch)));
       kernels_.solve(Fill::lower, Diagonal::unit, T(1), panel.l11, u12, ahead);
       kernels_.pack_b(u12.transposed(), packed_u + c * k);
     }
@@ -196,7 +198,7 @@ class BlockedLu {
 
   void swap_left(Index block) const {
     factored_.await(blocks_);
-    swap_rows(a_.block(0, first_col(block), a_.rows, width_), pivots_, first_col(block + 1), a_.cols);
+    swap_rows<true>(a_.block(0, first_col(block), a_.rows, width_), pivots_, first_col(block + 1), a_.cols);
   }
 
   const Kernels<T>& kernels_;
@@ -217,6 +219,10 @@ class BlockedLu {
 template <class T>
 Index factor(const Kernels<T>& kernels, Matrix<T> a, Index* pivots, int threads, Workspace workspace, Lookahead next) {
   const Index m = a.rows, n = a.cols;
+  if (std::min(m, n) > kernels.leaf_cols && m <= 2 * n && m * n * Index{sizeof(T)} <= 512 * 1024) {
+    Scratch scratch;
+    return kernels.factor_small(a, pivots, scratch.take<T>(small_work_size(m, n)), next);
+  }
   if (panel_width<T>(m, n) == 0 && n <= 2 * m) return RecursiveLu<T>{kernels, a, pivots, threads, next}.run();
   if (m >= n) return BlockedLu<T>(kernels, a, pivots, threads, workspace).run();
 
@@ -227,6 +233,12 @@ Index factor(const Kernels<T>& kernels, Matrix<T> a, Index* pivots, int threads,
                [&](Index first, Index cols, int) { swap_rows(right.block(0, first, m, cols), pivots, 0, m); });
   trsm<T>(Fill::lower, Diagonal::unit, T(1), left, right, threads);
   return zero_pivot;
+}
+
+template <class Integer>
+void record(Pivots pivots, Index b, Vector<const Integer> rows) {
+  if (!pivots) return;
+  for (Index i = 0; i < rows.size; ++i) pivots.set(b, i, rows[i]);
 }
 
 void record(Infos infos, Index b, Index zero_pivot) {
@@ -252,7 +264,7 @@ void factor_groups(const Kernels<T>& kernels, Matrices<T> a, Pivots pivots, Info
       }
       kernels.factor_group(group, work, ahead);
       for (Index lane = 0; lane < lanes; ++lane) {
-        for (Index i = 0; pivots && i < steps; ++i) pivots.set(first + lane, i, group.pivots[i][lane]);
+        record(pivots, first + lane, Vector<const std::int32_t>{&group.pivots[0][lane], steps, kMaxGroupSize});
         record(infos, first + lane, group.zero_pivot[lane]);
       }
     }
@@ -265,7 +277,7 @@ void factor_batch(Matrices<T> a, Pivots pivots, Infos infos, Workspace workspace
   const Kernels<T>& kernels = cpu::kernels<T>();
   const Index steps = std::min(a.rows, a.cols);
   if (std::max(a.rows, a.cols) <= kMaxGroupOrder && 2 * a.count >= kernels.group_size &&
-      a.rows * a.cols * kernels.group_size * sizeof(T) <= 48 * 1024)
+      a.rows * a.cols * kernels.group_size * sizeof(T) <= 96 * 1024)
     return factor_groups(kernels, a, pivots, infos);
 
   const bool small = a.rows * a.cols * Index{sizeof(T)} <= level2_bytes() / 4;
@@ -277,7 +289,7 @@ void factor_batch(Matrices<T> a, Pivots pivots, Infos infos, Workspace workspace
     parts.take_part(team.slot * share);
     const Lookahead next = small && b + 1 < a.count ? Lookahead(a[b + 1]) : Lookahead();
     record(infos, b, factor(kernels, a[b], rows, team.threads, parts.take_part(share), next));
-    for (Index i = 0; pivots && i < steps; ++i) pivots.set(b, i, rows[i]);
+    record(pivots, b, Vector<const Index>{rows, steps, 1});
   });
 }
 

@@ -36,12 +36,16 @@ struct Product {
   Index ldc;
 };
 
+/// The greatest k of `multiply_tall`, and the most bytes in a row of its B.
+inline constexpr Index kTallDepth = 40, kTallBytes = 512;
 /// The largest triangle that `solve` takes.
 inline constexpr Index kMaxSolveOrder = 256;
 /// The most rows and columns that `factor_group` takes, and the most matrices in a group on any instruction set.
-inline constexpr Index kMaxGroupOrder = 32, kMaxGroupSize = 16;
+inline constexpr Index kMaxGroupOrder = 48, kMaxGroupSize = 16;
 /// Stands for the step of the first zero pivot when there is none.
 inline constexpr Index kNoZeroPivot = INT64_MAX;
+
+constexpr Index small_work_size(Index rows, Index cols) { return (rows + 16) * (cols + 40); }
 
 /// Matrices of one shape, each of which gets one lane of every vector.
 template <class T>
@@ -63,6 +67,8 @@ struct Kernels {
   Index group_size;            ///< the matrices of `factor_group`
 
   void (*multiply)(const Product<T>& product, Lookahead& ahead);
+  /// The same, for operands in place, of which A is much the larger and comes from memory.
+  void (*multiply_tall)(const Product<T>& product, Lookahead& ahead);
 
   /// Copy A, or the transpose of B, into `packed`, which has room for whole panels.
   Panels<T> (*pack_a)(Matrix<const T> a, T* packed);
@@ -74,6 +80,9 @@ struct Kernels {
   /// P A = L U for a column-major A with rows >= cols. Null `pivots` means no pivoting. Advances `ahead` once for each
   /// column, and returns the step of the first zero pivot.
   Index (*factor_leaf)(Matrix<T> a, Index* pivots, Lookahead& ahead);
+
+  /// The same for any shape that fits the cache. `work` has small_work_size elements.
+  Index (*factor_small)(Matrix<T> a, Index* pivots, T* work, Lookahead& ahead);
 
   /// P A = L U for each matrix. `work` has room for all their elements.
   void (*factor_group)(Group<T>& group, T* work, Lookahead& ahead);

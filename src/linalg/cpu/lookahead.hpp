@@ -38,17 +38,23 @@ class Lookahead {
 
   [[gnu::always_inline]] void advance() {
     if (!pending()) return;
-    std::uintptr_t next = next_;
-    Index left_in_run = left_in_run_;
-    for (Index line = pace_; line > 0; --line) {
-      __builtin_prefetch(reinterpret_cast<const void*>(next), 0, 2);
-      const bool last = --left_in_run == 0;
-      next += __builtin_unpredictable(last) ? kCacheLine + gap_ : kCacheLine;
-      left_in_run = __builtin_unpredictable(last) ? run_ : left_in_run;
-    }
-    next_ = next;
-    left_in_run_ = left_in_run;
+    Lookahead local = *this;
+    for (Index line = pace_; line > 0; --line) local.fetch_line();
+    next_ = local.next_;
+    left_in_run_ = local.left_in_run_;
     left_ -= pace_;
+  }
+
+  void finish() {
+    for (; left_ > 0; --left_) fetch_line();
+  }
+
+  /// For a kernel that keeps its own pace. It goes on past the end, to where further columns would be.
+  [[gnu::always_inline]] void fetch_line() {
+    __builtin_prefetch(reinterpret_cast<const void*>(next_), 0, 2);
+    const bool last = --left_in_run_ == 0;
+    next_ += __builtin_unpredictable(last) ? kCacheLine + gap_ : kCacheLine;
+    left_in_run_ = __builtin_unpredictable(last) ? run_ : left_in_run_;
   }
 
  private:

@@ -14,7 +14,7 @@ namespace rukh::linalg::cpu {
 
 /// How many threads, up to `most`, are worth waking for work that would take one of them this long.
 inline int threads_for(double cycles, int most) {
-  constexpr double kCyclesPerThread = 30'000;
+  constexpr double kCyclesPerThread = 1e4;
   return static_cast<int>(std::clamp<double>(cycles / kCyclesPerThread, 1, most));
 }
 

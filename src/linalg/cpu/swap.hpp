@@ -7,8 +7,8 @@
 
 namespace rukh::linalg::cpu {
 
-/// Swaps rows i and pivots[i] of A for each i from `begin` up to `end`.
-template <class T>
+/// Swaps rows i and pivots[i] of A for each i from `begin` up to `end`. kCold is for columns that come from memory.
+template <bool kCold = false, class T>
 void swap_rows(Matrix<T> a, const Index* pivots, Index begin, Index end) {
   // Several columns at a time: each pivot is loaded once, and more cache misses are in flight.
   constexpr Index kColumns = 4;
@@ -18,6 +18,7 @@ void swap_rows(Matrix<T> a, const Index* pivots, Index begin, Index end) {
     T* const column = &a(0, j);
     for (Index i = begin; i < end; ++i) {
       const Index row = pivots[i];
+      if (kCold) __builtin_prefetch(column + i + (kColumns + i % kColumns) * ld, 0, 2);
       for (Index c = 0; c < kColumns; ++c) std::swap(column[i + c * ld], column[row + c * ld]);
     }
   }

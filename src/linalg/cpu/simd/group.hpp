@@ -62,7 +62,7 @@ class GroupLu {
 
   HWY_INLINE void run() {
     const Index steps = std::min(m_, n_);
-    ahead_.spread_over(2 * n_ + steps + steps * (2 * n_ - steps) / (2 * kBlock) - steps / 2);
+    ahead_.spread_over(steps + steps * (2 * n_ - steps) / (4 * kBlock) - steps / 4);
     std::fill_n(group_.zero_pivot, kSize, kNoZeroPivot);
     for_each_column([](Index size, auto matrix, auto entry)
                         RUKH_INLINE_LAMBDA { transpose<R>(kSize, size, matrix, entry); });
@@ -84,15 +84,15 @@ class GroupLu {
 
   HWY_INLINE E* column(Index j) const { return a_ + j * m_; }
 
+  /// Dense matrices count as one long column.
   template <class Move>
   HWY_INLINE void for_each_column(Move move) {
-    for (Index j = 0; j < n_; ++j) {
-      ahead_.advance();
+    const bool dense = group_.ld == m_;
+    for (Index j = 0; j < (dense ? 1 : n_); ++j) {
       R* const entries = reinterpret_cast<R*>(column(j));
-      const Index offset = j * group_.ld;
-      move(
-          m_ * kParts<T>, [&](Index lane) RUKH_INLINE_LAMBDA { return reals(group_.matrices[lane] + offset); },
-          [&](Index i) RUKH_INLINE_LAMBDA { return entries + i * kSize; });
+      R* columns[kSize];
+      RUKH_UNROLL for (int lane = 0; lane < kSize; ++lane) columns[lane] = reals(group_.matrices[lane] + j * group_.ld);
+      move((dense ? m_ * n_ : m_) * kParts<T>, &columns[0], Runs<R>{entries, kSize});
     }
   }
 
@@ -122,7 +122,10 @@ class GroupLu {
     for (Index left = n_; left > 0; --left, top += m_ * kEntry) {
       RUKH_UNROLL for (int part = 0; part < kParts<T>; ++part) {
         R* const entry = top + part * kSize;
-        RUKH_UNROLL for (int lane = 0; lane < kSize; ++lane) std::swap(entry[lane], entry[below[lane]]);
+        Vec<T> risen = hn::Zero(Tag<T>());  // stores are the scarce resource, so the new row j takes only one
+        RUKH_UNROLL for (int lane = 0; lane < kSize; ++lane) risen.raw[lane] = entry[below[lane]];
+        RUKH_UNROLL for (int lane = 0; lane < kSize; ++lane) entry[below[lane]] = entry[lane];
+        store(risen, entry);
       }
     }
     return pivot;
@@ -146,32 +149,61 @@ class GroupLu {
       pivot.part[0] = hn::IfThenElse(zero, splat<R>(1), pivot.part[0]);
     }
     const E reciprocal = pivot.reciprocal();
-    for (Index i = j + 1; i < m_; ++i) l[i] = l[i].times(reciprocal);
-    for (Index right = j + 1; right < end; ++right) {
+    switch (end - j - 1) {
+      case 0: return divide_and_update<0>(j, reciprocal);
+      case 1: return divide_and_update<1>(j, reciprocal);
+      case 2: return divide_and_update<2>(j, reciprocal);
+      default: divide_and_update<kBlock - 1>(j, reciprocal);
+    }
+    for (Index right = j + kBlock; right < end; ++right) {
       E* const c = column(right);
-      const E u = c[j];
-      for (Index i = j + 1; i < m_; ++i) c[i].subtract_product(l[i], u);
+      for (Index i = j + 1; i < m_; ++i) c[i].subtract_product(l[i], c[j]);
+    }
+  }
+
+  /// Divides column j by its pivot, and subtracts it from the next kRight columns.
+  template <int kRight>
+  HWY_INLINE void divide_and_update(Index j, const E& reciprocal) {
+    const Index m = m_;
+    E* row = column(j) + j;
+    E u[kRight + 1];
+    RUKH_UNROLL for (int c = 1; c <= kRight; ++c) u[c] = row[c * m];
+    for (const E* const last = row + (m - j - 1); row != last;) {
+      make_opaque(++row);
+      const E l = *row = row->times(reciprocal);
+      RUKH_UNROLL for (int c = 1; c <= kRight; ++c) row[c * m].subtract_product(l, u[c]);
     }
   }
 
   /// Applies the block of steps that begins at `first` to the columns on its right.
   HWY_INLINE void update_right(Index first) {
-    const Index m = m_, rows = m - first;
-    const E* const l = column(first) + first;
-    for (Index right = first + kBlock; right < n_; ++right) {
-      ahead_.advance();
-      E* const c = column(right) + first;
-      E u[kBlock];
-      RUKH_UNROLL for (int i = 0; i < kBlock; ++i) {
-        u[i] = c[i];
-        RUKH_UNROLL for (int j = 0; j < i; ++j) u[i].subtract_product(l[i + j * m], u[j]);
-        c[i] = u[i];
+    constexpr int kTogether = kIsComplex<T> ? 1 : 2;  // as many as the registers hold
+    Index right = first + kBlock;
+    for (; right + kTogether <= n_; right += kTogether) update_columns<kTogether>(first, right);
+    if (kTogether > 1 && right < n_) update_columns<1>(first, right);
+  }
+
+  template <int kCols>
+  HWY_INLINE void update_columns(Index first, Index right) {
+    ahead_.advance();
+    const Index m = m_;
+    const E* l = column(first) + first;
+    E* c = column(right) + first;
+    E u[kCols][kBlock];
+    RUKH_UNROLL for (int i = 0; i < kBlock; ++i, ++l, ++c) {
+      RUKH_UNROLL for (int col = 0; col < kCols; ++col) {
+        u[col][i] = c[col * m];
+        RUKH_UNROLL for (int j = 0; j < i; ++j) u[col][i].subtract_product(l[j * m], u[col][j]);
+        if (i > 0) c[col * m] = u[col][i];
       }
-      for (Index i = kBlock; i < rows; ++i) {
-        E entry = c[i];
-        RUKH_UNROLL for (int j = 0; j < kBlock; ++j) entry.subtract_product(l[i + j * m], u[j]);
-        c[i] = entry;
+    }
+    for (const E* const end = c + (m - first - kBlock); c != end; make_opaque(++l), make_opaque(++c)) {
+      E entries[kCols];
+      RUKH_UNROLL for (int col = 0; col < kCols; ++col) entries[col] = c[col * m];
+      RUKH_UNROLL for (int j = 0; j < kBlock; ++j) {
+        RUKH_UNROLL for (int col = 0; col < kCols; ++col) entries[col].subtract_product(l[j * m], u[col][j]);
       }
+      RUKH_UNROLL for (int col = 0; col < kCols; ++col) c[col * m] = entries[col];
     }
   }
 

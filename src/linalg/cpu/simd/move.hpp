@@ -13,16 +13,45 @@ HWY_INLINE void cover(Index size, Visit visit) {
   for (Index i = 0; i < size; i += kLanes<T>) visit(std::min(i, size - kLanes<T>), Access<T, false>{kLanes<T>});
 }
 
-/// to(j)[i] := from(i)[j] for i < rows and j < cols. Both functions give the address of a run of adjacent elements.
+/// Evenly spaced runs of elements, indexed as an array of their addresses would be.
+template <class T>
+struct Runs {
+  T* first;
+  Index stride;
+
+  HWY_INLINE T* operator[](Index i) const { return first + i * stride; }
+  HWY_INLINE Runs operator+(Index i) const {
+    T* start = (*this)[i];
+    make_opaque(start);  // or each address costs a multiplication
+    return {start, stride};
+  }
+};
+
+/// to[j][i] := from[i][j] for i < rows and j < cols.
 template <class T, class From, class To>
 HWY_INLINE void transpose(Index rows, Index cols, From from, To to) {
+  constexpr Index kHalf = kLanes<T> / 2;
   cover<T>(rows, [&](Index i, auto out) RUKH_INLINE_LAMBDA {
-    cover<T>(cols, [&](Index j, auto in) RUKH_INLINE_LAMBDA {
+    const From from_i = from + i;
+    cover<T>(cols, [&]<bool kPartial>(Index j, Access<T, kPartial> in) RUKH_INLINE_LAMBDA {
+      const auto row = [&](Index r) RUKH_INLINE_LAMBDA { return from_i[std::min(r, out.size - 1)] + j; };
       Vec<T> square[kLanes<T>];
-      RUKH_UNROLL for (Index r = 0; r < kLanes<T>; ++r) square[r] = in.get(from(i + std::min(r, out.size - 1)) + j);
-      transpose_square<T>(square);
+      if constexpr (kPartial || HWY_TARGET == HWY_SSE4) {
+        RUKH_UNROLL for (Index r = 0; r < kLanes<T>; ++r) square[r] = in.get(row(r));
+        transpose_square<T>(square);
+      } else {  // loads by halves make the first exchange
+        const hn::Half<Tag<T>> half;
+        RUKH_UNROLL for (Index r = 0; r < kLanes<T>; ++r) {
+          const Index low = r % kHalf, part = r - low;
+          square[r] = hn::Combine(Tag<T>(), hn::LoadU(half, reals(row(low + kHalf) + part)),
+                                  hn::LoadU(half, reals(row(low) + part)));
+          asm("" : "+v"(square[r].raw));
+        }
+        transpose_square<T, kHalf / 2>(square);
+      }
+      const To to_j = to + j;
       RUKH_UNROLL for (Index r = 0; r < kLanes<T>; ++r) {
-        if (r < in.size) out.put(square[r], to(j + r) + i);
+        if (r < in.size) out.put(square[r], to_j[r] + i);
       }
     });
   });
@@ -32,9 +61,7 @@ HWY_INLINE void transpose(Index rows, Index cols, From from, To to) {
 template <class T>
 HWY_NOINLINE void copy_matrix(const T* from, Index row_stride, Index col_stride, T* to, Index ld, Index rows,
                               Index cols) {
-  if (row_stride != 1)
-    return transpose<T>(
-        rows, cols, [=](Index i) { return from + i * row_stride; }, [=](Index j) { return to + j * ld; });
+  if (row_stride != 1) return transpose<T>(rows, cols, Runs<const T>{from, row_stride}, Runs<T>{to, ld});
   for (Index j = 0; j < cols; ++j, from += col_stride, to += ld)
     cover<T>(rows, [&](Index i, auto access) RUKH_INLINE_LAMBDA { access.put(access.get(from + i), to + i); });
 }
@@ -70,9 +97,7 @@ Panels<T> pack(Matrix<const T> a, T* packed) {
       for (Index next = 0; k >= kLine && next < k; next += kLine) {
         const Index first = std::min(next, k - kLine);
         RUKH_UNROLL for (Index r = 0; r < kWidth; ++r) __builtin_prefetch(row(kWidth + r) + first, 0, 2);
-        transpose<T>(
-            kWidth, kLine, [=](Index r) RUKH_INLINE_LAMBDA { return row(r) + first; },
-            [=](Index j) RUKH_INLINE_LAMBDA { return to + (first + j) * kWidth; });
+        transpose<T>(kWidth, kLine, Runs<const T>{from + first, a.row_stride}, Runs<T>{to + first * kWidth, kWidth});
       }
     }
   }

@@ -121,6 +121,7 @@ HWY_NOINLINE void update_strided(const Product<T>& p, const TileColumn<T>& colum
         RUKH_UNROLL for (int j = 0; j < kCols; ++j) tile.add(j, rows, b + j * b_stride);
         a += a_step;
         b += b_step;
+        make_opaque(b);
       } while (--steps > 0);
     } while (left > 0);
     write_tile(p, tile, c, last, access);

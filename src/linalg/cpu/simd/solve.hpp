@@ -5,6 +5,8 @@
 // strides run backwards.
 #pragma once
 
+#include <array>
+
 #include "linalg/cpu/simd/move.hpp"
 #include "linalg/cpu/simd/sizes.hpp"
 #include "linalg/cpu/simd/tile.hpp"
@@ -15,14 +17,15 @@ namespace rukh::linalg::cpu::HWY_NAMESPACE {
 template <class T>
 inline constexpr Index kSolveRows = kSizes.solve_rows / kParts<T>;
 
-/// X := alpha L^-1 X, where row i of X is the kVectors vectors at x + i * x_step.
+/// X := alpha L^-1 X, where row i of X is the kVectors vectors at x + i * x_step. The rows before `first`, a multiple
+/// of kSolveRows, have been solved already.
 template <class T, int kVectors>
-HWY_NOINLINE void substitute(const Matrix<const T>& lower, Diagonal diagonal, T alpha, T* x, Index x_step,
+HWY_NOINLINE void substitute(const Matrix<const T>& lower, Index first, Diagonal diagonal, T alpha, T* x, Index x_step,
                              Lookahead& ahead) {
   using R = Real<T>;
   constexpr Index kRows = kSolveRows<T>;
   const Matrix<const T> l = lower;
-  for (Index top = 0; top < l.rows; top += kRows) {
+  for (Index top = first; top < l.rows; top += kRows) {
     ahead.advance();
     const T* l_row[kRows];  // past the end, the last row stands in
     RUKH_UNROLL for (int r = 0; r < kRows; ++r) l_row[r] = &l(std::min(top + r, l.rows - 1), 0);
@@ -65,8 +68,18 @@ HWY_NOINLINE void substitute(const Matrix<const T>& lower, Diagonal diagonal, T 
 }
 
 template <class T>
+inline constexpr std::array kSubstitute{substitute<T, 1>, substitute<T, 2>, substitute<T, 3>};
+
+/// The vectors of the next strip, when `cols` right-hand sides are left. The last two strips share theirs evenly.
+template <class T>
+HWY_INLINE Index strip_vectors(Index cols) {
+  static_assert(kSizes.solve_vectors <= kSubstitute<T>.size());
+  const Index left = ceil_div(cols, kLanes<T>);
+  return left == kSizes.solve_vectors + 1 ? left / 2 : std::min<Index>(left, kSizes.solve_vectors);
+}
+
+template <class T>
 void solve(Fill fill, Diagonal diagonal, T alpha, Matrix<const T> a, Matrix<T> b, Lookahead& ahead) {
-  static_assert(kSizes.solve_vectors <= 3);
   const Index n = a.rows, blocks = ceil_div(n, kSolveRows<T>);
   const bool upper = fill == Fill::upper;
   if (upper) a = {&a(n - 1, n - 1), n, n, -a.row_stride, -a.col_stride};
@@ -74,16 +87,14 @@ void solve(Fill fill, Diagonal diagonal, T alpha, Matrix<const T> a, Matrix<T> b
 
   alignas(kCacheLine) T strip[kMaxSolveOrder * kStripCols<T>];
   for (Index j = 0, cols = 0; j < b.cols; j += cols) {
-    const Index left = ceil_div(b.cols - j, kLanes<T>);  // in vectors; the last two strips share them evenly
-    const Index vectors = left == kSizes.solve_vectors + 1 ? left / 2 : std::min<Index>(left, kSizes.solve_vectors);
-    const Index width = vectors * kLanes<T>;
+    const Index vectors = strip_vectors<T>(b.cols - j), width = vectors * kLanes<T>;
     cols = std::min(width, b.cols - j);
     if (cols < width)  // stale lanes could hold subnormals, which are slow
       for (Index i = 1; i <= n; ++i) store(hn::Zero(Tag<T>()), strip + i * width - kLanes<T>);
 
     copy_matrix<T>(&b(0, j), b.col_stride, b.row_stride, strip, width, cols, n);
-    const auto kernel = vectors == 1 ? substitute<T, 1> : vectors == 2 ? substitute<T, 2> : substitute<T, 3>;
-    kernel(a, diagonal, alpha, upper ? strip + (n - 1) * width : strip, upper ? -width : width, ahead);
+    kSubstitute<T>[vectors - 1](a, 0, diagonal, alpha, upper ? strip + (n - 1) * width : strip, upper ? -width : width,
+                                ahead);
     if (b.col_stride == 1)
       copy_matrix<T>(strip, 1, width, &b(0, j), b.row_stride, cols, n);
     else

@@ -3,7 +3,9 @@
 #include "linalg/cpu/simd/leaf.hpp"
 #include "linalg/cpu/simd/move.hpp"
 #include "linalg/cpu/simd/multiply.hpp"
+#include "linalg/cpu/simd/small.hpp"
 #include "linalg/cpu/simd/solve.hpp"
+#include "linalg/cpu/simd/tall.hpp"
 
 namespace rukh::linalg::cpu {
 
@@ -18,10 +20,12 @@ Kernels<T> kernels_for() {
           .leaf_cols = kLeafCols<T>,
           .group_size = kLanes<Real<T>>,
           .multiply = multiply<T>,
+          .multiply_tall = multiply_tall<T>,
           .pack_a = pack<T, kTileRows<T>>,
           .pack_b = pack<T, kTileCols<T>>,
           .solve = solve<T>,
           .factor_leaf = factor_leaf<T>,
+          .factor_small = factor_small<T>,
           .factor_group = factor_group<T>,
           .stream = stream<T>};
 }

@@ -21,7 +21,10 @@ class Tile {
     RUKH_UNROLL for (int part = 0; part < kParts<T>; ++part) {
       const Vec<T> factor = splat(reals(b)[part]);
       auto& column = sums_[j * kParts<T> + part];
-      RUKH_UNROLL for (int v = 0; v < kVectors; ++v) column[v] = hn::MulAdd(a[v], factor, column[v]);
+      RUKH_UNROLL for (int v = 0; v < kVectors; ++v) {
+        column[v] = hn::MulAdd(a[v], factor, column[v]);
+        asm volatile("" : "+v"(column[v].raw));  // keeps the order, or loads are hoisted until the sums spill
+      }
     }
   }
 

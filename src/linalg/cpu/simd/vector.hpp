@@ -50,6 +50,22 @@ HWY_INLINE void store(Vec<T> v, T* p) {
   hn::StoreU(v, Tag<T>(), reals(p));
 }
 
+/// Hides where a pointer comes from. The optimiser would otherwise turn its offsets into a chain of dependent
+/// additions.
+template <class T>
+HWY_INLINE void make_opaque(T*& p) {
+  asm("" : "+r"(p));
+}
+
+/// The lanes of the first n elements. (Highway 1.0's FirstN builds its AVX2 mask with a loop.)
+template <class T>
+HWY_INLINE hn::Mask<Tag<T>> first_lanes(Index n) {
+  if constexpr (HWY_TARGET == HWY_AVX3) return hn::FirstN(Tag<T>(), n * kParts<T>);
+  const hn::RebindToSigned<Tag<T>> d;
+  static constexpr hn::TFromD<decltype(d)> kLane[16] = {0, 1, 2, 3, 4, 5, 6, 7};
+  return hn::RebindMask(Tag<T>(), hn::LoadU(d, kLane) < hn::Set(d, n * kParts<T>));
+}
+
 /// The first n < kLanes elements, then zeros. Touches no other memory.
 template <class T>
 HWY_INLINE Vec<T> load_first(const T* p, Index n) {
@@ -61,7 +77,7 @@ HWY_INLINE Vec<T> load_first(const T* p, Index n) {
     }
     return v;
   } else {
-    return hn::MaskedLoad(hn::FirstN(d, n * kParts<T>), d, reals(p));
+    return hn::MaskedLoad(first_lanes<T>(n), d, reals(p));
   }
 }
 
@@ -84,7 +100,7 @@ template <class T>
 HWY_INLINE void store_first(Vec<T> v, T* p, Index n) {
   const Tag<T> d;
   if constexpr (HWY_TARGET == HWY_AVX3)
-    hn::BlendedStore(v, hn::FirstN(d, n * kParts<T>), d, reals(p));
+    hn::BlendedStore(v, first_lanes<T>(n), d, reals(p));
   else
     store_by_halves(v, d, reals(p), n * kParts<T>);
 }
