@@ -1,5 +1,6 @@
 #include "compiler/device_code.hpp"
 
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Verifier.h>
@@ -107,6 +108,8 @@ std::optional<std::string> compile_device_code(const std::string& bitcode_path, 
   if (has_errors(*module)) return std::nullopt;
   if (target.isas == 0 && job.output == DeviceOutput::assembly) return interface.ptx;
 
+  // Without -g, the lines were recorded for diagnostics alone.
+  if (module->debug_compile_units().empty()) StripDebugInfo(*module);
   const Machine machine = cpu_machine(target.opt_level);
   machine.adopt(*module);
   write_image(*module, interface, target);

@@ -5,6 +5,7 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -66,6 +67,11 @@ void run(Unit& unit, const Triple& triple, StringRef pipeline, TargetMachine* ma
   }
 }
 
+/// On a function below this many blocks, CodeGenPrepare starts again after each change, which takes quadratic time.
+void bound_code_generation_time() {
+  static_cast<cl::opt<unsigned>*>(cl::getRegisteredOptions().lookup("cgpp-huge-func"))->setValue(200);
+}
+
 void register_targets() {
   LLVMInitializeX86TargetInfo();
   LLVMInitializeX86Target();
@@ -82,6 +88,7 @@ void register_targets() {
 
 Machine::Machine(StringRef triple_name, StringRef processor, StringRef features, unsigned opt_level) {
   register_targets();
+  bound_code_generation_time();
   const Triple triple(triple_name);
   std::string problem;
   const llvm::Target* target = TargetRegistry::lookupTarget(triple, problem);

@@ -10,7 +10,9 @@ Value* WaveValues::base(Value* value) const {
   return entry == entries_.end() ? value : entry->second.base;
 }
 
-Value* WaveValues::flag(Value* value) const { return shape(value).guarded ? entries_.at(value).flag : builder_.getTrue(); }
+Value* WaveValues::flag(Value* value) const {
+  return shape(value).guarded ? entries_.at(value).flag : builder_.getTrue();
+}
 
 Value* WaveValues::displaced(Value* base, Value* offsets) {
   if (base->getType()->isPointerTy()) return builder_.CreatePtrAdd(base, offsets);
@@ -38,20 +40,12 @@ Leaves WaveValues::leaves(Value* value) {
   if (known.is_varying()) return entries_.at(value).leaves;
   if (const auto found = written_.find(value); found != written_.end()) return found->second;
 
-  const auto linear = [&] {
-    return Leaves{displaced(base(value), builder_.steps(offset_type(value->getType()), known.stride))};
-  };
-  const auto general = [&] { return Leaves{general_form(value)}; };
   Leaves result;
   if (known.is_uniform()) {
     result = builder_.take_apart(base(value));
     for (Value*& leaf : result) leaf = builder_.splat(leaf);
-  } else if (!known.guarded) {
-    result = linear();
-  } else if (entries_.at(value).divides && !builder_.on_unusual_path()) {
-    result = builder_.choose(flag(value), linear, general);
   } else {
-    result = general();
+    result = {known.guarded ? general_form(value) : displaced(base(value), offsets(value))};
   }
   if (!builder_.on_side_path()) written_[value] = result;
   return result;
@@ -97,7 +91,8 @@ Value* WaveValues::check(Instruction& instruction, Value* result) {
   const int64_t span = shape(moving).stride * (builder_.width() - 1);
   const auto fixed = [&] { return base(instruction.getOperand(1 - index)); };
   if (kind == Check::high_bits) {
-    return builder_.CreateIsNull(builder_.CreateAnd(fixed(), maskTrailingOnes<uint64_t>(span_bits(shape(moving), builder_.width()))));
+    return builder_.CreateIsNull(
+        builder_.CreateAnd(fixed(), maskTrailingOnes<uint64_t>(span_bits(shape(moving), builder_.width()))));
   }
 
   Value* first = base(moving);
@@ -111,7 +106,8 @@ Value* WaveValues::check(Instruction& instruction, Value* result) {
   if (kind == Check::no_wrap) return holds;
 
   Value* last = builder_.CreateAdd(first, builder_.getInt(distance));
-  Instruction* at_last = scalar_copy(instruction, [&](Value* operand) { return operand == moving ? last : base(operand); });
+  Instruction* at_last =
+      scalar_copy(instruction, [&](Value* operand) { return operand == moving ? last : base(operand); });
   at_last->dropPoisonGeneratingAnnotations();
   Value* expected = kind == Check::same_result ? result : builder_.CreateAdd(result, builder_.getInt(distance));
   holds = builder_.CreateAnd(holds, builder_.CreateICmpEQ(at_last, expected));
@@ -127,9 +123,8 @@ void WaveValues::compute_linear(Instruction& instruction) {
   if (moving.empty()) return define_base(&instruction, scalar_copy(instruction, [&](Value* v) { return base(v); }));
 
   Entry entry;
-  entry.divides = instruction.isIntDivRem() && !isa<Constant>(instruction.getOperand(1));
-  for (Value* operand : moving) entry.divides |= shape(operand).guarded && entries_.at(operand).divides;
-  const auto* mask = instruction.getOpcode() == Instruction::And ? dyn_cast<ConstantInt>(instruction.getOperand(1)) : nullptr;
+  const auto* mask =
+      instruction.getOpcode() == Instruction::And ? dyn_cast<ConstantInt>(instruction.getOperand(1)) : nullptr;
   const auto* disjoint = dyn_cast<PossiblyDisjointInst>(&instruction);
   if (result.check == Check::one_arm) {
     entry.base = select_arm(cast<SelectInst>(instruction), entry.flag);
@@ -153,11 +148,21 @@ void WaveValues::compute_linear(Instruction& instruction) {
   entry.flag = check(instruction, entry.base);
   for (Value* operand : moving) entry.flag = builder_.both(entry.flag, flag(operand));
   const bool shifts = isa<GetElementPtrInst>(instruction) || instruction.getOpcode() == Instruction::Add;
-  if (result.guarded && shifts && moving.size() == 1 && moving.front() == instruction.getOperand(0) && shape(moving.front()).guarded) {
+  if (result.guarded && shifts && moving.size() == 1 && moving.front() == instruction.getOperand(0) &&
+      shape(moving.front()).guarded) {
     Value* earlier = entries_.at(moving.front()).root;
     entry.root = earlier ? earlier : moving.front();
   }
   entries_[&instruction] = entry;
+
+  // A vector division is too long to write at each use, and too slow to do where the flag holds.
+  if (!result.guarded || !instruction.isIntDivRem() || isa<Constant>(instruction.getOperand(1))) return;
+  Value* known = builder_
+                     .choose(
+                         entry.flag, [&] { return Leaves{builder_.steps(instruction.getType(), result.stride)}; },
+                         [&] { return Leaves{offsets(&instruction)}; })
+                     .front();
+  entries_[&instruction].offsets = known;
 }
 
 Leaves repeat_for_lanes(WaveValues& values, Instruction& instruction, bool small) {
@@ -183,11 +188,15 @@ Leaves repeat_for_lanes(WaveValues& values, Instruction& instruction, bool small
 void remark(const WaveValues& values, const Instruction& instruction, const Twine& message) {
   LLVMContext& context = instruction.getContext();
   const WaveBuilder& builder = values.builder();
-  if (!builder.layout().in_rows || builder.on_unusual_path() || !context.getDiagHandlerPtr()->isMissedOptRemarkEnabled("rukh")) return;
+  if (!builder.layout().in_rows || builder.on_unusual_path() ||
+      !context.getDiagHandlerPtr()->isMissedOptRemarkEnabled("rukh"))
+    return;
   const DILocation* location = instruction.getDebugLoc();
   const auto in_headers = [](StringRef file) { return file.contains("/include/hip/") || file.contains("/lib/clang/"); };
-  while (location && location->getInlinedAt() && in_headers(location->getFilename())) location = location->getInlinedAt();
-  context.diagnose(OptimizationRemarkMissed("rukh", "Waves", DebugLoc(location), instruction.getParent()) << message.str());
+  while (location && location->getInlinedAt() && in_headers(location->getFilename()))
+    location = location->getInlinedAt();
+  context.diagnose(OptimizationRemarkMissed("rukh", "Waves", DebugLoc(location), instruction.getParent())
+                   << message.str());
 }
 
 }  // namespace rukh::compiler

@@ -49,9 +49,8 @@ class WaveValues {
   struct Entry {
     Value* base = nullptr;
     Value* flag = nullptr;
-    Value* offsets = nullptr;  ///< of a phi
+    Value* offsets = nullptr;  ///< where they are not written on demand
     Value* root = nullptr;     ///< the value that this is a uniform distance from
-    bool divides = false;      ///< its general form is dear
     Leaves leaves;
   };
 
