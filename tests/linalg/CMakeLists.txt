@@ -12,6 +12,19 @@ set_source_files_properties(contract_test.cpp gemm_trsm_test.cpp level1_test.cpp
   PROPERTIES COMPILE_OPTIONS -O0)
 add_dependencies(tests rukh_linalg_gpu_path)
 
+find_program(RUKH_FORTRAN gfortran REQUIRED)
+set(fortran_test ${PROJECT_BINARY_DIR}/tests/fortran_test)
+set(sources ${RUKH_PREFIX}/include/rocblas/rocblas_module.f90 ${CMAKE_CURRENT_SOURCE_DIR}/fortran_test.f90)
+add_custom_command(OUTPUT ${fortran_test}
+  COMMAND ${RUKH_FORTRAN} -std=f2008 -Wall -Werror ${sources} -L${RUKH_PREFIX}/lib -lrocblas -lamdhip64
+          -Wl,-rpath,${RUKH_PREFIX}/lib -o ${fortran_test}
+  DEPENDS ${sources} rocblas rocblas_fortran
+  COMMENT "Building fortran_test" VERBATIM)
+add_custom_target(build_fortran_test DEPENDS ${fortran_test})
+add_dependencies(tests build_fortran_test)
+add_test(NAME fortran_test COMMAND ${fortran_test})
+set_tests_properties(fortran_test PROPERTIES ENVIRONMENT RUKH_DEVICE=cpu TIMEOUT 60)
+
 # linalg_run(<name> <settings> <command>...): the same program under other conditions.
 function(linalg_run name settings)
   add_test(NAME linalg_${name} COMMAND ${ARGN} --gtest_brief=1)

@@ -12,7 +12,7 @@ extern "C" {
 ROCBLAS_EXPORT rocblas_status rocblas_create_handle(rocblas_handle* handle);
 ROCBLAS_EXPORT rocblas_status rocblas_destroy_handle(rocblas_handle handle);
 
-/** A handle has one workspace, so order its work on the new stream after its work on the old one. */
+/** A handle has one workspace, so calls that use it must not overlap on two streams. */
 ROCBLAS_EXPORT rocblas_status rocblas_set_stream(rocblas_handle handle, hipStream_t stream);
 ROCBLAS_EXPORT rocblas_status rocblas_get_stream(rocblas_handle handle, hipStream_t* stream);
 

@@ -34,29 +34,6 @@ void trmv(Device& device, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T
   gemv(device, T(1), m, before, T(diagonal == Diagonal::unit ? 1 : 0), x);
 }
 
-/// x := M^-1 x for a triangular M, by halving: solve for one half, take its share from the other, and solve for that.
-template <class Device, class T>
-void trsv(Device& device, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> x) {
-  const Index n = x.size;
-  if (n <= kTrsvBlock<T>) return trsv_block(device, fill, diagonal, m, x);
-
-  const Index cut = split_point(n, kTrsvBlock<T>);
-  const bool lower = fill == Fill::lower, forward = lower == (m.form == m.plain);
-  const auto solve = [&](bool first_half) {
-    const Index i = first_half ? 0 : cut, order = first_half ? cut : n - cut;
-    trsv<Device, T>(device, fill, diagonal, {m.a.block(i, i, order, order), m.form, m.conjugate}, x.segment(i, order));
-  };
-  // Of a band, only the corner next to the cut joins the halves.
-  const Index reach = lower ? m.a.below : m.a.above, before = std::min(reach, cut), after = std::min(reach, n - cut);
-  const Bands<const T> corner =
-      lower ? m.a.block(cut, cut - before, after, before) : m.a.block(cut - before, cut, before, after);
-  const Vectors<T> x1 = x.segment(cut - before, before), x2 = x.segment(cut, after);
-
-  solve(forward);
-  if (reach > 0) gemv<T>(device, T(-1), {corner, m.form, m.conjugate}, forward ? x1 : x2, T(1), forward ? x2 : x1);
-  solve(!forward);
-}
-
 /// A += alpha x y^T in the part `fill` of A, or with y^H. With kBoth, the mirror image of that is added too. The
 /// diagonal of a Hermitian triangle comes out real.
 template <bool kBoth, class Device, class T>

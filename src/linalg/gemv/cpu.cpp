@@ -17,6 +17,7 @@ namespace {
 constexpr Index kJobElements = Index{1} << 16;
 constexpr Index kMostParts = 16;
 constexpr int kColumns = 4;
+constexpr Index kTrsvBlock = 64;
 
 struct Range {
   Index begin, end;
@@ -141,28 +142,10 @@ void multiply(Cpu& cpu, const Plan& plan, T alpha, const Operator<T>& m, Band<co
   if (plan.parts > 1) finish({0, y.size});
 }
 
-}  // namespace
-
+/// x := M^-1 x. Both forms walk down the columns of A: the plain one eliminates with each, and the transposed one takes
+/// its product with what is already solved.
 template <class T>
-void gemv(Cpu& cpu, ScalarIn<T> alpha, Operator<T> m, VectorsIn<T> x, ScalarIn<T> beta, Vectors<T> y) {
-  if (alpha.get() == T(0)) {
-    return for_each(
-        cpu, extent(y), [](Index i, T factor, Vector<T> v) { v[i] = blend(T(0), T(0), factor, v[i]); }, beta, y);
-  }
-  const Plan plan(m, y.size);
-  const Index group = kJobElements / (m.a.height() * m.a.cols + 64) + 1;
-  cpu.parallel_for(ceil_div(y.count, group), [&](Index job) {
-    const auto buffer = std::make_unique_for_overwrite<T[]>(plan.parts * y.size + (x.stride == 1 ? 0 : x.size));
-    for (Index b = job * group; b < std::min(y.count, (job + 1) * group); ++b) {
-      multiply(cpu, plan, alpha.get(), m, m.a[b], x[b], beta.get(), y[b], buffer.get());
-    }
-  });
-}
-
-// Both forms walk down the columns of A: the plain one eliminates with each, and the transposed one takes its product
-// with what is already solved.
-template <class T>
-void trsv_block(Cpu& cpu, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> xs) {
+void substitute(Cpu& cpu, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> xs) {
   const Index n = xs.size, group = kJobElements / (n * n + 64) + 1;
   const bool transposed = m.form == m.transposed, forward = (fill == Fill::lower) != transposed;
   const auto entry = [&](T value) { return m.conjugate ? conj(value) : value; };
@@ -183,9 +166,50 @@ void trsv_block(Cpu& cpu, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T
   });
 }
 
+}  // namespace
+
+template <class T>
+void gemv(Cpu& cpu, ScalarIn<T> alpha, Operator<T> m, VectorsIn<T> x, ScalarIn<T> beta, Vectors<T> y) {
+  if (alpha.get() == T(0)) {
+    return for_each(
+        cpu, extent(y), [](Index i, T factor, Vector<T> v) { v[i] = blend(T(0), T(0), factor, v[i]); }, beta, y);
+  }
+  const Plan plan(m, y.size);
+  const Index group = kJobElements / (m.a.height() * m.a.cols + 64) + 1;
+  cpu.parallel_for(ceil_div(y.count, group), [&](Index job) {
+    const auto buffer = std::make_unique_for_overwrite<T[]>(plan.parts * y.size + (x.stride == 1 ? 0 : x.size));
+    for (Index b = job * group; b < std::min(y.count, (job + 1) * group); ++b) {
+      multiply(cpu, plan, alpha.get(), m, m.a[b], x[b], beta.get(), y[b], buffer.get());
+    }
+  });
+}
+
+// By halving: solve for one half, take its share from the other, and solve for that.
+template <class T>
+void trsv(Cpu& cpu, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> x) {
+  const Index n = x.size;
+  if (n <= kTrsvBlock) return substitute(cpu, fill, diagonal, m, x);
+
+  const Index cut = split_point(n, kTrsvBlock);
+  const bool lower = fill == Fill::lower, forward = lower == (m.form == m.plain);
+  const auto solve = [&](bool first_half) {
+    const Index i = first_half ? 0 : cut, order = first_half ? cut : n - cut;
+    trsv<T>(cpu, fill, diagonal, {m.a.block(i, i, order, order), m.form, m.conjugate}, x.segment(i, order));
+  };
+  // Of a band, only the corner next to the cut joins the halves.
+  const Index reach = lower ? m.a.below : m.a.above, before = std::min(reach, cut), after = std::min(reach, n - cut);
+  const Bands<const T> corner =
+      lower ? m.a.block(cut, cut - before, after, before) : m.a.block(cut - before, cut, before, after);
+  const Vectors<T> x1 = x.segment(cut - before, before), x2 = x.segment(cut, after);
+
+  solve(forward);
+  if (reach > 0) gemv<T>(cpu, T(-1), {corner, m.form, m.conjugate}, forward ? x1 : x2, T(1), forward ? x2 : x1);
+  solve(!forward);
+}
+
 #define RUKH_INSTANTIATE(T)                                                                     \
   template void gemv<T>(Cpu&, Scalar<T>, Operator<T>, Vectors<const T>, Scalar<T>, Vectors<T>); \
-  template void trsv_block<T>(Cpu&, Fill, Diagonal, Operator<T>, Vectors<T>);
+  template void trsv<T>(Cpu&, Fill, Diagonal, Operator<T>, Vectors<T>);
 RUKH_FOR_EACH_PRECISION(RUKH_INSTANTIATE)
 
 }  // namespace rukh::linalg

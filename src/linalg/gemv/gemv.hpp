@@ -24,15 +24,11 @@ void gemv(Cpu& cpu, ScalarIn<T> alpha, Operator<T> m, VectorsIn<T> x, ScalarIn<T
 template <class T>
 void gemv(Gpu& gpu, ScalarIn<T> alpha, Operator<T> m, VectorsIn<T> x, ScalarIn<T> beta, Vectors<T> y);
 
-/// The greatest order that trsv_block takes: 32 KiB of shared memory hold it.
-template <class T>
-inline constexpr Index kTrsvBlock = sizeof(T) <= 8 ? 64 : 32;
-
 /// x := M^-1 x, where A is the triangle `fill`, and M is not mirrored.
 template <class T>
-void trsv_block(Cpu& cpu, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> x);
+void trsv(Cpu& cpu, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> x);
 template <class T>
-void trsv_block(Gpu& gpu, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> x);
+void trsv(Gpu& gpu, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> x);
 
 /// alpha sum + beta y, which reads y only if beta is not 0.
 template <class T>

@@ -63,33 +63,97 @@ __global__ void __launch_bounds__(kThreads)
   }
 }
 
-/// A block solves one problem, with a thread for each unknown.
+/// The unknowns that a block of trsv_kernel solves for. Their triangle takes at most 33 KiB of shared memory.
 template <class T>
-__global__ void __launch_bounds__(kTrsvBlock<T>)
-    trsv_kernel(bool forward, Diagonal diagonal, Operator<T> m, Vectors<T> xs) {
-  __shared__ T columns[kTrsvBlock<T>][kTrsvBlock<T> + 1];  // of M
-  __shared__ T solved[kTrsvBlock<T>];
-  const int n = xs.size, i = threadIdx.x;
-  const bool transposed = m.form == m.transposed;
-  for (Index b = blockIdx.x; b < xs.count; b += gridDim.x) {
-    const Band<const T> a = m.a[b];
-#pragma unroll 8
-    for (int j = 0; j < n; ++j) {
-      const T value = i == j && diagonal == Diagonal::unit ? T(1) : a.has(i, j) ? a(i, j) : T(0);
-      (transposed ? columns[i][j] : columns[j][i]) = m.conjugate ? conj(value) : value;
-    }
-    T x = xs[b][i];
-    __syncthreads();
+constexpr int kOrder = sizeof(T) <= 8 ? 64 : 32;
+constexpr int kLanes = 4;
+
+/// A value that another block has stored.
+template <class T>
+__device__ T published(const T& value) {
+  const volatile auto* parts = reinterpret_cast<const volatile Real<T>*>(&value);
+  if constexpr (kIsComplex<T>)
+    return {parts[0], parts[1]};
+  else
+    return parts[0];
+}
+
+/// One launch solves the whole system. A block takes a ticket for the next kOrder unknowns of a problem, subtracts the
+/// share of the earlier ones as `counters[1 + problem]` announces them, solves its own triangle, and announces that.
+/// It waits only for lower tickets, which running blocks hold. Without counters, every problem is one triangle.
+///
+/// Unknowns are numbered in the order of their solution, so that M is lower triangular here. All that does not depend
+/// on x is done before the wait, so the triangle's rows are divided by their diagonal elements in advance.
+template <class T>
+__global__ void __launch_bounds__(kOrder<T>* kLanes)
+    trsv_kernel(bool forward, Diagonal diagonal, Operator<T> m, Vectors<T> xs, unsigned* counters) {
+  constexpr int kSize = kOrder<T>, kShare = kSize / kLanes;
+  __shared__ T triangle[kSize][kSize];  // by columns
+  __shared__ T solved[kSize], sums[kLanes][kSize];
+  __shared__ unsigned ticket, announced;
+  const int row = threadIdx.x, lane = threadIdx.y;
+  const bool leader = row == 0 && lane == 0, transposed = m.form == m.transposed;
+  if (leader) ticket = counters ? atomicAdd(counters, 1U) : blockIdx.x, announced = 0;
+  __syncthreads();
+
+  const Index n = xs.size, b = ticket % static_cast<unsigned>(xs.count),
+              step = ticket / static_cast<unsigned>(xs.count);
+  const Index first = step * kSize, i = first + row, reach = std::max(m.a.below, m.a.above);
+  const auto place = [&](Index k) { return forward ? k : n - 1 - k; };
+  const Band<const T> a = m.a[b];
+  const Vector<T> x = xs[b];
+  const auto exists = [&](Index j) { return i < n && j < i && i - j <= reach; };
+  const auto element = [&](Index j) {
+    const T value = transposed ? a(place(j), place(i)) : a(place(i), place(j));
+    return m.conjugate ? conj(value) : value;
+  };
+  const bool divides = diagonal == Diagonal::stored && i < n;
+  const T pivot = divides ? element(i) : T(1);
+  T value = lane == 0 && i < n ? x[place(i)] : T(0);
+#pragma unroll 4
+  for (int k = lane * kShare; k < (lane + 1) * kShare; ++k)
+    triangle[k][row] = exists(first + k) ? element(first + k) : T(0);
 #pragma unroll 1
-    for (int step = 0; step < n; ++step) {
-      const int j = forward ? step : n - 1 - step;
-      if (i == j) solved[j] = x = diagonal == Diagonal::unit ? x : x / columns[j][j];
-      __syncthreads();
-      if (i != j && (transposed ? a.has(j, i) : a.has(i, j))) x -= columns[j][i] * solved[j];
+  for (int k = lane * kShare; divides && k < (lane + 1) * kShare; ++k) triangle[k][row] /= pivot;
+
+#pragma unroll 1
+  for (Index earlier = std::max<Index>(0, first - std::max<Index>(reach, 1)) / kSize; earlier < step; ++earlier) {
+    const Index j = earlier * kSize + lane * kShare;
+    T elements[kShare];
+#pragma unroll
+    for (int k = 0; k < kShare; ++k) elements[k] = exists(j + k) ? element(j + k) : T(0);
+    if (leader && announced <= earlier) {
+      unsigned seen = 0;
+      while (seen <= earlier) seen = *static_cast<volatile unsigned*>(&counters[1 + b]);
+      announced = seen;
+      __threadfence();
     }
-    xs[b][i] = x;
     __syncthreads();
+    if (lane == 0) solved[row] = published(x[place(earlier * kSize + row)]);
+    __syncthreads();
+#pragma unroll
+    for (int k = 0; k < kShare; ++k) {
+      if (exists(j + k)) value -= elements[k] * solved[lane * kShare + k];
+    }
   }
+  sums[lane][row] = value;
+  __syncthreads();
+  value = (sums[0][row] + sums[1][row]) + (sums[2][row] + sums[3][row]);
+  if (divides) value /= pivot;
+
+  const int size = std::min<Index>(kSize, n - first), band = std::min<Index>(kSize, reach);
+#pragma unroll 4
+  for (int k = 0; k + 1 < size; ++k) {
+    const T factor = triangle[k][row];
+    if (lane == 0 && row == k) solved[k] = value;
+    __syncthreads();
+    if (row > k && row - k <= band) value -= factor * solved[k];
+  }
+  if (lane == 0 && i < n) x[place(i)] = value;
+  if (!counters) return;
+  if (lane == 0) __threadfence();
+  __syncthreads();
+  if (leader) atomicExch(&counters[1 + b], static_cast<unsigned>(step + 1));
 }
 
 Index power_of_two(Index wanted, Index most) {
@@ -126,14 +190,26 @@ void gemv(Gpu& gpu, ScalarIn<T> alpha, Operator<T> m, VectorsIn<T> x, ScalarIn<T
 }
 
 template <class T>
-void trsv_block(Gpu& gpu, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> x) {
-  launch(gpu, trsv_kernel<T>, capped_grid(x.count), x.size, (fill == Fill::lower) == (m.form == m.plain), diagonal, m,
-         x);
+void trsv(Gpu& gpu, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> x) {
+  constexpr Index kMostBlocks = 1 << 20;
+  static_assert((1 + kMostBlocks) * sizeof(unsigned) <= Gpu::kScratchBytes);
+  const Index steps = ceil_div(x.size, kOrder<T>), group = std::max<Index>(1, kMostBlocks / steps);
+  auto* const counters = steps > 1 ? static_cast<unsigned*>(gpu.scratch()) : nullptr;
+  for (Index first = 0; first < x.count; first += group) {
+    const Index count = std::min(group, x.count - first);
+    if (counters) check(hipMemsetAsync(counters, 0, (1 + count) * sizeof(unsigned), gpu.stream()));
+    // A launch holds no more than kMostBlocks, and the tickets run on from one to the next.
+    for (Index left = steps * count; left > 0; left -= kMostBlocks) {
+      launch(gpu, trsv_kernel<T>, std::min(left, kMostBlocks), dim3(kOrder<T>, kLanes),
+             (fill == Fill::lower) == (m.form == m.plain), diagonal, {m.a.problems(first, count), m.form, m.conjugate},
+             x.problems(first, count), counters);
+    }
+  }
 }
 
 #define RUKH_INSTANTIATE(T)                                                                     \
   template void gemv<T>(Gpu&, Scalar<T>, Operator<T>, Vectors<const T>, Scalar<T>, Vectors<T>); \
-  template void trsv_block<T>(Gpu&, Fill, Diagonal, Operator<T>, Vectors<T>);
+  template void trsv<T>(Gpu&, Fill, Diagonal, Operator<T>, Vectors<T>);
 RUKH_FOR_EACH_PRECISION(RUKH_INSTANTIATE)
 
 }  // namespace rukh::linalg
