@@ -2,7 +2,8 @@
 
     generate.py TABLE HEADER FOLDER
 
-writes the public HEADER, FOLDER/exports.cpp, and FOLDER/SECTION.inc for src/linalg/routines/SECTION to include.
+writes the public HEADER and, in FOLDER, exports.cpp, catalog.inc for rocblas-bench, and a SECTION.inc for each
+src/linalg/routines/SECTION.hip to include.
 
 A table has [section] lines, and entries of three lines (the last may continue on further ones):
 
@@ -11,8 +12,8 @@ A table has [section] lines, and entries of three lines (the last may continue o
       size n, in x incx, ...         the parameters of the plain form, after the handle
 
 A C name is followed by the precisions that fill in its `?`, or by the template's type arguments, as in `csscal:c,s`.
-Each has a plain, a batched and a strided form, and a 64-bit twin of each. The options -plain, -batch and -64 leave those
-out, and +workspace marks a routine that answers size queries itself.
+Each has a plain, a batched and a strided form, and a 64-bit twin of each. The options -plain, -batch and -64 leave
+those out, and +workspace marks a routine that answers size queries itself.
 
 A parameter is `KIND[:TYPE] NAME...`. TYPE is T (the first type argument, and the default), U (the second, or else the
 first), R (T's real type), I (the index type) or a precision. The kinds are:
@@ -94,7 +95,7 @@ class Routine:
     name: str
     summary: str
     function: str
-    datatype: str
+    datatypes: list[str]  # of the first and last type argument
     options: list[str]
     parameters: list[Parameter]
     arguments: list[str]  # C++ expressions for the function, over the array x of the parameters' values
@@ -110,6 +111,9 @@ class Routine:
         batch = {"plain": "", "batched": "_batched", "strided": "_strided_batched"}[form.batch]
         return f"{library}_{stem}{batch}{self.name[len(stem) :]}{'_64' * form.wide}"
 
+    def entry(self, library: str, form: Form) -> str:
+        return f'{{"{self.c_name(library, form)}", table::{self.name}, Form::{form.batch}, {str(form.wide).lower()}}}'
+
     def prototype(self, library: str, form: Form) -> str:
         declarations = [p.declaration(form) for p in self.parameters if p.present(form)]
         return f"rocblas_status {self.c_name(library, form)}({', '.join(['rocblas_handle handle', *declarations])})"
@@ -123,7 +127,7 @@ class Routine:
         const = "const " if kind in ("in", "scalar", "const_pivots") else ""
 
         def add(kind: str, name: str, c_type: str) -> str:
-            self.parameters.append(Parameter(kind, name, c_type, element.datatype if kind == "scalar" else "invalid"))
+            self.parameters.append(Parameter(kind, name, c_type, element.datatype if "*" in c_type else "invalid"))
             return f"x[{len(self.parameters) - 1}]"
 
         if kind in ("in", "out"):
@@ -163,8 +167,8 @@ def read_entry(lines: list[str]) -> Iterator[Routine]:
         for letters in [[letter] for letter in types] if "?" in pattern else [(types or "void").split(",")]:
             template = [PRECISIONS[letter].cpp for letter in letters if types] + [constants] * bool(constants)
             instance = f"{function}<{', '.join(template)}>" if template else function
-            datatype = PRECISIONS[letters[0]].datatype
-            routine = Routine(family, pattern.replace("?", letters[0]), lines[1], instance, datatype, options, [], [])
+            datatypes = [f"rocblas_datatype_{PRECISIONS[letters[i]].datatype}" for i in (0, -1)]
+            routine = Routine(family, pattern.replace("?", letters[0]), lines[1], instance, datatypes, options, [], [])
             for text in parameters + ["count"] * ("count" not in parameters):
                 routine.add_parameter(text, letters)
             yield routine
@@ -207,7 +211,7 @@ def exports(library: str, routines: list[Routine]) -> Iterator[str]:
         yield f"\nnamespace rukh::linalg::table {{ extern const Routine {routine.name}; }}"
         for form in routine.forms():
             arguments = ", ".join(p.argument(form) for p in routine.parameters)
-            entry = f"{{__func__, table::{routine.name}, Form::{form.batch}, {str(form.wide).lower()}}}"
+            entry = routine.entry(library, form)
             yield f"{routine.prototype(library, form)} {{\n  return enter({entry}, handle, {{{arguments}}});\n}}"
 
 
@@ -222,9 +226,17 @@ def bindings(library: str, routines: list[Routine]) -> Iterator[str]:
         yield f"static void run_{r.name}(Call& call, const Argument* x) {{"
         yield f"  routines::{r.function}({', '.join(['call', *r.arguments])});\n}}"
         traits = f"{library == 'rocblas'}, {'+workspace' in r.options}".lower()
-        fields = f'"{r.family}", rocblas_datatype_{r.datatype}, {traits}, {r.name}_parameters, run_{r.name}'
+        fields = f'"{r.family}", {", ".join(r.datatypes)}, {traits}, {r.name}_parameters, run_{r.name}'
         yield f"RUKH_BOUND Routine {r.name}{{{fields}}};"
     yield "\n}  // namespace rukh::linalg::table\n#undef RUKH_BOUND"
+
+
+def catalog(library: str, routines: list[Routine]) -> Iterator[str]:
+    yield f"// Every exported routine. {NOTICE.format(library)}\nnamespace rukh::linalg::table {{"
+    yield from (f"extern const Routine {routine.name};" for routine in routines)
+    yield "const Entry kCatalog[] = {"
+    yield from (f"  {r.entry(library, form)}," for r in routines for form in r.forms())
+    yield "};\n}  // namespace rukh::linalg::table"
 
 
 def write(path: Path, lines: Iterator[str]) -> None:
@@ -241,6 +253,7 @@ def main(table: str, public_header: str, folder: str) -> None:
     routines = [routine for section in sections.values() for routine in section]
     write(Path(public_header), header(library, routines))
     write(Path(folder, "exports.cpp"), exports(library, routines))
+    write(Path(folder, "catalog.inc"), catalog(library, routines))
     for name, section in sections.items():
         write(Path(folder, f"{name}.inc"), bindings(library, section))
 

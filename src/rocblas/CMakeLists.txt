@@ -16,3 +16,11 @@ find_package(Python3 REQUIRED)
 add_custom_command(OUTPUT ${module} COMMAND ${Python3_EXECUTABLE} ${inputs} ${module} DEPENDS ${inputs}
   COMMENT "Generating the Fortran module" VERBATIM)
 add_custom_target(rocblas_fortran ALL DEPENDS ${module})
+
+add_executable(rocblas-bench bench/families.cpp bench/main.cpp bench/problem.cpp)
+target_include_directories(rocblas-bench PRIVATE ${RUKH_GENERATED})
+target_link_libraries(rocblas-bench PRIVATE rocblas rukh_linalg)
+target_compile_definitions(rocblas-bench PRIVATE FMT_HEADER_ONLY)
+# The command-line parser is large, and its speed is of no account.
+set_source_files_properties(bench/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+rukh_ship(rocblas-bench)

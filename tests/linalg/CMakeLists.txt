@@ -25,6 +25,10 @@ add_dependencies(tests build_fortran_test)
 add_test(NAME fortran_test COMMAND ${fortran_test})
 set_tests_properties(fortran_test PROPERTIES ENVIRONMENT RUKH_DEVICE=cpu TIMEOUT 60)
 
+add_dependencies(tests rocblas-bench)
+add_test(NAME rocblas_bench COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/rocblas_bench.sh $<TARGET_FILE:rocblas-bench>)
+set_tests_properties(rocblas_bench PROPERTIES ENVIRONMENT RUKH_DEVICE=cpu TIMEOUT 120)
+
 # linalg_run(<name> <settings> <command>...): the same program under other conditions.
 function(linalg_run name settings)
   add_test(NAME linalg_${name} COMMAND ${ARGN} --gtest_brief=1)

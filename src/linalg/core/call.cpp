@@ -76,14 +76,14 @@ rocblas_status current_failure() noexcept {
   }
 }
 
-rocblas_status enter(const Entry& entry, rocblas_handle name, std::initializer_list<Argument> arguments) noexcept {
+rocblas_status enter(const Entry& entry, rocblas_handle name, std::span<const Argument> arguments) noexcept {
   return guarded([&] {
     Handle& handle = Handle::resolve(name);
     if (handle.arena.querying() && !entry.routine.answers_size_query) return rocblas_status_size_unchanged;
     const OnDevice current(handle.ordinal);
     if (handle.layers != 0 && entry.routine.is_blas && !handle.arena.querying()) log_call(handle, entry, arguments);
     Call call(entry, handle, arguments);
-    entry.routine.run(call, arguments.begin());
+    entry.routine.run(call, arguments.data());
     return call.status();
   });
 }

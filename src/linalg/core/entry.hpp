@@ -49,14 +49,15 @@ struct Parameter {
   };
   Kind kind;
   const char* name;
-  rocblas_datatype type;  ///< of a scalar; invalid if another argument gives it
+  rocblas_datatype type;  ///< behind a pointer; invalid if another argument gives it
 };
 
 /// An entry of a library's table, in one precision.
 struct Routine {
   const char* family;
   rocblas_datatype precision;
-  bool is_blas;  ///< so that rocBLAS's logs and numerics checks cover it
+  rocblas_datatype second_precision;  ///< the same, but for such routines as csscal
+  bool is_blas;                       ///< so that rocBLAS's logs and numerics checks cover it
   bool answers_size_query;
   std::span<const Parameter> parameters;  ///< of the strided form; the others pass strides of 0 and a count of 1
   void (*run)(Call& call, const Argument* arguments);
@@ -75,6 +76,10 @@ struct Entry {
 /// The wrapper around every routine: it checks the handle and the enumerators, answers size queries, logs the call,
 /// and turns every failure into a status.
 RUKH_CORE_EXPORT rocblas_status enter(const Entry& entry, rocblas_handle handle,
-                                      std::initializer_list<Argument> arguments) noexcept;
+                                      std::span<const Argument> arguments) noexcept;
+
+inline rocblas_status enter(const Entry& entry, rocblas_handle handle, std::initializer_list<Argument> arguments) {
+  return enter(entry, handle, std::span(arguments.begin(), arguments.size()));
+}
 
 }  // namespace rukh::linalg

@@ -12,6 +12,7 @@
 #include <string>
 
 #include "linalg/core/operand.hpp"
+#include "linalg/core/spelling.hpp"
 #include "linalg/primitives.hpp"
 
 namespace rukh::linalg {
@@ -56,21 +57,6 @@ const char* atomics_name(const Handle& handle) {
   return handle.atomics_mode == rocblas_atomics_allowed ? "atomics_allowed" : "atomics_not_allowed";
 }
 
-const char* datatype_name(Index type) {
-  static constexpr const char* kFloats[] = {"f16_r", "f32_r", "f64_r", "f16_c", "f32_c", "f64_c"};
-  static constexpr const char* kOthers[] = {"i8_r",  "u8_r",  "i32_r",  "u32_r",  "i8_c", "u8_c",
-                                            "i32_c", "u32_c", "bf16_r", "bf16_c", "f8_r", "bf8_r"};
-  if (type >= rocblas_datatype_f16_r && type <= rocblas_datatype_f64_c) return kFloats[type - rocblas_datatype_f16_r];
-  if (type >= rocblas_datatype_i8_r && type <= rocblas_datatype_bf8_r) return kOthers[type - rocblas_datatype_i8_r];
-  return "invalid";
-}
-
-/// BLAS's letter for an enumerator, or the number itself if it is none.
-std::string letter(Index value, Index first, std::string_view letters) {
-  const bool known = value >= first && value < first + std::ssize(letters);
-  return known ? std::string(1, letters[value - first]) : std::to_string(value);
-}
-
 /// A scalar as text. One that is null, or in device memory under capture, is NaN.
 struct Number {
   std::string re = "nan", im;
@@ -104,34 +90,15 @@ Number read_number(const Handle& handle, rocblas_datatype type, const void* poin
   }
 }
 
-/// In the _ex routines a scalar's type is the argument after it, or else the compute type, which is the last type.
-rocblas_datatype scalar_type(std::span<const Parameter> parameters, std::span<const Argument> arguments,
-                             std::size_t i) {
-  if (parameters[i].type != rocblas_datatype_invalid) return parameters[i].type;
-  while (parameters[i].kind == Parameter::scalar) ++i;
-  if (parameters[i].kind != Parameter::datatype) i = parameters.size() - 1;
-  while (parameters[i].kind != Parameter::datatype) --i;
-  return arguments[i].as<rocblas_datatype>();
-}
-
-bool present(Parameter::Kind kind, Form form) {
-  return kind == Parameter::stride ? form == Form::strided : kind != Parameter::count || form != Form::plain;
-}
-
-std::string bench_flag(std::string_view name, int datatypes_before) {
-  if (name == "execution_type" || name == "compute_type") return "--compute_type";
-  if (name.ends_with("_type")) return fmt::format("--{:c}_type", 'a' + datatypes_before);
-  if (name.starts_with("trans")) return name == "transB" ? "--transposeB" : "--transposeA";
-  return fmt::format("{}{}", name.size() == 1 ? "-" : "--", name);
-}
-
 std::string bench_command(const Entry& entry) {
-  std::string function = entry.routine.family;
-  const char* form = entry.form == Form::plain ? "" : entry.form == Form::batched ? "_batched" : "_strided_batched";
-  function.insert(function.size() - (function.ends_with("_ex") ? 3 : 0), form);
-  std::string command = fmt::format("./rocblas-bench{} -f {}", entry.wide ? " --api 1" : "", function);
-  if (entry.routine.precision != rocblas_datatype_invalid)
-    command += fmt::format(" -r {}", datatype_name(entry.routine.precision));
+  const Routine& routine = entry.routine;
+  std::string command = fmt::format("./rocblas-bench{} -f {}", entry.wide ? " --api 1" : "", bench_function(entry));
+  if (routine.precision != rocblas_datatype_invalid) command += fmt::format(" -r {}", datatype_name(routine.precision));
+  if (routine.second_precision != routine.precision) {
+    const auto [first, second] = bench_type_flags(routine);
+    command += fmt::format(" {} {} {} {}", first, datatype_name(routine.precision), second,
+                           datatype_name(routine.second_precision));
+  }
   return command;
 }
 
@@ -164,7 +131,6 @@ void log_call(const Handle& handle, const Entry& entry, std::span<const Argument
   std::string traced = entry.name;
   std::string command = bench_command(entry);
   std::string profiled = fmt::format(R"(rocblas_function: "{}", atomics_mode: {})", entry.name, atomics_name(handle));
-  int datatypes = 0;
 
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     const auto [kind, name, type] = parameters[i];
@@ -174,24 +140,17 @@ void log_call(const Handle& handle, const Entry& entry, std::span<const Argument
       traced += fmt::format(",{:#x}", value);
     } else if (kind == Parameter::scalar) {
       if (!wants_scalars) continue;
-      const Number number = read_number(handle, scalar_type(parameters, arguments, i), arguments[i].as<void*>());
+      const Number number = read_number(handle, element_type(parameters, arguments, i), arguments[i].as<void*>());
       traced += number.im.empty() ? "," + number.re : fmt::format(",({},{})", number.re, number.im);
       if (std::strlen(name) == 1) continue;  // rocblas-bench takes no rotation
       command += fmt::format(" --{} {}", name, number.re);
       if (!number.im.empty() && number.im != "0") command += fmt::format(" --{}i {}", name, number.im);
     } else {
-      const std::string text = kind == Parameter::operation  ? letter(value, rocblas_operation_none, "NTC")
-                               : kind == Parameter::fill     ? letter(value, rocblas_fill_upper, "ULF")
-                               : kind == Parameter::side     ? letter(value, rocblas_side_left, "LRB")
-                               : kind == Parameter::diagonal ? letter(value, rocblas_diagonal_non_unit, "NU")
-                               : kind == Parameter::datatype ? datatype_name(value)
-                                                             : std::to_string(value);
+      const std::string text = argument_text(kind, value);
       traced += "," + text;
-      command += fmt::format(" {} {}", bench_flag(name, datatypes), text);
-      const std::string key = std::strlen(name) == 1 ? std::string(1, static_cast<char>(std::toupper(*name))) : name;
+      command += fmt::format(" {} {}", bench_flag(parameters, i), text);
       const char* quote = kind <= Parameter::diagonal ? "'" : kind == Parameter::datatype ? "\"" : "";
-      profiled += fmt::format(", {0}: {1}{2}{1}", key, quote, text);
-      datatypes += kind == Parameter::datatype;
+      profiled += fmt::format(", {0}: {1}{2}{1}", column_name(name), quote, text);
     }
   }
 

@@ -36,17 +36,17 @@ __global__ void __launch_bounds__(kThreads)
         const Index growth = transposed ? 0 : a.growth * all_lanes * all_lanes, x_hop = xs.stride * all_lanes;
         const auto term = [&] {
           const T product = (m.conjugate ? conj(*element) : *element) * *x;
-          element += hop, hop += growth, x += x_hop, k += all_lanes;
+          element += hop, hop += growth, x += x_hop;
           return product;
         };
         constexpr int kInFlight = sizeof(T) <= 8 ? 8 : 4;
 #pragma unroll 1
-        while (k + (kInFlight - 1) * all_lanes < end) {
+        for (; k + (kInFlight - 1) * all_lanes < end; k += kInFlight * all_lanes) {
 #pragma unroll
           for (int u = 0; u < kInFlight; ++u) sum += term();
         }
 #pragma unroll 1
-        while (k < end) sum += term();
+        for (; k < end; k += all_lanes) sum += term();
       }
       for (unsigned half = lanes / 2; half > 0; half /= 2) {
         if (lane >= half && lane < 2 * half) sums[thread] = sum;

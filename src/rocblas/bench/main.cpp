@@ -1,0 +1,123 @@
+// rocblas-bench: times one routine of rocBLAS, with the flags of ROCm's client of that name.
+#include <fmt/format.h>
+#include <hip/hip_runtime_api.h>
+#include <rocblas/rocblas.h>
+
+#include <CLI/CLI.hpp>
+#include <chrono>
+#include <set>
+
+#include "linalg/core/spelling.hpp"
+#include "rocblas/bench/problem.hpp"
+#include "rocblas/catalog.inc"
+
+namespace rukh::bench {
+namespace {
+
+using linalg::Entry;
+using linalg::Parameter;
+using linalg::table::kCatalog;
+
+struct Settings {
+  std::string function;
+  Options options;
+  int api = 0, verify = 0, device = 0;
+  Index iterations = 10, cold_iterations = 2, copies = 1, rotating_bytes = 0;
+  bool atomics = true;
+};
+
+void add_options(CLI::App& app, Settings& s) {
+  app.add_option("-f,--function", s.function, "The routine, as in gemm_strided_batched")->required();
+  app.add_option("--api", s.api, "1 for the _64 form")->check(CLI::Range(0, 1));
+  app.add_option("-v,--verify", s.verify, "1 to report the error against plain loops")->check(CLI::Range(0, 1));
+  app.add_option("-i,--iters", s.iterations, "Calls that are timed")->check(CLI::PositiveNumber);
+  app.add_option("-j,--cold_iters", s.cold_iterations, "Calls before those")->check(CLI::NonNegativeNumber);
+  app.add_option("--flush_batch_count", s.copies, "Copies of the operands to rotate through")
+      ->check(CLI::PositiveNumber);
+  app.add_option("--flush_memory_size", s.rotating_bytes, "The same in bytes")
+      ->check(CLI::Range(Index{0}, Index{1} << 40));
+  app.add_option("--device", s.device, "The device's number");
+  app.add_flag("--atomics_allowed,!--atomics_not_allowed", s.atomics, "The handle's atomics mode");
+
+  const auto add = [&](const std::string& flag, const std::string& names, const char* help) {
+    app.add_option_function<std::string>(
+        names, [&s, flag](const std::string& value) { s.options[flag] = value; }, help);
+  };
+  add("-r", "-r,--precision", "h, s, d, c, z, or a name such as f32_r; the default of every type");
+  std::set<std::string> flags{"--alpha", "--alphai", "--beta", "--betai"};
+  for (const Entry& entry : kCatalog) {
+    const std::span<const Parameter> parameters = entry.routine.parameters;
+    for (std::size_t i = 0; entry.form == linalg::Form::plain && !entry.wide && i < parameters.size(); ++i) {
+      const Parameter::Kind kind = parameters[i].kind;
+      if (kind < Parameter::scalar || kind > Parameter::array) flags.insert(linalg::bench_flag(parameters, i));
+    }
+  }
+  for (const std::string& flag : flags) add(flag, flag.size() == 2 ? flag + ",--size" + flag[1] : flag, "");
+}
+
+const Entry& choose(const Settings& s) {
+  std::set<std::string> functions;
+  std::vector<const char*> variants;
+  for (const Entry& entry : kCatalog) {
+    functions.insert(linalg::bench_function(entry));
+    if (linalg::bench_function(entry) != s.function) continue;
+    variants.push_back(entry.name);
+    if (entry.wide != (s.api == 1)) continue;
+    if (entry.routine.precision == rocblas_datatype_invalid) return entry;
+    const auto [first, second] = linalg::bench_type_flags(entry.routine);
+    const rocblas_datatype precision = datatype_option(s.options, first);
+    const rocblas_datatype other = s.options.contains(second) ? datatype_option(s.options, second) : precision;
+    if (precision == entry.routine.precision && other == entry.routine.second_precision) return entry;
+  }
+  if (variants.empty())
+    throw std::runtime_error(
+        fmt::format("unknown function {:?}; choose from {}", s.function, fmt::join(functions, ", ")));
+  throw std::runtime_error(
+      fmt::format("{} has no form with these types; its forms are {}", s.function, fmt::join(variants, ", ")));
+}
+
+double microseconds_now() {
+  if (const hipError_t error = hipDeviceSynchronize()) throw std::runtime_error(hipGetErrorString(error));
+  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+void run(const Settings& s) {
+  Problem problem(choose(s), s.options);
+  describe(problem);
+  if (const hipError_t error = hipSetDevice(s.device)) throw std::runtime_error(hipGetErrorString(error));
+  rocblas_handle handle = nullptr;
+  check(rocblas_create_handle(&handle));
+  const std::shared_ptr<_rocblas_handle> owned(handle, rocblas_destroy_handle);
+  check(rocblas_set_pointer_mode(handle, rocblas_pointer_mode_device));
+  check(rocblas_set_atomics_mode(handle, s.atomics ? rocblas_atomics_allowed : rocblas_atomics_not_allowed));
+  problem.allocate(s.copies, s.rotating_bytes);
+  const double error = s.verify ? problem.verify(handle) : 0;
+
+  for (Index i = 0; i < s.cold_iterations; ++i) problem.call(handle);
+  const double start = microseconds_now();
+  for (Index i = 0; i < s.iterations; ++i) problem.call(handle);
+  const double time = (microseconds_now() - start) / s.iterations;
+
+  std::string header, row;
+  for (const auto& [name, value] : problem.columns()) header += name + ",", row += value + ",";
+  fmt::print("{}rocblas-Gflops,rocblas-GB/s,us{}\n", header, s.verify ? ",norm_error" : "");
+  fmt::print("{}{:g},{:g},{:g}{}\n", row, problem.total_flops() / time / 1e3, problem.total_bytes() / time / 1e3, time,
+             s.verify ? fmt::format(",{:g}", error) : "");
+}
+
+}  // namespace
+}  // namespace rukh::bench
+
+int main(int argc, char** argv) {
+  CLI::App app("Times one routine of rocBLAS. Flags without a description give its arguments.", "rocblas-bench");
+  app.failure_message(CLI::FailureMessage::help);
+  rukh::bench::Settings settings;
+  rukh::bench::add_options(app, settings);
+  CLI11_PARSE(app, argc, argv);
+  try {
+    rukh::bench::run(settings);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "rocblas-bench: {}\n", error.what());
+    return 1;
+  }
+}
