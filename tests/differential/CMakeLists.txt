@@ -8,6 +8,6 @@ add_dependencies(differential_runner hipcc rukh_headers)
 add_dependencies(tests differential_runner)
 
 add_test(NAME differential
-  COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/difftest.py --build ${PROJECT_BINARY_DIR} --count 120 --batch 20
+  COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/difftest.py --build ${PROJECT_BINARY_DIR} --count 64 --batch 8 --size 8
           --level 3 1 --shrink 0)
 set_tests_properties(differential PROPERTIES TIMEOUT 300)

@@ -170,6 +170,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--build", type=Path, default=HERE.parent.parent / "build", help="Rukh's build folder")
     add("--seed", type=int, default=0, help="the first kernel's; each next kernel has the next")
     add("--count", type=int, default=200, help="how many kernels")
+    add("--size", type=int, default=12, help="roughly how many statements in each")
     add("--batch", type=int, default=25, help="how many in a translation unit")
     add("--target", nargs="+", choices=["v2", "v3", "v4", "nvidia"], default=native_levels())
     add("--wave", nargs="+", type=int, choices=[32, 64], default=[32, 64])
@@ -181,8 +182,11 @@ def parse_arguments() -> argparse.Namespace:
     add("--pack", type=Path, metavar="FOLDER", help="only build, for FOLDER/run to check on another machine")
     add("--print", action="store_true", help="only print the kernels")
     arguments = parser.parse_args()
-    if min(arguments.count, arguments.batch, arguments.jobs) < 1 or not 0 <= arguments.seed < 2**32 - arguments.count:
-        parser.error("--count, --batch and --jobs must be positive, and seeds must fit 32 bits")
+    if (
+        min(arguments.count, arguments.size, arguments.batch, arguments.jobs) < 1
+        or not 0 <= arguments.seed < 2**32 - arguments.count
+    ):
+        parser.error("--count, --size, --batch and --jobs must be positive, and seeds must fit 32 bits")
     if arguments.target == ["nvidia"] and 32 not in arguments.wave:
         parser.error("NVIDIA runs waves of 32 only")
     return arguments
@@ -192,7 +196,7 @@ def main() -> int:
     arguments = parse_arguments()
     seeds = range(arguments.seed, arguments.seed + arguments.count)
     if arguments.print:
-        print(batch_source([generate(seed, arguments.without) for seed in seeds]))
+        print(batch_source([generate(seed, arguments.size, arguments.without) for seed in seeds]))
         return 0
     root = arguments.build.resolve()
     tools = Tools(root / "prefix/bin/hipcc", root / "tests/differential_runner")
@@ -214,7 +218,7 @@ def main() -> int:
         (arguments.pack / "run").chmod(0o755)
 
     def test(batch: tuple[range, Build]) -> list[tuple[Program, Build, str]]:
-        programs, build = [generate(seed, arguments.without) for seed in batch[0]], batch[1]
+        programs, build = [generate(seed, arguments.size, arguments.without) for seed in batch[0]], batch[1]
         if arguments.pack:
             pack(tools, programs, build, arguments.pack)
             return []

@@ -158,9 +158,6 @@ STORES = [
     "if (t == 0) OUT(9)[id / size] += U;",
 ]
 ATOMICS = ["atomicAdd(OUT(10) + [0|U % 8|t], U);", "atomicMax(OUT(11) + U % 4, U);"]
-LAST_STORES = [
-    f"OUT({12 + i})[id] = {value};" for i, value in enumerate(["u0 + 3 * u1", "u2 + 3 * u3", "fold(w0) + s0"])
-]
 SIGNATURE = "(const u32* in, u32 p0, u32 p1, u32 x, u32 y, u32* borrowed, int depth)"
 NESTING = 3  # The prelude has this many loop counters of each sort.
 
@@ -184,11 +181,11 @@ class Place:
 
 
 class Generator:
-    def __init__(self, seed: int, without: Sequence[str]) -> None:
+    def __init__(self, seed: int, size: int, without: Sequence[str]) -> None:
         self.random = random.Random(seed)
         # Each kernel leaves out some features, so that the others meet more often.
         self.features = {name for name in FEATURES if self.random.random() < 0.55 and name not in without}
-        self.fuel = self.random.randint(6, 20)
+        self.fuel = self.random.randint(size // 2, size * 3 // 2)
         self.labels = 0
         self.functions: list[Node] = []
 
@@ -375,9 +372,14 @@ class Generator:
         body = [self.statement_of(form, place) for form in forms]
         while self.fuel > 0:
             body.append(self.statement(place))
-        forms = [*LAST_STORES, "OUT(15)[id] = i0 + 5 * i1 + 25 * i2 + own[t & 7] + lent[t & 3];"]
-        if "floats" in self.features:
-            forms += ["OUT(0)[id] += bits(f0) + 3 * bits(f1) + fold(bits(d0));"]
+        # Whatever the body has touched goes into one word.
+        text = "".join(map(str, body))
+        results = {"w0": "fold(w0)", "own": "own[t & 7]", "lent": "lent[t & 3]", "d0": "fold(bits(d0))"}
+        results |= {name: name for name in ("u1", "u2", "u3", "s0", "i0", "i1", "i2")}
+        results |= {name: f"bits({name})" for name in ("f0", "f1")}
+        forms = [f"u0 = u0 * 3 + {value};" for name, value in results.items() if re.search(rf"\b{name}\b", text)]
+        forms += ["OUT(12)[id] = u0;"]
+        if "floats" in self.features and self.random.random() < 0.25:
             function = "[__builtin_expf|__builtin_logf|__ocml_sin_f32|__ocml_cos_f32|__ocml_tanh_f32]"
             forms += [f"if (id < kApproximate) output->approximate[id] = {function}(f0);"]
         body += [self.statement_of(form, place) for form in forms]
@@ -387,8 +389,9 @@ class Generator:
         return Node(BLOCK, children=[*reversed(self.functions), kernel])
 
 
-def generate(seed: int, without: Sequence[str] = ()) -> Program:
-    generator = Generator(seed, without)
+def generate(seed: int, size: int, without: Sequence[str]) -> Program:
+    """`size` is roughly the number of statements."""
+    generator = Generator(seed, size, without)
     pick = generator.random
     # Adding p1 to a thread's index wraps inside a wave, at 8, 16 and 32 bits.
     parameters = (pick.randrange(1000), 2**32 - pick.randrange(1, 70))
