@@ -17,13 +17,13 @@ function(kernel_test name)
     FLAGS -I${PROJECT_SOURCE_DIR}/tests ${arg_FLAGS})
 endfunction()
 
-set(language atomics barriers calls control_flow memory stack waves)
+set(language atomics barriers calls control_flow groups memory stack waves)
 kernel_test(kernels_lanes32 TOPICS ${language} FLAGS -O0 --offload-arch=gfx1030)
 kernel_test(kernels_lanes64 TOPICS ${language} FLAGS -O2 --offload-arch=gfx90a --rukh-lanes)
 kernel_test(kernels_waves32 TOPICS ${language} FLAGS -O3 --offload-arch=gfx1030)
 kernel_test(kernels_waves64 TOPICS ${language} FLAGS -O3 --offload-arch=gfx90a)
 
-set(library intrinsics math)
+set(library intrinsics math narrow_floats)
 kernel_test(device_library_lanes TOPICS ${library} FLAGS -O0)
 kernel_test(device_library_waves TOPICS ${library} FLAGS -O3)
 
@@ -32,3 +32,10 @@ foreach(name lanes32 lanes64 waves32 waves64)
     COMMAND sh -c "ulimit -s 512 && exec \"$0\" --gtest_filter=Stack.Large*" $<TARGET_FILE:kernels_${name}>)
   set_tests_properties(kernels_${name}_small_host_stack PROPERTIES ENVIRONMENT RUKH_DEVICE=cpu TIMEOUT 60)
 endforeach()
+
+# The headers that hip_runtime.h leaves out must also be silent in C, and in old C++ under GCC.
+set(headers bf16 bfloat16 complex cooperative_groups fp16 fp8 math_constants runtime)
+list(TRANSFORM headers REPLACE ".+" "-includehip/hip_\\0.h")
+set(flags -fsyntax-only -Wall -Wextra -Wvla -Werror -D__HIP_PLATFORM_AMD__ -I${RUKH_PREFIX}/include ${headers})
+add_test(NAME device_headers_in_c COMMAND gcc ${flags} -std=c99 -x c /dev/null)
+add_test(NAME device_headers_in_gcc COMMAND g++ ${flags} -std=c++11 -x c++ /dev/null)

@@ -2,7 +2,7 @@
 #ifndef HIP_AMD_DETAIL_CONVERSIONS_H
 #define HIP_AMD_DETAIL_CONVERSIONS_H
 
-#include <hip/amd_detail/host_defines.h>
+#include <hip/amd_detail/rounding.h>
 
 #define __HIP_REINTERPRET(name, To, From) \
   __HIP_DEVICE_FN To name(From x) { return __builtin_bit_cast(To, x); }
@@ -35,33 +35,6 @@ __HIP_TO_INTEGER(__double2uint, unsigned, double)
 __HIP_TO_INTEGER(__double2ll, long long, double)
 __HIP_TO_INTEGER(__double2ull, unsigned long long, double)
 #undef __HIP_TO_INTEGER
-
-namespace __hip {
-
-enum class Round { kDown, kUp, kTowardZero };
-
-/* Converts to the floating type `To`, whose bits are a `Bits`: round to nearest, then step to the neighbour if that
-   went the wrong way. */
-template <class To, class Bits, class From>
-__HIP_FN To round_to(From x, Round direction) {
-  const To nearest = static_cast<To>(x);
-  bool above, below;
-  if (__is_integral(From) &&
-      !(double(nearest) < (__is_signed(From) ? 1.0 : 2.0) * double(1ull << (8 * sizeof x - 1)))) {
-    above = true, below = false; /* Past the largest From, so it cannot be converted back. */
-  } else if (__is_integral(From) && __is_signed(From) && double(nearest) < -double(1ull << (8 * sizeof x - 1))) {
-    above = false, below = true;
-  } else {
-    above = static_cast<From>(nearest) > x, below = static_cast<From>(nearest) < x;
-  }
-  const bool negative = x < From(0);
-  if (direction == Round::kTowardZero) direction = negative ? Round::kUp : Round::kDown;
-  if (!(direction == Round::kUp ? below : above)) return nearest;
-  const bool grow = (direction == Round::kUp) != negative;
-  return __builtin_bit_cast(To, Bits(__builtin_bit_cast(Bits, nearest) + (grow ? 1 : -1)));
-}
-
-}  // namespace __hip
 
 #define __HIP_TO_FLOATING(name, To, Bits, From)                                                      \
   __HIP_DEVICE_FN To name##_rd(From x) { return __hip::round_to<To, Bits>(x, __hip::Round::kDown); } \

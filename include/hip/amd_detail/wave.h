@@ -3,6 +3,7 @@
 #define HIP_AMD_DETAIL_WAVE_H
 
 #include <hip/amd_detail/coordinates.h>
+#include <hip/amd_detail/rounding.h>
 
 extern "C" __device__ __attribute__((const)) unsigned __ockl_lane_u32();
 
@@ -26,11 +27,6 @@ __HIP_DEVICE_FN int __any(int predicate) { return __ballot(predicate) != 0; }
 __HIP_DEVICE_FN int __all(int predicate) { return __ballot(!predicate) == 0; }
 
 namespace __hip {
-
-template <class To, class From>
-__HIP_FN constexpr To bit_cast(const From& from) {
-  return __builtin_bit_cast(To, from);
-}
 
 /* The `value` of another lane, moved in 32-bit words. */
 template <class T>

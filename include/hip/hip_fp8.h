@@ -1,0 +1,168 @@
+/* The 8-bit floating types, alone and in twos and fours: the OCP formats, and AMD's FNUZ formats, which have no
+   infinity and whose one NaN takes the place of -0. All four work on the host and on every device. */
+#ifndef HIP_HIP_FP8_H
+#define HIP_HIP_FP8_H
+
+#include <hip/hip_bf16.h>
+#include <hip/hip_fp16.h>
+
+typedef enum __hip_fp8_interpretation_t {
+  __HIP_E4M3 = 0,
+  __HIP_E5M2 = 1,
+  __HIP_E4M3_FNUZ = 2,
+  __HIP_E5M2_FNUZ = 3
+} __hip_fp8_interpretation_t;
+
+typedef enum __hip_saturation_t { __HIP_NOSAT = 0, __HIP_SATFINITE = 1 } __hip_saturation_t;
+
+typedef unsigned char __hip_fp8_storage_t;
+typedef unsigned short __hip_fp8x2_storage_t;
+typedef unsigned int __hip_fp8x4_storage_t;
+
+#define HIP_FP8_TYPE_OCP 1
+#define HIP_FP8_TYPE_FNUZ 1
+
+#ifdef __cplusplus
+
+namespace __hip {
+
+struct Fp8Format {
+  bool fnuz;
+  int fraction_bits, bias;
+  unsigned largest; /* The code of the largest finite number. */
+
+  __HIP_FN constexpr explicit Fp8Format(__hip_fp8_interpretation_t kind)
+      : fnuz(kind == __HIP_E4M3_FNUZ || kind == __HIP_E5M2_FNUZ),
+        fraction_bits(kind == __HIP_E4M3 || kind == __HIP_E4M3_FNUZ ? 3 : 2),
+        bias((fraction_bits == 3 ? 7 : 15) + fnuz),
+        largest(kind == __HIP_E4M3   ? 0x7e
+                : kind == __HIP_E5M2 ? 0x7b
+                                     : 0x7f) {}
+};
+
+__HIP_FN __hip_fp8_storage_t encode_fp8(double x, __hip_saturation_t saturation, __hip_fp8_interpretation_t kind) {
+  const Fp8Format format(kind);
+  const unsigned sign = unsigned(bit_cast<unsigned long long>(x) >> 63) << 7;
+  if (__builtin_isnan(x)) return __hip_fp8_storage_t(format.fnuz ? 0x80 : sign | 0x7f);
+  unsigned code = nearest_fields(x, format.fraction_bits, format.bias);
+  /* The code after the largest is infinity in E5M2, and NaN in the others. */
+  if (code > format.largest) code = format.largest + (saturation == __HIP_NOSAT);
+  return __hip_fp8_storage_t(format.fnuz && code == 0 ? 0 : sign | code);
+}
+
+__HIP_FN float decode_fp8(unsigned bits, __hip_fp8_interpretation_t kind) {
+  const Fp8Format format(kind);
+  const unsigned code = bits & 0x7f, sign = (bits & 0x80) << 24;
+  if (kind == __HIP_E5M2 && code == 0x7c) return bit_cast<float>(sign | 0x7f800000);
+  if (code > format.largest || (format.fnuz && sign && code == 0)) return __builtin_nanf("");
+  /* Laid out as a float, subnormals included, the number is too small by the difference of the biases. */
+  return bit_cast<float>(sign | code << (23 - format.fraction_bits)) *
+         bit_cast<float>(unsigned(254 - format.bias) << 23);
+}
+
+__HIP_FN __hip_fp8x2_storage_t encode_fp8x2(double low, double high, __hip_saturation_t saturation,
+                                            __hip_fp8_interpretation_t kind) {
+  return __hip_fp8x2_storage_t(encode_fp8(low, saturation, kind) | encode_fp8(high, saturation, kind) << 8);
+}
+
+/* The constructors saturate. */
+template <__hip_fp8_interpretation_t Kind, class Storage>
+struct Fp8Storage {
+  static constexpr __hip_saturation_t __default_saturation = __HIP_SATFINITE;
+  static constexpr __hip_fp8_interpretation_t __default_interpret = Kind;
+  static constexpr unsigned __wm = Fp8Format(Kind).fraction_bits, __we = 7 - __wm;
+
+  Storage __x;
+
+  Fp8Storage() = default;
+  __HIP_FN Fp8Storage(double a, double b, double c, double d)
+      : __x(Storage(encode_fp8x2(a, b, __HIP_SATFINITE, Kind) | unsigned(encode_fp8x2(c, d, __HIP_SATFINITE, Kind))
+                                                                    << 16)) {}
+  __HIP_FN float __get(int i) const { return decode_fp8(__x >> 8 * i, Kind); }
+};
+
+template <__hip_fp8_interpretation_t Kind, class Base = Fp8Storage<Kind, __hip_fp8_storage_t>>
+struct Fp8 : Base {
+  Fp8() = default;
+  template <class T, class = if_number<T>>
+  __HIP_FN Fp8(T x) : Base(double(x), 0, 0, 0) {}
+  __HIP_FN Fp8(__half x) : Fp8(widen(x)) {}
+  __HIP_FN Fp8(__hip_bfloat16 x) : Fp8(widen(x)) {}
+
+  template <class T, class = if_number<T>>
+  __HIP_FN operator T() const {
+    return saturate<T>(this->__get(0));
+  }
+  __HIP_FN operator __half() const { return __float2half(this->__get(0)); }
+  __HIP_FN operator __hip_bfloat16() const { return this->__get(0); }
+};
+
+template <__hip_fp8_interpretation_t Kind, class Base = Fp8Storage<Kind, __hip_fp8x2_storage_t>>
+struct Fp8x2 : Base {
+  Fp8x2() = default;
+  __HIP_FN Fp8x2(double2 x) : Base(x.x, x.y, 0, 0) {}
+  __HIP_FN Fp8x2(float2 x) : Base(x.x, x.y, 0, 0) {}
+  __HIP_FN Fp8x2(__half2 x) : Fp8x2(__half22float2(x)) {}
+  __HIP_FN Fp8x2(__hip_bfloat162 x) : Fp8x2(__bfloat1622float2(x)) {}
+
+  __HIP_FN operator float2() const { return make_float2(this->__get(0), this->__get(1)); }
+  __HIP_FN operator __half2() const { return __floats2half2_rn(this->__get(0), this->__get(1)); }
+};
+
+template <__hip_fp8_interpretation_t Kind, class Base = Fp8Storage<Kind, __hip_fp8x4_storage_t>>
+struct Fp8x4 : Base {
+  Fp8x4() = default;
+  __HIP_FN Fp8x4(double4 x) : Base(x.x, x.y, x.z, x.w) {}
+  __HIP_FN Fp8x4(float4 x) : Base(x.x, x.y, x.z, x.w) {}
+  __HIP_FN Fp8x4(__half2 low, __half2 high) : Base(widen(low.x), widen(low.y), widen(high.x), widen(high.y)) {}
+  __HIP_FN Fp8x4(__hip_bfloat162 low, __hip_bfloat162 high)
+      : Base(widen(low.x), widen(low.y), widen(high.x), widen(high.y)) {}
+
+  __HIP_FN operator float4() const {
+    return make_float4(this->__get(0), this->__get(1), this->__get(2), this->__get(3));
+  }
+};
+
+}  // namespace __hip
+
+/* Structs and not aliases, since programs declare them forward. */
+#define __HIP_FP8_TYPE(name, Template, kind) \
+  struct name : __hip::Template<kind> {      \
+    using Template::Template;                \
+  };
+#define __HIP_FP8_TYPES(name, kind)               \
+  __HIP_FP8_TYPE(__hip_fp8_##name, Fp8, kind)     \
+  __HIP_FP8_TYPE(__hip_fp8x2_##name, Fp8x2, kind) \
+  __HIP_FP8_TYPE(__hip_fp8x4_##name, Fp8x4, kind)
+__HIP_FP8_TYPES(e4m3, __HIP_E4M3)
+__HIP_FP8_TYPES(e5m2, __HIP_E5M2)
+__HIP_FP8_TYPES(e4m3_fnuz, __HIP_E4M3_FNUZ)
+__HIP_FP8_TYPES(e5m2_fnuz, __HIP_E5M2_FNUZ)
+#undef __HIP_FP8_TYPES
+#undef __HIP_FP8_TYPE
+
+#define __HIP_TO_FP8(name, One, Two, Number, Pair, widen)                                           \
+  __HIP_FN __hip_fp8_storage_t __hip_cvt_##name##_to_fp8(One x, __hip_saturation_t saturation,      \
+                                                         __hip_fp8_interpretation_t kind) {         \
+    return __hip::encode_fp8(widen(Number(x)), saturation, kind);                                   \
+  }                                                                                                 \
+  __HIP_FN __hip_fp8x2_storage_t __hip_cvt_##name##2_to_fp8x2(Two x, __hip_saturation_t saturation, \
+                                                              __hip_fp8_interpretation_t kind) {    \
+    return __hip::encode_fp8x2(widen(Pair(x).x), widen(Pair(x).y), saturation, kind);               \
+  }
+__HIP_TO_FP8(float, float, float2, float, float2, double)
+__HIP_TO_FP8(double, double, double2, double, double2, double)
+__HIP_TO_FP8(halfraw, __half_raw, __half2_raw, __half, __half2, __half2float)
+__HIP_TO_FP8(bfloat16raw, __hip_bfloat16_raw, __hip_bfloat162_raw, __hip_bfloat16, __hip_bfloat162, __bfloat162float)
+#undef __HIP_TO_FP8
+
+__HIP_FN __half_raw __hip_cvt_fp8_to_halfraw(__hip_fp8_storage_t x, __hip_fp8_interpretation_t kind) {
+  return {{static_cast<_Float16>(__hip::decode_fp8(x, kind))}};
+}
+__HIP_FN __half2_raw __hip_cvt_fp8x2_to_halfraw2(__hip_fp8x2_storage_t x, __hip_fp8_interpretation_t kind) {
+  return __floats2half2_rn(__hip::decode_fp8(x, kind), __hip::decode_fp8(x >> 8, kind));
+}
+
+#endif
+
+#endif
