@@ -6,6 +6,7 @@ add_library(rukh_device STATIC
   cpu/device.cpp
   cpu/grid.cpp
   cpu/machine.cpp
+  cpu/mapper.cpp
   cpu/memory.cpp
   cpu/pool.cpp
   cpu/print.cpp
@@ -15,6 +16,7 @@ add_library(rukh_device STATIC
   nvidia/context.cpp
   nvidia/device.cpp
   nvidia/driver.cpp
+  nvidia/mapper.cpp
   nvidia/module.cpp
   nvidia/queue.cpp)
 target_link_libraries(rukh_device PRIVATE ${RUKH_BOOST_CONTEXT} Threads::Threads ${CMAKE_DL_LIBS})

@@ -106,6 +106,8 @@ class Queue {
   virtual void synchronize() = 0;
 };
 
+class Mapper;
+
 enum class Space {
   device,
   pinned,   ///< host memory that kernels can reach
@@ -121,6 +123,8 @@ class Device {
   virtual void* allocate(Space space, std::size_t bytes) = 0;
   virtual void release(Space space, void* memory, std::size_t bytes) = 0;
   virtual std::size_t free_bytes() = 0;
+
+  virtual Mapper& mapper() = 0;
 
   /// Lets kernels reach the program's own memory.
   virtual void pin(void* memory, std::size_t bytes) = 0;

@@ -12,6 +12,7 @@ add_library(amdhip64 SHARED
   runtime.cpp
   stream.cpp
   transfer.cpp
+  virtual_memory.cpp
   api/compiler.cpp
   api/context.cpp
   api/copy.cpp
@@ -25,6 +26,7 @@ add_library(amdhip64 SHARED
   api/per_thread.cpp
   api/pool.cpp
   api/stream.cpp
+  api/virtual_memory.cpp
   graph/action.cpp
   graph/capture.cpp
   graph/executable.cpp

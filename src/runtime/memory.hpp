@@ -19,7 +19,8 @@ struct Allocation {
     pinned,
     managed,
     registered,  ///< the program's own memory
-    internal,    ///< device memory that belongs to an array or to a variable
+    internal,    ///< device memory that belongs to an array, a variable or a reservation
+    imported,    ///< another process's device memory
   };
 
   Kind kind;
@@ -36,6 +37,8 @@ struct Allocation {
 
   std::weak_ptr<GraphMemory> graph_memory{};
   std::uint32_t id = 0;
+  bool readable = true;
+  bool writable = true;
   bool synchronous = false;  ///< HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS
 
   [[nodiscard]] bool on_host() const {

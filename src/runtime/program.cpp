@@ -161,15 +161,16 @@ Symbol Program::locate(const char* name, Device& device) {
   const std::lock_guard lock(mutex_);
   device::Module& loaded = module(device);
   for (const auto& [managed_name, managed] : managed_) {
-    if (managed_name == name) return {managed->share(), managed->bytes(), false};
+    if (managed_name == name) return {managed->share(), managed->bytes()};
   }
 
   const image::Variable* found = variable(name);
   require(found != nullptr, hipErrorInvalidSymbol);
-  const Symbol symbol{static_cast<std::byte*>(loaded.address(*found)), found->size,
-                      (found->flags & image::kReadOnly) != 0};
+  const Symbol symbol{static_cast<std::byte*>(loaded.address(*found)), found->size};
   if (std::ranges::find(tracked_, symbol.start) == tracked_.end()) {
-    track({Allocation::Kind::internal, &device, symbol.start, symbol.bytes});
+    Allocation allocation{Allocation::Kind::internal, &device, symbol.start, symbol.bytes};
+    allocation.writable = !(found->flags & image::kReadOnly);
+    track(std::move(allocation));
     tracked_.push_back(symbol.start);
   }
   return symbol;

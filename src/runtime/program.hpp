@@ -52,7 +52,6 @@ using Functions = Handles<hipFunction_t, Kernel>;
 struct Symbol {
   std::byte* start;
   std::size_t bytes;
-  bool read_only;
 };
 
 /// Its kernels keep a program alive, and it keeps them until `unload`.

@@ -151,7 +151,7 @@ std::int64_t wide_attribute(const Device& device, hipDeviceAttribute_t attribute
     case hipDeviceAttributeIsLargeBar: return p.isLargeBar;
     case hipDeviceAttributeAsicRevision: return p.asicRevision;
     case hipDeviceAttributePhysicalMultiProcessorCount: return p.multiProcessorCount;
-    case hipDeviceAttributeVirtualMemoryManagementSupported: return 0;
+    case hipDeviceAttributeVirtualMemoryManagementSupported:
     case hipDeviceAttributeCanUseStreamWaitValue:
     case hipDeviceAttributeFineGrainSupport:
     case hipDeviceAttributeImageSupport: return 1;

@@ -73,9 +73,9 @@ hipMemcpyKind kind_between(hipMemoryType dst, hipMemoryType src) {
   return src == hipMemoryTypeDevice ? hipMemcpyDeviceToHost : hipMemcpyDefault;
 }
 
-std::byte* locate_symbol(const void* symbol, std::size_t bytes, std::size_t offset, bool writing) {
+std::byte* locate_symbol(const void* symbol, std::size_t bytes, std::size_t offset) {
   const Symbol found = find_symbol(symbol, current_device());
-  require(add(offset, bytes) <= found.bytes && !(writing && found.read_only));
+  require(add(offset, bytes) <= found.bytes);
   return found.start + offset;
 }
 
@@ -88,6 +88,7 @@ Transfer plan_copy(Pitched dst, Pitched src, Box box, hipMemcpyKind kind) {
   const AllocationRef to = check_side(dst, box, to_device(kind));
   const AllocationRef from = check_side(src, box, from_device(kind));
   require(to || from || kind == hipMemcpyHostToHost || kind == hipMemcpyDefault);
+  require((!to || to->writable) && (!from || from->readable));
   const bool known = to && from;
   return {.work = device::Copy{dst, src, dst.dense(box) && src.dense(box) ? as_one_row(box) : box},
           .pageable = !known,
@@ -141,19 +142,20 @@ Transfer plan_copy_to_symbol(const void* symbol, const void* src, std::size_t by
                              hipMemcpyKind kind) {
   check_kind(kind);
   require(to_device(kind) || kind == hipMemcpyDefault, hipErrorInvalidMemcpyDirection);
-  return plan_copy(locate_symbol(symbol, bytes, offset, true), src, bytes, kind);
+  return plan_copy(locate_symbol(symbol, bytes, offset), src, bytes, kind);
 }
 
 Transfer plan_copy_from_symbol(void* dst, const void* symbol, std::size_t bytes, std::size_t offset,
                                hipMemcpyKind kind) {
   check_kind(kind);
   require(from_device(kind) || kind == hipMemcpyDefault, hipErrorInvalidMemcpyDirection);
-  return plan_copy(dst, locate_symbol(symbol, bytes, offset, false), bytes, kind);
+  return plan_copy(dst, locate_symbol(symbol, bytes, offset), bytes, kind);
 }
 
 Transfer plan_fill(Pitched dst, Box box, std::uint32_t value, std::uint32_t element_bytes) {
   if (empty(box)) return {};
   const AllocationRef allocation = require_range(dst.start, reach(dst, box));
+  require(allocation->writable);
   return {.work = device::Fill{dst, dst.dense(box) ? as_one_row(box) : box, value, element_bytes},
           .unseen = dst.start == allocation->start && !allocation->on_host() && !allocation->synchronous};
 }

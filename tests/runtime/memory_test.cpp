@@ -1,4 +1,6 @@
 // Allocations, copies, fills and arrays.
+#include <unistd.h>
+
 #include <cstring>
 #include <random>
 
@@ -106,6 +108,46 @@ TEST(Memory, AdviceIsKeptByPage) {
     EXPECT_EQ(hipMemPrefetchAsync(memory, 5 << 12, 0), hipErrorInvalidValue);
     ASSERT_OK(hipFree(memory));
   }
+}
+
+TEST(VirtualMemory, MapsOneStorageTwiceAndRefusesWhatWouldFault) {
+  const hipMemLocation device{hipMemLocationTypeDevice, 0};
+  const hipMemAllocationProp properties{
+      hipMemAllocationTypePinned, hipMemHandleTypePosixFileDescriptor, device, nullptr, {}};
+  std::size_t unit = 0;
+  ASSERT_OK(hipMemGetAllocationGranularity(&unit, &properties, hipMemAllocationGranularityMinimum));
+  hipMemGenericAllocationHandle_t storage[2]{};
+  int descriptor = -1;
+  ASSERT_OK(hipMemCreate(&storage[0], unit, &properties, 0));
+  ASSERT_OK(hipMemExportToShareableHandle(&descriptor, storage[0], hipMemHandleTypePosixFileDescriptor, 0));
+  ASSERT_OK(hipMemImportFromShareableHandle(&storage[1], &descriptor, hipMemHandleTypePosixFileDescriptor));
+  close(descriptor);
+
+  void* range = nullptr;
+  ASSERT_OK(hipMemAddressReserve(&range, 3 * unit, 4 * unit, nullptr, 0));
+  EXPECT_EQ(reinterpret_cast<std::uintptr_t>(range) % (4 * unit), 0);
+  auto* first = static_cast<int*>(range);
+  int* second = first + unit / sizeof(int);
+  ASSERT_OK(hipMemMap(first, unit, 0, storage[0], 0));
+  EXPECT_EQ(hipMemMap(first, unit, 0, storage[1], 0), hipErrorInvalidValue);
+  ASSERT_OK(hipMemMap(second, unit, 0, storage[1], 0));
+  for (auto* handle : storage) ASSERT_OK(hipMemRelease(handle));
+  EXPECT_EQ(hipMemset(first, 0, 4), hipErrorInvalidValue);
+
+  hipMemAccessDesc access{device, hipMemAccessFlagsProtReadWrite};
+  ASSERT_OK(hipMemSetAccess(range, 2 * unit, &access, 1));
+  ASSERT_OK(hipMemsetD32(first, 2, unit / sizeof(int)));
+  ASSERT_OK(launch(affine, 1, 1, nullptr, first, 3, 0));
+  EXPECT_EQ(read(second - 1, 2), (std::vector{2, 6}));
+  EXPECT_EQ(hipMemset(second, 0, unit + 1), hipErrorInvalidValue);
+  access.flags = hipMemAccessFlagsProtRead;
+  ASSERT_OK(hipMemSetAccess(second, unit, &access, 1));
+  EXPECT_EQ(hipMemcpy(second, first + 1, 4, hipMemcpyDefault), hipErrorInvalidValue);
+
+  EXPECT_EQ(hipMemAddressFree(range, 3 * unit), hipErrorInvalidValue);
+  ASSERT_OK(hipMemUnmap(range, 2 * unit));
+  EXPECT_EQ(hipMemRelease(storage[0]), hipErrorInvalidValue);
+  EXPECT_OK(hipMemAddressFree(range, 3 * unit));
 }
 
 TEST(Copy, RefusesBadArguments) {

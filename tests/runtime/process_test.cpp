@@ -106,6 +106,8 @@ TEST(Life, AForkedChildGetsAnError) {
   EXPECT_EQ(outcome.count("child's status 0\nstored 1"), 1) << outcome.text;
 }
 
+TEST(Life, AnotherProcessSharesAnAllocation) { expect_output(run("", "share"), "42 41\n"); }
+
 TEST(Life, AnIdleProcessSleeps) { expect_output(run(kCpu, "idle"), "stored 1\nasleep\n"); }
 
 }  // namespace

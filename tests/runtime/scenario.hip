@@ -120,6 +120,32 @@ void fork_after_use() {
   run_kernel();
 }
 
+/// The child, forked before any HIP call, adds to what the parent had stored.
+void share_with_child() {
+  int channel[2];
+  if (pipe(channel) != 0) return;
+  hipIpcMemHandle_t handle;
+  void* memory = nullptr;
+  int values[2]{};
+  if (fork() == 0) {
+    close(channel[1]);
+    if (read(channel[0], &handle, sizeof handle) != sizeof handle) std::exit(1);
+    check(hipIpcOpenMemHandle(&memory, handle, hipIpcMemLazyEnablePeerAccess));
+    check(hipMemcpy(values, memory, sizeof values, hipMemcpyDeviceToHost));
+    check(hipMemsetD32(memory, values[1] + 1, 1));
+    check(hipIpcCloseMemHandle(memory));
+    std::exit(0);
+  }
+  check(hipMalloc(&memory, 1 << 16));
+  check(hipMemsetD32(memory, 41, 2));
+  check(hipIpcGetMemHandle(&handle, memory));
+  if (write(channel[1], &handle, sizeof handle) != sizeof handle) return;
+  wait(nullptr);
+  check(hipMemcpy(values, memory, sizeof values, hipMemcpyDeviceToHost));
+  check(hipFree(memory));
+  std::printf("%d %d\n", values[0], values[1]);
+}
+
 void use_two_devices() {
   int count = 0;
   check(hipGetDeviceCount(&count));
@@ -166,6 +192,7 @@ int main(int argc, char** argv) {
   if (name == "no_ptx") launch_from([](Image& image) { image.ptx = nullptr; });
   if (name == "reload") reload(argv[2]);
   if (name == "idle") idle();
+  if (name == "share") share_with_child();
   if (name == "fork") fork_after_use();
   if (name == "two_devices") use_two_devices();
   if (name == "exit") {

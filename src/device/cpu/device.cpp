@@ -11,6 +11,7 @@
 
 #include "device/cpu/grid.hpp"
 #include "device/cpu/machine.hpp"
+#include "device/cpu/mapper.hpp"
 #include "device/cpu/memory.hpp"
 #include "device/cpu/pages.hpp"
 #include "device/cpu/timeline.hpp"
@@ -114,29 +115,25 @@ Description describe(int ordinal) {
 
 class CpuDevice final : public Device {
  public:
-  explicit CpuDevice(int ordinal) : description_(describe(ordinal)), free_bytes_(description_.memory_bytes) {}
+  explicit CpuDevice(int ordinal) : description_(describe(ordinal)), budget_(description_.memory_bytes) {}
 
   [[nodiscard]] const Description& description() const override { return description_; }
 
   void* allocate(Space space, std::size_t bytes) override {
-    require(bytes <= std::max(machine().ram_bytes, description_.memory_bytes), hipErrorOutOfMemory);
-    std::atomic<std::size_t>& budget = budget_of(space);
-    const std::size_t cost = round_up(bytes, kPageBytes);
-    std::size_t left = budget;
-    do {
-      require(cost <= left, hipErrorOutOfMemory);
-    } while (!budget.compare_exchange_weak(left, left - cost));
+    budget_of(space).take(bytes);
     if (void* memory = allocate_pages(bytes)) return memory;
-    budget += cost;
+    budget_of(space).give(bytes);
     fail(hipErrorOutOfMemory);
   }
 
   void release(Space space, void* memory, std::size_t bytes) override {
+    mapper_.unshare(memory, bytes);
     release_pages(memory, bytes);
-    budget_of(space) += round_up(bytes, kPageBytes);
+    budget_of(space).give(bytes);
   }
 
-  std::size_t free_bytes() override { return free_bytes_; }
+  std::size_t free_bytes() override { return budget_.left(); }
+  Mapper& mapper() override { return mapper_; }
 
   // Kernels reach all of the process's memory, wherever it is.
   void pin(void* memory, std::size_t bytes) override {
@@ -183,13 +180,14 @@ class CpuDevice final : public Device {
 
  private:
   /// Pinned and managed memory is the host's, and is bounded by its RAM.
-  std::atomic<std::size_t>& budget_of(Space space) {
-    static std::atomic<std::size_t> host_bytes = machine().ram_bytes;
-    return space == Space::device ? free_bytes_ : host_bytes;
+  Budget& budget_of(Space space) {
+    static Budget host(machine().ram_bytes);
+    return space == Space::device ? budget_ : host;
   }
 
   Description description_;
-  std::atomic<std::size_t> free_bytes_;
+  Budget budget_;
+  FileMapper mapper_{budget_};
   std::atomic<Slot*> slots_ = nullptr;
 };
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "device/cpu/pages.hpp"
+#include "device/error.hpp"
 
 namespace rukh::device::cpu {
 namespace {
@@ -26,18 +27,25 @@ std::size_t mapped_bytes(std::size_t bytes) {
 
 }  // namespace
 
+void Budget::take(std::size_t bytes) {
+  std::size_t left = left_;
+  do {
+    require(bytes <= left / kPageBytes * kPageBytes, hipErrorOutOfMemory);
+  } while (!left_.compare_exchange_weak(left, left - round_up(bytes, kPageBytes)));
+}
+
+void Budget::give(std::size_t bytes) { left_ += round_up(bytes, kPageBytes); }
+
 void* allocate_pages(std::size_t bytes) {
   if (bytes < kHugePageBytes / 2) return std::aligned_alloc(kPageBytes, round_up(bytes, kPageBytes));
 
   const std::size_t offset = next_offset();
   const std::size_t length = mapped_bytes(offset + bytes);
-  std::byte* area = map_pages(length + kHugePageBytes);
+  std::byte* area = map_pages(length + kHugePageBytes - kPageBytes);
   if (!area) return nullptr;
-  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(area) % kHugePageBytes;
-  if (lead != 0) munmap(area, lead);
-  munmap(area + lead + length, kHugePageBytes - lead);
-  madvise(area + lead, length, MADV_HUGEPAGE);
-  return area + lead + offset;
+  area = trim_to_alignment(area, length, kHugePageBytes);
+  madvise(area, length, MADV_HUGEPAGE);
+  return area + offset;
 }
 
 void release_pages(void* memory, std::size_t bytes) {

@@ -1,9 +1,25 @@
 // The CPU device's allocations. Each has whole pages to itself, which are committed as they are touched.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 
 namespace rukh::device::cpu {
+
+/// What is left of a memory's size. Pages are committed lazily, so the kernel would grant far more than there is.
+class Budget {
+ public:
+  explicit Budget(std::size_t bytes) : left_(bytes) {}
+
+  [[nodiscard]] std::size_t left() const { return left_; }
+
+  /// Counts whole pages. Throws hipErrorOutOfMemory.
+  void take(std::size_t bytes);
+  void give(std::size_t bytes);
+
+ private:
+  std::atomic<std::size_t> left_;
+};
 
 /// Page-aligned. Null if there is no room.
 void* allocate_pages(std::size_t bytes);

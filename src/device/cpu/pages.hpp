@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 namespace rukh::device::cpu {
@@ -13,9 +14,18 @@ inline constexpr std::size_t kPageBytes = 4096;
 constexpr std::size_t round_up(std::size_t bytes, std::size_t unit) { return (bytes + unit - 1) / unit * unit; }
 
 /// Null on failure.
-inline std::byte* map_pages(std::size_t bytes, int protection = PROT_READ | PROT_WRITE) {
-  void* memory = mmap(nullptr, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+inline std::byte* map_pages(std::size_t bytes) {
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return memory == MAP_FAILED ? nullptr : static_cast<std::byte*>(memory);
+}
+
+/// Of a mapping of `bytes + alignment - kPageBytes`, keeps only the aligned `bytes`.
+inline std::byte* trim_to_alignment(std::byte* area, std::size_t bytes, std::size_t alignment) {
+  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(area) % alignment;
+  const std::size_t tail = alignment - kPageBytes - lead;
+  if (lead != 0) munmap(area, lead);
+  if (tail != 0) munmap(area + lead + bytes, tail);
+  return area + lead;
 }
 
 /// Owns a mapping, or nothing if there was no room for it.

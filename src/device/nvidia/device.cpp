@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "device/error.hpp"
+#include "device/nvidia/mapper.hpp"
 #include "device/nvidia/module.hpp"
 #include "device/nvidia/queue.hpp"
 
@@ -131,6 +132,8 @@ class Gpu final : public Device {
     return free;
   }
 
+  Mapper& mapper() override { return *mapper_; }
+
   void pin(void* memory, std::size_t bytes) override {
     context_.enter();
     check(cuMemHostRegister(memory, bytes, kHostPortableAndMapped));
@@ -196,6 +199,7 @@ class Gpu final : public Device {
   Description description_;
   Context context_;
   Slab slab_;
+  std::unique_ptr<Mapper> mapper_ = make_mapper(context_);
 };
 
 }  // namespace

@@ -46,9 +46,9 @@ void raise(Result result) {
     std::abort();
   }
   for (const hipError_t same :
-       {hipErrorInvalidValue, hipErrorOutOfMemory, hipErrorDeinitialized, hipErrorInvalidDevice,
-        hipErrorUnsupportedLimit, hipErrorPeerAccessUnsupported, hipErrorInvalidHandle, hipErrorNotFound,
-        hipErrorLaunchOutOfResources, hipErrorLaunchTimeOut, hipErrorHostMemoryAlreadyRegistered,
+       {hipErrorInvalidValue, hipErrorOutOfMemory, hipErrorDeinitialized, hipErrorInvalidDevice, hipErrorInvalidContext,
+        hipErrorMapFailed, hipErrorUnsupportedLimit, hipErrorPeerAccessUnsupported, hipErrorInvalidHandle,
+        hipErrorNotFound, hipErrorLaunchOutOfResources, hipErrorLaunchTimeOut, hipErrorHostMemoryAlreadyRegistered,
         hipErrorHostMemoryNotRegistered, hipErrorCooperativeLaunchTooLarge, hipErrorNotSupported}) {
     if (static_cast<int>(result) == same) fail(same);
   }

@@ -15,6 +15,8 @@ using CUcontext = struct CUctx_st*;
 using CUevent = struct CUevent_st*;
 using CUfunction = struct CUfunc_st*;
 using CUmodule = struct CUmod_st*;
+using CUstorage = unsigned long long;  // CUmemGenericAllocationHandle
+using CUipcHandle = std::array<char, 64>;
 using CUstream = struct CUstream_st*;
 
 /// Those that Rukh tells apart. Most of the others have the number of the HIP status of the same meaning.
@@ -71,6 +73,28 @@ inline constexpr unsigned kHostPortableAndMapped = 1 | 2;
 inline constexpr unsigned kAttachGlobal = 1;
 inline constexpr int kAdvisePreferredLocation = 3;
 inline constexpr CUdevice kHost = -1;
+inline constexpr int kHandleIsDescriptor = 1;
+inline constexpr unsigned kLazyPeerAccess = 1;
+
+/// CUmemLocation, of a device.
+struct Location {
+  int type = 1;
+  CUdevice device;
+};
+
+/// CUmemAllocationProp, of plain device memory.
+struct StorageProperties {
+  int type = 1;
+  int handle_types = 0;
+  Location location;
+  std::array<std::uint64_t, 2> unused{};
+};
+
+/// CUmemAccessDesc. The flags are 1 to read, and 3 to write too.
+struct Access {
+  Location location;
+  int flags;
+};
 
 /// CUDA_MEMCPY3D, for addresses in the unified address space.
 struct Copy3D {
@@ -141,6 +165,20 @@ static_assert(sizeof(LaunchConfig) == 56);
   X(cuMemHostUnregister, , void*) \
   X(cuMemAdvise, , const void*, std::size_t, int, CUdevice) \
   X(cuMemPrefetchAsync, , const void*, std::size_t, CUdevice, CUstream) \
+  X(cuMemGetAddressRange, _v2, void**, std::size_t*, void*) \
+  X(cuMemGetAllocationGranularity, , std::size_t*, const StorageProperties*, int) \
+  X(cuMemAddressReserve, , void**, std::size_t, std::size_t, void*, unsigned long long) \
+  X(cuMemAddressFree, , void*, std::size_t) \
+  X(cuMemCreate, , CUstorage*, std::size_t, const StorageProperties*, unsigned long long) \
+  X(cuMemRelease, , CUstorage) \
+  X(cuMemMap, , void*, std::size_t, std::size_t, CUstorage, unsigned long long) \
+  X(cuMemUnmap, , void*, std::size_t) \
+  X(cuMemSetAccess, , void*, std::size_t, const Access*, std::size_t) \
+  X(cuMemExportToShareableHandle, , int*, CUstorage, int, unsigned long long) \
+  X(cuMemImportFromShareableHandle, , CUstorage*, std::intptr_t, int) \
+  X(cuIpcGetMemHandle, , CUipcHandle*, void*) \
+  X(cuIpcOpenMemHandle, _v2, void**, CUipcHandle, unsigned) \
+  X(cuIpcCloseMemHandle, , void*) \
   X(cuMemcpyAsync, , void*, const void*, std::size_t, CUstream) \
   X(cuMemcpy3DAsync, _v2, const Copy3D*, CUstream) \
   X(cuMemsetD8Async, , void*, unsigned char, std::size_t, CUstream) \

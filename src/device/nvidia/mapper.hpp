@@ -1,0 +1,11 @@
+// An NVIDIA GPU's Mapper, on the driver's virtual memory and IPC functions.
+#pragma once
+
+#include "device/mapper.hpp"
+#include "device/nvidia/context.hpp"
+
+namespace rukh::device::nvidia {
+
+std::unique_ptr<Mapper> make_mapper(Context& context);
+
+}  // namespace rukh::device::nvidia
