@@ -5,6 +5,12 @@
 # Adds the objects to <target>, which must be defined in the calling directory. VARIANT tells apart several builds of
 # one source in one target.
 function(rukh_hip_sources target)
+  if(RUKH_CCACHE)
+    # The key is hipcc with its bitcode and Clang's version, and the headers that both of its passes read.
+    list(JOIN RUKH_BITCODE : bitcode)
+    set(cache env CCACHE_DEPEND=1 CCACHE_COMPILERTYPE=clang CCACHE_COMPILERCHECK=string:${CMAKE_CXX_COMPILER_VERSION}
+        CCACHE_EXTRAFILES=$<TARGET_FILE:hipcc>:${bitcode} ${RUKH_CCACHE})
+  endif()
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "VARIANT" "SOURCES;FLAGS")
   foreach(source IN LISTS arg_SOURCES)
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
@@ -13,8 +19,9 @@ function(rukh_hip_sources target)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}.hip/${stem}.o)
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${target}.hip)
     add_custom_command(OUTPUT ${object}
-      COMMAND hipcc -std=c++20 -fPIC -fvisibility=hidden ${RUKH_WARNINGS} -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
-              -I${PROJECT_SOURCE_DIR}/src ${arg_FLAGS} -MD -MF ${object}.d -c ${source} -o ${object}
+      COMMAND ${cache} $<TARGET_FILE:hipcc> -std=c++20 -fPIC -fvisibility=hidden ${RUKH_WARNINGS}
+              -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -I${PROJECT_SOURCE_DIR}/src ${arg_FLAGS}
+              -MD -MF ${object}.d -c ${source} -o ${object}
       DEPENDS ${source} hipcc rukh_headers
       DEPFILE ${object}.d
       COMMENT "Building HIP object ${name} ${arg_VARIANT}"

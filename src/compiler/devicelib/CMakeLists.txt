@@ -39,7 +39,7 @@ foreach(name cpu nvptx)
   list(APPEND bitcode ${folder}/${name}.bc)
 endforeach()
 add_custom_target(rukh_bitcode DEPENDS ${bitcode})
-set(RUKH_BITCODE ${bitcode} PARENT_SCOPE)
+set(RUKH_BITCODE ${bitcode} CACHE INTERNAL "")
 
 # device.bc holds AMD's math library, so its licence travels with the prefix.
 configure_file(/usr/share/doc/rocm-device-libs/copyright ${RUKH_PREFIX}/share/doc/rukh/ocml-copyright COPYONLY)

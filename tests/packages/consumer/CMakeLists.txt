@@ -1,0 +1,14 @@
+# A project as a ROCm user would write it.
+cmake_minimum_required(VERSION 3.16)
+project(Consumer LANGUAGES C CXX)
+
+find_package(rocsolver 3.27 REQUIRED)
+find_package(hip 6.3 REQUIRED)
+
+add_executable(solve solve.c)
+target_compile_options(solve PRIVATE -Wall -Wextra -Werror)
+target_link_libraries(solve PRIVATE roc::rocsolver)
+
+add_executable(wave_size wave_size.hip)
+set_source_files_properties(wave_size.hip PROPERTIES LANGUAGE CXX)
+target_link_libraries(wave_size PRIVATE hip::device)
