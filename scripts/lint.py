@@ -74,7 +74,7 @@ def checks(build: Path, files: list[Path]) -> list[list[str]]:
         (["shellcheck"], [file for file in files if is_shell(file)]),
         (["ruff", "check", "--quiet"], python),
         (["ruff", "format", "--quiet", "--diff"], python),
-        (["mypy"], [file for file in python if not file.name.startswith(("lit.", "test_"))]),
+        (["mypy"], [file for file in python if not file.is_relative_to(ROOT / "tests")]),
     ]
     # Files under an inputs/ folder are given to the compiler under test, and many are wrong on purpose.
     sources = [file for file in files if file.suffix in SOURCES and "inputs" not in file.relative_to(ROOT).parts]

@@ -70,7 +70,9 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5, help="turns that each contender gets (default: 5)")
     parser.add_argument("--peer", action="append", choices=LIBRARIES, help="only this peer")
     parser.add_argument("--json", type=Path, help="write every time to this file")
-    parser.add_argument("--chart", type=Path, help="draw the ratios in this SVG file (default, for a whole run: in build/)")
+    parser.add_argument(
+        "--chart", type=Path, help="draw the ratios in this SVG file (default, for a whole run: in build/)"
+    )
     options = parser.parse_args()
 
     cases, drawn = select(options.cases), set(random_names())
@@ -81,7 +83,10 @@ def main() -> None:
         theirs, peer = min((time, name) for name, time in seconds.items() if name != "Rukh")
         results.append(Result(case.name, case.name in drawn, seconds, peer, theirs / ours))
         rate = f"{case.flops() / ours / 1e9:.0f}" if case.flops() else ""
-        print(f"| {case.name} | {ours * 1e3:.3g} | {rate} | {peer} | {theirs * 1e3:.3g} | {theirs / ours:.2f} |", flush=True)
+        print(
+            f"| {case.name} | {ours * 1e3:.3g} | {rate} | {peer} | {theirs * 1e3:.3g} | {theirs / ours:.2f} |",
+            flush=True,
+        )
 
     shapes = [result for result in results if result.random]
     if shapes:

@@ -67,7 +67,7 @@ class Races {
     return [a] { std::memset(static_cast<void*>(a[0]), 0xff, a.size() * sizeof(T)); };
   }
 
-  Contender rukh(auto call) const {
+  Contender rukh(const auto& call) const {
     return {"Rukh", [call] {
               require(call());
               require(hipStreamSynchronize(nullptr));
@@ -75,7 +75,7 @@ class Races {
   }
 
   /// A peer's call of one problem, in a plain loop and in an OpenMP loop.
-  void add_loops(Race& race, const Peer& peer, auto call) const {
+  void add_loops(Race& race, const Peer& peer, const auto& call) const {
     const auto range = [call](int first, int end) {
       for (int b = first; b < end; ++b) call(b);
     };

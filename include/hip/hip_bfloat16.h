@@ -58,11 +58,13 @@ __HIP_FN hip_bfloat16 operator--(hip_bfloat16& a, int) {
 inline std::ostream& operator<<(std::ostream& stream, const hip_bfloat16& a) { return stream << float(a); }
 
 /* ROCm puts these in std, so programs look for them there. */
-namespace std {  // NOLINT(bugprone-std-namespace-modification)
+// NOLINTBEGIN(bugprone-std-namespace-modification)
+namespace std {
 __HIP_FN constexpr bool isinf(hip_bfloat16 a) { return (a.data & 0x7fff) == 0x7f80; }
 __HIP_FN constexpr bool isnan(hip_bfloat16 a) { return (a.data & 0x7fff) > 0x7f80; }
 __HIP_FN constexpr bool iszero(hip_bfloat16 a) { return (a.data & 0x7fff) == 0; }
 }  // namespace std
+// NOLINTEND(bugprone-std-namespace-modification)
 
 #endif
 

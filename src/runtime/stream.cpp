@@ -20,7 +20,7 @@ struct ThreadStreams {
         for (auto& [set, stream] : streams) set->destroy(stream);
       });
     } else {
-      new auto(std::move(streams));  // a forked child must not call the driver
+      new (std::nothrow) auto(std::move(streams));  // a forked child must not call the driver
     }
   }
 

@@ -89,7 +89,7 @@ device::Mapper& mapper_of(const Device& device) { return device.backend().mapper
 
 hipMemGenericAllocationHandle_t adopt(Device& device, const hipMemAllocationProp& properties,
                                       std::unique_ptr<device::Storage> backend) {
-  const std::shared_ptr<Storage> storage(new Storage{device, properties, std::move(backend)});
+  const auto storage = std::make_shared<Storage>(device, properties, std::move(backend));
   return storage->handle = Storages::add(storage);
 }
 

@@ -175,7 +175,7 @@ KERNEL_TEST(Vectors, OperatorsWorkOnEachElement) {
     uchar2 b = ~make_uchar2(i, 1) % 100;
     const float4 c = 8 / -make_float4(1, 2, 4, 8) + i;
     const long1 d = make_long1(i)++;
-    return Row<9>{a.x, a.y, a[2], (++b).x, b.y, int(c.x), int(c.w), int(d.x), (a == a) + 2 * (c != c * 2)};
+    return Row<9>{a.x, a.y, a[2], (++b).x, b.y, int(c.x), int(c.w), int(d.x), (a == a * 1) + 2 * (c != c * 2)};
   }).is([](int i) { return Row<9>{6 * i - 2, -6 * i - 2, 40, (255 - i) % 100 + 1, 55, i - 8, i - 1, i, 3}; });
 }
 

@@ -127,7 +127,7 @@ TEST(VirtualMemory, MapsOneStorageTwiceAndRefusesWhatWouldFault) {
   ASSERT_OK(hipMemAddressReserve(&range, 3 * unit, 4 * unit, nullptr, 0));
   EXPECT_EQ(reinterpret_cast<std::uintptr_t>(range) % (4 * unit), 0);
   auto* first = static_cast<int*>(range);
-  int* second = first + unit / sizeof(int);
+  auto* second = reinterpret_cast<int*>(static_cast<char*>(range) + unit);
   ASSERT_OK(hipMemMap(first, unit, 0, storage[0], 0));
   EXPECT_EQ(hipMemMap(first, unit, 0, storage[1], 0), hipErrorInvalidValue);
   ASSERT_OK(hipMemMap(second, unit, 0, storage[1], 0));

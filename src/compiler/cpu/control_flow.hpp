@@ -14,7 +14,8 @@ void simplify_control_flow(Function& function);
 
 /// The blocks of such a function in a topological order of its forward edges, in which each loop is contiguous and ends
 /// with its latch, and so is each subtree of the dominator tree within a loop. Where that leaves a choice, the side
-/// that leads to a barrier comes last: a thread that returns early has then finished before the barrier opens. A side that ends the program comes first.
+/// that leads to a barrier comes last: a thread that returns early has then finished before the barrier opens. A side
+/// that ends the program comes first.
 SmallVector<BasicBlock*> order_blocks(Function& function, const DominatorTree& dominators, const LoopInfo& loops);
 
 }  // namespace rukh::compiler

@@ -18,7 +18,8 @@ constexpr uint64_t kMostPrivateBytes = 256 << 10;
 
 /// Vector code is already optimised. What remains is to clean up after the schedulers and to hoist out of their loops.
 constexpr StringLiteral kWavePasses =
-    "always-inline,globaldce,function(sroa<modify-cfg>,sroa<modify-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,"
+    "always-inline,globaldce,function(sroa<modify-cfg>,sroa<modify-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-"
+    "verify-fixpoint>,"
     "loop-mssa(licm<allowspeculation>),early-cse<memssa>,adce,simplifycfg)";
 
 bool uses_waves(const Target& target) { return target.opt_level != 0 && !target.lanes; }
@@ -39,7 +40,8 @@ void optimise_threads(Module& module, const Target& target) {
   if (target.opt_level == 0) {
     run_passes(module, "always-inline,globaldce");
   } else {
-    run_passes(module, "thinlto-pre-link<O" + std::to_string(target.opt_level) + ">,function(lower-constant-intrinsics),globaldce");
+    run_passes(module, "thinlto-pre-link<O" + std::to_string(target.opt_level) +
+                           ">,function(lower-constant-intrinsics),globaldce");
     drop_needless_markers(module);
   }
   unlock_shared_atomics(module);
@@ -82,7 +84,7 @@ void assign_isa(Module& module, image::Isa isa) {
     if (function.isDeclaration()) continue;
     function.setName(function.getName() + "." + level_of(isa));
     function.addFnAttr("target-cpu", "x86-64-" + level_of(isa));
- function.addFnAttr("target-features", isa >= image::kIsaV3 ? "+fast-gather" : "");
+    function.addFnAttr("target-features", isa >= image::kIsaV3 ? "+fast-gather" : "");
     function.removeFnAttr("tune-cpu");
     function.addFnAttr("prefer-vector-width", "512");
     function.addFnAttr("min-legal-vector-width", "512");
@@ -98,7 +100,8 @@ void compile_for_isa(Module& module, image::Isa isa, const Target& target, Inter
   for (KernelInfo& info : interface.kernels) {
     Function& kernel = *module.getFunction(info.name);
     kernel.setLinkage(GlobalValue::InternalLinkage);
-    Entry entry{info.name + ".run", uses_waves(target) ? form_waves(kernel, isa, target) : SmallVector<Body, 2>{plan_body(kernel, 1, target)}};
+    Entry entry{info.name + ".run", uses_waves(target) ? form_waves(kernel, isa, target)
+                                                       : SmallVector<Body, 2>{plan_body(kernel, 1, target)}};
     for (Body& body : entry.bodies) body.plan.shared_bytes = end_of_layout(shared_offsets, kernel);
     info.run[isa] = entry.name + "." + level_of(isa);
     entries.push_back(std::move(entry));
@@ -112,7 +115,8 @@ void compile_for_isa(Module& module, image::Isa isa, const Target& target, Inter
   machine.adopt(module);
   define_entries(module, entries, target);
   assign_isa(module, isa);
-  if (!uses_waves(target)) return machine.run_passes(module, target.opt_level == 0 ? "always-inline,globaldce" : "default<O2>");
+  if (!uses_waves(target))
+    return machine.run_passes(module, target.opt_level == 0 ? "always-inline,globaldce" : "default<O2>");
   machine.run_passes(module, kWavePasses);
   if (isa == image::kIsaV4) return;
   for (Function& function : module) widen_masks(function);

@@ -31,7 +31,8 @@ void make_division_safe(BinaryOperator& division) {
   Value* dividend = division.getOperand(0);
   Value* divisor = division.getOperand(1);
   const APInt* constant = nullptr;
-  if (!division.isIntDivRem() || (PatternMatch::match(divisor, PatternMatch::m_APInt(constant)) && !constant->isZero())) return;
+  if (!division.isIntDivRem() || (PatternMatch::match(divisor, PatternMatch::m_APInt(constant)) && !constant->isZero()))
+    return;
 
   IRBuilder<> builder(&division);
   Type* type = division.getType();
@@ -88,10 +89,10 @@ void expand(IntrinsicInst& call, image::Isa isa) {
 
 }  // namespace
 
-void use_x86_arithmetic(Function& function, image::Isa isa) { 
-if (function.hasFnAttribute("rukh-x86")) return;
- function.addFnAttr("rukh-x86");
- for (Instruction* instruction : all(function)) {
+void use_x86_arithmetic(Function& function, image::Isa isa) {
+  if (function.hasFnAttribute("rukh-x86")) return;
+  function.addFnAttr("rukh-x86");
+  for (Instruction* instruction : all(function)) {
     const bool local = getAtomicSyncScopeID(instruction) == SyncScope::SingleThread;
     if (auto* operation = dyn_cast<BinaryOperator>(instruction)) {
       make_division_safe(*operation);

@@ -18,6 +18,7 @@ namespace {
 using namespace llvm;
 
 constexpr const char* kClang = RUKH_LLVM_BIN "/clang++";
+constexpr const char* kCudaWrappers = RUKH_CLANG_RESOURCES "/include/cuda_wrappers";
 constexpr const char* kLinker = RUKH_LLVM_BIN "/ld.lld";
 
 Words operator+(Words words, const Words& more) {
@@ -158,7 +159,7 @@ class Toolchain {
                                   "-D__AMDGCN_WAVEFRONT_SIZE=" + wave_size,
                                   "-D__AMDGCN_WAVEFRONT_SIZE__=" + wave_size,
                                   "-isystem",
-                                  RUKH_CLANG_RESOURCES "/include/cuda_wrappers",
+                                  kCudaWrappers,
                                   "-include",
                                   "__clang_hip_runtime_wrapper.h",
                                   "-Wno-option-ignored"};

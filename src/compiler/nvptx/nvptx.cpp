@@ -86,23 +86,27 @@ void honour_order_and_scope(AtomicRMWInst& update) {
   const bool total = order == AtomicOrdering::SequentiallyConsistent;
   IRBuilder<> builder(&update);
   if (isReleaseOrStronger(order)) builder.CreateFence(total ? order : AtomicOrdering::Release, update.getSyncScopeID());
-  if (isAcquireOrStronger(order)) IRBuilder<>(update.getNextNode()).CreateFence(AtomicOrdering::Acquire, update.getSyncScopeID());
+  if (isAcquireOrStronger(order))
+    IRBuilder<>(update.getNextNode()).CreateFence(AtomicOrdering::Acquire, update.getSyncScopeID());
   update.setOrdering(AtomicOrdering::Monotonic);
   if (update.getSyncScopeID() != SyncScope::System) return;
 
   Type* type = update.getType();
   if (update.getOperation() == AtomicRMWInst::Add && type->getIntegerBitWidth() >= 32) {
-    return replace(update, builder.CreateIntrinsic(type, Intrinsic::nvvm_atomic_add_gen_i_sys, {update.getPointerOperand(), update.getValOperand()}));
+    return replace(update, builder.CreateIntrinsic(type, Intrinsic::nvvm_atomic_add_gen_i_sys,
+                                                   {update.getPointerOperand(), update.getValOperand()}));
   }
   // Compare-and-swap does keep its scope.
-  expandAtomicRMWToCmpXchg(&update, [](IRBuilderBase& at, Value* address, Value* expected, Value* desired, Align alignment,
-                                       AtomicOrdering ordering, SyncScope::ID scope, Value*& succeeded, Value*& found, Instruction*) {
-    Type* bits = at.getIntNTy(at.GetInsertBlock()->getDataLayout().getTypeSizeInBits(desired->getType()));
-    Value* pair = at.CreateAtomicCmpXchg(address, at.CreateBitOrPointerCast(expected, bits), at.CreateBitOrPointerCast(desired, bits),
-                                         alignment, ordering, ordering, scope);
-    succeeded = at.CreateExtractValue(pair, 1);
-    found = at.CreateBitOrPointerCast(at.CreateExtractValue(pair, 0), desired->getType());
-  });
+  expandAtomicRMWToCmpXchg(
+      &update, [](IRBuilderBase& at, Value* address, Value* expected, Value* desired, Align alignment,
+                  AtomicOrdering ordering, SyncScope::ID scope, Value*& succeeded, Value*& found, Instruction*) {
+        Type* bits = at.getIntNTy(at.GetInsertBlock()->getDataLayout().getTypeSizeInBits(desired->getType()));
+        Value* pair =
+            at.CreateAtomicCmpXchg(address, at.CreateBitOrPointerCast(expected, bits),
+                                   at.CreateBitOrPointerCast(desired, bits), alignment, ordering, ordering, scope);
+        succeeded = at.CreateExtractValue(pair, 1);
+        found = at.CreateBitOrPointerCast(at.CreateExtractValue(pair, 0), desired->getType());
+      });
 }
 
 void use_native_arithmetic(IntrinsicInst& call) {
@@ -137,7 +141,7 @@ void form_ptx_kernels(Module& module) {
 void use_ptx_semantics(Module& module) {
   for (IntrinsicInst* call : all<IntrinsicInst>(module)) use_native_arithmetic(*call);
   for (Instruction* instruction : all(module)) translate_scope(*instruction);
- for (AtomicRMWInst* update : all<AtomicRMWInst>(module)) honour_order_and_scope(*update);
+  for (AtomicRMWInst* update : all<AtomicRMWInst>(module)) honour_order_and_scope(*update);
 }
 
 void compile_for_nvidia(Module& module, const Target& target, Interface& interface) {

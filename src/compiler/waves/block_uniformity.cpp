@@ -13,7 +13,8 @@ namespace {
 
 bool is_source(const Instruction& instruction) {
   const Primitive primitive = primitive_of(instruction);
-  if (is_contained({Primitive::thread_x, Primitive::thread_y, Primitive::thread_z, Primitive::thread_index}, primitive)) return true;
+  if (is_contained({Primitive::thread_x, Primitive::thread_y, Primitive::thread_z, Primitive::thread_index}, primitive))
+    return true;
   if (instruction.hasMetadata(LLVMContext::MD_invariant_load)) return false;
   if (callee(instruction) && !callee(instruction)->isDeclaration()) return true;
   return isa<AllocaInst>(instruction) || instruction.mayReadFromMemory();

@@ -33,7 +33,8 @@ Value* assemble(IRBuilderBase& builder, Type* type, ArrayRef<Value*>& scalars) {
   Value* whole = PoisonValue::get(type);
   for (unsigned i = 0; i < member_count(type); ++i) {
     Value* member = assemble(builder, member_type(type, i), scalars);
-    whole = type->isVectorTy() ? builder.CreateInsertElement(whole, member, i) : builder.CreateInsertValue(whole, member, i);
+    whole = type->isVectorTy() ? builder.CreateInsertElement(whole, member, i)
+                               : builder.CreateInsertValue(whole, member, i);
   }
   return whole;
 }
@@ -64,7 +65,9 @@ Constant* WaveBuilder::steps(Type* element, int64_t stride) const {
 
 Value* WaveBuilder::active(Value* condition) { return blend(condition, Constant::getNullValue(condition->getType())); }
 
-Value* WaveBuilder::both(Value* a, Value* b) { return a == getTrue() || a == b ? b : b == getTrue() ? a : CreateAnd(a, b); }
+Value* WaveBuilder::both(Value* a, Value* b) {
+  return a == getTrue() || a == b ? b : b == getTrue() ? a : CreateAnd(a, b);
+}
 
 Value* WaveBuilder::first_active_lane() {
   if (is_full()) return getInt64(0);
@@ -146,7 +149,8 @@ Leaves WaveBuilder::unrolled_over_lanes(ArrayRef<Value*> inputs, function_ref<Le
 }
 
 Type* WaveBuilder::stored_type(Type* element) {
-  return is_packed_element(element) ? element : getIntNTy(std::max<unsigned>(8, PowerOf2Ceil(element->getIntegerBitWidth())));
+  return is_packed_element(element) ? element
+                                    : getIntNTy(std::max<unsigned>(8, PowerOf2Ceil(element->getIntegerBitWidth())));
 }
 
 /// No buffer is in use outside its loop, so all loops share them.
@@ -157,7 +161,9 @@ AllocaInst* WaveBuilder::buffer(Type* element, unsigned number) {
 }
 
 Leaves WaveBuilder::loop_over_lanes(ArrayRef<Value*> inputs, function_ref<Leaves(ArrayRef<Value*>)> body) {
-  const auto resize = [&](Value* value, Type* type) { return value->getType() == type ? value : CreateZExtOrTrunc(value, type); };
+  const auto resize = [&](Value* value, Type* type) {
+    return value->getType() == type ? value : CreateZExtOrTrunc(value, type);
+  };
   unsigned used = 0;
   const auto buffers = map_to_vector(inputs, [&](Value* input) -> AllocaInst* {
     if (!input->getType()->isVectorTy()) return nullptr;
@@ -178,7 +184,8 @@ Leaves WaveBuilder::loop_over_lanes(ArrayRef<Value*> inputs, function_ref<Leaves
   const auto element = [&](AllocaInst* memory) { return CreateInBoundsGEP(element_type(memory), memory, lane); };
   SmallVector<Value*> scalars;
   for (auto [input, memory] : zip(inputs, buffers)) {
-    scalars.push_back(!memory ? input : resize(CreateLoad(element_type(memory), element(memory)), input->getType()->getScalarType()));
+    scalars.push_back(
+        !memory ? input : resize(CreateLoad(element_type(memory), element(memory)), input->getType()->getScalarType()));
   }
   Leaves results = body(scalars);
   const auto outputs = map_to_vector(results, [&](Value* result) {

@@ -25,11 +25,12 @@ class MaskWidener {
     for (Instruction* mask : masks) {
       auto* phi = dyn_cast<PHINode>(mask);
       if (!phi) continue;
-      for (auto [value, block] : zip(phi->incoming_values(), phi->blocks())) cast<PHINode>(words_[phi])->addIncoming(words(value, function), block);
+      for (auto [value, block] : zip(phi->incoming_values(), phi->blocks()))
+        cast<PHINode>(words_[phi])->addIncoming(words(value, function), block);
     }
     for (Instruction* mask : masks) redirect_uses(*mask, function);
- for (auto [use, wide] : pending_) use->set(IRBuilder<>(cast<Instruction>(use->getUser())).CreateIsNeg(wide));
- for (Instruction* mask : masks) {
+    for (auto [use, wide] : pending_) use->set(IRBuilder<>(cast<Instruction>(use->getUser())).CreateIsNeg(wide));
+    for (Instruction* mask : masks) {
       if (isa<PHINode>(mask)) replace(*mask, PoisonValue::get(mask->getType()));
     }
   }
@@ -74,7 +75,6 @@ class MaskWidener {
     }
   }
 
- 
   DenseMap<Value*, Value*> words_;
   SmallPtrSet<Value*, 16> extensions_;
   SmallVector<std::pair<Use*, Value*>> pending_;

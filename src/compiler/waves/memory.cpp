@@ -51,12 +51,16 @@ class Access {
     if (shape_.stride == 0) return builder_.choose(flag(), [&] { return each_leaf(&Access::broadcast); }, gathered);
     if (is_consecutive()) {
       const bool masked = !owned_ && has_masked_instructions();
-      return builder_.choose(owned_ || masked ? flag() : flag_and_full(), [&] { return each_leaf(&Access::load_consecutive); }, gathered);
+      return builder_.choose(
+          owned_ || masked ? flag() : flag_and_full(), [&] { return each_leaf(&Access::load_consecutive); }, gathered);
     }
-    return builder_.choose(flag_and_full(), [&] {
-      become_full();
-      return is_shuffled() ? load_shuffled() : gather(linear_addresses());
-    }, gathered);
+    return builder_.choose(
+        flag_and_full(),
+        [&] {
+          become_full();
+          return is_shuffled() ? load_shuffled() : gather(linear_addresses());
+        },
+        gathered);
   }
 
   void store(const Leaves& data) {
@@ -75,7 +79,8 @@ class Access {
         return is_shuffled() && is_dense() ? store_shuffled(data) : scatter(linear_addresses(), data);
       };
       const auto partial = [&] {
-        return is_consecutive() && has_masked_instructions() ? builder_.choose(flag(), consecutive, scattered) : scattered();
+        return is_consecutive() && has_masked_instructions() ? builder_.choose(flag(), consecutive, scattered)
+                                                             : scattered();
       };
       builder_.choose(flag_and_full(), full, partial);
     }
@@ -93,7 +98,8 @@ class Access {
       root = step->getPointerOperand();
     }
     const auto term = [&](Value* index, Type* type, const APInt& factor) {
-      return builder_.CreateMul(builder_.CreateSExtOrTrunc(index, type), ConstantInt::get(type, factor.trunc(type->getScalarSizeInBits())));
+      return builder_.CreateMul(builder_.CreateSExtOrTrunc(index, type),
+                                ConstantInt::get(type, factor.trunc(type->getScalarSizeInBits())));
     };
     Value* base = builder_.CreatePtrAdd(values_.base(root), builder_.getInt(constant));
     uint64_t factors = 8;
@@ -104,7 +110,8 @@ class Access {
     const bool small = owned_ && isa<GlobalVariable, AllocaInst>(root) && constant.isSignedIntN(24);
     if (!small) {
       for (auto& [index, factor] : terms) {
-        if (values_.shape(index).is_uniform()) base = builder_.CreatePtrAdd(base, term(values_.base(index), builder_.getInt64Ty(), factor));
+        if (values_.shape(index).is_uniform())
+          base = builder_.CreatePtrAdd(base, term(values_.base(index), builder_.getInt64Ty(), factor));
       }
       terms.remove_if([&](const auto& entry) { return values_.shape(entry.first).is_uniform(); });
     }
@@ -129,15 +136,20 @@ class Access {
 
  private:
   int64_t size_of(const Leaf& leaf) const { return builder_.data_layout().getTypeAllocSize(leaf.type); }
-  Align alignment_of(const Leaf& leaf) const { return commonAlignment(commonAlignment(alignment_, leaf.offset), size_of(leaf)); }
-  Value* at(Value* pointer, uint64_t offset) { return offset == 0 ? pointer : builder_.CreatePtrAdd(pointer, builder_.getInt64(offset)); }
+  Align alignment_of(const Leaf& leaf) const {
+    return commonAlignment(commonAlignment(alignment_, leaf.offset), size_of(leaf));
+  }
+  Value* at(Value* pointer, uint64_t offset) {
+    return offset == 0 ? pointer : builder_.CreatePtrAdd(pointer, builder_.getInt64(offset));
+  }
   /// The lanes of an index, before its extension to 64 bits if that is, or equals, a sign extension from 32.
   Value* narrowed(Value* index) {
     if (!isa<SExtInst, ZExtInst>(index)) return values_.lanes(index);
     auto* extension = cast<CastInst>(index);
     const unsigned bits = extension->getSrcTy()->getScalarSizeInBits();
     if (bits > 32 || (bits == 32 && isa<ZExtInst>(extension) && !extension->hasNonNeg())) return values_.lanes(index);
-    return builder_.CreateCast(extension->getOpcode(), values_.lanes(extension->getOperand(0)), builder_.wide(builder_.getInt32Ty()));
+    return builder_.CreateCast(extension->getOpcode(), values_.lanes(extension->getOperand(0)),
+                               builder_.wide(builder_.getInt32Ty()));
   }
 
   Value* flag() const { return values_.flag(pointer_); }
@@ -153,11 +165,13 @@ class Access {
   bool is_shuffled() const {
     const int64_t size = size_of(leaves_.front());
     const auto alike = [&](const Leaf& leaf) { return leaf.type == leaves_.front().type && leaf.offset % size == 0; };
-    return shape_.stride > 0 && shape_.stride % size == 0 && shape_.stride / size <= kMostShuffledStride && all_of(leaves_, alike);
+    return shape_.stride > 0 && shape_.stride % size == 0 && shape_.stride / size <= kMostShuffledStride &&
+           all_of(leaves_, alike);
   }
   bool is_dense() const {
     const int64_t size = size_of(leaves_.front());
-    return shape_.stride == std::ssize(leaves_) * size && static_cast<int64_t>(leaves_.back().offset) + size == shape_.stride;
+    return shape_.stride == std::ssize(leaves_) * size &&
+           static_cast<int64_t>(leaves_.back().offset) + size == shape_.stride;
   }
 
   bool has_masked_instructions() const {
@@ -171,7 +185,8 @@ class Access {
   }
 
   Value* broadcast(const Leaf& leaf) {
-    return builder_.splat(builder_.CreateAlignedLoad(leaf.type, at(values_.base(pointer_), leaf.offset), alignment_of(leaf)));
+    return builder_.splat(
+        builder_.CreateAlignedLoad(leaf.type, at(values_.base(pointer_), leaf.offset), alignment_of(leaf)));
   }
 
   Value* lowest_address(const Leaf& leaf) {
@@ -184,7 +199,8 @@ class Access {
     if (builder_.is_full() || owned_ || !has_masked_instructions()) {
       return in_address_order(builder_.CreateAlignedLoad(type, lowest_address(leaf), alignment_of(leaf)));
     }
-    return in_address_order(builder_.CreateMaskedLoad(type, lowest_address(leaf), alignment_of(leaf), in_address_order(builder_.mask())));
+    return in_address_order(
+        builder_.CreateMaskedLoad(type, lowest_address(leaf), alignment_of(leaf), in_address_order(builder_.mask())));
   }
 
   Leaves store_consecutive(const Leaves& data) {
@@ -193,7 +209,8 @@ class Access {
       Value* merged = builder_.is_full() ? data.front() : builder_.blend(data.front(), load_consecutive(leaf));
       builder_.CreateAlignedStore(in_address_order(merged), lowest_address(leaf), alignment_of(leaf));
     } else {
-      builder_.CreateMaskedStore(in_address_order(data.front()), lowest_address(leaf), alignment_of(leaf), in_address_order(builder_.mask()));
+      builder_.CreateMaskedStore(in_address_order(data.front()), lowest_address(leaf), alignment_of(leaf),
+                                 in_address_order(builder_.mask()));
     }
     return {};
   }
@@ -202,14 +219,17 @@ class Access {
     const Leaf& first = leaves_.front();
     const unsigned step = shape_.stride / size_of(first);
     const unsigned count = step * (builder_.width() - 1) + leaves_.back().offset / size_of(first) + 1;
-    Value* everything = builder_.CreateAlignedLoad(FixedVectorType::get(first.type, count), values_.base(pointer_), alignment_of(first));
+    Value* everything = builder_.CreateAlignedLoad(FixedVectorType::get(first.type, count), values_.base(pointer_),
+                                                   alignment_of(first));
     return map_to_vector<2>(leaves_, [&](const Leaf& leaf) {
-      return builder_.CreateShuffleVector(everything, createStrideMask(leaf.offset / size_of(first), step, builder_.width()));
+      return builder_.CreateShuffleVector(everything,
+                                          createStrideMask(leaf.offset / size_of(first), step, builder_.width()));
     });
   }
 
   Leaves store_shuffled(const Leaves& data) {
-    Value* everything = builder_.CreateShuffleVector(concatenateVectors(builder_, data), createInterleaveMask(builder_.width(), data.size()));
+    Value* everything = builder_.CreateShuffleVector(concatenateVectors(builder_, data),
+                                                     createInterleaveMask(builder_.width(), data.size()));
     builder_.CreateAlignedStore(everything, values_.base(pointer_), alignment_of(leaves_.front()));
     return {};
   }
@@ -218,12 +238,15 @@ class Access {
   Leaves store_last(const Leaves& data) {
     Value* lane = builder_.last_active_lane();
     for (auto [leaf, vector] : zip(leaves_, data)) {
-      builder_.CreateAlignedStore(builder_.CreateExtractElement(vector, lane), at(values_.base(pointer_), leaf.offset), alignment_of(leaf));
+      builder_.CreateAlignedStore(builder_.CreateExtractElement(vector, lane), at(values_.base(pointer_), leaf.offset),
+                                  alignment_of(leaf));
     }
     return {};
   }
 
-  Addresses linear_addresses() { return {values_.base(pointer_), builder_.steps(builder_.getInt64Ty(), shape_.stride), 1}; }
+  Addresses linear_addresses() {
+    return {values_.base(pointer_), builder_.steps(builder_.getInt64Ty(), shape_.stride), 1};
+  }
 
   Leaves gather(const Addresses& where) {
     remark(values_, instruction_, "this load is a gather");
@@ -233,25 +256,33 @@ class Access {
     const bool partial = !builder_.is_full() || builder_.on_unusual_path();
     if (all_of(leaves_, usable) && (level == image::kIsaV4 || (level == image::kIsaV3 && partial))) {
       return map_to_vector<2>(leaves_, [&](const Leaf& leaf) -> Value* {
-        return builder_.CreateMaskedGather(builder_.wide(leaf.type), address_at(where, where.index, leaf.offset), alignment_of(leaf), builder_.mask());
+        return builder_.CreateMaskedGather(builder_.wide(leaf.type), address_at(where, where.index, leaf.offset),
+                                           alignment_of(leaf), builder_.mask());
       });
     }
-    return builder_.for_each_lane({where.index}, [&](ArrayRef<Value*> index) {
-      return map_to_vector<2>(leaves_, [&](const Leaf& leaf) -> Value* {
-        return builder_.CreateAlignedLoad(leaf.type, address_at(where, index.front(), leaf.offset), alignment_of(leaf));
-      });
-    }, leaves_.size() <= 4);
+    return builder_.for_each_lane(
+        {where.index},
+        [&](ArrayRef<Value*> index) {
+          return map_to_vector<2>(leaves_, [&](const Leaf& leaf) -> Value* {
+            return builder_.CreateAlignedLoad(leaf.type, address_at(where, index.front(), leaf.offset),
+                                              alignment_of(leaf));
+          });
+        },
+        leaves_.size() <= 4);
   }
 
   Leaves scatter(const Addresses& where, Leaves data) {
     remark(values_, instruction_, "this store is a scatter");
     data.push_back(where.index);
-    return builder_.for_each_lane(data, [&](ArrayRef<Value*> scalars) {
-      for (auto [leaf, scalar] : zip(leaves_, scalars)) {
-        builder_.CreateAlignedStore(scalar, address_at(where, scalars.back(), leaf.offset), alignment_of(leaf));
-      }
-      return Leaves{};
-    }, leaves_.size() <= 4);
+    return builder_.for_each_lane(
+        data,
+        [&](ArrayRef<Value*> scalars) {
+          for (auto [leaf, scalar] : zip(leaves_, scalars)) {
+            builder_.CreateAlignedStore(scalar, address_at(where, scalars.back(), leaf.offset), alignment_of(leaf));
+          }
+          return Leaves{};
+        },
+        leaves_.size() <= 4);
   }
 
   WaveValues& values_;
@@ -331,11 +362,14 @@ Leaves widen_atomic_update(WaveValues& values, AtomicRMWInst& update) {
   const Addresses where = access.addresses();
   Value* operand = update.getValOperand();
   operand = values.shape(operand).is_uniform() ? values.base(operand) : values.lanes(operand);
-  return builder.for_each_lane({where.index, operand}, [&](ArrayRef<Value*> x) {
-    Value* found = builder.CreateAtomicRMW(update.getOperation(), access.address_at(where, x[0]), x[1], update.getAlign(),
-                                           update.getOrdering(), update.getSyncScopeID());
-    return update.use_empty() ? Leaves{} : Leaves{found};
-  }, unlocked);
+  return builder.for_each_lane(
+      {where.index, operand},
+      [&](ArrayRef<Value*> x) {
+        Value* found = builder.CreateAtomicRMW(update.getOperation(), access.address_at(where, x[0]), x[1],
+                                               update.getAlign(), update.getOrdering(), update.getSyncScopeID());
+        return update.use_empty() ? Leaves{} : Leaves{found};
+      },
+      unlocked);
 }
 
 }  // namespace rukh::compiler

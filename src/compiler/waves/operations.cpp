@@ -55,7 +55,9 @@ class Widener : public InstVisitor<Widener, Result> {
     if (isa<BitCastInst>(conversion) && type->getScalarSizeInBits() != conversion.getSrcTy()->getScalarSizeInBits()) {
       return regroup_bits(values_.leaves(conversion.getOperand(0)), type);
     }
-    return each(conversion, [&](ArrayRef<Value*> x) { return builder_.CreateCast(conversion.getOpcode(), x[0], builder_.wide(type)); });
+    return each(conversion, [&](ArrayRef<Value*> x) {
+      return builder_.CreateCast(conversion.getOpcode(), x[0], builder_.wide(type));
+    });
   }
 
   Result visitGetElementPtrInst(GetElementPtrInst& address) {
@@ -63,7 +65,8 @@ class Widener : public InstVisitor<Widener, Result> {
     const auto operands = map_to_vector(address.operand_values(), [&](Value* operand) {
       return values_.shape(operand).is_uniform() ? values_.base(operand) : values_.lanes(operand);
     });
-    Value* result = builder_.CreateGEP(address.getSourceElementType(), operands.front(), ArrayRef(operands).drop_front());
+    Value* result =
+        builder_.CreateGEP(address.getSourceElementType(), operands.front(), ArrayRef(operands).drop_front());
     return Leaves{result->getType()->isVectorTy() ? result : builder_.splat(result)};
   }
 
@@ -75,21 +78,24 @@ class Widener : public InstVisitor<Widener, Result> {
 
   Result visitInsertValueInst(InsertValueInst& insert) {
     Leaves whole = values_.leaves(insert.getAggregateOperand());
-    copy(values_.leaves(insert.getInsertedValueOperand()), whole.begin() + first_leaf(insert.getType(), insert.getIndices()));
+    copy(values_.leaves(insert.getInsertedValueOperand()),
+         whole.begin() + first_leaf(insert.getType(), insert.getIndices()));
     return whole;
   }
 
   Result visitExtractElementInst(ExtractElementInst& extract) {
     const Leaves elements = values_.leaves(extract.getVectorOperand());
     Value* result = elements.front();
-    for (auto [index, element] : enumerate(elements)) result = where_index(extract.getIndexOperand(), index, element, result);
+    for (auto [index, element] : enumerate(elements))
+      result = where_index(extract.getIndexOperand(), index, element, result);
     return Leaves{result};
   }
 
   Result visitInsertElementInst(InsertElementInst& insert) {
     Leaves elements = values_.leaves(insert.getOperand(0));
     Value* inserted = values_.lanes(insert.getOperand(1));
-    for (auto [index, element] : enumerate(elements)) element = where_index(insert.getOperand(2), index, inserted, element);
+    for (auto [index, element] : enumerate(elements))
+      element = where_index(insert.getOperand(2), index, inserted, element);
     return elements;
   }
 
@@ -102,18 +108,20 @@ class Widener : public InstVisitor<Widener, Result> {
   Result visitIntrinsicInst(IntrinsicInst& call) {
     const Intrinsic::ID id = call.getIntrinsicID();
     if (isa<WithOverflowInst>(call) && !call.getArgOperand(0)->getType()->isVectorTy()) {
-      Value* pair = builder_.CreateBinaryIntrinsic(id, values_.lanes(call.getArgOperand(0)), values_.lanes(call.getArgOperand(1)));
+      Value* pair = builder_.CreateBinaryIntrinsic(id, values_.lanes(call.getArgOperand(0)),
+                                                   values_.lanes(call.getArgOperand(1)));
       return Leaves{builder_.CreateExtractValue(pair, 0), builder_.CreateExtractValue(pair, 1)};
     }
     if (!isTriviallyVectorizable(id) || call.getType()->isStructTy()) return std::nullopt;
-    const auto stays_scalar = [&](const Use& use) { return isVectorIntrinsicWithScalarOpAtArg(id, use.getOperandNo(), nullptr); };
+    const auto stays_scalar = [&](const Use& use) {
+      return isVectorIntrinsicWithScalarOpAtArg(id, use.getOperandNo(), nullptr);
+    };
     if (any_of(call.args(), [&](const Use& use) { return stays_scalar(use) && !values_.shape(use).is_uniform(); })) {
       return std::nullopt;
     }
     return each(call, [&](ArrayRef<Value*> x) {
-      const auto arguments = map_to_vector(call.args(), [&](const Use& use) {
-        return stays_scalar(use) ? values_.base(use) : x[use.getOperandNo()];
-      });
+      const auto arguments = map_to_vector(
+          call.args(), [&](const Use& use) { return stays_scalar(use) ? values_.base(use) : x[use.getOperandNo()]; });
       CallInst* wide = builder_.CreateIntrinsic(builder_.wide(call.getType()->getScalarType()), id, arguments);
       Constant* folded = ConstantFoldInstruction(wide, builder_.data_layout());
       return folded ? static_cast<Value*>(folded) : wide;
@@ -126,7 +134,8 @@ class Widener : public InstVisitor<Widener, Result> {
   unsigned first_leaf(Type* type, ArrayRef<unsigned> path) const {
     unsigned first = 0;
     for (const unsigned index : path) {
-      for (unsigned earlier = 0; earlier < index; ++earlier) first += leaf_count(ExtractValueInst::getIndexedType(type, earlier));
+      for (unsigned earlier = 0; earlier < index; ++earlier)
+        first += leaf_count(ExtractValueInst::getIndexedType(type, earlier));
       type = ExtractValueInst::getIndexedType(type, index);
     }
     return first;
@@ -149,7 +158,8 @@ class Widener : public InstVisitor<Widener, Result> {
   Value* where_index(Value* index, uint64_t wanted, Value* match, Value* otherwise) {
     if (const auto* known = dyn_cast<ConstantInt>(index)) return known->equalsInt(wanted) ? match : otherwise;
     Value* indices = builder_.CreateZExtOrTrunc(values_.lanes(index), builder_.wide(builder_.getInt32Ty()));
-    return builder_.CreateSelect(builder_.CreateICmpEQ(indices, ConstantInt::get(indices->getType(), wanted)), match, otherwise);
+    return builder_.CreateSelect(builder_.CreateICmpEQ(indices, ConstantInt::get(indices->getType(), wanted)), match,
+                                 otherwise);
   }
 
   /// A bit cast between types whose elements differ in size.
@@ -163,7 +173,8 @@ class Widener : public InstVisitor<Widener, Result> {
       Value* source = builder_.CreateBitCast(from[bit / from_bits], integers(from_bits));
       Value* piece = builder_.CreateTrunc(builder_.CreateLShr(source, bit % from_bits), integers(piece_bits));
       Value*& target = result[bit / to_bits];
-      target = builder_.CreateOr(builder_.CreateShl(builder_.CreateZExt(piece, integers(to_bits)), bit % to_bits), target);
+      target =
+          builder_.CreateOr(builder_.CreateShl(builder_.CreateZExt(piece, integers(to_bits)), bit % to_bits), target);
     }
     for (Value*& leaf : result) leaf = builder_.CreateBitCast(leaf, builder_.wide(to));
     return result;

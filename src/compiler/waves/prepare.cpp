@@ -14,15 +14,18 @@ Value* coordinate(IRBuilderBase& builder, Primitive primitive, const WaveLayout&
   const auto ask = [&](Primitive question) { return call_primitive(builder, question); };
   if (primitive == Primitive::lane) return builder.CreateAnd(ask(Primitive::thread_index), layout.wave_size - 1);
   if (layout.in_rows) return nullptr;
-  if (primitive == Primitive::thread_x) return builder.CreateURem(ask(Primitive::thread_index), ask(Primitive::block_dim_x));
+  if (primitive == Primitive::thread_x)
+    return builder.CreateURem(ask(Primitive::thread_index), ask(Primitive::block_dim_x));
   if (primitive != Primitive::thread_y && primitive != Primitive::thread_z) return nullptr;
   Value* row = builder.CreateUDiv(ask(Primitive::thread_index), ask(Primitive::block_dim_x));
-  return builder.CreateBinOp(primitive == Primitive::thread_y ? Instruction::URem : Instruction::UDiv, row, ask(Primitive::block_dim_y));
+  return builder.CreateBinOp(primitive == Primitive::thread_y ? Instruction::URem : Instruction::UDiv, row,
+                             ask(Primitive::block_dim_y));
 }
 
 void drop_hints(Function& function) {
   for (IntrinsicInst* call : all<IntrinsicInst>(function)) {
-    if (call->getIntrinsicID() == Intrinsic::launder_invariant_group || call->getIntrinsicID() == Intrinsic::strip_invariant_group) {
+    if (call->getIntrinsicID() == Intrinsic::launder_invariant_group ||
+        call->getIntrinsicID() == Intrinsic::strip_invariant_group) {
       replace(*call, call->getArgOperand(0));
     } else if (call->isAssumeLikeIntrinsic()) {
       replace(*call, call->getType()->isVoidTy() ? nullptr : call->getArgOperand(0));

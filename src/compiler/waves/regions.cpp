@@ -7,7 +7,8 @@
 //
 // The scheduler calls it for each strand with the region as a constant, so each region becomes a tight loop. A value
 // that lives across a cut is computed again if that is cheap, or handed on once for the whole block if all strands have
-// the same, and only otherwise saved in the strand's frame. Barriers need not be uniform: each strand has its own state.
+// the same, and only otherwise saved in the strand's frame. Barriers need not be uniform: each strand has its own
+// state.
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -41,7 +42,8 @@ class Cutter {
     move_variables_to_frame();
     SmallVector<std::pair<Instruction*, SmallVector<const Cut*>>> live;
     for (Instruction& instruction : instructions(kernel_)) {
-      if (auto crossed = cuts_crossed_by(instruction); !crossed.empty()) live.emplace_back(&instruction, std::move(crossed));
+      if (auto crossed = cuts_crossed_by(instruction); !crossed.empty())
+        live.emplace_back(&instruction, std::move(crossed));
     }
     // Copies are made while operands are still the original instructions.
     SmallVector<SmallVector<Value*>> restored;
@@ -92,7 +94,8 @@ class Cutter {
     for (AllocaInst* variable : all<AllocaInst>(kernel_)) {
       if (variable->getAllocatedType()->isVectorTy()) continue;
       IRBuilder<> builder(variable);
-      replace(*variable, in_frame(builder, allocate(*variable->getAllocationSize(kernel_.getDataLayout()), variable->getAlign())));
+      replace(*variable,
+              in_frame(builder, allocate(*variable->getAllocationSize(kernel_.getDataLayout()), variable->getAlign())));
     }
   }
 
@@ -164,14 +167,16 @@ class Cutter {
   }
 
   SmallVector<Value*> restore(Instruction& value, ArrayRef<const Cut*> crossed) {
-    if (cost_to_recompute(&value) != kNever) return map_to_vector(crossed, [&](const Cut* cut) { return recompute(&value, *cut); });
+    if (cost_to_recompute(&value) != kNever)
+      return map_to_vector(crossed, [&](const Cut* cut) { return recompute(&value, *cut); });
     const Slot slot = slots_[&value] = choose_slot(value);
     Type* type = saved_type(value.getType());
     return map_to_vector(crossed, [&](const Cut* cut) -> Value* {
       IRBuilder<> builder(cut->resume->getTerminator());
       Value* saved = builder.CreateAlignedLoad(type, address_of(builder, slot, false), saved_alignment(type));
       if (type == value.getType()) return saved;
-      return value.getType()->isIntOrIntVectorTy(1) ? builder.CreateIsNeg(saved) : builder.CreateTrunc(saved, value.getType());
+      return value.getType()->isIntOrIntVectorTy(1) ? builder.CreateIsNeg(saved)
+                                                    : builder.CreateTrunc(saved, value.getType());
     });
   }
 

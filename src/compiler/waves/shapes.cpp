@@ -67,7 +67,8 @@ Shape Shapes::shape_of_phi(const PHINode& phi, bool mixes_lanes) const {
   for (const Value* value : phi.incoming_values()) {
     if (!isa<UndefValue>(value)) shape = join(shape, of(value));
   }
-  if (shape.kind == Shape::Kind::unknown) return all_of(phi.incoming_values(), IsaPred<UndefValue>) ? Shape::uniform() : shape;
+  if (shape.kind == Shape::Kind::unknown)
+    return all_of(phi.incoming_values(), IsaPred<UndefValue>) ? Shape::uniform() : shape;
   shape.check = Check::none;
   shape.depth = 0;
   return shape;
@@ -110,8 +111,10 @@ void Shapes::follow_terminator(unsigned place) {
   if (is_guarded(place)) follow(place, {});
   const Instruction* terminator = blocks_[place].block->getTerminator();
   if (isa<ReturnInst>(terminator)) return follow(place, return_place());
-  const auto targets = map_to_vector<2>(successors(terminator), [&](const BasicBlock* block) { return place_of(block); });
-  if (targets.size() == 2 && !of(cast<BranchInst>(terminator)->getCondition()).is_uniform()) return follow(place, targets);
+  const auto targets =
+      map_to_vector<2>(successors(terminator), [&](const BasicBlock* block) { return place_of(block); });
+  if (targets.size() == 2 && !of(cast<BranchInst>(terminator)->getCondition()).is_uniform())
+    return follow(place, targets);
   for (const unsigned target : targets) follow(place, target);
 }
 

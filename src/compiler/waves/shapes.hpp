@@ -2,9 +2,9 @@
 //
 // The vector code visits the blocks in the order of order_blocks. When lanes part at a branch, each target is noted as
 // *pending* with its lanes, and control always goes on to the first block that may be pending. That is partial
-// linearisation (Moll and Hack, PLDI 2018), seen as thread frontiers (Diamos et al., MICRO 2011): a uniform branch stays
-// a branch, and lanes join at the earliest block they can. It also gives the analysis its one rule about control: a phi
-// mixes lanes exactly if its block can be pending while a predecessor runs. Loop exits need no rule of their own.
+// linearisation (Moll and Hack, PLDI 2018), seen as thread frontiers (Diamos et al., MICRO 2011): a uniform branch
+// stays a branch, and lanes join at the earliest block they can. It also gives the analysis its one rule about control:
+// a phi mixes lanes exactly if its block can be pending while a predecessor runs. Loop exits need no rule of their own.
 #pragma once
 
 #include "compiler/cpu/control_flow.hpp"
@@ -52,7 +52,9 @@ Shape shape_of_operation(const Instruction& instruction, const WaveLayout& layou
                          function_ref<Shape(const Value*)> shape_of);
 
 /// The low bits in which the lanes of a value with a positive stride can differ, if nothing carries.
-inline unsigned span_bits(const Shape& shape, unsigned width) { return bit_width(uint64_t(shape.stride) * (width - 1)); }
+inline unsigned span_bits(const Shape& shape, unsigned width) {
+  return bit_width(uint64_t(shape.stride) * (width - 1));
+}
 
 /// Whether the instruction compares or extends its linear operand as a signed number.
 bool is_signed_operation(const Instruction& instruction);

@@ -19,7 +19,8 @@ bool is_computed_from(const Value* value, function_ref<bool(const Instruction&)>
   if (!instruction) return false;
   if (source(*instruction)) return true;
   return depth != 0 && isa<BinaryOperator, CastInst, GetElementPtrInst>(instruction) &&
-         any_of(instruction->operand_values(), [&](const Value* operand) { return is_computed_from(operand, source, depth - 1); });
+         any_of(instruction->operand_values(),
+                [&](const Value* operand) { return is_computed_from(operand, source, depth - 1); });
 }
 
 /// What the loop adds to `index` each time, if that has the grid's size in it.
@@ -39,13 +40,16 @@ bool prefetch_next_iteration(const Loop& loop, const PHINode& index, Value* step
       Value* pointer = getLoadStorePointerOperand(&access);
       const Shape shape = pointer ? shapes.of(pointer) : Shape::varying();
       if (shape.is_varying() || shape.stride <= 0 || points_to_shared(pointer) ||
-          !is_computed_from(pointer, [&](const Instruction& source) { return &source == &index; }) || !fetched.insert(pointer).second) {
+          !is_computed_from(pointer, [&](const Instruction& source) { return &source == &index; }) ||
+          !fetched.insert(pointer).second) {
         continue;
       }
       IRBuilder<> builder(&access);
-      Value* bytes = builder.CreateMul(builder.CreateSExtOrTrunc(step, builder.getInt64Ty()), builder.getInt64(shape.stride / shapes.of(&index).stride));
-      builder.CreateIntrinsic(Intrinsic::prefetch, {builder.getPtrTy()},
-                              {builder.CreatePtrAdd(pointer, bytes), builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+      Value* bytes = builder.CreateMul(builder.CreateSExtOrTrunc(step, builder.getInt64Ty()),
+                                       builder.getInt64(shape.stride / shapes.of(&index).stride));
+      builder.CreateIntrinsic(
+          Intrinsic::prefetch, {builder.getPtrTy()},
+          {builder.CreatePtrAdd(pointer, bytes), builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
     }
   }
   return !fetched.empty();
@@ -54,7 +58,9 @@ bool prefetch_next_iteration(const Loop& loop, const PHINode& index, Value* step
 }  // namespace
 
 void interleave_strided_loops(Function& kernel, const WaveLayout& layout) {
-  if (none_of(instructions(kernel), [](const Instruction& call) { return primitive_of(call) == Primitive::grid_dim_x; })) return;
+  if (none_of(instructions(kernel),
+              [](const Instruction& call) { return primitive_of(call) == Primitive::grid_dim_x; }))
+    return;
   const Shapes shapes(kernel, layout);
   for (const Loop* loop : shapes.loops().getLoopsInPreorder()) {
     for (const PHINode& index : loop->getHeader()->phis()) {

@@ -46,7 +46,8 @@ class Callees {
 
   Function* declare(Function& scalar, uint64_t uniform_arguments) const {
     const auto widen = [&](Type* type, SmallVectorImpl<Type*>& types) {
-      for (const Leaf& leaf : leaves_of(type, scalar.getDataLayout())) types.push_back(FixedVectorType::get(leaf.type, layout_.width));
+      for (const Leaf& leaf : leaves_of(type, scalar.getDataLayout()))
+        types.push_back(FixedVectorType::get(leaf.type, layout_.width));
     };
     SmallVector<Type*> parameters;
     SmallVector<Type*> results;
@@ -59,15 +60,19 @@ class Callees {
       }
     }
     widen(scalar.getReturnType(), results);
-    Type* result = results.empty() ? Type::getVoidTy(scalar.getContext()) : StructType::get(scalar.getContext(), results);
+    Type* result =
+        results.empty() ? Type::getVoidTy(scalar.getContext()) : StructType::get(scalar.getContext(), results);
     const std::string name = (scalar.getName() + (layout_.in_rows ? ".rows" : ".any") + Twine(layout_.width)).str();
-    Function* vector = Function::Create(FunctionType::get(result, parameters, false), GlobalValue::InternalLinkage, name, scalar.getParent());
+    Function* vector = Function::Create(FunctionType::get(result, parameters, false), GlobalValue::InternalLinkage,
+                                        name, scalar.getParent());
     vector->setDoesNotThrow();
     if (is_kernel(scalar)) vector->addFnAttr(kKernelAttribute);
     return vector;
   }
 
-  static bool is_uniform(unsigned argument, uint64_t pattern) { return argument < 64 && (pattern >> argument & 1) != 0; }
+  static bool is_uniform(unsigned argument, uint64_t pattern) {
+    return argument < 64 && (pattern >> argument & 1) != 0;
+  }
 
   SmallVector<Variant> undefined;
 
@@ -121,7 +126,7 @@ class Vectoriser {
 
   struct Place {
     BasicBlock* block;
-    AllocaInst* waiting = nullptr;    ///< the lanes that have been sent here, unless `mask` can be known otherwise
+    AllocaInst* waiting = nullptr;  ///< the lanes that have been sent here, unless `mask` can be known otherwise
     Value* mask = nullptr;
     std::optional<unsigned> same_as;  ///< an earlier place with the same lanes
     SmallVector<unsigned, 2> resets;  ///< the places whose variables start afresh here
@@ -132,7 +137,8 @@ class Vectoriser {
   Value* read(AllocaInst* variable) { return builder_.CreateLoad(variable->getAllocatedType(), variable); }
 
   Variables varying_variables(Type* type) {
-    return map_to_vector<2>(leaves_of(type, builder_.data_layout()), [&](const Leaf& leaf) { return variable(builder_.wide(leaf.type)); });
+    return map_to_vector<2>(leaves_of(type, builder_.data_layout()),
+                            [&](const Leaf& leaf) { return variable(builder_.wide(leaf.type)); });
   }
 
   void take_arguments() {
@@ -141,7 +147,8 @@ class Vectoriser {
       builder_.set_mask(next++);
     } else if (!builder_.layout().in_rows) {
       Value* threads = builder_.getInt32(1);
-      for (const unsigned axis : {0, 1, 2}) threads = builder_.CreateMul(call_primitive(builder_, along(Primitive::block_dim_x, axis)), threads);
+      for (const unsigned axis : {0, 1, 2})
+        threads = builder_.CreateMul(call_primitive(builder_, along(Primitive::block_dim_x, axis)), threads);
       Value* left = builder_.CreateSub(threads, call_primitive(builder_, Primitive::thread_index));
       builder_.set_mask(builder_.CreateICmpSLT(builder_.steps(builder_.getInt32Ty(), 1), builder_.splat(left)));
     }
@@ -201,8 +208,11 @@ class Vectoriser {
       places_[opening].resets.push_back(index);
       for (PHINode& phi : facts.block->phis()) {
         const Shape shape = shapes_.of(&phi);
-        Variables& variables = phis_[&phi] = shape.is_varying() ? varying_variables(phi.getType()) : Variables{variable(phi.getType())};
-        if (shape.guarded) variables.append({variable(builder_.getInt1Ty()), variable(builder_.wide(values_.offset_type(phi.getType())))});
+        Variables& variables = phis_[&phi] =
+            shape.is_varying() ? varying_variables(phi.getType()) : Variables{variable(phi.getType())};
+        if (shape.guarded)
+          variables.append(
+              {variable(builder_.getInt1Ty()), variable(builder_.wide(values_.offset_type(phi.getType())))});
       }
     }
     results_ = varying_variables(scalar_.getReturnType());
@@ -213,7 +223,8 @@ class Vectoriser {
     for (const unsigned later : here.resets) {
       if (places_[later].waiting) builder_.CreateStore(Constant::getNullValue(mask_type()), places_[later].waiting);
       for (PHINode& phi : shapes_.blocks()[later].block->phis()) {
-        for (AllocaInst* variable : phis_[&phi]) builder_.CreateStore(PoisonValue::get(variable->getAllocatedType()), variable);
+        for (AllocaInst* variable : phis_[&phi])
+          builder_.CreateStore(PoisonValue::get(variable->getAllocatedType()), variable);
       }
     }
   }
@@ -269,10 +280,13 @@ class Vectoriser {
       if (shape.guarded) parts.append({values_.flag(value), values_.offsets(value)});
       assign(phis_[&phi], parts, mixes ? lanes : nullptr);
     }
-    if (AllocaInst* waiting = places_[target].waiting) builder_.CreateStore(mixes ? builder_.CreateOr(lanes, read(waiting)) : lanes, waiting);
+    if (AllocaInst* waiting = places_[target].waiting)
+      builder_.CreateStore(mixes ? builder_.CreateOr(lanes, read(waiting)) : lanes, waiting);
   }
 
-  void go_on(unsigned from, ArrayRef<unsigned> targets) { builder_.CreateBr(places_[shapes_.next_place(from, targets)].block); }
+  void go_on(unsigned from, ArrayRef<unsigned> targets) {
+    builder_.CreateBr(places_[shapes_.next_place(from, targets)].block);
+  }
 
   void write_terminator(unsigned index, Instruction& terminator) {
     const BasicBlock& block = *terminator.getParent();
@@ -285,7 +299,8 @@ class Vectoriser {
       builder_.CreateUnreachable();
       return;
     }
-    const auto targets = map_to_vector<2>(successors(&terminator), [&](const BasicBlock* to) { return shapes_.place_of(to); });
+    const auto targets =
+        map_to_vector<2>(successors(&terminator), [&](const BasicBlock* to) { return shapes_.place_of(to); });
     if (branch->isConditional() && !shapes_.of(branch->getCondition()).is_uniform()) {
       Value* condition = builder_.CreateFreeze(values_.lanes(branch->getCondition()));
       send_lanes(block, *branch->getSuccessor(0), builder_.active(condition));
@@ -295,7 +310,8 @@ class Vectoriser {
     SmallVector<BasicBlock*, 2> edges{builder_.GetInsertBlock()};
     if (branch->isConditional()) {
       edges = {builder_.new_block(), builder_.new_block()};
-      builder_.CreateCondBr(values_.base(branch->getCondition()), edges[0], edges[1], branch->getMetadata(LLVMContext::MD_prof));
+      builder_.CreateCondBr(values_.base(branch->getCondition()), edges[0], edges[1],
+                            branch->getMetadata(LLVMContext::MD_prof));
     }
     for (auto [side, edge] : enumerate(edges)) {
       builder_.SetInsertPoint(edge);
@@ -319,11 +335,13 @@ class Vectoriser {
   bool is_done_once(const Instruction& instruction) const {
     if (isa<FenceInst>(instruction)) return true;
     if (isa<StoreInst, MemIntrinsic>(instruction)) {
-      return all_of(instruction.operand_values(), [&](const Value* operand) { return shapes_.of(operand).is_uniform(); }) &&
+      return all_of(instruction.operand_values(),
+                    [&](const Value* operand) { return shapes_.of(operand).is_uniform(); }) &&
              !isa<MemMoveInst>(instruction);
     }
     return is_contained({Primitive::barrier, Primitive::grid_barrier, Primitive::poll, Primitive::take_turns,
-                         Primitive::check_stack, Primitive::sleep}, primitive_of(instruction));
+                         Primitive::check_stack, Primitive::sleep},
+                        primitive_of(instruction));
   }
 
   void write_instruction(Instruction& instruction) {
@@ -334,11 +352,15 @@ class Vectoriser {
       values_.define_base(&instruction, widen_ballot(values_, cast<CallInst>(instruction)));
     } else if (primitive == Primitive::shuffle) {
       Value* result = widen_shuffle(values_, cast<CallInst>(instruction));
-      shapes_.of(&instruction).is_uniform() ? values_.define_base(&instruction, result) : values_.define_leaves(&instruction, {result});
-    } else if (const auto* hint = dyn_cast<IntrinsicInst>(&instruction); hint && hint->getIntrinsicID() == Intrinsic::prefetch) {
+      shapes_.of(&instruction).is_uniform() ? values_.define_base(&instruction, result)
+                                            : values_.define_leaves(&instruction, {result});
+    } else if (const auto* hint = dyn_cast<IntrinsicInst>(&instruction);
+               hint && hint->getIntrinsicID() == Intrinsic::prefetch) {
       write_prefetch(*hint);
     } else if (is_done_once(instruction)) {
-      values_.scalar_copy(instruction, [&](Value* v) { return shapes_.of(v).is_varying() ? Constant::getNullValue(v->getType()) : values_.base(v); });
+      values_.scalar_copy(instruction, [&](Value* v) {
+        return shapes_.of(v).is_varying() ? Constant::getNullValue(v->getType()) : values_.base(v);
+      });
     } else if (!instruction.getType()->isVoidTy() && !shapes_.of(&instruction).is_varying()) {
       values_.compute_linear(instruction);
     } else {
@@ -364,17 +386,22 @@ class Vectoriser {
       widen_store(values_, *store);
       return {};
     }
-    if (Function* called = callee(instruction); called && !called->isDeclaration()) return call(cast<CallInst>(instruction), *called);
+    if (Function* called = callee(instruction); called && !called->isDeclaration())
+      return call(cast<CallInst>(instruction), *called);
     if (std::optional<Leaves> leaves = widen_operation(values_, instruction)) return *leaves;
     const bool ends = callee(instruction) && callee(instruction)->doesNotReturn();
-    if (!ends) remark(values_, instruction, instruction.isAtomic() ? "this atomic operation is a loop over lanes" : "this operation is a loop over lanes");
+    if (!ends)
+      remark(values_, instruction,
+             instruction.isAtomic() ? "this atomic operation is a loop over lanes"
+                                    : "this operation is a loop over lanes");
     return repeat_for_lanes(values_, instruction);
   }
 
   Leaves call(CallInst& call, Function& called) {
     uint64_t pattern = 0;
     for (const Use& argument : call.args()) {
-      if (argument.getOperandNo() < 64 && shapes_.of(argument).is_uniform()) pattern |= uint64_t{1} << argument.getOperandNo();
+      if (argument.getOperandNo() < 64 && shapes_.of(argument).is_uniform())
+        pattern |= uint64_t{1} << argument.getOperandNo();
     }
     const Callees::Variant variant = callees_.find(called, pattern);
     SmallVector<Value*> arguments{builder_.mask()};

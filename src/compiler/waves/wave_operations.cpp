@@ -13,15 +13,19 @@ Value* permute_by_registers(WaveBuilder& builder, Value* data, Value* sources) {
   const bool wide = builder.layout().isa == image::kIsaV4;
   const unsigned size = wide ? 16 : 8;
   const Intrinsic::ID permute = wide ? Intrinsic::x86_avx512_permvar_si_512 : Intrinsic::x86_avx2_permd;
-  const auto part = [&](Value* vector, unsigned first) { return builder.CreateShuffleVector(vector, createSequentialMask(first, size, 0)); };
+  const auto part = [&](Value* vector, unsigned first) {
+    return builder.CreateShuffleVector(vector, createSequentialMask(first, size, 0));
+  };
   SmallVector<Value*> results;
   for (unsigned first = 0; first < builder.width(); first += size) {
     Value* indices = part(sources, first);
     SmallVector<Value*> choices;
-    for (unsigned from = 0; from < builder.width(); from += size) choices.push_back(builder.CreateIntrinsic(permute, {part(data, from), indices}));
+    for (unsigned from = 0; from < builder.width(); from += size)
+      choices.push_back(builder.CreateIntrinsic(permute, {part(data, from), indices}));
     for (unsigned bit = Log2_32(size); choices.size() > 1; ++bit) {
       Value* upper = builder.CreateIsNeg(builder.CreateShl(indices, 31 - bit));
-      for (unsigned i = 0; i < choices.size() / 2; ++i) choices[i] = builder.CreateSelect(upper, choices[2 * i + 1], choices[2 * i]);
+      for (unsigned i = 0; i < choices.size() / 2; ++i)
+        choices[i] = builder.CreateSelect(upper, choices[2 * i + 1], choices[2 * i]);
       choices.truncate(choices.size() / 2);
     }
     results.push_back(choices.front());

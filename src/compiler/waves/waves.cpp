@@ -13,7 +13,8 @@ namespace {
 constexpr unsigned kInliningBudget = 20000;
 
 bool reaches(Function& kernel, function_ref<bool(const Instruction&)> matches) {
-  return any_of(functions_reached_from(kernel), [&](const Function* function) { return any_of(instructions(*function), matches); });
+  return any_of(functions_reached_from(kernel),
+                [&](const Function* function) { return any_of(instructions(*function), matches); });
 }
 
 bool is_call_to(const Instruction& instruction, Primitive primitive) { return primitive_of(instruction) == primitive; }
@@ -46,7 +47,8 @@ Body form_body(Function& kernel, const WaveLayout& layout, const Target& target)
   }
   Body body = plan_body(vector, layout.width, target);
   body.plan.in_rows = layout.in_rows;
-  const bool takes_turns = reaches(vector, [](const Instruction& call) { return is_call_to(call, Primitive::take_turns); });
+  const bool takes_turns =
+      reaches(vector, [](const Instruction& call) { return is_call_to(call, Primitive::take_turns); });
   if ((body.form == Form::fibers || takes_turns) && can_be_cut(vector)) {
     cut_into_regions(vector, body);
   } else {
@@ -58,7 +60,8 @@ Body form_body(Function& kernel, const WaveLayout& layout, const Target& target)
 }  // namespace
 
 void inline_barriers(Module& module) {
-  FunctionSet waiting = functions_reaching(module, [](const Instruction& call) { return is_call_to(call, Primitive::barrier); });
+  FunctionSet waiting =
+      functions_reaching(module, [](const Instruction& call) { return is_call_to(call, Primitive::barrier); });
   const FunctionSet recursive = recursive_functions(module);
   for (Function* kernel : kernels(module)) {
     SmallVector<CallBase*> work = all<CallBase>(*kernel);

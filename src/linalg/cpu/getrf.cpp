@@ -108,7 +108,7 @@ class BlockedLu {
     const bool shared = memory && std::align(kCacheLine, 2 * bytes, memory, room);
     for (Index i = 0; i < 2; ++i) {
       panels_[i].triangle = scratch_.take<T>(compact_triangle_size(width_));
-      if (shared) panels_[i].packed = static_cast<T*>(memory) + i * bytes / sizeof(T);
+      if (shared) panels_[i].packed = reinterpret_cast<T*>(static_cast<char*>(memory) + i * bytes);
     }
   }
 

@@ -60,6 +60,7 @@ auto with_type(rocblas_datatype type, Function function) {
     case rocblas_datatype_f64_r: return function(0.0);
     case rocblas_datatype_f32_c: return function(linalg::Complex<float>());
     case rocblas_datatype_f64_c: return function(linalg::Complex<double>());
+    // NOLINTNEXTLINE(bugprone-branch-clone): the types differ
     case rocblas_datatype_i8_r: return function(std::int8_t());
     case rocblas_datatype_i32_r: return function(std::int32_t());
     case rocblas_datatype_invalid: return function(Index());

@@ -114,8 +114,8 @@ hipError_t hipDeviceGetByPCIBusId(int* device, const char* bus_id) {
     unsigned domain = 0;
     unsigned bus = 0;
     unsigned slot = 0;
-    require(std::sscanf(bus_id, "%8x:%8x:%8x", &domain, &bus, &slot) ==
-            3);  // NOLINT(bugprone-unchecked-string-to-number-conversion)
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): eight digits cannot overflow
+    require(std::sscanf(bus_id, "%8x:%8x:%8x", &domain, &bus, &slot) == 3);
     const auto found = std::ranges::find_if(devices(), [&](const auto& candidate) {
       const device::Description& d = candidate->description();
       return d.pci_domain == int(domain) && d.pci_bus == int(bus) && d.pci_device == int(slot);

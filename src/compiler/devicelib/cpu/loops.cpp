@@ -76,7 +76,8 @@ RUKH_INLINE u32 __rukh_cpu_sweep(Sweep* sweep, u32 number, const Plan* plan, Reg
 /// The same where all strands are known to take the same way from region to region.
 RUKH_INLINE u32 __rukh_cpu_sweep_together(Sweep* sweep, u32 number, const Plan* plan, Region region) {
   u32 place = 0;
-  for_each_strand(sweep->strand, *plan, [&](Strand& strand) __attribute__((always_inline)) { place = region(&strand, number); });
+  for_each_strand(sweep->strand, *plan,
+                  [&](Strand& strand) __attribute__((always_inline)) { place = region(&strand, number); });
   __builtin_memcpy(sweep->strand.carried, sweep->strand.carried + kCarriedWords, plan->carried * sizeof(u64));
   return place;
 }
@@ -86,7 +87,7 @@ RUKH_INLINE void __rukh_cpu_run_regions(const void* arguments, const image::Bloc
                                         const Plan* plan, Dispatch dispatch) {
   Sweep sweep{first_strand(arguments, *blocks, context, *plan, plan->frame_bytes), 0};
   u64 carried[2 * kCarriedWords];
- sweep.strand.carried = carried;
+  sweep.strand.carried = carried;
   for (u64 left = blocks->end - blocks->begin; left != 0; --left) {
     for (u32 place = 0; (place & kFinished) == 0;) {
       sweep.parity ^= place & kAtBarrier;

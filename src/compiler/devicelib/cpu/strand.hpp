@@ -50,7 +50,7 @@ struct Strand {
   char* side_stacks;
   u64 side_stack_bytes;
   char* frame;
-  u64* carried;  ///< the words from the last region, and then those for the next
+  u64* carried;             ///< the words from the last region, and then those for the next
   const char* stack_top;    ///< of the thread that runs the blocks
   const char* stack_floor;  ///< recursion must not go below this
 };
