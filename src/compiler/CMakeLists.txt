@@ -28,6 +28,7 @@ add_library(rukh_compiler STATIC
   device_code.cpp
   image_writer.cpp
   interface.cpp
+  relocatable.cpp
   cpu/atomics.cpp
   cpu/bind.cpp
   cpu/control_flow.cpp
@@ -38,6 +39,7 @@ add_library(rukh_compiler STATIC
   cpu/side_stack.cpp
   cpu/x86_arithmetic.cpp
   nvptx/nvptx.cpp
+  nvptx/printf.cpp
   nvptx/variables.cpp
   waves/block_uniformity.cpp
   waves/builder.cpp
@@ -58,10 +60,16 @@ target_link_libraries(rukh_compiler PUBLIC rukh_lower)
 
 add_subdirectory(devicelib)
 
-add_executable(hipcc driver/command_line.cpp driver/main.cpp driver/process.cpp driver/toolchain.cpp)
+add_executable(hipcc
+  driver/clang.cpp
+  driver/command_line.cpp
+  driver/main.cpp
+  driver/process.cpp
+  driver/toolchain.cpp
+  driver/units.cpp)
 target_link_libraries(hipcc PRIVATE rukh_compiler)
 set_source_files_properties(driver/main.cpp PROPERTIES COMPILE_DEFINITIONS RUKH_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(driver/toolchain.cpp PROPERTIES
+set_source_files_properties(driver/clang.cpp driver/toolchain.cpp PROPERTIES
   COMPILE_DEFINITIONS "RUKH_LLVM_BIN=\"${RUKH_LLVM_BIN}\";RUKH_CLANG_RESOURCES=\"${llvm}/lib/clang/22\"")
 # Linking again when the bitcode changes also rebuilds whatever hipcc compiled.
 set_target_properties(hipcc PROPERTIES LINK_DEPENDS "${RUKH_BITCODE}")

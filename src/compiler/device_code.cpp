@@ -1,5 +1,6 @@
 #include "compiler/device_code.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
@@ -10,6 +11,7 @@
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/WithColor.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include <set>
 
@@ -17,6 +19,8 @@
 #include "compiler/image_writer.hpp"
 #include "compiler/lower/lower.hpp"
 #include "compiler/nvptx/nvptx.hpp"
+#include "compiler/relocatable.hpp"
+#include "image/code_object.hpp"
 
 namespace rukh::compiler {
 namespace {
@@ -69,31 +73,28 @@ class Reporter final : public DiagnosticHandler {
   std::set<std::string> printed_;
 };
 
-/// Clang names a marker variable after the translation unit, as it does the image that the host code registers.
-std::string unit_of(const Module& module) {
-  for (const GlobalVariable& variable : module.globals()) {
-    if (StringRef name = variable.getName(); name.consume_front("__hip_cuid_")) return name.str();
-  }
-  return "";
-}
-
 void verify(const Module& module) {
   if (verifyModule(module, &errs())) reportFatalInternalError("Rukh made invalid IR from this file");
 }
 
-}  // namespace
+void add_hidden_alias(const Twine& name, GlobalVariable& variable) {
+  GlobalAlias::create(GlobalValue::ExternalLinkage, name, &variable)->setVisibility(GlobalValue::HiddenVisibility);
+}
 
-std::optional<std::string> compile_device_code(const std::string& bitcode_path, DeviceJob job) {
-  LLVMContext context;
-  SMDiagnostic problem;
-  std::unique_ptr<Module> module = parseIRFile(bitcode_path, problem, context);
-  if (!module) {
-    problem.print("hipcc", errs());
-    return std::nullopt;
-  }
-  context.setDiagnosticHandler(std::make_unique<Reporter>(module->getSourceFileName(), job.remarks));
+/// Defines the symbols by which Clang's host code registers the image. Units that were linked also share one handle,
+/// so that the first to register does so for all.
+void offer_to_host(GlobalVariable& image, ArrayRef<std::string> hashes, bool linked) {
+  for (const std::string& hash : hashes) add_hidden_alias("__hip_fatbin_" + hash, image);
+  if (!linked) return;
+  auto* handle = new GlobalVariable(*image.getParent(), image.getType(), false, GlobalValue::InternalLinkage,
+                                    Constant::getNullValue(image.getType()), "rukh.handle");
+  for (const std::string& hash : hashes) add_hidden_alias("__hip_gpubin_handle_" + hash, *handle);
+}
+
+std::optional<std::string> compile(std::unique_ptr<Module> module, DeviceJob job, bool linked) {
   Target& target = job.target;
-  target.unit = unit_of(*module);
+  const SmallVector<std::string> hashes = unit_hashes(*module);
+  if (!hashes.empty()) target.unit = hashes.front();
 
   lower(*module, target);
   if (has_errors(*module)) return std::nullopt;
@@ -103,7 +104,7 @@ std::optional<std::string> compile_device_code(const std::string& bitcode_path, 
   if (target.isas != 0) {
     compile_for_cpu(*module, target, interface);
   } else {
-    module = std::make_unique<Module>(module->getSourceFileName(), context);
+    module = std::make_unique<Module>(module->getSourceFileName(), module->getContext());
   }
   if (has_errors(*module)) return std::nullopt;
   if (target.isas == 0 && job.output == DeviceOutput::assembly) return interface.ptx;
@@ -112,7 +113,12 @@ std::optional<std::string> compile_device_code(const std::string& bitcode_path, 
   if (module->debug_compile_units().empty()) StripDebugInfo(*module);
   const Machine machine = cpu_machine(target.opt_level);
   machine.adopt(*module);
-  write_image(*module, interface, target);
+  GlobalVariable& image = write_image(*module, interface, target);
+  if (job.output == DeviceOutput::module_object) {
+    GlobalAlias::create(GlobalValue::ExternalLinkage, image::kImageSymbol, &image);
+  } else {
+    offer_to_host(image, hashes, linked);
+  }
   machine.run_passes(*module, "globaldce");
   verify(*module);
   std::string output;
@@ -122,6 +128,48 @@ std::optional<std::string> compile_device_code(const std::string& bitcode_path, 
     output = machine.emit(*module, job.output == DeviceOutput::assembly);
   }
   return has_errors(*module) ? std::nullopt : std::optional(std::move(output));
+}
+
+std::string object_holding(Module& unit, const Target& target) {
+  const Machine machine = cpu_machine(0);
+  Module holder(unit.getSourceFileName(), unit.getContext());
+  machine.adopt(holder);
+  const std::string section = kUnitSection.str() + join(unit_hashes(unit), "");
+  embedBufferInModule(holder, MemoryBufferRef(write_unit(unit, target), ""), section);
+  return machine.emit(holder, false);
+}
+
+void write_name_list(Module& module, const std::string& path) {
+  Error error = writeToOutput(path, [&](raw_ostream& stream) {
+    stream << take_name_expressions(module);
+    return Error::success();
+  });
+  if (error) module.getContext().emitError(toString(std::move(error)));
+}
+
+}  // namespace
+
+std::optional<std::string> compile_device_code(const std::string& bitcode_path, const DeviceJob& job) {
+  LLVMContext context;
+  SMDiagnostic problem;
+  std::unique_ptr<Module> module = parseIRFile(bitcode_path, problem, context);
+  if (!module) {
+    problem.print("hipcc", errs());
+    return std::nullopt;
+  }
+  context.setDiagnosticHandler(std::make_unique<Reporter>(module->getSourceFileName(), job.remarks));
+  if (!job.name_list.empty()) write_name_list(*module, job.name_list);
+  if (has_errors(*module)) return std::nullopt;
+  if (job.output == DeviceOutput::unit) return write_unit(*module, job.target);
+  if (job.output == DeviceOutput::object_of_unit) return object_holding(*module, job.target);
+  return compile(std::move(module), job, false);
+}
+
+std::optional<std::string> link_device_code(std::span<const Unit> units, DeviceJob job) {
+  LLVMContext context;
+  context.setDiagnosticHandler(std::make_unique<Reporter>("hipcc", job.remarks));
+  std::unique_ptr<Module> module = link_units(context, {units.data(), units.size()}, job.target);
+  return module ? compile(std::move(module), std::move(job), true) : std::nullopt;
 }
 
 }  // namespace rukh::compiler

@@ -1,26 +1,34 @@
-// The compiler's one entry point: from Clang's device bitcode to the object that holds a kernel image.
+// The compiler's entry points: from Clang's device bitcode to the object that holds a kernel image.
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "compiler/support/target.hpp"
 
 namespace rukh::compiler {
 
+struct Unit;
+
 enum class DeviceOutput {
-  object,
-  assembly,  ///< for the CPU, or PTX if the target has no CPU code
-  llvm_ir,   ///< for the CPU
+  object,          ///< with an image that the host code registers
+  module_object,   ///< with an image that a code object exports
+  assembly,        ///< for the CPU, or PTX if the target has no CPU code
+  llvm_ir,         ///< for the CPU
+  unit,            ///< see relocatable.hpp
+  object_of_unit,  ///< an object that only holds that
 };
 
 struct DeviceJob {
   Target target;
   DeviceOutput output = DeviceOutput::object;
-  std::string remarks;  ///< the pattern of -Rpass-missed, if any
+  std::string remarks;    ///< the pattern of -Rpass-missed, if any
+  std::string name_list;  ///< the file to which hipRTC's lowered names go, if any
 };
 
-/// Prints its diagnostics, and returns nothing if one of them is an error.
-std::optional<std::string> compile_device_code(const std::string& bitcode_path, DeviceJob job);
+// These print their diagnostics, and return nothing if one of them is an error.
+std::optional<std::string> compile_device_code(const std::string& bitcode_path, const DeviceJob& job);
+std::optional<std::string> link_device_code(std::span<const Unit> units, DeviceJob job);
 
 }  // namespace rukh::compiler

@@ -71,14 +71,12 @@ class ImageWriter {
 
 }  // namespace
 
-void write_image(Module& module, const Interface& interface, const Target& target) {
+GlobalVariable& write_image(Module& module, const Interface& interface, const Target& target) {
   Constant* image = ImageWriter(module, target).write(interface);
   for (GlobalObject& object : module.global_objects()) {
     if (!object.isDeclaration() && !object.hasLocalLinkage()) object.setLinkage(GlobalValue::InternalLinkage);
   }
-  auto* symbol = new GlobalVariable(module, image->getType(), true, GlobalValue::ExternalLinkage, image,
-                                    "__hip_fatbin_" + target.unit);
-  symbol->setVisibility(GlobalValue::HiddenVisibility);
+  return *new GlobalVariable(module, image->getType(), true, GlobalValue::InternalLinkage, image, "rukh.image");
 }
 
 }  // namespace rukh::compiler

@@ -6,8 +6,7 @@
 
 namespace rukh::compiler {
 
-/// Adds the Image to `module`, which holds the CPU code if there is any, under the name by which Clang's host code
-/// registers it. Every other symbol becomes internal.
-void write_image(Module& module, const Interface& interface, const Target& target);
+/// Adds the Image to `module`, which holds the CPU code if there is any. Every symbol becomes internal, the Image too.
+GlobalVariable& write_image(Module& module, const Interface& interface, const Target& target);
 
 }  // namespace rukh::compiler

@@ -2,6 +2,7 @@
 add_library(amdhip64 SHARED
   advice.cpp
   array.cpp
+  code_object.cpp
   launch.cpp
   library.cpp
   managed_variable.cpp
@@ -23,6 +24,7 @@ add_library(amdhip64 SHARED
   api/launch.cpp
   api/managed.cpp
   api/memory.cpp
+  api/module.cpp
   api/per_thread.cpp
   api/pool.cpp
   api/stream.cpp
@@ -32,7 +34,7 @@ add_library(amdhip64 SHARED
   graph/executable.cpp
   graph/graph.cpp
   graph/graph_memory.cpp)
-target_link_libraries(amdhip64 PRIVATE rukh_device)
+target_link_libraries(amdhip64 PRIVATE rukh_device rukh_rtc)
 
 # Programs pass any integer as an enumeration, and it must be seen to be refused.
 target_compile_options(amdhip64 PRIVATE -fno-strict-enums)

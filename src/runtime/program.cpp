@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "runtime/memory.hpp"
+#include "runtime/transfer.hpp"
 
 namespace rukh::runtime {
 namespace {
@@ -76,6 +77,37 @@ Program::Program(const void* payload) : image_(static_cast<const image::Image*>(
 
 Program::Program(Device& device, const char* ptx) { slot(modules_, device) = device.backend().load_ptx(ptx); }
 
+Program::Program(std::unique_ptr<CodeObject> code) : code_(std::move(code)), image_(&code_->image()) {}
+
+std::shared_ptr<Program> Program::load(std::unique_ptr<CodeObject> code, Device& device) {
+  auto program = std::make_shared<Program>(std::move(code));
+  program->module(device);
+  try {
+    for (const image::Variable& pointer : std::span(program->image_->variables, program->image_->variable_count)) {
+      const image::Variable* initial_value = program->variable((pointer.name + std::string(".managed")).c_str());
+      if (initial_value) program->adopt_managed_variable(pointer, *initial_value, device);
+    }
+  } catch (...) {
+    program->unload();
+    throw;
+  }
+  return program;
+}
+
+void Program::adopt_managed_variable(const image::Variable& pointer, const image::Variable& initial_value,
+                                     Device& device) {
+  ManagedTwin& twin = twins_.emplace_back();
+  twin.initial_value.resize(initial_value.size);
+  const Symbol source = locate(initial_value.name, device);
+  if (Transfer copy = plan_copy(twin.initial_value.data(), source.start, source.bytes, hipMemcpyDefault); copy.work) {
+    const std::unique_ptr<device::Queue> queue = device.backend().make_queue(0);
+    queue->submit(std::move(*copy.work));
+    queue->synchronize();
+  }
+  managed_.emplace_back(pointer.name, ManagedVariable::make(&twin.pointer, twin.initial_value.data(), source.bytes, 1));
+  module(device).set_pointer(pointer, managed_.back().second->share());
+}
+
 void Program::add_kernel(const void* stub, const char* name) {
   kernels_.push_back(std::make_shared<Kernel>(shared_from_this(), name, stub));
   keys_.push_back(stub);
@@ -100,6 +132,8 @@ hipFunction_t Program::entry(const char* name) {
     const auto found =
         std::ranges::find_if(kernels_, [&](const KernelRef& k) { return std::strcmp(k->name_, name) == 0; });
     if (found == kernels_.end()) {
+      require(!unloaded_, hipErrorInvalidHandle);
+      require(!image_ || find_named(image_->kernels, image_->kernel_count, name), hipErrorNotFound);
       entry_names_.push_back(std::make_unique<std::string>(name));
       kernels_.push_back(std::make_shared<Kernel>(shared_from_this(), entry_names_.back()->c_str()));
       kernel = kernels_.back();
@@ -157,15 +191,15 @@ const image::Variable* Program::variable(const char* name) const {
   return find_named(image_->variables, image_->variable_count, name);
 }
 
-Symbol Program::locate(const char* name, Device& device) {
+Symbol Program::locate(const char* name, Device& device, hipError_t if_absent) {
   const std::lock_guard lock(mutex_);
   device::Module& loaded = module(device);
   for (const auto& [managed_name, managed] : managed_) {
-    if (managed_name == name) return {managed->share(), managed->bytes()};
+    if (std::strcmp(managed_name, name) == 0) return {managed->share(), managed->bytes()};
   }
 
-  const image::Variable* found = variable(name);
-  require(found != nullptr, hipErrorInvalidSymbol);
+  const image::Variable* found = image_ ? variable(name) : nullptr;
+  require(found != nullptr, if_absent);
   const Symbol symbol{static_cast<std::byte*>(loaded.address(*found)), found->size};
   if (std::ranges::find(tracked_, symbol.start) == tracked_.end()) {
     Allocation allocation{Allocation::Kind::internal, &device, symbol.start, symbol.bytes};

@@ -1,12 +1,15 @@
-// The code that a process holds: the images that its objects register as they load, and the PTX of Rukh's libraries.
-// Registering is cheap and never starts the runtime. A program reaches a device when one of its names is first used.
+// The code that a process holds: the images that its objects register as they load, the code objects that it loads
+// itself, and the PTX of Rukh's libraries. Registering is cheap and never starts the runtime. A registered program
+// reaches a device when one of its names is first used.
 #pragma once
 
+#include <list>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
 
+#include "runtime/code_object.hpp"
 #include "runtime/handles.hpp"
 #include "runtime/managed_variable.hpp"
 #include "runtime/runtime.hpp"
@@ -63,13 +66,21 @@ class Program : public std::enable_shared_from_this<Program> {
   /// From PTX, which is loaded on the device at once.
   Program(Device& device, const char* ptx);
 
+  /// From a code object, which has no say in the architecture that is reported. Use `load`.
+  explicit Program(std::unique_ptr<CodeObject> code);
+
+  /// Loads the code on the device at once, and gives its __managed__ variables their storage.
+  static std::shared_ptr<Program> load(std::unique_ptr<CodeObject> code, Device& device);
+
   void add_kernel(const void* stub, const char* name);
   void add_variable(const void* shadow, const char* name);
   void add_managed_variable(void** pointer, void* initial_value, const char* name, std::size_t bytes,
                             std::size_t alignment);
 
-  /// An entry of hand-built PTX.
+  /// A kernel of a code object or of hand-built PTX.
   hipFunction_t entry(const char* name);
+
+  Symbol locate(const char* name, Device& device, hipError_t if_absent = hipErrorInvalidSymbol);
 
   static hipFunction_t handle_of(const KernelRef& kernel);
 
@@ -78,13 +89,20 @@ class Program : public std::enable_shared_from_this<Program> {
 
  private:
   friend class Kernel;
-  friend Symbol find_symbol(const void* symbol, Device& device);
+
+  /// What the host code would hold for a __managed__ variable, if a code object had any.
+  struct ManagedTwin {
+    void* pointer = nullptr;
+    std::vector<std::byte> initial_value;
+  };
 
   device::Module& module(Device& device);
   void check_image() const;
   [[nodiscard]] const image::Variable* variable(const char* name) const;
-  Symbol locate(const char* name, Device& device);
+  void adopt_managed_variable(const image::Variable& pointer, const image::Variable& initial_value, Device& device);
 
+  std::unique_ptr<CodeObject> code_;
+  std::list<ManagedTwin> twins_;
   const image::Image* image_ = nullptr;
   std::mutex mutex_;
   std::atomic<bool> unloaded_ = false;

@@ -13,7 +13,7 @@ function(rukh_bitcode_objects name)
 endfunction()
 
 rukh_bitcode_objects(rukh_device_bitcode
-  SOURCES integers.cpp math.cpp side_stack.cpp threads.cpp waves.cpp
+  SOURCES integers.cpp math.cpp rounding.cpp side_stack.cpp threads.cpp waves.cpp
   FLAGS --target=amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib -ffp-contract=on)
 rukh_bitcode_objects(rukh_nvptx_bitcode
   SOURCES nvptx.cpp

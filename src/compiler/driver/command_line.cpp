@@ -22,6 +22,9 @@ Compiles HIP for x86-64 CPUs and NVIDIA GPUs. It takes Clang's flags, and these:
   --rukh-isa=v2,v3,v4       the x86-64 levels to embed (default: this machine's)
   --rukh-lanes              run threads one by one on the CPU, as -O0 does
   -Rpass-missed=rukh        name the lines that did not become plain vector code
+  --genco                   write a code object, for hipModuleLoad
+  -fgpu-rdc                 let device code use the functions and variables of other files
+  --emit-static-lib         link the device code, and write an archive for any linker
   --offload-device-only -S  write the CPU's assembly, or PTX with --rukh-devices=nvidia
 )";
 
@@ -85,9 +88,8 @@ constexpr StringLiteral kHostExtensions[] = {".c", ".s", ".S", ".i", ".ii", ".ll
 
 // They concern an AMD tool chain, which Rukh has no use for.
 constexpr StringLiteral kIgnoredPrefixes[] = {
-    "--rocm-path=",           "--hip-path=",  "--rocm-device-lib-path=", "--hip-link",
-    "--hip-device-lib-path=", "-fno-gpu-rdc", "--offload-compress"};
-constexpr StringLiteral kUnsupported[] = {"-fgpu-rdc", "--genco", "--rukh-check"};
+    "--rocm-path=",           "--hip-path=",       "--rocm-device-lib-path=", "--hip-link",
+    "--hip-device-lib-path=", "--offload-compress"};
 
 unsigned native_isa() {
   if (__builtin_cpu_supports("x86-64-v4")) return image::kIsaV4;
@@ -127,7 +129,7 @@ class Reader {
         continue;
       }
       Words flag{word.str()};
-      if (is_contained(kTakesValue, word)) {
+      if (takes_value(word)) {
         if (++i == words.size()) throw Failure("'" + word.str() + "' needs a value");
         flag.push_back(words[i]);
       }
@@ -147,8 +149,8 @@ class Reader {
     if (target.isas == 0 && !target.nvidia) {
       throw Failure("waves of 64 run on the CPU only; add cpu to --rukh-devices, or use --offload-arch=gfx1030");
     }
-    if (line_.device_only && line_.stop > Stop::assembly) {
-      throw Failure("--offload-device-only needs -S or -E; code objects are not supported");
+    if (line_.device_only && line_.stop == Stop::linked) {  // bitcode is then the device's, and ready to link
+      erase_if(line_.sources, [](const Source& source) { return StringRef(source.path).ends_with(".bc"); });
     }
     if (line_.output && line_.stop != Stop::linked && line_.sources.size() > 1) {
       throw Failure("cannot specify -o when generating several output files");
@@ -179,7 +181,6 @@ class Reader {
     const auto value_of = [&](StringRef name) {
       return flag.size() > 1 ? flag[1] : word.drop_front(name.size()).str();
     };
-    if (is_contained(kUnsupported, word)) throw Failure("'" + word.str() + "' is not supported");
     if (word.starts_with("-o") && !word.starts_with("-obj")) {
       line_.output = value_of("-o");
     } else if (word.starts_with("-x")) {
@@ -220,11 +221,17 @@ class Reader {
       target.lanes = true;
     } else if (word == "--rukh-library") {
       target.library = true;
+    } else if (word.consume_front("--rukh-name-list=")) {
+      line_.device.name_list = word;
+    } else if (word == "-fgpu-rdc" || word == "-fno-gpu-rdc") {
+      line_.relocatable = word == "-fgpu-rdc";
+    } else if (word == "--emit-static-lib") {
+      line_.static_library = true;
     } else if (word.starts_with("--rukh-")) {
       throw Failure("unknown flag '" + word.str() + "'; see hipcc --help");
     } else if (word == "-mwavefrontsize64" || word == "-mno-wavefrontsize64") {
       wide_waves_ = word == "-mwavefrontsize64";
-    } else if (word == "--offload-device-only" || word == "--cuda-device-only") {
+    } else if (word == "--offload-device-only" || word == "--cuda-device-only" || word == "--genco") {
       line_.device_only = true;
     } else if (word == "--offload-host-only" || word == "--cuda-host-only") {
       line_.host_only = true;
@@ -265,6 +272,8 @@ class Reader {
 };
 
 }  // namespace
+
+bool takes_value(std::string_view flag) { return is_contained(kTakesValue, StringRef(flag)); }
 
 CommandLine read_command_line(const std::vector<const char*>& arguments) {
   Reader reader;

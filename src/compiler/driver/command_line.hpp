@@ -36,6 +36,8 @@ struct CommandLine {
   std::optional<std::string> dependency_file;
   Words link;  ///< all flags and inputs, in order
   compiler::DeviceJob device;
+  bool relocatable = false;  ///< -fgpu-rdc
+  bool static_library = false;
   bool device_only = false;
   bool host_only = false;
   bool verbose = false;
@@ -45,6 +47,14 @@ struct CommandLine {
 
 /// Expands response files, and adds the words of HIPCC_COMPILE_FLAGS_APPEND and HIPCC_LINK_FLAGS_APPEND.
 CommandLine read_command_line(const std::vector<const char*>& arguments);
+
+/// Whether the next word is this flag's value.
+bool takes_value(std::string_view flag);
+
+inline Words operator+(Words words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
 
 extern const char* const kHelp;
 

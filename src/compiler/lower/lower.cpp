@@ -25,8 +25,7 @@ void report_undefined_symbols(Module& module) {
   for (GlobalValue& value : module.global_values()) {
     if (!value.isDeclaration() || value.use_empty() || may_stay_undefined(value)) continue;
     const std::string message = "'" + source_name(value) +
-                                "' is used in device code but not defined in this file; Rukh does not link device "
-                                "code across files";
+                                "' is used in device code but not defined; with -fgpu-rdc, another file may define it";
     if (const Instruction* use = first_use(value)) {
       report_error(*use, message);
     } else {

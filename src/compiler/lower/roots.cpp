@@ -1,7 +1,7 @@
-// keep_what_kernels_need: makes the translation unit a closed world.
+// keep_what_kernels_need: makes the module a closed world.
 //
 // Clang gives device symbols the names that the host pass gives their twins, and keeps every __device__ function in
-// case another file calls it. None can, so all but the kernels and the variables that the host registers become
+// case another file calls it. None can by now, so all but the kernels and the variables that the host registers become
 // internal, and what is then dead is dropped before it can cause an error. Variadic functions become ordinary ones.
 
 #include <llvm/Transforms/Utils/ModuleUtils.h>

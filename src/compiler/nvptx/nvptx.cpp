@@ -149,6 +149,7 @@ void compile_for_nvidia(Module& module, const Target& target, Interface& interfa
   const Machine machine("nvptx64-nvidia-cuda", "sm_75", "+ptx80", target.opt_level);
   StripDebugInfo(module);
   machine.adopt(module);
+  adapt_printf_formats(module);
   pack_printf_arguments(module, PrintfLayout::natural);
   link_primitives(module, target);
   form_ptx_kernels(module);

@@ -11,6 +11,9 @@ void compile_for_nvidia(Module& module, const Target& target, Interface& interfa
 
 // Its passes.
 
+/// Rewrites constant formats, and their arguments, into what NVIDIA's printf understands.
+void adapt_printf_formats(Module& module);
+
 /// Gives kernels NVPTX's calling convention, and arguments by value.
 void form_ptx_kernels(Module& module);
 

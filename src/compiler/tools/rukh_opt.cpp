@@ -89,6 +89,7 @@ std::map<std::string, Step> passes() {
       {"lower-builtins", [](Module& module) { lower_builtins(module, *open_library(module, target(), "device")); }},
       {"make-calls-direct", [](Module& module) { make_calls_direct(module, target()); }},
       {"pack-printf-arguments", [](Module& module) { pack_printf_arguments(module, PrintfLayout::words); }},
+      {"adapt-printf-formats", adapt_printf_formats},
       {"form-ptx-kernels", form_ptx_kernels},
       {"place-ptx-variables", place_for_ptx},
       {"use-ptx-semantics", use_ptx_semantics},

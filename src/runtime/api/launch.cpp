@@ -214,22 +214,6 @@ hipError_t hipGetFuncBySymbol(hipFunction_t* function, const void* stub) {
   return api_call([&] { deref(function) = Program::handle_of(find_kernel(stub)); });
 }
 
-hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name) {
-  return api_call([&] {
-    const auto program = Modules::get(module, hipErrorInvalidHandle);
-    require(function && name && *name);
-    *function = program->entry(name);
-  });
-}
-
-hipError_t hipModuleUnload(hipModule_t module) {
-  return api_call([&] {
-    const auto program = Modules::remove(module);
-    require(program != nullptr, module ? hipErrorNotFound : hipErrorInvalidHandle);
-    program->unload();
-  });
-}
-
 const char* hipKernelNameRef(hipFunction_t function) {
   const KernelRef kernel = Functions::find(function);
   return kernel ? kernel->name() : nullptr;

@@ -1,0 +1,36 @@
+// One run of the prefix's hipcc, as a child process and in a folder of its own. A crash there is only an error here.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace rukh::rtc {
+
+using Words = std::vector<std::string>;
+
+/// Nothing if the file cannot be read.
+std::optional<std::string> read_file(const std::filesystem::path& path);
+
+/// Its members throw std::system_error where the system fails them.
+class Job {
+ public:
+  Job();
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  ~Job();
+
+  [[nodiscard]] std::filesystem::path path(const std::filesystem::path& name) const { return folder_ / name; }
+
+  /// Returns the file's path.
+  std::string write(const std::filesystem::path& name, std::string_view bytes) const;
+
+  /// Returns what hipcc made, if it succeeded, and sets `log` to what it said.
+  std::optional<std::string> run(Words arguments, std::string& log) const;
+
+ private:
+  std::filesystem::path folder_;
+};
+
+}  // namespace rukh::rtc

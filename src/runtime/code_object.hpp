@@ -1,0 +1,38 @@
+// Checks a code object and maps it into the process. None of its bytes is trusted until its checksums agree.
+#pragma once
+
+#include <cstddef>
+
+#include "image/image.hpp"
+
+namespace rukh::runtime {
+
+class CodeObject {
+ public:
+  struct File {
+    const char* path;
+  };
+
+  explicit CodeObject(File file);
+
+  /// The caller's bytes are not needed afterwards.
+  explicit CodeObject(const void* memory);
+
+  CodeObject(const CodeObject&) = delete;
+  CodeObject& operator=(const CodeObject&) = delete;
+  ~CodeObject();
+
+  [[nodiscard]] const image::Image& image() const { return *image_; }
+
+ private:
+  CodeObject() = default;
+
+  void load(const char* bytes, std::size_t most);
+
+  /// Stays open while the library is loaded. Otherwise the next one could get its name, and dlopen would return this.
+  int copy_ = -1;
+  void* library_ = nullptr;
+  const image::Image* image_ = nullptr;
+};
+
+}  // namespace rukh::runtime

@@ -1,0 +1,11 @@
+# Code objects and hipRTC. Only the second needs the compiler where the tests run.
+set(code ${PROJECT_BINARY_DIR}/tests/module.hipfb)
+add_custom_command(OUTPUT ${code}
+  COMMAND hipcc --genco ${RUKH_WARNINGS} -MD -MF ${code}.d ${CMAKE_CURRENT_SOURCE_DIR}/module.hip -o ${code}
+  DEPENDS module.hip hipcc rukh_headers
+  DEPFILE ${code}.d
+  VERBATIM)
+
+rukh_test(module_test code_object_test.cpp rtc_test.cpp ${code})
+target_link_libraries(module_test PRIVATE hiprtc amdhip64)
+target_compile_options(module_test PRIVATE -O0)

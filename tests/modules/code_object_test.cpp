@@ -1,0 +1,121 @@
+// Loading code objects, sound and damaged.
+#include <sys/mman.h>
+
+#include <filesystem>
+#include <fstream>
+#include <random>
+
+#include "modules/module.hpp"
+
+namespace {
+
+namespace fs = std::filesystem;
+using Ints = std::vector<int>;
+
+fs::path code_path() { return fs::read_symlink("/proc/self/exe").parent_path() / "module.hipfb"; }
+std::string code() { return (std::ostringstream() << std::ifstream(code_path()).rdbuf()).str(); }
+
+hipError_t load_as_file(const std::string& bytes) {
+  const fs::path path = fs::temp_directory_path() / ("damaged-" + std::to_string(getpid()));
+  std::ofstream(path) << bytes;
+  hipModule_t module = nullptr;
+  const hipError_t status = hipModuleLoad(&module, path.c_str());
+  fs::remove(path);
+  return status;
+}
+
+TEST(CodeObject, EachLoadHasItsOwnVariables) {
+  const Module first(code().data()), second(code().data());
+  const int three = 3;
+  ASSERT_OK(hipMemcpy(second.global("factor", 1), &three, sizeof three, hipMemcpyDefault));
+  EXPECT_EQ(first.run("look_up", {1, 2, 3}), (Ints{61, 42, 23}));
+  EXPECT_EQ(second.run("look_up", {1, 2, 3}), (Ints{91, 62, 33}));
+  EXPECT_EQ(read(first.global("table", 3), 3), (Ints{10, 20, 30}));
+
+  *second.global("launches", 1) += 50;
+  second.run("look_up", {0, 0, 0});
+  EXPECT_EQ(*first.global("launches", 1), 101);
+  EXPECT_EQ(*second.global("launches", 1), 152);
+}
+
+TEST(CodeObject, BadArgumentsGetAStatus) {
+  hipModule_t module = nullptr;
+  hipFunction_t function = nullptr;
+  std::size_t bytes = 0;
+  EXPECT_EQ(hipModuleLoad(nullptr, code_path().c_str()), hipErrorInvalidValue);
+  EXPECT_EQ(hipModuleLoad(&module, ""), hipErrorInvalidValue);
+  EXPECT_EQ(hipModuleLoad(&module, "no such file"), hipErrorFileNotFound);
+  EXPECT_EQ(hipModuleLoad(&module, "."), hipErrorInvalidImage);
+  EXPECT_EQ(hipModuleLoadData(&module, nullptr), hipErrorInvalidValue);
+  EXPECT_EQ(hipModuleLoadDataEx(&module, "", 0, nullptr, nullptr), hipErrorInvalidImage);
+
+  ASSERT_OK(hipModuleLoad(&module, code_path().c_str()));
+  EXPECT_EQ(hipModuleGetFunction(&function, module, "table"), hipErrorNotFound);
+  EXPECT_EQ(hipModuleGetGlobal(nullptr, &bytes, module, "look_up"), hipErrorNotFound);
+  EXPECT_EQ(hipModuleGetGlobal(nullptr, nullptr, module, "table"), hipErrorInvalidValue);
+  ASSERT_OK(hipModuleGetFunction(&function, module, "look_up"));
+  ASSERT_OK(hipModuleUnload(module));
+  void* arguments[] = {&bytes};
+  EXPECT_EQ(hipModuleLaunchKernel(function, 1, 1, 1, 3, 1, 1, 0, nullptr, arguments, nullptr), hipErrorInvalidHandle);
+  EXPECT_EQ(hipModuleGetGlobal(nullptr, &bytes, module, "table"), hipErrorInvalidHandle);
+  EXPECT_EQ(hipModuleUnload(module), hipErrorNotFound);
+}
+
+TEST(CodeObject, DamageIsFoundBeforeAnythingRuns) {
+  const std::string sound = code();
+  std::mt19937 random(1);
+  testing::internal::CaptureStderr();
+  for (std::size_t round = 0; round < 300; ++round) {
+    const std::size_t at = round < 100 ? round : random() % sound.size();
+    std::string flipped = sound;
+    flipped[at] = static_cast<char>(flipped[at] ^ 1 << random() % 8);
+    hipModule_t module = nullptr;
+    EXPECT_EQ(hipModuleLoadData(&module, flipped.data()), hipErrorInvalidImage) << at;
+    EXPECT_EQ(load_as_file(sound.substr(0, at)), hipErrorInvalidImage) << at;
+  }
+  EXPECT_NE(testing::internal::GetCapturedStderr().find("truncated or corrupt"), std::string::npos);
+}
+
+TEST(CodeObject, MemoryThatEndsTooSoonIsNoFault) {
+  constexpr std::size_t kPage = 4096;
+  auto* pages =
+      static_cast<char*>(mmap(nullptr, 2 * kPage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  ASSERT_EQ(mprotect(pages + kPage, kPage, PROT_NONE), 0);
+  for (const std::size_t kept : {8, 39, 40, 3000}) {
+    code().copy(pages + kPage - kept, kept);
+    hipModule_t module = nullptr;
+    EXPECT_EQ(hipModuleLoadData(&module, pages + kPage - kept), hipErrorInvalidImage);
+  }
+  munmap(pages, 2 * kPage);
+}
+
+TEST(CodeObject, OneForAmdIsNamedAsSuch) {
+  const std::string elf = std::string("\177ELF\2\1\1@") + std::string(10, '\0') + '\340' + std::string(45, '\0');
+  for (const std::string& bytes : {elf, std::string("__CLANG_OFFLOAD_BUNDLE__"), std::string("CCOB")}) {
+    testing::internal::CaptureStderr();
+    EXPECT_EQ(load_as_file(bytes), hipErrorNoBinaryForGpu);
+    EXPECT_NE(testing::internal::GetCapturedStderr().find("Rebuild it with Rukh"), std::string::npos);
+  }
+}
+
+TEST(CodeObject, LoadsLeaveNothingBehind) {
+  const auto count = [](const char* folder) { return std::distance(fs::directory_iterator(folder), {}); };
+  const auto resident_pages = [] {
+    long size = 0;
+    long resident = 0;
+    std::ifstream("/proc/self/statm") >> size >> resident;
+    return resident;
+  };
+  const std::string bytes = code();
+  const auto use = [&](int times) {
+    while (times-- > 0) ASSERT_EQ(Module(bytes.data()).run("look_up", {0, 0, 0}), (Ints{60, 40, 20}));
+  };
+  use(100);
+  const auto descriptors = count("/proc/self/fd");
+  const long pages = resident_pages();
+  use(1000);
+  EXPECT_EQ(count("/proc/self/fd"), descriptors);
+  EXPECT_LT(resident_pages() - pages, 250);
+}
+
+}  // namespace
