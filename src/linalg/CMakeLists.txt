@@ -22,7 +22,7 @@ find_package(fmt REQUIRED)
 
 # rukh_linalg_core(<target> <device of its kernels> <primitives>...)
 function(rukh_linalg_core target device)
-  add_library(${target} SHARED core/call.cpp core/handle.cpp core/log.cpp gemv/cpu.cpp)
+  add_library(${target} SHARED core/call.cpp core/handle.cpp core/log.cpp)
   rukh_hip_sources(${target}
     SOURCES core/numerics.hip gemv/gpu.hip routines/extensions.hip routines/level1.hip routines/level2.hip
             routines/level3.hip routines/lu.hip
@@ -35,6 +35,7 @@ function(rukh_linalg_core target device)
 endfunction()
 
 rukh_linalg_core(rukh_linalg nvidia rukh_linalg_cpu rukh_linalg_nvidia)
+target_sources(rukh_linalg PRIVATE gemv/cpu.cpp)
 rukh_ship(rukh_linalg)
 
 # For tests on a machine without a GPU: a stand-in for the core that runs the GPU's path on the CPU device.
