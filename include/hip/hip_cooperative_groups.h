@@ -1,12 +1,14 @@
-/* Cooperative groups: the grid, the block, and tiles or any other set of lanes within a wave. */
+/* Cooperative groups: several grids, the grid, the block, and tiles or any other set of lanes within a wave. */
 #ifndef HIP_HIP_COOPERATIVE_GROUPS_H
 #define HIP_HIP_COOPERATIVE_GROUPS_H
 
+#include <hip/amd_detail/multi_grid_layout.h>
 #include <hip/hip_runtime.h>
 
 #if defined(__clang__) && defined(__HIP__)
 
 extern "C" __device__ __attribute__((convergent)) void __ockl_grid_sync();
+extern "C" __device__ __attribute__((const)) const __hip_multi_grid* __hip_this_multi_grid();
 
 namespace cooperative_groups {
 
@@ -20,7 +22,9 @@ class thread_group {
   __HIP_DEVICE_FN unsigned thread_rank() const { return rank_; }
   __HIP_DEVICE_FN bool is_valid() const { return rank_ < size_; }
   __HIP_DEVICE_FN void sync() const {
-    if (scope_ == Scope::kGrid) {
+    if (scope_ == Scope::kGrids) {
+      sync_grids();
+    } else if (scope_ == Scope::kGrid) {
       __ockl_grid_sync();
     } else if (scope_ == Scope::kBlock) {
       __syncthreads();
@@ -30,7 +34,7 @@ class thread_group {
   }
 
  protected:
-  enum class Scope { kGrid, kBlock, kWave };
+  enum class Scope { kGrid, kBlock, kWave, kGrids };
 
   __HIP_DEVICE_FN thread_group(Scope scope, unsigned size, unsigned rank, lane_mask lanes)
       : scope_(scope), size_(size), rank_(rank), lanes_(lanes) {}
@@ -38,6 +42,16 @@ class thread_group {
   static __HIP_DEVICE_FN unsigned block_size() { return blockDim.x * blockDim.y * blockDim.z; }
   static __HIP_DEVICE_FN unsigned rank_in_block() {
     return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+  }
+  /* One thread of each grid takes a ticket, and waits until its round is complete. */
+  static __HIP_DEVICE_FN void sync_grids() {
+    __ockl_grid_sync();
+    const __hip_multi_grid* all = __hip_this_multi_grid();
+    if (all && rank_in_block() + blockIdx.x + blockIdx.y + blockIdx.z == 0) {
+      const unsigned long long round = __atomic_fetch_add(all->arrivals, 1, __ATOMIC_ACQ_REL) / all->grids;
+      while (__atomic_load_n(all->arrivals, __ATOMIC_ACQUIRE) < (round + 1) * all->grids) __builtin_amdgcn_s_sleep(1);
+    }
+    __ockl_grid_sync();
   }
   static __HIP_DEVICE_FN void sync_lanes() {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
@@ -67,6 +81,23 @@ class grid_group : public thread_group {
                      0) {}
   static __HIP_DEVICE_FN void sync() { __ockl_grid_sync(); }
   static __HIP_DEVICE_FN dim3 group_dim() { return gridDim; }
+};
+
+/* The grids of hipLaunchCooperativeKernelMultiDevice. Any other launch has one. */
+class multi_grid_group : public thread_group {
+ public:
+  __HIP_DEVICE_FN multi_grid_group() : thread_group(grid_group()) {
+    scope_ = Scope::kGrids;
+    if (const __hip_multi_grid* all = __hip_this_multi_grid()) {
+      size_ = all->threads;
+      rank_ += all->threads_before;
+    }
+  }
+  static __HIP_DEVICE_FN unsigned num_grids() { return __hip_this_multi_grid() ? __hip_this_multi_grid()->grids : 1; }
+  static __HIP_DEVICE_FN unsigned grid_rank() {
+    return __hip_this_multi_grid() ? __hip_this_multi_grid()->grid_rank : 0;
+  }
+  static __HIP_DEVICE_FN void sync() { sync_grids(); }
 };
 
 class thread_block : public thread_group {
@@ -197,6 +228,7 @@ class thread_block_tile : public thread_block_tile<Size, void> {
   using thread_block_tile<Size, void>::thread_block_tile;
 };
 
+__HIP_DEVICE_FN multi_grid_group this_multi_grid() { return {}; }
 __HIP_DEVICE_FN grid_group this_grid() { return {}; }
 __HIP_DEVICE_FN thread_block this_thread_block() { return {}; }
 __HIP_DEVICE_FN coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }

@@ -20,16 +20,6 @@ __RUKH_END_API
 
 #ifdef __cplusplus
 
-namespace __rukh {
-
-/// Keeps T out of deduction, so that arguments convert to the kernel's parameter types.
-template <class T>
-struct Parameter {
-  using type = T;
-};
-
-}  // namespace __rukh
-
 template <class... Parameters>
 inline void hipExtLaunchKernelGGL(void (*kernel)(Parameters...), const dim3& grid, const dim3& block,
                                   uint32_t shared_bytes, hipStream_t stream, hipEvent_t start, hipEvent_t stop,

@@ -26,6 +26,8 @@
 #include <hip/amd_detail/coordinates.h>
 #include <hip/amd_detail/device_libc.h>
 #include <hip/amd_detail/integer_intrinsics.h>
+#include <hip/amd_detail/surface_functions.h>
+#include <hip/amd_detail/texture_functions.h>
 #include <hip/amd_detail/wave.h>
 #include <hip/amd_detail/wave_sync.h>
 #endif

@@ -12,6 +12,7 @@
 #include <hip/api/interop.h>
 #include <hip/api/ipc.h>
 #include <hip/api/launch.h>
+#include <hip/api/library.h>
 #include <hip/api/memory.h>
 #include <hip/api/module.h>
 #include <hip/api/overloads.h>

@@ -65,3 +65,28 @@ typedef struct hipTextureDesc {
   float minMipmapLevelClamp;
   float maxMipmapLevelClamp;
 } hipTextureDesc;
+
+#ifdef __cplusplus
+
+#if defined(__clang__) && defined(__HIP__)
+#define __HIP_TEXTURE_ATTRIB __attribute__((device_builtin_texture_type))
+#else
+#define __HIP_TEXTURE_ATTRIB
+#endif
+
+/// A texture reference: a global variable that the host sets and binds, and that kernels name.
+template <class T, int Kind = hipTextureType1D, hipTextureReadMode Mode = hipReadModeElementType>
+struct __HIP_TEXTURE_ATTRIB texture : textureReference {
+  texture(int normalised = 0, hipTextureFilterMode filter = hipFilterModePoint,
+          hipTextureAddressMode address = hipAddressModeClamp,
+          hipChannelFormatDesc channels = hipCreateChannelDesc<T>())
+      : textureReference() {
+    normalized = normalised;
+    readMode = Mode;
+    filterMode = filter;
+    addressMode[0] = addressMode[1] = addressMode[2] = address;
+    channelDesc = channels;
+  }
+};
+
+#endif

@@ -23,6 +23,9 @@ struct Launch {
   bool cooperative;
   std::span<const std::byte> arguments;  ///< packed; the queue has its own copy once `submit` returns
 
+  // The CPU only.
+  void* multi_grid = nullptr;  ///< for a launch on several devices
+
   // NVIDIA only, for hand-built PTX.
   std::uint32_t cluster = 1;  ///< blocks in a cluster, along x
   bool overlap = false;       ///< it may start before the kernel ahead of it ends, and waits for that itself

@@ -61,6 +61,9 @@ struct Context {
 
   /// Waits for all blocks of a cooperative launch. Called once per block.
   void (*grid_barrier)(Context*);
+
+  /// The __hip_multi_grid of a cooperative launch on several devices, or null. Read it only if `size` covers it.
+  void* multi_grid;
 };
 
 /// The calling stack of `run` has at least this much room, whichever thread calls it.

@@ -11,9 +11,12 @@ add_library(amdhip64 SHARED
   program.cpp
   properties.cpp
   runtime.cpp
+  shared_event.cpp
   stream.cpp
+  texture.cpp
   transfer.cpp
   virtual_memory.cpp
+  api/array.cpp
   api/compiler.cpp
   api/context.cpp
   api/copy.cpp
@@ -21,13 +24,20 @@ add_library(amdhip64 SHARED
   api/error.cpp
   api/graph.cpp
   api/graph_node.cpp
+  api/interop.cpp
+  api/ipc.cpp
   api/launch.cpp
+  api/library.cpp
   api/managed.cpp
   api/memory.cpp
   api/module.cpp
+  api/multi_device.cpp
   api/per_thread.cpp
   api/pool.cpp
   api/stream.cpp
+  api/texture.cpp
+  api/texture_reference.cpp
+  api/tools.cpp
   api/virtual_memory.cpp
   graph/action.cpp
   graph/capture.cpp

@@ -1,4 +1,4 @@
-// Arrays: dense boxes of elements in device memory.
+// Arrays: dense boxes of elements in device memory, alone or as the levels of a mipmap.
 #pragma once
 
 #include <hip/api/array.h>
@@ -12,6 +12,16 @@ namespace rukh::runtime {
 inline constexpr int kMostArraySide = 16384;
 inline constexpr int kMostArrayDepth = 8192;
 
+/// An element's format in the driver's terms. Each function refuses one that no array can have.
+struct Element {
+  static Element of(const hipChannelFormatDesc& channels);
+  [[nodiscard]] hipChannelFormatDesc channels() const;
+  [[nodiscard]] std::size_t bytes() const { return channels().x / 8 * count; }
+
+  hipArray_Format format;
+  unsigned count;
+};
+
 class Array {
  public:
   Array(Device& device, const HIP_ARRAY3D_DESCRIPTOR& descriptor);
@@ -21,7 +31,9 @@ class Array {
 
   [[nodiscard]] Device& device() const { return device_; }
   [[nodiscard]] const HIP_ARRAY3D_DESCRIPTOR& descriptor() const { return descriptor_; }
-  [[nodiscard]] hipChannelFormatDesc channels() const;
+  [[nodiscard]] hipChannelFormatDesc channels() const {
+    return Element{descriptor_.Format, descriptor_.NumChannels}.channels();
+  }
   [[nodiscard]] std::size_t element_bytes() const { return box_.width / descriptor_.Width; }
   [[nodiscard]] const device::Box& box() const { return box_; }
 
@@ -37,7 +49,28 @@ class Array {
   std::byte* data_;
 };
 
+/// Programs may read its members, so its handle is its address.
+class Mipmap : public hipMipmappedArray {
+ public:
+  /// It has at least one level, and none after the first that is a single element.
+  Mipmap(Device& device, HIP_ARRAY3D_DESCRIPTOR descriptor, unsigned levels);
+  Mipmap(const Mipmap&) = delete;
+  Mipmap& operator=(const Mipmap&) = delete;
+  ~Mipmap();
+
+  [[nodiscard]] const std::vector<std::shared_ptr<Array>>& levels() const { return levels_; }
+
+  /// It lasts as long as the mipmap. The program may free it earlier, which leaves the level as it is.
+  hipArray_t handle_of(unsigned level);
+
+ private:
+  std::vector<std::shared_ptr<Array>> levels_;
+  std::mutex mutex_;
+  std::vector<hipArray_t> handles_;
+};
+
 using Arrays = Handles<hipArray_t, Array>;
+using Mipmaps = Handles<hipMipmappedArray_t, Mipmap>;
 
 HIP_ARRAY3D_DESCRIPTOR describe_array(const hipChannelFormatDesc& channels, hipExtent extent, unsigned flags);
 

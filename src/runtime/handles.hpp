@@ -1,5 +1,5 @@
 // The handles that a program holds. They are numbers that are never reused, so one that is stale, of another type or
-// made up is always recognised, and none is ever dereferenced.
+// made up is always recognised, and the runtime dereferences none.
 #pragma once
 
 #include <atomic>
@@ -30,9 +30,10 @@ inline std::uintptr_t fresh_handle() {
 template <class Handle, class Object>
 class Handles {
  public:
-  static Handle add(std::shared_ptr<Object> object) {
+  /// `address` is for the few types whose handle programs or kernels do dereference. It may be reused.
+  static Handle add(std::shared_ptr<Object> object, void* address = nullptr) {
     auto& table = immortal<Table>();
-    const auto handle = reinterpret_cast<Handle>(fresh_handle());
+    const auto handle = address ? static_cast<Handle>(address) : reinterpret_cast<Handle>(fresh_handle());
     const std::lock_guard lock(table.mutex);
     table.objects.emplace(handle, std::move(object));
     return handle;

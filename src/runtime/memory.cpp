@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -182,6 +183,14 @@ void unregister_host_memory(void* pointer) {
   const AllocationRef allocation = address_map().extract(pointer, is_registered);
   require(allocation != nullptr, hipErrorHostMemoryNotRegistered);
   wait_and_release(*allocation);
+}
+
+void write_at_once(Device& device, void* dst, const void* src, std::size_t bytes) {
+  if (device.is_cpu()) return void(std::memcpy(dst, src, bytes));
+  const std::unique_ptr<device::Queue> queue = device.backend().make_queue(0);
+  queue->submit(
+      device::Copy{{static_cast<std::byte*>(dst)}, {static_cast<std::byte*>(const_cast<void*>(src))}, {bytes}});
+  queue->synchronize();
 }
 
 std::size_t multiply(std::size_t a, std::size_t b, hipError_t overflow) {

@@ -39,7 +39,8 @@ struct Allocation {
   std::uint32_t id = 0;
   bool readable = true;
   bool writable = true;
-  bool synchronous = false;  ///< HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS
+  std::size_t exportable_bytes = 0;  ///< the size of its block, if it is from a pool that other processes may share
+  bool synchronous = false;          ///< HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS
 
   [[nodiscard]] bool on_host() const {
     return kind == Kind::pinned || kind == Kind::managed || kind == Kind::registered;
@@ -81,6 +82,9 @@ void free_all(Device& device);
 
 void register_host_memory(void* pointer, std::size_t bytes, unsigned flags);
 void unregister_host_memory(void* pointer);
+
+/// Copies from the host to device memory that no kernel is using, in no stream of the program's.
+void write_at_once(Device& device, void* dst, const void* src, std::size_t bytes);
 
 /// a * b and a + b, which throw `overflow` if they do.
 std::size_t multiply(std::size_t a, std::size_t b, hipError_t overflow = hipErrorInvalidValue);

@@ -25,6 +25,9 @@ class Observer {
   virtual void submitted(StreamId, const device::Work&) {}
   virtual void library_call(StreamId, const char* /*routine*/, std::span<const library::Operand>) {}
 
+  /// From hipProfilerStart and hipProfilerStop.
+  virtual void profiling(bool /*on*/) {}
+
   // Edges, the null stream's implicit ones included.
   virtual void marked(StreamId, MarkerId) {}
   virtual void followed(StreamId, MarkerId) {}

@@ -79,6 +79,8 @@ Pool::~Pool() {
 
 /// A spare block that is at most an eighth too large, or else a new one.
 std::pair<void*, std::size_t> Pool::take(std::size_t bytes, const Stream& stream) {
+  // NVIDIA's small allocations lie in managed memory, which cannot be exported.
+  if (exportable()) bytes = std::max(bytes, 8192UL);
   {
     const std::lock_guard lock(mutex_);
     for (auto spare = spare_.lower_bound(bytes); spare != spare_.end() && spare->first - bytes <= bytes / 8; ++spare) {
@@ -104,6 +106,7 @@ void* Pool::allocate(std::size_t bytes, Stream& stream) {
   const auto [start, size] = take(bytes, stream);
   usage.used.add(size);
   Allocation allocation{Allocation::Kind::device, &device_, static_cast<std::byte*>(start), bytes};
+  allocation.exportable_bytes = exportable() ? size : 0;
   allocation.release = [pool = shared_from_this(), start, size] {
     pool->keep(size, {start, 0, nullptr});
     pool->trim(pool->threshold);

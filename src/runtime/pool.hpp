@@ -48,6 +48,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
 
   [[nodiscard]] Device& device() const { return device_; }
   [[nodiscard]] const hipMemPoolProps& properties() const { return properties_; }
+  [[nodiscard]] bool exportable() const { return properties_.handleTypes != hipMemHandleTypeNone; }
 
   void* allocate(std::size_t bytes, Stream& stream);
   void trim(std::size_t keep_bytes);

@@ -145,6 +145,10 @@ hipFunction_t Program::entry(const char* name) {
   return handle_of(kernel);
 }
 
+std::span<const image::Kernel> Program::kernels() const {
+  return code_ ? std::span(image_->kernels, image_->kernel_count) : std::span<const image::Kernel>();
+}
+
 hipFunction_t Program::handle_of(const KernelRef& kernel) {
   const std::lock_guard lock(kernel->program_->mutex_);
   if (!kernel->handle_) kernel->handle_ = Functions::add(kernel);

@@ -32,6 +32,8 @@ class Kernel {
   [[nodiscard]] const char* name() const { return name_; }
   [[nodiscard]] const void* stub() const { return stub_; }
 
+  [[nodiscard]] Program& program() const { return *program_; }
+
   /// False once its program has been unloaded.
   [[nodiscard]] bool loaded() const;
 
@@ -80,12 +82,17 @@ class Program : public std::enable_shared_from_this<Program> {
   /// A kernel of a code object or of hand-built PTX.
   hipFunction_t entry(const char* name);
 
+  /// Those of a code object.
+  [[nodiscard]] std::span<const image::Kernel> kernels() const;
+
   Symbol locate(const char* name, Device& device, hipError_t if_absent = hipErrorInvalidSymbol);
 
   static hipFunction_t handle_of(const KernelRef& kernel);
 
   /// Waits for the devices and forgets all of the program's names.
   void unload();
+
+  hipModule_t handle = nullptr;  ///< if the program loaded it itself
 
  private:
   friend class Kernel;

@@ -1,12 +1,14 @@
 // Fills hipDeviceProp_t, and reads single attributes out of it.
 #include "runtime/properties.hpp"
 
+#include <hip/api/pool.h>
+
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/array.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/program.hpp"
+#include "runtime/texture.hpp"
 
 namespace rukh::runtime {
 namespace {
@@ -35,7 +37,10 @@ void set_array_limits(hipDeviceProp_t& p) {
   constexpr int kSide = kMostArraySide;
   constexpr int kDepth = kMostArrayDepth;
   p.maxTexture1D = p.maxTexture1DMipmap = p.maxSurface1D = kSide;
-  p.maxTexture1DLinear = 1 << 27;
+  p.maxTextureCubemap = p.maxSurfaceCubemap = kSide;
+  p.maxTexture1DLinear = kMostLinearTexels;
+  set(p.maxTextureCubemapLayered, {kSide, kDepth / 6 * 6});
+  set(p.maxSurfaceCubemapLayered, {kSide, kDepth / 6 * 6});
   set(p.maxTexture2D, {kSide, kSide});
   set(p.maxTexture2DMipmap, {kSide, kSide});
   set(p.maxTexture2DGather, {kSide, kSide});
@@ -195,7 +200,11 @@ hipDeviceProp_t properties_of(const Device& device) {
   p.concurrentKernels = p.deviceOverlap = p.asyncEngineCount = p.streamPrioritiesSupported = p.cooperativeLaunch = 1;
   p.unifiedAddressing = p.canMapHostMemory = p.hostRegisterSupported = p.canUseHostPointerForRegisteredMem = 1;
   p.managedMemory = p.concurrentManagedAccess = p.globalL1CacheSupported = p.localL1CacheSupported = 1;
-  p.memoryPoolsSupported = 1;
+  p.memoryPoolsSupported = p.ipcEventSupported = 1;
+  p.memoryPoolSupportedHandleTypes = hipMemHandleTypePosixFileDescriptor;
+  p.cooperativeMultiDeviceLaunch = device.is_cpu() || devices().size() == 1;
+  p.cooperativeMultiDeviceUnmatchedFunc = p.cooperativeMultiDeviceUnmatchedSharedMem = p.cooperativeMultiDeviceLaunch;
+  p.cooperativeMultiDeviceUnmatchedGridDim = p.cooperativeMultiDeviceUnmatchedBlockDim = p.cooperativeMultiDeviceLaunch;
   p.isLargeBar = p.hostNativeAtomicSupported = p.directManagedMemAccessFromHost = device.is_cpu();
   p.pageableMemoryAccess = p.pageableMemoryAccessUsesHostPageTables = device.is_cpu();
   return p;

@@ -9,12 +9,12 @@
 #include <string_view>
 #include <utility>
 
-#include "runtime/array.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/observer.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/program.hpp"
 #include "runtime/stream.hpp"
+#include "runtime/texture.hpp"
 
 namespace rukh::runtime {
 namespace {
@@ -120,6 +120,7 @@ void Device::synchronize() {
 void Device::reset() {
   synchronize();
   destroy_streams(*this);
+  destroy_textures(*this);
   destroy_arrays(*this);
   free_all(*this);
   Pool::trim_all(*this, true);

@@ -32,7 +32,7 @@ class Device {
   /// Waits for every stream. Pools then release what they no longer need.
   void synchronize();
 
-  /// Destroys the program's streams, arrays and allocations, and restores the settings.
+  /// Destroys the program's streams, textures, arrays and allocations, and restores the settings.
   void reset();
 
   [[nodiscard]] bool can_reach(const Device& peer) const;

@@ -6,6 +6,7 @@
 
 #include "runtime/graph/action.hpp"
 #include "runtime/observer.hpp"
+#include "runtime/shared_event.hpp"
 
 namespace rukh::runtime {
 namespace {
@@ -189,6 +190,7 @@ std::shared_ptr<device::Marker> Event::marker() {
 void Event::record(Stream& stream) {
   require(&stream.device() == &device_, hipErrorInvalidHandle);
   std::shared_ptr<const capture::Point> captured = stream.capturing() ? capture::mark(stream) : nullptr;
+  if (shared_ && !captured) shared_->record(stream);
   std::shared_ptr<device::Marker> marker = captured ? nullptr : stream.mark(timed());
   const std::lock_guard lock(mutex_);
   captured_.swap(captured);
@@ -200,7 +202,8 @@ void Event::hold(Stream& stream) {
   const auto captured = captured_;
   const auto latest = marker_;
   lock.unlock();
-  if (captured) capture::follow(stream, *captured);
+  if (captured) return capture::follow(stream, *captured);
+  if (shared_) shared_->hold(stream);
   if (!latest) return;
   if (!stream.capturing()) return stream.follow(*latest);
   // A graph cannot depend on work outside it, unless that is already complete.
@@ -209,16 +212,16 @@ void Event::hold(Stream& stream) {
 
 bool Event::reached() {
   const auto latest = marker();
-  if (latest && !latest->reached()) return false;
+  if ((latest && !latest->reached()) || (shared_ && !shared_->reached())) return false;
   if (latest && observer) observer->saw_marker(latest.get());
   return true;
 }
 
 void Event::synchronize() {
   const auto latest = marker();
-  if (!latest) return;
-  latest->wait();
-  if (observer) observer->saw_marker(latest.get());
+  if (latest) latest->wait();
+  if (shared_) shared_->synchronize();
+  if (latest && observer) observer->saw_marker(latest.get());
 }
 
 hipError_t Event::milliseconds_since(Event& start, float& milliseconds) {

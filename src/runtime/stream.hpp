@@ -20,6 +20,7 @@
 namespace rukh::runtime {
 
 class Kernel;
+class SharedEvent;
 
 class Stream {
  public:
@@ -48,8 +49,10 @@ class Stream {
   bool idle();
   void synchronize();
 
-  /// From hipExtStreamCreateWithCUMask. It is reported back, and restricts nothing.
+  // These are reported back, and change nothing.
   std::vector<std::uint32_t> multiprocessor_mask;
+  hipAccessPolicyWindow access_policy{};
+  hipSynchronizationPolicy waiting_policy = hipSyncPolicyAuto;
 
  private:
   friend class StreamSet;
@@ -116,7 +119,11 @@ device::Callback make_callback(std::function<void()> function);
 
 class Event {
  public:
-  Event(Device& device, unsigned flags) : device_(device), flags_(flags) {}
+  /// `shared` is for an event that other processes see.
+  Event(Device& device, unsigned flags, std::shared_ptr<SharedEvent> shared = nullptr)
+      : device_(device), flags_(flags), shared_(std::move(shared)) {}
+
+  [[nodiscard]] SharedEvent* shared() const { return shared_.get(); }
 
   void record(Stream& stream);
   void hold(Stream& stream);  ///< later work in the stream waits for the latest record
@@ -132,6 +139,7 @@ class Event {
 
   Device& device_;
   const unsigned flags_;
+  const std::shared_ptr<SharedEvent> shared_;
   std::mutex mutex_;
   std::shared_ptr<device::Marker> marker_;          ///< null until the first record
   std::shared_ptr<const capture::Point> captured_;  ///< instead, if the latest record was in a capture

@@ -79,6 +79,12 @@ std::byte* locate_symbol(const void* symbol, std::size_t bytes, std::size_t offs
   return found.start + offset;
 }
 
+void* word_at(void* pointer, std::size_t bytes) {
+  require(reinterpret_cast<std::uintptr_t>(pointer) % bytes == 0);
+  require_range(pointer, bytes);
+  return pointer;
+}
+
 }  // namespace
 
 Transfer plan_copy(Pitched dst, Pitched src, Box box, hipMemcpyKind kind) {
@@ -158,6 +164,16 @@ Transfer plan_fill(Pitched dst, Box box, std::uint32_t value, std::uint32_t elem
   require(allocation->writable);
   return {.work = device::Fill{dst, dst.dense(box) ? as_one_row(box) : box, value, element_bytes},
           .unseen = dst.start == allocation->start && !allocation->on_host() && !allocation->synchronous};
+}
+
+device::WaitValue plan_wait(void* word, std::uint32_t bytes, std::uint64_t value, unsigned condition,
+                            std::uint64_t mask) {
+  require(condition <= hipStreamWaitValueNor);
+  return {word_at(word, bytes), value, mask, bytes, static_cast<device::WaitValue::Condition>(condition)};
+}
+
+device::WriteValue plan_write(void* word, std::uint32_t bytes, std::uint64_t value) {
+  return {word_at(word, bytes), value, bytes};
 }
 
 Pitched rows_at(const void* start, std::size_t pitch, std::size_t width) {

@@ -31,6 +31,11 @@ Transfer plan_copy_from_symbol(void* dst, const void* symbol, std::size_t bytes,
 /// The box's width is in bytes.
 Transfer plan_fill(device::Pitched dst, device::Box box, std::uint32_t value, std::uint32_t element_bytes);
 
+/// For a word of 4 or 8 bytes.
+device::WaitValue plan_wait(void* word, std::uint32_t bytes, std::uint64_t value, unsigned condition,
+                            std::uint64_t mask);
+device::WriteValue plan_write(void* word, std::uint32_t bytes, std::uint64_t value);
+
 /// Memory with a pitch, of which rows of `width` bytes are used.
 device::Pitched rows_at(const void* start, std::size_t pitch, std::size_t width);
 

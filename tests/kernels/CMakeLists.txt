@@ -23,7 +23,7 @@ kernel_test(kernels_lanes64 TOPICS ${language} FLAGS -O2 --offload-arch=gfx90a -
 kernel_test(kernels_waves32 TOPICS ${language} FLAGS -O3 --offload-arch=gfx1030)
 kernel_test(kernels_waves64 TOPICS ${language} FLAGS -O3 --offload-arch=gfx90a)
 
-set(library intrinsics math narrow_floats rounding)
+set(library intrinsics math narrow_floats rounding textures)
 kernel_test(device_library_lanes TOPICS ${library} FLAGS -O0)
 kernel_test(device_library_waves TOPICS ${library} FLAGS -O3)
 

@@ -61,6 +61,43 @@ TEST(CodeObject, BadArgumentsGetAStatus) {
   EXPECT_EQ(hipModuleUnload(module), hipErrorNotFound);
 }
 
+TEST(CodeObject, IsALibraryToo) {
+  hipLibrary_t library = nullptr;
+  ASSERT_OK(hipLibraryLoadFromFile(&library, code_path().c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+  unsigned count = 0;
+  EXPECT_OK(hipLibraryGetKernelCount(&count, library));
+  EXPECT_EQ(count, 1U);
+  hipKernel_t listed[2]{};
+  hipKernel_t kernel = nullptr;
+  EXPECT_OK(hipLibraryEnumerateKernels(listed, 2, library));
+  EXPECT_OK(hipLibraryGetKernel(&kernel, library, "look_up"));
+  EXPECT_EQ(listed[0], kernel);
+  EXPECT_EQ(listed[1], nullptr);
+
+  const char* name = nullptr;
+  hipLibrary_t owner = nullptr;
+  std::size_t offset = 1;
+  std::size_t bytes = 0;
+  EXPECT_OK(hipKernelGetName(&name, kernel));
+  EXPECT_STREQ(name, "look_up");
+  EXPECT_OK(hipKernelGetLibrary(&owner, kernel));
+  EXPECT_EQ(owner, library);
+  EXPECT_OK(hipKernelGetParamInfo(kernel, 0, &offset, &bytes));
+  EXPECT_EQ(std::pair(offset, bytes), std::pair(0UL, sizeof(int*)));
+  EXPECT_EQ(hipKernelGetParamInfo(kernel, 1, &offset, &bytes), hipErrorInvalidValue);
+
+  const Buffer<> values({1, 2, 3});
+  int* data = values.data();
+  void* arguments[] = {static_cast<void*>(&data)};
+  hipFunction_t function = nullptr;
+  EXPECT_OK(hipKernelGetFunction(&function, kernel));
+  EXPECT_OK(hipModuleLaunchKernel(function, 1, 1, 1, 3, 1, 1, 0, nullptr, arguments, nullptr));
+  EXPECT_EQ(values.read(), (Ints{61, 42, 23}));
+  EXPECT_OK(hipLibraryUnload(library));
+  EXPECT_EQ(hipKernelGetName(&name, kernel), hipErrorInvalidHandle);
+  EXPECT_EQ(hipLibraryGetKernelCount(&count, library), hipErrorInvalidHandle);
+}
+
 TEST(CodeObject, DamageIsFoundBeforeAnythingRuns) {
   const std::string sound = code();
   std::mt19937 random(1);

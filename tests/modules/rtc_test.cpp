@@ -121,6 +121,34 @@ TEST(Rtc, LinksBitcode) {
   EXPECT_RTC(hiprtcLinkDestroy(link), ERROR_INVALID_INPUT);
 }
 
+TEST(Rtc, TheRuntimeLinksBitcodeAndBindsAModulesTexture) {
+  Program program(R"(
+    texture<int, 1> squares;
+    extern "C" __global__ void f(int* x) { x[threadIdx.x] = tex1Dfetch(squares, x[threadIdx.x]); })");
+  EXPECT_RTC(program.compile({"-fgpu-rdc"}), SUCCESS);
+  std::string bitcode = program.bitcode();
+  hipLinkState_t link = nullptr;
+  ASSERT_OK(hipLinkCreate(0, nullptr, nullptr, &link));
+  const auto add = [&](hipJitInputType type) {
+    return hipLinkAddData(link, type, bitcode.data(), bitcode.size(), nullptr, 0, nullptr, nullptr);
+  };
+  EXPECT_EQ(add(hipJitInputSpirv), hipErrorNotSupported);
+  EXPECT_OK(add(hipJitInputLLVMBitcode));
+  void* code = nullptr;
+  std::size_t size = 0;
+  ASSERT_OK(hipLinkComplete(link, &code, &size));
+  const Module module(code);
+  EXPECT_OK(hipLinkDestroy(link));
+
+  const Buffer<> squares({0, 1, 4, 9});
+  textureReference* reference = nullptr;
+  EXPECT_EQ(hipModuleGetTexRef(&reference, module.get(), "f"), hipErrorNotFound);
+  ASSERT_OK(hipModuleGetTexRef(&reference, module.get(), "squares"));
+  EXPECT_OK(hipTexRefSetFormat(reference, HIP_AD_FORMAT_SIGNED_INT32, 1));
+  EXPECT_OK(hipTexRefSetAddress(nullptr, reference, squares.data(), 4 * sizeof(int)));
+  EXPECT_EQ(module.run("f", {3, 2, 0}), (Ints{9, 4, 0}));
+}
+
 TEST(Rtc, BadArgumentsGetAStatus) {
   hiprtcProgram program = nullptr;
   const char* text = "/absolute.h";

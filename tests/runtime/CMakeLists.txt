@@ -1,6 +1,7 @@
 set(here ${PROJECT_BINARY_DIR}/tests)
 
-rukh_test(runtime_test graph_test.cpp launch_test.cpp library_test.cpp memory_test.cpp stream_test.cpp)
+rukh_test(runtime_test graph_test.cpp launch_test.cpp library_test.cpp memory_test.cpp stream_test.cpp
+  texture_test.cpp)
 rukh_hip_sources(runtime_test SOURCES kernels.hip FLAGS -I${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(runtime_test PRIVATE amdhip64)
 target_compile_options(runtime_test PRIVATE -O0)

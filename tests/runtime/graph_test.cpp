@@ -331,4 +331,32 @@ TEST(Pools, ReuseABlockOnlyWhenItIsSafe) {
   EXPECT_EQ(hipMemPoolDestroy(pool), hipErrorInvalidValue);
 }
 
+TEST(Capture, KeepsBatchesAndExternalRecordsAsNodes) {
+  const Word awaited;
+  const Word written;
+  const Stream stream;
+  const Event event;
+  hipStreamBatchMemOpParams operations[]{
+      {.waitValue = {hipStreamMemOpWaitValue32, awaited.data(), {3}, hipStreamWaitValueEq, nullptr}},
+      {.writeValue = {hipStreamMemOpWriteValue32, written.data(), {5}, 0, nullptr}}};
+  ASSERT_OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  ASSERT_OK(hipStreamBatchMemOp(stream, 2, operations, 0));
+  ASSERT_OK(hipEventRecordWithFlags(event, stream, hipEventRecordExternal));
+  const Graph graph(stream);
+  const Executable executable(graph);
+
+  hipBatchMemOpNodeParams params;
+  ASSERT_OK(hipGraphBatchMemOpNodeGetParams(graph.nodes().at(0), &params));
+  EXPECT_EQ(params.paramArray[1].writeValue.value, 5U);
+  operations[1].writeValue.value = 6;
+  params.paramArray = operations;
+  ASSERT_OK(hipGraphExecBatchMemOpNodeSetParams(executable, graph.nodes()[0], &params));
+
+  ASSERT_OK(hipGraphLaunch(executable, stream));
+  EXPECT_EQ(hipEventQuery(event), hipErrorNotReady);
+  awaited.set(3);
+  ASSERT_OK(hipEventSynchronize(event));
+  EXPECT_EQ(written.get(), 6);
+}
+
 }  // namespace

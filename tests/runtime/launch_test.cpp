@@ -1,5 +1,6 @@
 // Launches, their arguments and limits, variables, and what the device reports.
 #include <hip/hip_deprecated.h>
+#include <hip/hip_ext.h>
 #include <xmmintrin.h>
 
 #include <algorithm>
@@ -191,6 +192,39 @@ TEST(Device, HasOneContext) {
   EXPECT_EQ(hipCtxPopCurrent(&popped), hipErrorInvalidContext);
   EXPECT_EQ(hipCtxPushCurrent(reinterpret_cast<hipCtx_t>(&popped)), hipErrorInvalidContext);
   EXPECT_OK(hipCtxDestroy(context));
+}
+
+TEST(Launch, TakesAConfigurationWithAttributes) {
+  const Buffer<> x(iota(4));
+  hipLaunchAttribute cooperative{hipLaunchAttributeCooperative, {.val = {.cooperative = 1}}};
+  hipLaunchConfig_t config{2, 2, 0, nullptr, &cooperative, 1};
+  ASSERT_OK(hipLaunchKernelEx(&config, affine, x.data(), 2, 'a'));
+  EXPECT_EQ(x.read(), (std::vector{97, 99, 101, 103}));
+  config.gridDim = 1 << 24;
+  EXPECT_EQ(hipLaunchKernelEx(&config, affine, x.data(), 1, 0), hipErrorCooperativeLaunchTooLarge);
+}
+
+TEST(Launch, AGridInThreadsHasWholeBlocksOrOneSmallOne) {
+  const Buffer<> x(std::vector(5, 0));
+  int* data = x.data();
+  void* arguments[]{static_cast<void*>(&data)};
+  hipFunction_t function = nullptr;
+  ASSERT_OK(hipGetFuncBySymbol(&function, stub(count_threads)));
+  EXPECT_EQ(hipExtModuleLaunchKernel(function, 3, 1, 1, 2, 1, 1, 0, nullptr, arguments, nullptr), hipErrorInvalidValue);
+  ASSERT_OK(hipExtModuleLaunchKernel(function, 3, 1, 1, 64, 1, 1, 0, nullptr, arguments, nullptr));
+  EXPECT_EQ(x.read(), (std::vector{1, 1, 1, 0, 0}));
+}
+
+TEST(Tools, FindFunctionsByNameAndNamesByNumber) {
+  void* found = nullptr;
+  ASSERT_OK(hipGetDriverEntryPoint("hipMemset", &found, hipEnablePerThreadDefaultStream));
+  EXPECT_EQ(found, reinterpret_cast<void*>(hipMemset_spt));
+  ASSERT_OK(hipGetDriverEntryPoint("hipFree", &found, hipEnablePerThreadDefaultStream));
+  EXPECT_EQ(found, reinterpret_cast<void*>(hipFree));
+  EXPECT_STREQ(hipApiName(3), "hipArray3DCreate");
+  EXPECT_STREQ(hipApiName(0), "unknown");
+  EXPECT_STREQ(hipApiName(UINT32_MAX), "unknown");
+  EXPECT_EQ(hipImportExternalSemaphore(nullptr, nullptr), hipErrorNotSupported);
 }
 
 }  // namespace

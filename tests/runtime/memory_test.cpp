@@ -271,4 +271,46 @@ TEST(Arrays, RefuseBadFormatsAndShapes) {
   }
 }
 
+TEST(Copy, FillsRowsWithWideValues) {
+  const Buffer<> x(iota(8));
+  ASSERT_OK(hipMemsetD2D32(x.data() + 1, 16, 77, 8, 2));
+  ASSERT_OK(hipMemsetD2D16Async(x.data(), 16, 1, 4, 2));
+  EXPECT_EQ(x.read(), (std::vector{0x10001, 77, 77, 3, 0x10001, 77, 77, 7}));
+  EXPECT_EQ(hipMemsetD2D32(x.data(), 16, 0, 6, 1), hipErrorInvalidValue);
+  EXPECT_EQ(hipMemsetD2D8(x.data(), 16, 0, 1, 3), hipErrorInvalidValue);
+}
+
+TEST(Copy, ABatchIsMadeWholeOrNotAtAll) {
+  const Buffer<> x(iota(4));
+  int values[]{8, 9};
+  void* dsts[]{x.data(), x.data() + 3};
+  void* srcs[]{values, values + 1};
+  std::size_t sizes[]{4, 8};
+  std::size_t refused = 0;
+  EXPECT_EQ(hipMemcpyBatchAsync(dsts, srcs, sizes, 2, nullptr, nullptr, 0, &refused), hipErrorInvalidValue);
+  EXPECT_EQ(refused, 1U);
+  EXPECT_EQ(x.read(), iota(4));
+  sizes[1] = 4;
+  ASSERT_OK(hipMemcpyBatchAsync(dsts, srcs, sizes, 2, nullptr, nullptr, 0, &refused));
+  EXPECT_EQ(refused, SIZE_MAX);
+
+  hipMemcpy3DPeerParms peer{nullptr, {}, {x.data(), 4, 4, 1}, 0, nullptr, {0, 1, 0}, {x.data(), 4, 4, 4}, 0, {4, 1, 1}};
+  ASSERT_OK(hipMemcpy3DPeer(&peer));
+  EXPECT_EQ(x.read(), (std::vector{8, 8, 2, 9}));
+  peer.dstDevice = 99;
+  EXPECT_EQ(hipMemcpy3DPeerAsync(&peer), hipErrorInvalidDevice);
+}
+
+TEST(Memory, AdviceMayNameALocation) {
+  void* memory = nullptr;
+  int preferred = 0;
+  ASSERT_OK(hipMallocManaged(&memory, 4096));
+  ASSERT_OK(hipMemAdvise_v2(memory, 4096, hipMemAdviseSetPreferredLocation, {hipMemLocationTypeHost, 5}));
+  ASSERT_OK(hipMemRangeGetAttribute(&preferred, 4, hipMemRangeAttributePreferredLocation, memory, 4096));
+  EXPECT_EQ(preferred, hipCpuDeviceId);
+  EXPECT_OK(hipMemPrefetchAsync_v2(memory, 4096, {hipMemLocationTypeDevice, 0}, 0));
+  EXPECT_EQ(hipMemPrefetchAsync_v2(memory, 4096, {hipMemLocationTypeDevice, -1}, 0), hipErrorInvalidDevice);
+  EXPECT_OK(hipFree(memory));
+}
+
 }  // namespace

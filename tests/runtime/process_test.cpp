@@ -81,6 +81,10 @@ TEST(Images, ThoseThatCannotRunSayWhy) {
 
 TEST(Kernels, Print) { expect_output(run(kCpu, "print"), "-3  1.50|ab  |1099511627776 0xff z 1    7 %\n"); }
 
+TEST(Kernels, GridsOnTwoDevicesMeet) {
+  expect_output(run("RUKH_DEVICE=cpu RUKH_CPU_DEVICES=2", "multi_grid"), "1005 1005 5 5\n");
+}
+
 TEST(Kernels, AFaultEndsTheProcess) {
   const Outcome outcome = run("", "fault");
   EXPECT_EQ(outcome.status, 128 + SIGABRT);
@@ -107,6 +111,8 @@ TEST(Life, AForkedChildGetsAnError) {
 }
 
 TEST(Life, AnotherProcessSharesAnAllocation) { expect_output(run("", "share"), "42 41\n"); }
+
+TEST(Life, AnotherProcessSharesAPoolAndAnEvent) { expect_output(run("", "share_pool"), "hipErrorNotReady\n42\n"); }
 
 TEST(Life, AnIdleProcessSleeps) { expect_output(run(kCpu, "idle"), "stored 1\nasleep\n"); }
 

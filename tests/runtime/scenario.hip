@@ -2,12 +2,15 @@
 // prints.
 #include <dirent.h>
 #include <dlfcn.h>
+#include <hip/hip_cooperative_groups.h>
 #include <hip/hip_runtime.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <ctime>
 #include <string_view>
 
@@ -146,6 +149,90 @@ void share_with_child() {
   std::printf("%d %d\n", values[0], values[1]);
 }
 
+/// The child's stream waits for an event that the parent has recorded behind a held write to memory from a pool. The
+/// parent lets that go only once the child has seen that the event is not reached.
+void share_pool_and_event() {
+  struct {
+    int pool;
+    hipMemPoolPtrExportData memory;
+    hipIpcEventHandle_t event;
+  } shared{};
+  int channel[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM, 0, channel) != 0) return;
+  const bool child = fork() == 0;
+  close(channel[!child]);
+  const int other = channel[child];
+  hipMemPool_t pool = nullptr;
+  hipEvent_t event = nullptr;
+  void* memory = nullptr;
+  int* word = pinned_zero();
+
+  // The descriptor travels beside the rest.
+  alignas(cmsghdr) char control[CMSG_SPACE(sizeof shared.pool)];
+  iovec text{&shared, sizeof shared};
+  msghdr message{nullptr, 0, &text, 1, control, sizeof control, 0};
+  auto* rights = new (control) cmsghdr{CMSG_LEN(sizeof shared.pool), SOL_SOCKET, SCM_RIGHTS};
+  if (child) {
+    if (recvmsg(other, &message, MSG_WAITALL) != sizeof shared) std::exit(1);
+    std::memcpy(&shared.pool, CMSG_DATA(rights), sizeof shared.pool);
+    check(hipMemPoolImportFromShareableHandle(&pool, reinterpret_cast<void*>(long{shared.pool}),
+                                              hipMemHandleTypePosixFileDescriptor, 0));
+    check(hipMemPoolImportPointer(&memory, pool, &shared.memory));
+    check(hipIpcOpenEventHandle(&event, shared.event));
+    check(hipStreamWaitEvent(nullptr, event));
+    check(hipMemcpyAsync(word, memory, 4, hipMemcpyDeviceToHost));
+    say(hipEventQuery(event));
+    close(other);
+    check(hipFreeAsync(memory, nullptr));
+    check(hipEventSynchronize(event));
+    check(hipEventDestroy(event));
+    std::printf("%d\n", *word);
+    return;
+  }
+  const hipMemPoolProps properties{
+      hipMemAllocationTypePinned, hipMemHandleTypePosixFileDescriptor, {hipMemLocationTypeDevice, 0}, nullptr, 0, {}};
+  check(hipMemPoolCreate(&pool, &properties));
+  check(hipMemPoolExportToShareableHandle(CMSG_DATA(rights), pool, hipMemHandleTypePosixFileDescriptor, 0));
+  check(hipMallocFromPoolAsync(&memory, 4, pool, nullptr));
+  check(hipMemPoolExportPointer(&shared.memory, memory));
+  check(hipEventCreateWithFlags(&event, hipEventInterprocess | hipEventDisableTiming));
+  check(hipIpcGetEventHandle(&shared.event, event));
+  check(hipStreamWaitValue32(nullptr, word, 1, hipStreamWaitValueEq));
+  check(hipMemsetD32Async(memory, 42, 1));
+  check(hipEventRecord(event));
+  if (sendmsg(other, &message, 0) != sizeof shared || read(other, control, 1) != 0) std::exit(1);
+  *word = 1;
+  wait(nullptr);
+  check(hipFree(memory));
+}
+
+/// In each round, every thread takes the value of the thread at the other end of all grids, and adds 1.
+__global__ void mirror(unsigned* values) {
+  const auto all = cooperative_groups::this_multi_grid();
+  unsigned value = 1000 * all.grid_rank() + all.num_grids();
+  for (int round = 0; round < 3; ++round) {
+    values[all.thread_rank()] = value;
+    all.sync();
+    value = values[all.size() - 1 - all.thread_rank()] + 1;
+    all.sync();
+  }
+  values[all.thread_rank()] = value;
+}
+
+void launch_on_two_devices() {
+  unsigned* values = nullptr;
+  check(hipMallocManaged(&values, 2 * 3 * 40 * sizeof *values));
+  void* arguments[]{static_cast<void*>(&values)};
+  hipLaunchParams launches[2];
+  for (int device = 0; device < 2; ++device) {
+    launches[device] = {reinterpret_cast<void*>(mirror), 3, 40, arguments, 0, nullptr};
+    check(hipSetDevice(device));
+    check(hipStreamCreate(&launches[device].stream));
+  }
+  check(hipLaunchCooperativeKernelMultiDevice(launches, 2, 0));
+  std::printf("%u %u %u %u\n", values[0], values[119], values[120], values[239]);
+}
+
 void use_two_devices() {
   int count = 0;
   check(hipGetDeviceCount(&count));
@@ -193,7 +280,9 @@ int main(int argc, char** argv) {
   if (name == "reload") reload(argv[2]);
   if (name == "idle") idle();
   if (name == "share") share_with_child();
+  if (name == "share_pool") share_pool_and_event();
   if (name == "fork") fork_after_use();
+  if (name == "multi_grid") launch_on_two_devices();
   if (name == "two_devices") use_two_devices();
   if (name == "exit") {
     check(hipMalloc(&late.memory, 1 << 16));

@@ -245,4 +245,33 @@ TEST_F(Events, MeasureTheWorkBetweenThem) {
   EXPECT_EQ(hipEventElapsedTime(&milliseconds, start, untimed), hipErrorInvalidHandle);
 }
 
+TEST_F(Streams, KeepTheirAttributes) {
+  const Stream first;
+  const Stream second;
+  hipStreamAttrValue value{.syncPolicy = hipSyncPolicyYield};
+  ASSERT_OK(hipStreamSetAttribute(first, hipStreamAttributeSynchronizationPolicy, &value));
+  ASSERT_OK(hipStreamCopyAttributes(second, first));
+  value = {};
+  EXPECT_EQ(hipStreamSetAttribute(first, hipStreamAttributeSynchronizationPolicy, &value), hipErrorInvalidValue);
+  ASSERT_OK(hipStreamGetAttribute(second, hipStreamAttributeSynchronizationPolicy, &value));
+  EXPECT_EQ(value.syncPolicy, hipSyncPolicyYield);
+  unsigned long long ids[2];
+  ASSERT_OK(hipStreamGetId(first, &ids[0]));
+  ASSERT_OK(hipStreamGetId(second, &ids[1]));
+  EXPECT_NE(ids[0], ids[1]);
+}
+
+TEST_F(Events, OnlyAnotherProcessMayOpenASharedOne) {
+  const Event shared(hipEventInterprocess | hipEventDisableTiming);
+  hipIpcEventHandle_t handle{};
+  hipEvent_t opened = nullptr;
+  EXPECT_EQ(hipIpcOpenEventHandle(&opened, handle), hipErrorInvalidValue);
+  EXPECT_EQ(hipIpcGetEventHandle(&handle, Event()), hipErrorInvalidConfiguration);
+  ASSERT_OK(hipIpcGetEventHandle(&handle, shared));
+  EXPECT_EQ(hipIpcOpenEventHandle(&opened, handle), hipErrorInvalidContext);
+  for (int round = 0; round < 1200; ++round) ASSERT_OK(hipEventRecord(shared));
+  EXPECT_OK(hipEventSynchronize(shared));
+  EXPECT_OK(hipEventQuery(shared));
+}
+
 }  // namespace

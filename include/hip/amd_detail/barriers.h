@@ -21,6 +21,12 @@ __HIP_DEVICE_FN void __syncthreads() {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
+/* A barrier that orders memory only if `fences` is not 0. */
+#define __CLK_LOCAL_MEM_FENCE 0x1
+__HIP_DEVICE_FN void __barrier(int fences) { fences ? __syncthreads() : __builtin_amdgcn_s_barrier(); }
+__HIP_DEVICE_FN void __work_group_barrier(unsigned fences) { __barrier(int(fences)); }
+__HIP_DEVICE_FN void __named_sync() { __builtin_amdgcn_s_barrier(); }
+
 #define __HIP_REDUCING_BARRIER(name, reduce)               \
   __HIP_DEVICE_FN int name(int predicate) {                \
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup"); \

@@ -12,6 +12,19 @@ __device__ void __assert_fail(const char* condition, const char* file, unsigned 
 
 __attribute__((noreturn)) __HIP_DEVICE_FN void abort() { __builtin_trap(); }
 
+#ifdef NDEBUG
+#define __hip_assert(condition) ((void)0)
+#else
+#define __hip_assert(condition) ((condition) ? (void)0 : __builtin_trap())
+#endif
+
+/* The start of the block's dynamic shared memory. */
+__HIP_DEVICE_FN void* __get_dynamicgroupbaseptr() {
+  extern __shared__ char __hip_dynamic_shared[];
+  return __hip_dynamic_shared;
+}
+__HIP_DEVICE_FN void* __amdgcn_get_dynamicgroupbaseptr() { return __get_dynamicgroupbaseptr(); }
+
 __HIP_DEVICE_FN void* memcpy(void* to, const void* from, size_t bytes) { return __builtin_memcpy(to, from, bytes); }
 __HIP_DEVICE_FN void* memset(void* to, int value, size_t bytes) { return __builtin_memset(to, value, bytes); }
 

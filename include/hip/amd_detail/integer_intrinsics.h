@@ -5,6 +5,9 @@
 #include <hip/hip_vector_types.h>
 #include <stdint.h>
 
+typedef unsigned char uchar;
+typedef unsigned long long ullong;
+
 __HIP_DEVICE_FN unsigned __popc(unsigned x) { return unsigned(__builtin_popcount(x)); }
 __HIP_DEVICE_FN unsigned __popcll(unsigned long long x) { return unsigned(__builtin_popcountll(x)); }
 __HIP_DEVICE_FN int __clz(int x) { return __builtin_clzg(unsigned(x), 32); }
@@ -33,6 +36,7 @@ __HIP_DEVICE_FN int __fns64(uint64_t mask, unsigned base, int n) {
   return -1;
 }
 __HIP_DEVICE_FN int __fns32(uint64_t mask, unsigned base, int n) { return __fns64(mask & 0xffffffff, base, n); }
+__HIP_DEVICE_FN int __fns(unsigned mask, unsigned base, int n) { return __fns64(mask, base, n); }
 
 #define __HIP_BIT_FIELDS(bits, T)                                                        \
   __HIP_DEVICE_FN T __bitextract_u##bits(T x, unsigned offset, unsigned width) {         \
@@ -84,6 +88,18 @@ __HIP_DEVICE_FN long long __mul64hi(long long x, long long y) {
 __HIP_DEVICE_FN unsigned long long __umul64hi(unsigned long long x, unsigned long long y) {
   return static_cast<unsigned long long>(__uint128_t(x) * y >> 64);
 }
+
+/* Arithmetic on each of four bytes. These are templates so that only a program that uses char4 instantiates it. */
+#define __HIP_PACKED(name, op)                                                         \
+  template <class V = char4>                                                           \
+  __HIP_DEVICE_FN V __hip_hc_##name##8pk(typename __hip::enable_if<true, V>::type a,   \
+                                         typename __hip::enable_if<true, V>::type b) { \
+    return a op b;                                                                     \
+  }
+__HIP_PACKED(add, +)
+__HIP_PACKED(sub, -)
+__HIP_PACKED(mul, *)
+#undef __HIP_PACKED
 
 /* |x - y| + z */
 __HIP_DEVICE_FN unsigned __sad(int x, int y, unsigned z) {

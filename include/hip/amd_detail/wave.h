@@ -104,11 +104,21 @@ __HIP_DEVICE_FN float __hip_ds_bpermutef(int address, float value) {
 __HIP_DEVICE_FN float __hip_ds_permutef(int address, float value) {
   return __hip::bit_cast<float>(__hip_ds_permute(address, __hip::bit_cast<unsigned>(value)));
 }
-#define __hip_ds_swizzle(value, pattern) \
-  static_cast<unsigned>(__builtin_amdgcn_ds_swizzle(static_cast<int>(value), (pattern)))
-#define __hip_ds_swizzlef(value, pattern) \
-  __hip::bit_cast<float>(__builtin_amdgcn_ds_swizzle(__hip::bit_cast<int, float>(value), (pattern)))
+template <int Pattern>
+__HIP_DEVICE_FN unsigned __hip_ds_swizzle_N(unsigned value) {
+  return unsigned(__builtin_amdgcn_ds_swizzle(int(value), Pattern));
+}
+template <int Pattern>
+__HIP_DEVICE_FN float __hip_ds_swizzlef_N(float value) {
+  return __hip::bit_cast<float>(__hip_ds_swizzle_N<Pattern>(__hip::bit_cast<unsigned>(value)));
+}
+template <int Control, int RowMask, int BankMask, bool BoundControl>
+__HIP_DEVICE_FN int __hip_move_dpp_N(int value) {
+  return __builtin_amdgcn_mov_dpp(value, Control, RowMask, BankMask, BoundControl);
+}
+#define __hip_ds_swizzle(value, pattern) __hip_ds_swizzle_N<(pattern)>(value)
+#define __hip_ds_swizzlef(value, pattern) __hip_ds_swizzlef_N<(pattern)>(value)
 #define __hip_move_dpp(value, control, row_mask, bank_mask, bound_control) \
-  __builtin_amdgcn_mov_dpp(static_cast<int>(value), (control), (row_mask), (bank_mask), (bound_control))
+  __hip_move_dpp_N<(control), (row_mask), (bank_mask), (bound_control)>(value)
 
 #endif

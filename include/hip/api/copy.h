@@ -2,7 +2,40 @@
 #pragma once
 
 #include <hip/api/base.h>
+#include <hip/api/pool.h>
 #include <hip/driver_types.h>
+
+typedef struct hipMemcpy3DPeerParms {
+  hipArray_t srcArray;
+  hipPos srcPos;
+  hipPitchedPtr srcPtr;
+  int srcDevice;
+  hipArray_t dstArray;
+  hipPos dstPos;
+  hipPitchedPtr dstPtr;
+  int dstDevice;
+  hipExtent extent;
+} hipMemcpy3DPeerParms;
+
+typedef enum hipMemcpyFlags {
+  hipMemcpyFlagDefault = 0,
+  hipMemcpyFlagPreferOverlapWithCompute = 1,
+} hipMemcpyFlags;
+
+typedef enum hipMemcpySrcAccessOrder {
+  hipMemcpySrcAccessOrderInvalid = 0,
+  hipMemcpySrcAccessOrderStream = 1,
+  hipMemcpySrcAccessOrderDuringApiCall = 2,
+  hipMemcpySrcAccessOrderAny = 3,
+  hipMemcpySrcAccessOrderMax = 0x7fffffff,
+} hipMemcpySrcAccessOrder;
+
+typedef struct hipMemcpyAttributes {
+  hipMemcpySrcAccessOrder srcAccessOrder;
+  hipMemLocation srcLocHint;
+  hipMemLocation dstLocHint;
+  unsigned int flags;
+} hipMemcpyAttributes;
 
 __RUKH_BEGIN_API
 
@@ -85,5 +118,24 @@ hipError_t hipMemset2DAsync(void* dst, size_t pitch, int value, size_t width, si
                             hipStream_t stream __RUKH_DEFAULT(0));
 hipError_t hipMemset3D(hipPitchedPtr pointer, int value, hipExtent extent);
 hipError_t hipMemset3DAsync(hipPitchedPtr pointer, int value, hipExtent extent, hipStream_t stream __RUKH_DEFAULT(0));
+
+hipError_t hipMemcpy3DPeer(hipMemcpy3DPeerParms* params);
+hipError_t hipMemcpy3DPeerAsync(hipMemcpy3DPeerParms* params, hipStream_t stream __RUKH_DEFAULT(0));
+
+/// `attributes[i]` holds for the copies from `firsts[i]` on. If a copy is refused, none is made.
+hipError_t hipMemcpyBatchAsync(void** dsts, void** srcs, size_t* sizes, size_t count, hipMemcpyAttributes* attributes,
+                               size_t* firsts, size_t attribute_count, size_t* refused,
+                               hipStream_t stream __RUKH_DEFAULT(0));
+
+// As in ROCm, and unlike CUDA, these count their width in bytes.
+hipError_t hipMemsetD2D8(hipDeviceptr_t dst, size_t pitch, unsigned char value, size_t width, size_t height);
+hipError_t hipMemsetD2D8Async(hipDeviceptr_t dst, size_t pitch, unsigned char value, size_t width, size_t height,
+                              hipStream_t stream __RUKH_DEFAULT(0));
+hipError_t hipMemsetD2D16(hipDeviceptr_t dst, size_t pitch, unsigned short value, size_t width, size_t height);
+hipError_t hipMemsetD2D16Async(hipDeviceptr_t dst, size_t pitch, unsigned short value, size_t width, size_t height,
+                               hipStream_t stream __RUKH_DEFAULT(0));
+hipError_t hipMemsetD2D32(hipDeviceptr_t dst, size_t pitch, unsigned int value, size_t width, size_t height);
+hipError_t hipMemsetD2D32Async(hipDeviceptr_t dst, size_t pitch, unsigned int value, size_t width, size_t height,
+                               hipStream_t stream __RUKH_DEFAULT(0));
 
 __RUKH_END_API

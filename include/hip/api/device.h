@@ -52,6 +52,16 @@ typedef enum hipDriverProcAddressQueryResult {
   HIP_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT = 2,
 } hipDriverProcAddressQueryResult;
 
+#define hipEnableDefault 0x0
+#define hipEnableLegacyStream 0x1
+#define hipEnablePerThreadDefaultStream 0x2
+
+typedef enum hipDriverEntryPointQueryResult {
+  hipDriverEntryPointSuccess = 0,
+  hipDriverEntryPointSymbolNotFound = 1,
+  hipDriverEntryPointVersionNotSufficent = 2,
+} hipDriverEntryPointQueryResult;
+
 __RUKH_BEGIN_API
 
 hipError_t hipInit(unsigned int flags);
@@ -59,6 +69,8 @@ hipError_t hipDriverGetVersion(int* version);
 hipError_t hipRuntimeGetVersion(int* version);
 hipError_t hipGetProcAddress(const char* symbol, void** function, int version, uint64_t flags,
                              hipDriverProcAddressQueryResult* result);
+hipError_t hipGetDriverEntryPoint(const char* symbol, void** function, unsigned long long flags,
+                                  hipDriverEntryPointQueryResult* result __RUKH_DEFAULT(0));
 
 // The calling thread's device.
 hipError_t hipGetDeviceCount(int* count);

@@ -5,6 +5,7 @@
 #include <hip/api/interop.h>
 #include <hip/api/launch.h>
 #include <hip/api/pool.h>
+#include <hip/api/stream.h>
 #include <hip/driver_types.h>
 
 #define hipKernelNodeAttrID hipLaunchAttributeID
@@ -33,7 +34,8 @@ typedef enum hipGraphNodeType {
   hipGraphNodeTypeMemFree = 11,
   hipGraphNodeTypeMemcpyFromSymbol = 12,
   hipGraphNodeTypeMemcpyToSymbol = 13,
-  hipGraphNodeTypeCount = 14,
+  hipGraphNodeTypeCount = 14,  // as in ROCm 6.3, which has no later type
+  hipGraphNodeTypeBatchMemOp = 14,
 } hipGraphNodeType;
 
 typedef struct hipHostNodeParams {
@@ -109,6 +111,13 @@ typedef struct hipExternalSemaphoreWaitNodeParams {
   const hipExternalSemaphoreWaitParams* paramsArray;
   unsigned int numExtSems;
 } hipExternalSemaphoreWaitNodeParams;
+
+typedef struct hipBatchMemOpNodeParams {
+  hipCtx_t ctx;
+  unsigned int count;
+  hipStreamBatchMemOpParams* paramArray;
+  unsigned int flags;
+} hipBatchMemOpNodeParams;
 
 /// The parameters of any node: `type` says which member of the union holds them.
 typedef struct hipGraphNodeParams {

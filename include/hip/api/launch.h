@@ -74,14 +74,54 @@ typedef struct hipAccessPolicyWindow {
 typedef enum hipLaunchAttributeID {
   hipLaunchAttributeAccessPolicyWindow = 1,
   hipLaunchAttributeCooperative = 2,
+  hipLaunchAttributeSynchronizationPolicy = 3,
   hipLaunchAttributePriority = 8,
 } hipLaunchAttributeID;
+
+typedef enum hipSynchronizationPolicy {
+  hipSyncPolicyAuto = 1,
+  hipSyncPolicySpin = 2,
+  hipSyncPolicyYield = 3,
+  hipSyncPolicyBlockingSync = 4,
+} hipSynchronizationPolicy;
 
 typedef union hipLaunchAttributeValue {
   hipAccessPolicyWindow accessPolicyWindow;
   int cooperative;
   int priority;
+  hipSynchronizationPolicy syncPolicy;
 } hipLaunchAttributeValue;
+
+typedef struct hipLaunchAttribute_st {
+  hipLaunchAttributeID id;
+  union {
+    hipLaunchAttributeValue val;
+    hipLaunchAttributeValue value;
+    char reserved[64];  // the size of a value in ROCm 7
+  };
+} hipLaunchAttribute;
+
+typedef struct hipLaunchConfig_st {
+  dim3 gridDim;
+  dim3 blockDim;
+  size_t dynamicSmemBytes;
+  hipStream_t stream;
+  hipLaunchAttribute* attrs;
+  unsigned int numAttrs;
+} hipLaunchConfig_t;
+
+typedef struct HIP_LAUNCH_CONFIG_st {
+  unsigned int gridDimX;
+  unsigned int gridDimY;
+  unsigned int gridDimZ;
+  unsigned int blockDimX;
+  unsigned int blockDimY;
+  unsigned int blockDimZ;
+  unsigned int sharedMemBytes;
+  hipStream_t hStream;
+  hipLaunchAttribute* attrs;
+  unsigned int numAttrs;
+} HIP_LAUNCH_CONFIG;
 
 __RUKH_BEGIN_API
 
@@ -103,6 +143,9 @@ hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned int
                                             unsigned int grid_z, unsigned int block_x, unsigned int block_y,
                                             unsigned int block_z, unsigned int shared_bytes, hipStream_t stream,
                                             void** arguments);
+hipError_t hipLaunchKernelExC(const hipLaunchConfig_t* config, const void* stub, void** arguments);
+hipError_t hipDrvLaunchKernelEx(const HIP_LAUNCH_CONFIG* config, hipFunction_t function, void** arguments,
+                                void** extra);
 
 // A launch in steps. The compiler turns <<<...>>> into the first two.
 hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes __RUKH_DEFAULT(0),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hip/api/base.h>
+#include <hip/api/pool.h>
 #include <hip/driver_types.h>
 
 #define hipHostMallocDefault 0x0
@@ -96,6 +97,9 @@ hipError_t hipHostGetFlags(unsigned int* flags, void* pointer);
 hipError_t hipMallocManaged(void** pointer, size_t bytes, unsigned int flags __RUKH_DEFAULT(hipMemAttachGlobal));
 hipError_t hipMemAdvise(const void* pointer, size_t bytes, hipMemoryAdvise advice, int device);
 hipError_t hipMemPrefetchAsync(const void* pointer, size_t bytes, int device, hipStream_t stream __RUKH_DEFAULT(0));
+hipError_t hipMemAdvise_v2(const void* pointer, size_t bytes, hipMemoryAdvise advice, hipMemLocation location);
+hipError_t hipMemPrefetchAsync_v2(const void* pointer, size_t bytes, hipMemLocation location, unsigned int flags,
+                                  hipStream_t stream __RUKH_DEFAULT(0));
 hipError_t hipMemRangeGetAttribute(void* data, size_t data_bytes, hipMemRangeAttribute attribute, const void* pointer,
                                    size_t bytes);
 hipError_t hipMemRangeGetAttributes(void** data, size_t* data_bytes, hipMemRangeAttribute* attributes, size_t count,

@@ -86,6 +86,23 @@ inline hipError_t hipMemcpyFromSymbolAsync(void* dst, const T& symbol, size_t by
   return hipMemcpyFromSymbolAsync(dst, (const void*)&symbol, bytes, offset, kind, stream);
 }
 
+namespace __rukh {
+
+/// Keeps T out of deduction, so that arguments convert to the kernel's parameter types.
+template <class T>
+struct Parameter {
+  using type = T;
+};
+
+}  // namespace __rukh
+
+template <class... Parameters>
+inline hipError_t hipLaunchKernelEx(const hipLaunchConfig_t* config, void (*kernel)(Parameters...),
+                                    typename __rukh::Parameter<Parameters>::type... arguments) {
+  void* addresses[] = {(void*)&arguments..., nullptr};
+  return hipLaunchKernelExC(config, (const void*)kernel, addresses);
+}
+
 template <class Kernel>
 inline hipError_t hipLaunchCooperativeKernel(Kernel kernel, dim3 grid, dim3 block, void** arguments,
                                              unsigned int shared_bytes, hipStream_t stream) {

@@ -1,6 +1,7 @@
 // Making textures and surfaces.
 #pragma once
 
+#include <hip/api/array.h>
 #include <hip/api/base.h>
 #include <hip/surface_types.h>
 #include <hip/texture_types.h>
@@ -23,6 +24,7 @@ hipError_t hipTexObjectDestroy(hipTextureObject_t texture);
 hipError_t hipTexObjectGetResourceDesc(HIP_RESOURCE_DESC* resource, hipTextureObject_t texture);
 hipError_t hipTexObjectGetResourceViewDesc(HIP_RESOURCE_VIEW_DESC* view, hipTextureObject_t texture);
 hipError_t hipTexObjectGetTextureDesc(HIP_TEXTURE_DESC* sampler, hipTextureObject_t texture);
+hipError_t hipDeviceGetTexture1DLinearMaxWidth(size_t* width, const hipChannelFormatDesc* format, int device);
 
 // References.
 hipError_t hipGetTextureReference(const textureReference** reference, const void* symbol);
@@ -65,3 +67,65 @@ hipError_t hipTexRefSetMipmapFilterMode(textureReference* reference, hipTextureF
 hipError_t hipTexRefSetMipmappedArray(textureReference* reference, hipMipmappedArray* mipmap, unsigned int flags);
 
 __RUKH_END_API
+
+#ifdef __cplusplus
+
+// The same for a `texture`. Where no format is given, it is the array's, or else the texture's own.
+
+template <class T, int Kind, hipTextureReadMode Mode>
+inline hipError_t hipBindTexture(size_t* offset, const texture<T, Kind, Mode>& reference, const void* pointer,
+                                 size_t bytes = UINT_MAX) {
+  return hipBindTexture(offset, &reference, pointer, &reference.channelDesc, bytes);
+}
+
+template <class T, int Kind, hipTextureReadMode Mode>
+inline hipError_t hipBindTexture(size_t* offset, const texture<T, Kind, Mode>& reference, const void* pointer,
+                                 const hipChannelFormatDesc& format, size_t bytes = UINT_MAX) {
+  return hipBindTexture(offset, &reference, pointer, &format, bytes);
+}
+
+template <class T, int Kind, hipTextureReadMode Mode>
+inline hipError_t hipBindTexture2D(size_t* offset, const texture<T, Kind, Mode>& reference, const void* pointer,
+                                   size_t width, size_t height, size_t pitch) {
+  return hipBindTexture2D(offset, &reference, pointer, &reference.channelDesc, width, height, pitch);
+}
+
+template <class T, int Kind, hipTextureReadMode Mode>
+inline hipError_t hipBindTexture2D(size_t* offset, const texture<T, Kind, Mode>& reference, const void* pointer,
+                                   const hipChannelFormatDesc& format, size_t width, size_t height, size_t pitch) {
+  return hipBindTexture2D(offset, &reference, pointer, &format, width, height, pitch);
+}
+
+template <class T, int Kind, hipTextureReadMode Mode>
+inline hipError_t hipBindTextureToArray(const texture<T, Kind, Mode>& reference, hipArray_const_t array,
+                                        const hipChannelFormatDesc& format) {
+  return hipBindTextureToArray(&reference, array, &format);
+}
+
+template <class T, int Kind, hipTextureReadMode Mode>
+inline hipError_t hipBindTextureToArray(const texture<T, Kind, Mode>& reference, hipArray_const_t array) {
+  hipChannelFormatDesc format;
+  const hipError_t status = hipGetChannelDesc(&format, array);
+  return status == hipSuccess ? hipBindTextureToArray(&reference, array, &format) : status;
+}
+
+template <class T, int Kind, hipTextureReadMode Mode>
+inline hipError_t hipBindTextureToMipmappedArray(const texture<T, Kind, Mode>& reference,
+                                                 hipMipmappedArray_const_t mipmap, const hipChannelFormatDesc& format) {
+  return hipBindTextureToMipmappedArray(&reference, mipmap, &format);
+}
+
+template <class T, int Kind, hipTextureReadMode Mode>
+inline hipError_t hipBindTextureToMipmappedArray(const texture<T, Kind, Mode>& reference,
+                                                 hipMipmappedArray_const_t mipmap) {
+  hipArray_t level;
+  const hipError_t status = hipGetMipmappedArrayLevel(&level, mipmap, 0);
+  return status == hipSuccess ? hipBindTextureToMipmappedArray(&reference, mipmap, &mipmap->desc) : status;
+}
+
+template <class T, int Kind, hipTextureReadMode Mode>
+inline hipError_t hipUnbindTexture(const texture<T, Kind, Mode>& reference) {
+  return hipUnbindTexture(&reference);
+}
+
+#endif

@@ -72,6 +72,11 @@ typedef struct hipArrayMapInfo {
   unsigned int reserved[2];
 } hipArrayMapInfo;
 
+typedef enum hipMemRangeHandleType {
+  hipMemRangeHandleTypeDmaBufFd = 1,
+  hipMemRangeHandleTypeMax = 0x7fffffff,
+} hipMemRangeHandleType;
+
 __RUKH_BEGIN_API
 
 hipError_t hipMemGetAllocationGranularity(size_t* granularity, const hipMemAllocationProp* properties,
@@ -89,6 +94,8 @@ hipError_t hipMemExportToShareableHandle(void* shareable, hipMemGenericAllocatio
                                          hipMemAllocationHandleType handle_type, unsigned long long flags);
 hipError_t hipMemImportFromShareableHandle(hipMemGenericAllocationHandle_t* handle, void* shareable,
                                            hipMemAllocationHandleType handle_type);
+hipError_t hipMemGetHandleForAddressRange(void* handle, hipDeviceptr_t pointer, size_t bytes,
+                                          hipMemRangeHandleType handle_type, unsigned long long flags);
 
 hipError_t hipMemMap(void* pointer, size_t bytes, size_t offset, hipMemGenericAllocationHandle_t handle,
                      unsigned long long flags);

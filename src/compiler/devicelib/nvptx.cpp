@@ -43,6 +43,7 @@ u32 __rukh_thread_index() {
 
 bool __rukh_is_shared(const void* pointer) { return __nvvm_isspacep_shared(pointer); }
 bool __rukh_is_private(const void* pointer) { return __nvvm_isspacep_local(pointer); }
+void* __rukh_multi_grid() { return nullptr; }
 
 void __rukh_barrier() { __nvvm_bar_sync(0); }
 u32 __rukh_barrier_count(bool vote) { return __nvvm_bar0_popc(vote); }

@@ -32,6 +32,8 @@ u32 __rukh_wave_size();  ///< becomes a constant as soon as the library is linke
 
 bool __rukh_is_shared(const void* pointer);
 bool __rukh_is_private(const void* pointer);
+/// The __hip_multi_grid of a cooperative launch on several devices, or null.
+void* __rukh_multi_grid();
 
 /// Waits for the block's threads that have not returned.
 void __rukh_barrier();

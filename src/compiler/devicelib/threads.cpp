@@ -80,6 +80,8 @@ int __ockl_wgred_add_i32(int vote) { return static_cast<int>(__rukh_barrier_coun
 int __ockl_wgred_or_i32(int vote) { return __rukh_barrier_count(vote != 0) != 0; }
 int __ockl_wgred_and_i32(int vote) { return __rukh_barrier_count(vote == 0) == 0; }
 
+void* __hip_this_multi_grid() { return __rukh_multi_grid(); }
+
 void __ockl_grid_sync() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "agent");
   synchronise_block();

@@ -43,6 +43,7 @@ constexpr Row kRows[] = {
     {"lane", "i", Effect::none, 0, 64},
     {"is_shared", "bp", Effect::none},
     {"is_private", "bp", Effect::none},
+    {"multi_grid", "p", Effect::none},
     {"barrier", "v", Effect::ordering},
     {"wave_sync", "v", Effect::ordering},
     {"ballot", "lb", Effect::meeting},

@@ -25,6 +25,7 @@ enum class Primitive {
   lane,
   is_shared,
   is_private,
+  multi_grid,
   // Where threads meet.
   barrier,
   wave_sync,

@@ -86,7 +86,8 @@ class Grid::Runner : image::Context {
                 .fail = [](Context* self, image::Fault fault, const image::Position* position,
                            const char* detail) { of(self).die(fault, *position, detail); },
                 .clock = [](Context*) -> std::uint64_t { return Clock::now().time_since_epoch() / 1ns; },
-                .grid_barrier = [](Context* self) { of(self).wait_for_grid(); }},
+                .grid_barrier = [](Context* self) { of(self).wait_for_grid(); },
+                .multi_grid = grid.launch_.multi_grid},
         grid_(grid) {}
 
   void run(std::uint64_t begin, std::uint64_t end) {

@@ -39,6 +39,14 @@ void __hipRegisterVar(void** handle, void* shadow, char*, char* name, int, size_
   if (handle) (*registration(handle))->add_variable(shadow, name);
 }
 
+void __hipRegisterTexture(void** handle, void* shadow, char*, char* name, int, int, int) {
+  if (handle) (*registration(handle))->add_variable(shadow, name);
+}
+
+void __hipRegisterSurface(void** handle, void* shadow, char*, char* name, int, int) {
+  if (handle) (*registration(handle))->add_variable(shadow, name);
+}
+
 void __hipRegisterManagedVar(void* handle, void** pointer, void* initial_value, const char* name, size_t bytes,
                              unsigned alignment) {
   if (handle) (*registration(handle))->add_managed_variable(pointer, initial_value, name, bytes, alignment);

@@ -69,6 +69,19 @@ Transfer plan_bytes(const hipPitchedPtr& dst, int value, hipExtent extent) {
                    value & 0xff, 1);
 }
 
+Transfer plan_peer(const hipMemcpy3DPeerParms& c) {
+  device_at(c.dstDevice);
+  device_at(c.srcDevice);
+  return plan_copy(
+      hipMemcpy3DParms{c.srcArray, c.srcPos, c.srcPtr, c.dstArray, c.dstPos, c.dstPtr, c.extent, hipMemcpyDefault});
+}
+
+template <class Element>
+Transfer plan_rows(void* dst, size_t pitch, Element value, size_t width, size_t height) {
+  require(width <= pitch && (width | pitch | reinterpret_cast<std::uintptr_t>(dst)) % sizeof value == 0);
+  return plan_fill({static_cast<std::byte*>(dst), pitch}, {width, height}, value, sizeof value);
+}
+
 }  // namespace
 
 hipError_t hipMemcpy(void* dst, const void* src, size_t bytes, hipMemcpyKind kind) {
@@ -162,6 +175,37 @@ hipError_t hipMemcpy3D(const hipMemcpy3DParms* params) {
 
 hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms* params, hipStream_t stream) {
   return api_call([&] { later(plan_copy(deref(params)), stream); });
+}
+
+hipError_t hipMemcpy3DPeer(hipMemcpy3DPeerParms* params) {
+  return api_call([&] { now(plan_peer(deref(params))); });
+}
+
+hipError_t hipMemcpy3DPeerAsync(hipMemcpy3DPeerParms* params, hipStream_t stream) {
+  return api_call([&] { later(plan_peer(deref(params)), stream); });
+}
+
+hipError_t hipMemcpyBatchAsync(void** dsts, void** srcs, size_t* sizes, size_t count, hipMemcpyAttributes* attributes,
+                               size_t* firsts, size_t attribute_count, size_t* refused, hipStream_t stream) {
+  size_t unwanted = 0;
+  size_t& index = (refused ? *refused : unwanted) = SIZE_MAX;
+  return api_call([&] {
+    require(dsts && srcs && sizes && count > 0 && attribute_count <= count &&
+            (attribute_count == 0 || (attributes && firsts)));
+    bool read_at_once = false;
+    for (size_t i = 0; i < attribute_count; ++i) {
+      require(firsts[i] < count && (i == 0 ? firsts[i] == 0 : firsts[i] > firsts[i - 1]));
+      read_at_once |= attributes[i].srcAccessOrder == hipMemcpySrcAccessOrderDuringApiCall;
+    }
+    std::vector<Transfer> copies;
+    for (index = 0; index < count; ++index)
+      copies.push_back(plan_copy(dsts[index], srcs[index], sizes[index], hipMemcpyDefault));
+    index = SIZE_MAX;
+    for (Transfer& copy : copies) {
+      copy.pageable |= read_at_once;
+      later(std::move(copy), stream);
+    }
+  });
 }
 
 hipError_t hipDrvMemcpy3D(const HIP_MEMCPY3D* params) {
@@ -279,6 +323,33 @@ hipError_t hipMemset2D(void* dst, size_t pitch, int value, size_t width, size_t 
 
 hipError_t hipMemset2DAsync(void* dst, size_t pitch, int value, size_t width, size_t height, hipStream_t stream) {
   return api_call([&] { later(plan_bytes({dst, pitch, width, height}, value, {width, height, 1}), stream); });
+}
+
+hipError_t hipMemsetD2D8(hipDeviceptr_t dst, size_t pitch, unsigned char value, size_t width, size_t height) {
+  return api_call([&] { now(plan_rows(dst, pitch, value, width, height)); });
+}
+
+hipError_t hipMemsetD2D8Async(hipDeviceptr_t dst, size_t pitch, unsigned char value, size_t width, size_t height,
+                              hipStream_t stream) {
+  return api_call([&] { later(plan_rows(dst, pitch, value, width, height), stream); });
+}
+
+hipError_t hipMemsetD2D16(hipDeviceptr_t dst, size_t pitch, unsigned short value, size_t width, size_t height) {
+  return api_call([&] { now(plan_rows(dst, pitch, value, width, height)); });
+}
+
+hipError_t hipMemsetD2D16Async(hipDeviceptr_t dst, size_t pitch, unsigned short value, size_t width, size_t height,
+                               hipStream_t stream) {
+  return api_call([&] { later(plan_rows(dst, pitch, value, width, height), stream); });
+}
+
+hipError_t hipMemsetD2D32(hipDeviceptr_t dst, size_t pitch, unsigned int value, size_t width, size_t height) {
+  return api_call([&] { now(plan_rows(dst, pitch, value, width, height)); });
+}
+
+hipError_t hipMemsetD2D32Async(hipDeviceptr_t dst, size_t pitch, unsigned int value, size_t width, size_t height,
+                               hipStream_t stream) {
+  return api_call([&] { later(plan_rows(dst, pitch, value, width, height), stream); });
 }
 
 hipError_t hipMemset3D(hipPitchedPtr pointer, int value, hipExtent extent) {

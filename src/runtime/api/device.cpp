@@ -43,6 +43,9 @@ hipDeviceProp_tR0000 as_hip_5(const hipDeviceProp_t& now) {
   RUKH_KEEP(cooperativeLaunch), RUKH_KEEP(canMapHostMemory), RUKH_KEEP(managedMemory);
   RUKH_KEEP(directManagedMemAccessFromHost), RUKH_KEEP(concurrentManagedAccess), RUKH_KEEP(pageableMemoryAccess);
   RUKH_KEEP(pageableMemoryAccessUsesHostPageTables);
+  RUKH_KEEP(cooperativeMultiDeviceLaunch), RUKH_KEEP(cooperativeMultiDeviceUnmatchedFunc);
+  RUKH_KEEP(cooperativeMultiDeviceUnmatchedGridDim), RUKH_KEEP(cooperativeMultiDeviceUnmatchedBlockDim);
+  RUKH_KEEP(cooperativeMultiDeviceUnmatchedSharedMem);
 #undef RUKH_KEEP
   return old;
 }
@@ -73,6 +76,19 @@ hipError_t hipGetProcAddress(const char* symbol, void** function, int version, u
     *function = name.starts_with("hip") || name.starts_with("__hip") ? dlsym(kSelf, name.c_str()) : nullptr;
     if (result) *result = *function ? HIP_GET_PROC_ADDRESS_SUCCESS : HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
     require(*function != nullptr);
+  });
+}
+
+hipError_t hipGetDriverEntryPoint(const char* symbol, void** function, unsigned long long flags,
+                                  hipDriverEntryPointQueryResult* result) {
+  return api_call([&] {
+    require(symbol && *symbol && function && flags <= hipEnablePerThreadDefaultStream);
+    const auto find = [&](const std::string& name) {
+      return hipGetProcAddress(name.c_str(), function, 600, 0, nullptr) == hipSuccess;
+    };
+    const bool found = (flags == hipEnablePerThreadDefaultStream && find(symbol + std::string("_spt"))) || find(symbol);
+    if (result) *result = found ? hipDriverEntryPointSuccess : hipDriverEntryPointSymbolNotFound;
+    require(found);
   });
 }
 

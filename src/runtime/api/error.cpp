@@ -88,6 +88,8 @@ constexpr Status kStatuses[] = {
     RUKH_STATUS(hipErrorCapturedEvent, "the event was recorded in a capture"),
     RUKH_STATUS(hipErrorStreamCaptureWrongThread, "the capture began in another thread"),
     RUKH_STATUS(hipErrorGraphExecUpdateFailure, "the executable graph cannot be updated so"),
+    RUKH_STATUS(hipErrorInvalidChannelDescriptor, "invalid channel descriptor"),
+    RUKH_STATUS(hipErrorInvalidTexture, "invalid texture"),
     RUKH_STATUS(hipErrorUnknown, "unknown error"),
     RUKH_STATUS(hipErrorRuntimeMemory, "the runtime ran out of memory"),
     RUKH_STATUS(hipErrorRuntimeOther, "the runtime failed"),

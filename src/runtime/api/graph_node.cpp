@@ -284,6 +284,24 @@ hipError_t hipDrvGraphAddMemFreeNode(hipGraphNode_t* node, hipGraph_t graph, con
   return api_call([&] { add(node, graph, dependencies, dependency_count, freeing(pointer)); });
 }
 
+hipError_t hipGraphAddBatchMemOpNode(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* dependencies,
+                                     size_t dependency_count, const hipBatchMemOpNodeParams* params) {
+  return api_call([&] { add(node, graph, dependencies, dependency_count, Action::from(deref(params))); });
+}
+
+hipError_t hipGraphBatchMemOpNodeSetParams(hipGraphNode_t node, hipBatchMemOpNodeParams* params) {
+  return api_call([&] { set(node, Action::from(deref(params))); });
+}
+
+hipError_t hipGraphExecBatchMemOpNodeSetParams(hipGraphExec_t exec, hipGraphNode_t node,
+                                               const hipBatchMemOpNodeParams* params) {
+  return api_call([&] { set(exec, node, Action::from(deref(params))); });
+}
+
+hipError_t hipGraphBatchMemOpNodeGetParams(hipGraphNode_t node, hipBatchMemOpNodeParams* params) {
+  return api_call([&] { deref(params) = typed(node, hipGraphNodeTypeBatchMemOp).action.batch->params; });
+}
+
 hipError_t hipGraphKernelNodeGetParams(hipGraphNode_t node, hipKernelNodeParams* params) {
   return api_call([&] { deref(params) = get(node, hipGraphNodeTypeKernel).kernel; });
 }

@@ -47,12 +47,29 @@ void launch(const KernelRef& kernel, const Shape& shape, const Arguments& argume
   if (after) after->record(*stream);
 }
 
-/// AMD GPUs can end a grid with a partial block. Rukh's kernels cannot.
-dim3 whole_blocks(dim3 threads, dim3 block) {
+/// As in ROCm, a block shrinks to a grid that is smaller, and a HIP kernel's last block must be whole.
+Shape in_blocks(dim3 threads, dim3 block, size_t shared_bytes) {
   require(threads.x && threads.y && threads.z);
   require(block.x && block.y && block.z, hipErrorInvalidConfiguration);
-  require(threads.x % block.x == 0 && threads.y % block.y == 0 && threads.z % block.z == 0, hipErrorNotSupported);
-  return {threads.x / block.x, threads.y / block.y, threads.z / block.z};
+  require(std::uint64_t{block.x} * block.y <= device::kBlockThreads / block.z);
+  block = {std::min(block.x, threads.x), std::min(block.y, threads.y), std::min(block.z, threads.z)};
+  require(threads.x % block.x == 0 && threads.y % block.y == 0 && threads.z % block.z == 0);
+  return {{threads.x / block.x, threads.y / block.y, threads.z / block.z}, block, shared_bytes};
+}
+
+/// The other attributes are hints.
+bool cooperative(const hipLaunchAttribute* attributes, unsigned count) {
+  require(attributes || count == 0);
+  bool asked = false;
+  for (const hipLaunchAttribute& one : std::span(attributes, count)) {
+    switch (one.id) {
+      case hipLaunchAttributeCooperative: asked = one.val.cooperative != 0; break;
+      case hipLaunchAttributeAccessPolicyWindow:
+      case hipLaunchAttributePriority: break;
+      default: fail(hipErrorInvalidValue);
+    }
+  }
+  return asked;
 }
 
 const device::Function& loaded(const KernelRef& kernel) { return *kernel->on(current_device()).function; }
@@ -114,19 +131,23 @@ hipError_t hipLaunchCooperativeKernel(const void* stub, dim3 grid, dim3 block, v
   return api_call([&] { launch(find_kernel(stub), {grid, block, shared_bytes, true}, {arguments}, stream); });
 }
 
-hipError_t hipExtLaunchMultiKernelMultiDevice(hipLaunchParams* params, int count, unsigned int flags) {
+hipError_t hipLaunchKernelExC(const hipLaunchConfig_t* config, const void* stub, void** arguments) {
   return api_call([&] {
-    require(params && count > 0 && count <= std::ssize(devices()));
-    require(flags <= (hipCooperativeLaunchMultiDeviceNoPreSync | hipCooperativeLaunchMultiDeviceNoPostSync));
-    const std::span all(params, count);
-    const auto wait_unless = [&](unsigned flag) {
-      if (flags & flag) return;
-      for (const hipLaunchParams& one : all) resolve(one.stream)->synchronize();
-    };
-    wait_unless(hipCooperativeLaunchMultiDeviceNoPreSync);
-    for (const hipLaunchParams& one : all)
-      launch(find_kernel(one.func), {one.gridDim, one.blockDim, one.sharedMem}, {one.args}, one.stream);
-    wait_unless(hipCooperativeLaunchMultiDeviceNoPostSync);
+    require(config != nullptr, hipErrorInvalidConfiguration);
+    const auto& [grid, block, shared_bytes, stream, attributes, count] = *config;
+    launch(find_kernel(stub), {grid, block, shared_bytes, cooperative(attributes, count)}, {arguments}, stream);
+  });
+}
+
+hipError_t hipDrvLaunchKernelEx(const HIP_LAUNCH_CONFIG* config, hipFunction_t function, void** arguments,
+                                void** extra) {
+  return api_call([&] {
+    const HIP_LAUNCH_CONFIG& c = deref(config);
+    const Shape shape{{c.gridDimX, c.gridDimY, c.gridDimZ},
+                      {c.blockDimX, c.blockDimY, c.blockDimZ},
+                      c.sharedMemBytes,
+                      cooperative(c.attrs, c.numAttrs)};
+    launch(kernel_of(function), shape, {arguments, extra}, c.hStream);
   });
 }
 
@@ -154,8 +175,7 @@ hipError_t hipExtModuleLaunchKernel(hipFunction_t function, uint32_t threads_x, 
                                     hipStream_t stream, void** arguments, void** extra, hipEvent_t start,
                                     hipEvent_t stop, uint32_t) {
   return api_call([&] {
-    const dim3 block(block_x, block_y, block_z);
-    launch(kernel_of(function), {whole_blocks({threads_x, threads_y, threads_z}, block), block, shared_bytes},
+    launch(kernel_of(function), in_blocks({threads_x, threads_y, threads_z}, {block_x, block_y, block_z}, shared_bytes),
            {arguments, extra}, stream, start, stop);
   });
 }
@@ -167,6 +187,14 @@ hipError_t hipHccModuleLaunchKernel(hipFunction_t function, uint32_t threads_x, 
   return hipExtModuleLaunchKernel(function, threads_x, threads_y, threads_z, block_x, block_y, block_z, shared_bytes,
                                   stream, arguments, extra, start, stop);
 }
+
+// Earlier headers declared those two with C++ linkage.
+#define RUKH_MANGLED(name, tail)                                                           \
+  [[gnu::alias(#name), gnu::visibility("default")]] decltype(name) name##_mangled __asm__( \
+      "_Z24" #name "P18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_" tail)
+RUKH_MANGLED(hipExtModuleLaunchKernel, "j");
+RUKH_MANGLED(hipHccModuleLaunchKernel, "");
+#undef RUKH_MANGLED
 
 // These two do not start the runtime: if that failed, the launch would be skipped and nothing would say so.
 

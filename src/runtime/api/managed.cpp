@@ -25,6 +25,13 @@ void check_location(int device) {
   if (device != hipCpuDeviceId) device_at(device);
 }
 
+/// All of the host's memory counts as one place.
+int device_of(hipMemLocation location) {
+  if (location.type == hipMemLocationTypeDevice) return location.id < 0 ? hipInvalidDeviceId : location.id;
+  require(location.type >= hipMemLocationTypeHost && location.type <= hipMemLocationTypeHostNumaCurrent);
+  return hipCpuDeviceId;
+}
+
 void follow_advice(Advice& page, hipMemoryAdvise advice, int device) {
   std::vector<int>& users = page.accessed_by;
   switch (advice) {
@@ -99,6 +106,18 @@ hipError_t hipMemPrefetchAsync(const void* pointer, size_t bytes, int device, hi
     const bool to_host = device == hipCpuDeviceId;
     if (!target->capturing())
       (to_host ? target->device() : device_at(device)).backend().prefetch(pointer, bytes, to_host, target->queue());
+  });
+}
+
+hipError_t hipMemAdvise_v2(const void* pointer, size_t bytes, hipMemoryAdvise advice, hipMemLocation location) {
+  return api_call([&] { return hipMemAdvise(pointer, bytes, advice, device_of(location)); });
+}
+
+hipError_t hipMemPrefetchAsync_v2(const void* pointer, size_t bytes, hipMemLocation location, unsigned int flags,
+                                  hipStream_t stream) {
+  return api_call([&] {
+    require(flags == 0);
+    return hipMemPrefetchAsync(pointer, bytes, device_of(location), stream);
   });
 }
 

@@ -1,11 +1,9 @@
-// Entry points: allocating and freeing memory and arrays, and asking about pointers.
+// Entry points: allocating and freeing memory, and asking about pointers.
 #include "runtime/memory.hpp"
 
 #include <hip/api/memory.h>
-#include <hip/channel_descriptor.h>
 
 #include "runtime/array.hpp"
-#include "runtime/graph/capture.hpp"
 #include "runtime/program.hpp"
 
 using namespace rukh;
@@ -26,14 +24,6 @@ hipPitchedPtr allocate_pitched(hipExtent extent) {
   const std::size_t bytes = multiply(multiply(pitch, height, hipErrorOutOfMemory), depth, hipErrorOutOfMemory);
   return {allocate(current_device(), Space::device, bytes), pitch, width, height};
 }
-
-void create_array(hipArray_t* array, const HIP_ARRAY3D_DESCRIPTOR& descriptor) {
-  require(array != nullptr);
-  capture::forbid_unsafe_call();
-  *array = Arrays::add(std::make_shared<Array>(current_device(), descriptor));
-}
-
-std::shared_ptr<Array> resolve(hipArray_const_t array) { return Arrays::get(array, hipErrorInvalidHandle); }
 
 AllocationRef host_allocation(const void* pointer) {
   AllocationRef allocation = require_range(pointer, 0);
@@ -250,66 +240,4 @@ hipError_t hipGetSymbolSize(size_t* bytes, const void* symbol) {
     require(bytes != nullptr);
     *bytes = find_symbol(symbol, current_device()).bytes;
   });
-}
-
-hipChannelFormatDesc hipCreateChannelDesc(int x, int y, int z, int w, hipChannelFormatKind kind) {
-  return {x, y, z, w, kind};
-}
-
-hipError_t hipMallocArray(hipArray_t* array, const hipChannelFormatDesc* format, size_t width, size_t height,
-                          unsigned int flags) {
-  return hipMalloc3DArray(array, format, {width, height, 0}, flags);
-}
-
-hipError_t hipMalloc3DArray(hipArray_t* array, const hipChannelFormatDesc* format, hipExtent extent,
-                            unsigned int flags) {
-  return api_call([&] { create_array(array, describe_array(deref(format), extent, flags)); });
-}
-
-hipError_t hipArrayCreate(hipArray_t* array, const HIP_ARRAY_DESCRIPTOR* descriptor) {
-  return api_call([&] {
-    const auto& [width, height, format, channels] = deref(descriptor);
-    create_array(array, {width, height, 0, format, channels, hipArrayDefault});
-  });
-}
-
-hipError_t hipArray3DCreate(hipArray_t* array, const HIP_ARRAY3D_DESCRIPTOR* descriptor) {
-  return api_call([&] { create_array(array, deref(descriptor)); });
-}
-
-hipError_t hipFreeArray(hipArray_t array) {
-  return api_call([&] {
-    require(array != nullptr);
-    const std::shared_ptr<Array> removed = Arrays::remove(array);
-    require(removed != nullptr, hipErrorContextIsDestroyed);
-    removed->device().synchronize();
-  });
-}
-
-hipError_t hipArrayDestroy(hipArray_t array) { return hipFreeArray(array); }
-
-hipError_t hipArray3DGetDescriptor(HIP_ARRAY3D_DESCRIPTOR* descriptor, hipArray_t array) {
-  return api_call([&] { deref(descriptor) = resolve(array)->descriptor(); });
-}
-
-hipError_t hipArrayGetDescriptor(HIP_ARRAY_DESCRIPTOR* descriptor, hipArray_t array) {
-  return api_call([&] {
-    const HIP_ARRAY3D_DESCRIPTOR full = resolve(array)->descriptor();
-    deref(descriptor) = {full.Width, full.Height, full.Format, full.NumChannels};
-  });
-}
-
-hipError_t hipArrayGetInfo(hipChannelFormatDesc* format, hipExtent* extent, unsigned int* flags, hipArray_t array) {
-  return api_call([&] {
-    const std::shared_ptr<Array> found = resolve(array);
-    require(format || extent || flags);
-    const HIP_ARRAY3D_DESCRIPTOR& full = found->descriptor();
-    if (format) *format = found->channels();
-    if (extent) *extent = {full.Width, full.Height, full.Depth};
-    if (flags) *flags = full.Flags;
-  });
-}
-
-hipError_t hipGetChannelDesc(hipChannelFormatDesc* format, hipArray_const_t array) {
-  return api_call([&] { deref(format) = resolve(array)->channels(); });
 }

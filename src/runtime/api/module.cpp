@@ -1,4 +1,5 @@
 // Entry points: modules, which are code objects that the program loads itself.
+#include <hip/api/library.h>
 #include <hip/api/module.h>
 
 #include "runtime/program.hpp"
@@ -10,7 +11,8 @@ namespace {
 
 template <class Source>
 hipModule_t load(Source source) {
-  return Modules::add(Program::load(std::make_unique<CodeObject>(source), current_device()));
+  const auto program = Program::load(std::make_unique<CodeObject>(source), current_device());
+  return program->handle = Modules::add(program);
 }
 
 }  // namespace
@@ -32,6 +34,12 @@ hipError_t hipModuleLoadData(hipModule_t* module, const void* image) {
 // As in ROCm, the options are not read: they are for a compiler that runs at load time.
 hipError_t hipModuleLoadDataEx(hipModule_t* module, const void* image, unsigned int, hipJitOption*, void**) {
   return hipModuleLoadData(module, image);
+}
+
+hipError_t hipModuleLoadFatBinary(hipModule_t* module, const void* image) { return hipModuleLoadData(module, image); }
+
+hipError_t hipModuleGetFunctionCount(unsigned int* count, hipModule_t module) {
+  return api_call([&] { deref(count) = Modules::get(module, hipErrorInvalidHandle)->kernels().size(); });
 }
 
 hipError_t hipModuleUnload(hipModule_t module) {

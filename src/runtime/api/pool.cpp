@@ -90,7 +90,8 @@ hipError_t hipDeviceSetMemPool(int device, hipMemPool_t pool) {
 hipError_t hipMemPoolCreate(hipMemPool_t* pool, const hipMemPoolProps* properties) {
   return api_call([&] {
     require(pool && deref(properties).allocType == hipMemAllocationTypePinned);
-    require(properties->handleTypes == hipMemHandleTypeNone, hipErrorNotSupported);
+    require(static_cast<unsigned>(properties->handleTypes) <= hipMemHandleTypePosixFileDescriptor,
+            hipErrorNotSupported);
     *pool = Pool::create(device_at(properties->location), *properties);
   });
 }

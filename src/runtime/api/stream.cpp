@@ -5,8 +5,8 @@
 #include <bit>
 
 #include "runtime/graph/action.hpp"
-#include "runtime/memory.hpp"
 #include "runtime/pool.hpp"
+#include "runtime/shared_event.hpp"
 
 using namespace rukh;
 using namespace rukh::runtime;
@@ -22,22 +22,9 @@ StreamRef create_stream(unsigned flags, int priority) {
   return current_device().streams().create(kind, std::clamp(priority, kFirstPriority, kLastPriority));
 }
 
-void* word_at(void* pointer, std::size_t bytes) {
-  require(reinterpret_cast<std::uintptr_t>(pointer) % bytes == 0);
-  require_range(pointer, bytes);
-  return pointer;
-}
-
-template <class Word>
-void wait_for_value(hipStream_t stream, void* pointer, Word value, unsigned condition, Word mask) {
-  require(condition <= hipStreamWaitValueNor);
-  resolve(stream)->submit(device::WaitValue{word_at(pointer, sizeof value), value, mask, sizeof value,
-                                            static_cast<device::WaitValue::Condition>(condition)});
-}
-
-template <class Word>
-void write_value(hipStream_t stream, void* pointer, Word value) {
-  resolve(stream)->submit(device::WriteValue{word_at(pointer, sizeof value), value, sizeof value});
+/// Runs the action, or makes it a node.
+void perform(Action action, Stream& stream) {
+  stream.capturing() ? capture::add(stream, std::move(action)) : action.run(stream);
 }
 
 }  // namespace
@@ -96,6 +83,44 @@ hipError_t hipStreamGetFlags(hipStream_t stream, unsigned int* flags) {
   });
 }
 
+hipError_t hipStreamGetId(hipStream_t stream, unsigned long long* id) {
+  return api_call([&] { deref(id) = resolve(stream, hipErrorInvalidHandle)->id(); });
+}
+
+hipError_t hipStreamGetAttribute(hipStream_t stream, hipStreamAttrID attribute, hipStreamAttrValue* value) {
+  return api_call([&] {
+    const StreamRef found = resolve(stream, hipErrorInvalidHandle);
+    switch (attribute) {
+      case hipLaunchAttributeAccessPolicyWindow: deref(value).accessPolicyWindow = found->access_policy; break;
+      case hipLaunchAttributeSynchronizationPolicy: deref(value).syncPolicy = found->waiting_policy; break;
+      case hipLaunchAttributePriority: deref(value).priority = found->priority(); break;
+      default: fail(hipErrorInvalidValue);
+    }
+  });
+}
+
+hipError_t hipStreamSetAttribute(hipStream_t stream, hipStreamAttrID attribute, const hipStreamAttrValue* value) {
+  return api_call([&] {
+    const StreamRef found = resolve(stream, hipErrorInvalidHandle);
+    if (attribute == hipLaunchAttributeAccessPolicyWindow) {
+      found->access_policy = deref(value).accessPolicyWindow;
+      return;
+    }
+    require(attribute == hipLaunchAttributeSynchronizationPolicy);
+    require(deref(value).syncPolicy >= hipSyncPolicyAuto && value->syncPolicy <= hipSyncPolicyBlockingSync);
+    found->waiting_policy = value->syncPolicy;
+  });
+}
+
+hipError_t hipStreamCopyAttributes(hipStream_t dst, hipStream_t src) {
+  return api_call([&] {
+    const StreamRef to = resolve(dst, hipErrorInvalidHandle);
+    const StreamRef from = resolve(src, hipErrorInvalidHandle);
+    to->access_policy = from->access_policy;
+    to->waiting_policy = from->waiting_policy;
+  });
+}
+
 int hipGetStreamDeviceId(hipStream_t stream) {
   int ordinal = -1;
   guard([&] { ordinal = resolve(stream)->device().ordinal(); });
@@ -145,9 +170,7 @@ hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void* dat
     hipGraphNodeParams node{};
     node.type = hipGraphNodeTypeHost;
     node.host = {function, data};
-    Action action = Action::from(node);
-    const StreamRef target = resolve(stream);
-    target->capturing() ? capture::add(*target, std::move(action)) : action.run(*target);
+    perform(Action::from(node), *resolve(stream));
   });
 }
 
@@ -159,19 +182,25 @@ hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback
 }
 
 hipError_t hipStreamWaitValue32(hipStream_t stream, void* pointer, uint32_t value, unsigned int flags, uint32_t mask) {
-  return api_call([&] { wait_for_value(stream, pointer, value, flags, mask); });
+  return api_call([&] { resolve(stream)->submit(plan_wait(pointer, sizeof value, value, flags, mask)); });
 }
 
 hipError_t hipStreamWaitValue64(hipStream_t stream, void* pointer, uint64_t value, unsigned int flags, uint64_t mask) {
-  return api_call([&] { wait_for_value(stream, pointer, value, flags, mask); });
+  return api_call([&] { resolve(stream)->submit(plan_wait(pointer, sizeof value, value, flags, mask)); });
 }
 
 hipError_t hipStreamWriteValue32(hipStream_t stream, void* pointer, uint32_t value, unsigned int) {
-  return api_call([&] { write_value(stream, pointer, value); });
+  return api_call([&] { resolve(stream)->submit(plan_write(pointer, sizeof value, value)); });
 }
 
 hipError_t hipStreamWriteValue64(hipStream_t stream, void* pointer, uint64_t value, unsigned int) {
-  return api_call([&] { write_value(stream, pointer, value); });
+  return api_call([&] { resolve(stream)->submit(plan_write(pointer, sizeof value, value)); });
+}
+
+hipError_t hipStreamBatchMemOp(hipStream_t stream, unsigned int count, hipStreamBatchMemOpParams* operations,
+                               unsigned int flags) {
+  return api_call(
+      [&] { perform(Action::from(hipBatchMemOpNodeParams{nullptr, count, operations, flags}), *resolve(stream)); });
 }
 
 hipError_t hipEventCreate(hipEvent_t* event) { return hipEventCreateWithFlags(event, hipEventDefault); }
@@ -183,7 +212,8 @@ hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned int flags) {
     require(std::popcount(flags & kReleases) <= 1 &&
             (!(flags & hipEventInterprocess) || flags & hipEventDisableTiming));
     require(event != nullptr);
-    *event = Events::add(std::make_shared<Event>(current_device(), flags));
+    auto shared = flags & hipEventInterprocess ? std::make_shared<SharedEvent>(current_device()) : nullptr;
+    *event = Events::add(std::make_shared<Event>(current_device(), flags, std::move(shared)));
   });
 }
 
@@ -196,6 +226,18 @@ hipError_t hipEventDestroy(hipEvent_t event) {
 
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
   return api_call([&] { resolve(event)->record(*resolve(stream)); });
+}
+
+hipError_t hipEventRecordWithFlags(hipEvent_t event, hipStream_t stream, unsigned int flags) {
+  if (flags == hipEventRecordDefault) return hipEventRecord(event, stream);
+  return api_call([&] {
+    resolve(event);
+    require(flags == hipEventRecordExternal);
+    hipGraphNodeParams node{};
+    node.type = hipGraphNodeTypeEventRecord;
+    node.eventRecord = {event};
+    perform(Action::from(node), *resolve(stream));
+  });
 }
 
 hipError_t hipEventQuery(hipEvent_t event) {

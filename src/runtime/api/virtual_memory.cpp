@@ -1,9 +1,5 @@
-// Entry points: virtual memory, and memory that is shared with another process.
+// Entry points: virtual memory.
 #include "runtime/virtual_memory.hpp"
-
-#include <hip/api/ipc.h>
-
-#include <bit>
 
 #include "runtime/memory.hpp"
 #include "runtime/pool.hpp"
@@ -117,33 +113,17 @@ hipError_t hipMemGetAccess(unsigned long long* flags, const hipMemLocation* loca
   return api_call([&] { deref(flags) = vm::access_of(pointer, device_at(deref(location))); });
 }
 
-hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t* handle, void* pointer) {
-  return api_call([&] {
-    const AllocationRef found = require_range(pointer, 0);
-    require(handle && found->kind == Allocation::Kind::device && found->release && !found->release_after);
-    found->device->synchronize();
-    const size_t offset = found->bytes - found->bytes_from(pointer);
-    *handle =
-        std::bit_cast<hipIpcMemHandle_t>(found->device->backend().mapper().share({found->start, found->bytes}, offset));
-  });
+// As in ROCm, no array can be made sparse, and so none can be mapped.
+hipError_t hipMemMapArrayAsync(hipArrayMapInfo* mappings, unsigned int count, hipStream_t) {
+  return api_call([&] { fail(mappings && count > 0 ? hipErrorNotSupported : hipErrorInvalidValue); });
 }
 
-hipError_t hipIpcOpenMemHandle(void** pointer, hipIpcMemHandle_t handle, unsigned int flags) {
+// Neither device's memory is a DMA buffer.
+hipError_t hipMemGetHandleForAddressRange(void* handle, hipDeviceptr_t pointer, size_t bytes,
+                                          hipMemRangeHandleType handle_type, unsigned long long) {
   return api_call([&] {
-    require(pointer && flags == hipIpcMemLazyEnablePeerAccess);
-    const std::span<std::byte> opened =
-        current_device().backend().mapper().open(std::bit_cast<device::Passport>(handle));
-    track({Allocation::Kind::imported, &current_device(), opened.data(), opened.size()});
-    *pointer = opened.data();
-  });
-}
-
-hipError_t hipIpcCloseMemHandle(void* pointer) {
-  return api_call([&] {
-    const AllocationRef found = require_range(pointer, 0);
-    require(found->kind == Allocation::Kind::imported && found->start == pointer);
-    found->device->synchronize();
-    untrack(pointer);
-    found->device->backend().mapper().close({found->start, found->bytes});
+    require(handle && bytes > 0 && handle_type == hipMemRangeHandleTypeDmaBufFd);
+    require_range(pointer, bytes);
+    fail(hipErrorNotSupported);
   });
 }

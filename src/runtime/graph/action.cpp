@@ -43,6 +43,17 @@ hipMemcpy3DParms parameters_of(const device::Copy& copy, hipMemcpyKind kind) {
   return {nullptr, {}, pitched(src, box), nullptr, {}, pitched(dst, box), {box.width, box.height, box.depth}, kind};
 }
 
+device::Work work_of(const hipStreamBatchMemOpParams& given) {
+  const auto& word = given.waitValue;
+  switch (given.operation) {
+    case hipStreamMemOpWaitValue32: return plan_wait(word.address, 4, word.value, word.flags, UINT32_MAX);
+    case hipStreamMemOpWaitValue64: return plan_wait(word.address, 8, word.value64, word.flags, UINT64_MAX);
+    case hipStreamMemOpWriteValue32: return plan_write(word.address, 4, word.value);
+    case hipStreamMemOpWriteValue64: return plan_write(word.address, 8, word.value64);
+    default: fail(hipErrorInvalidValue);
+  }
+}
+
 }  // namespace
 
 Action Action::from(const hipGraphNodeParams& params) {
@@ -84,6 +95,16 @@ Action Action::from(const hipGraphNodeParams& params) {
 Action Action::from(const HIP_MEMCPY3D& copy) {
   Action action = from(plan_copy(copy), hipMemcpyDefault);
   action.given_driver_copy = std::make_shared<HIP_MEMCPY3D>(copy);
+  return action;
+}
+
+Action Action::from(const hipBatchMemOpNodeParams& params) {
+  require(params.paramArray && params.count > 0 && params.count <= 256 && params.flags == 0);
+  auto batch = std::make_shared<Batch>(Batch{params, {params.paramArray, params.paramArray + params.count}, {}});
+  batch->params.paramArray = batch->operations.data();
+  for (const hipStreamBatchMemOpParams& operation : batch->operations) batch->work.push_back(work_of(operation));
+  Action action(hipGraphNodeTypeBatchMemOp);
+  action.batch = std::move(batch);
   return action;
 }
 
@@ -170,6 +191,8 @@ void Action::run(Stream& stream) const {
     // NVIDIA's driver may read ordinary memory at once, before the nodes that write it have run.
     if (pageable && !stream.device().is_cpu() && !stream.capturing()) stream.synchronize();
     stream.submit(device::Work(*work));
+  } else if (batch) {
+    for (const device::Work& one : batch->work) stream.submit(device::Work(one));
   } else if (event) {
     type() == hipGraphNodeTypeEventRecord ? event->record(stream) : event->hold(stream);
   } else if (memory) {

@@ -24,11 +24,19 @@ struct Action {
     std::vector<void*> addresses;
   };
 
+  /// Waits for values and writes of them, with its own copy of their parameters.
+  struct Batch {
+    hipBatchMemOpNodeParams params;
+    std::vector<hipStreamBatchMemOpParams> operations;
+    std::vector<device::Work> work;
+  };
+
   explicit Action(hipGraphNodeType type) { params.type = type; }
 
   /// Checks the parameters. A child graph is cloned, and an allocation node gets its memory.
   static Action from(const hipGraphNodeParams& params);
   static Action from(const HIP_MEMCPY3D& copy);
+  static Action from(const hipBatchMemOpNodeParams& params);
   static Action from(const Transfer& copy, hipMemcpyKind kind);
 
   /// For capture. Work that HIP has no type of node for, such as a library's task, passes as a kernel with no function.
@@ -54,6 +62,7 @@ struct Action {
   bool pageable = false;
   std::shared_ptr<const KernelCall> call;
   std::shared_ptr<const HIP_MEMCPY3D> given_driver_copy;
+  std::shared_ptr<const Batch> batch;
   std::shared_ptr<Graph> child;
   std::shared_ptr<Event> event;
   std::shared_ptr<GraphMemory> memory;

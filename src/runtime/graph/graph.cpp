@@ -19,8 +19,9 @@ std::vector<hipGraphNode_t> neighbours(const std::set<Graph::Edge>& edges, hipGr
 std::string dot_name(hipGraphNode_t node) { return "n" + std::to_string(reinterpret_cast<std::uintptr_t>(node)); }
 
 std::string dot_label(const Action& action) {
-  static constexpr std::array kTypes{"KERNEL",     "MEMCPY",       "MEMSET", "HOST", "GRAPH",     "EMPTY",
-                                     "EVENT_WAIT", "EVENT_RECORD", "",       "",     "MEM_ALLOC", "MEM_FREE"};
+  static constexpr std::array kTypes{"KERNEL",       "MEMCPY", "MEMSET", "HOST",      "GRAPH",    "EMPTY", "EVENT_WAIT",
+                                     "EVENT_RECORD", "",       "",       "MEM_ALLOC", "MEM_FREE", "",      "",
+                                     "BATCH_MEM_OP"};
   std::string label = kTypes.at(action.type());
   if (!action.call) return label;
   label += "\\n";

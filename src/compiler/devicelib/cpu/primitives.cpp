@@ -61,6 +61,11 @@ RUKH_INLINE bool __rukh_cpu_is_private(const Strand* strand, const void* pointer
          within(pointer, strand->stack_top - image::kRunStackBytes, image::kRunStackBytes);
 }
 
+RUKH_INLINE void* __rukh_cpu_multi_grid(const Strand* strand) {
+  const image::Context& context = *strand->context;
+  return context.size > __builtin_offsetof(image::Context, multi_grid) ? context.multi_grid : nullptr;
+}
+
 RUKH_INLINE u64 __rukh_cpu_clock(const Strand* strand) { return strand->context->clock(strand->context); }
 
 /// Sleeping is a hint that the thread waits for something; the loop around it yields.

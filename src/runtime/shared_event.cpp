@@ -1,0 +1,77 @@
+// The page is host memory on every device, so it is shared as the CPU device's memory is.
+#include "runtime/shared_event.hpp"
+
+#include <chrono>
+#include <thread>
+
+#include "device/cpu/mapper.hpp"
+#include "device/cpu/pages.hpp"
+#include "runtime/stream.hpp"
+
+namespace rukh::runtime {
+namespace {
+
+using device::cpu::kPageBytes;
+
+struct Sharing {
+  device::cpu::Budget no_storage{0};
+  device::cpu::FileMapper mapper{no_storage};
+};
+
+device::cpu::FileMapper& mapper() { return immortal<Sharing>().mapper; }
+
+}  // namespace
+
+SharedEvent::SharedEvent(Device& device, const device::Passport* passport) : device_(device) {
+  static_assert(sizeof(Page) == kPageBytes);
+  const std::span<std::byte> memory =
+      passport ? mapper().open(*passport) : std::span(device::cpu::map_pages(kPageBytes), kPageBytes);
+  require(memory.data() != nullptr, hipErrorOutOfMemory);
+  page_.reset(reinterpret_cast<Page*>(memory.data()), [memory](Page*) {
+    guard([&] { mapper().unshare(memory.data(), memory.size()); });
+    mapper().close(memory);
+  });
+  require(memory.size() == kPageBytes);
+  passport_ = passport ? *passport : mapper().share(memory, 0);
+  device.backend().pin(page_.get(), kPageBytes);
+}
+
+SharedEvent::~SharedEvent() {
+  guard([&] {
+    for (const auto& use : uses_) use->wait();
+    device_.backend().unpin(page_.get());
+  });
+}
+
+void SharedEvent::submit(Stream& stream, device::Work work) {
+  stream.submit(std::move(work));
+  std::shared_ptr<device::Marker> done = stream.mark(false);
+  const std::lock_guard lock(mutex_);
+  if (uses_.size() == uses_.capacity()) std::erase_if(uses_, [](const auto& use) { return use->reached(); });
+  uses_.push_back(std::move(done));
+}
+
+void SharedEvent::record(Stream& stream) {
+  const std::uint64_t ticket = ++page_->latest;
+  submit(stream, device::WriteValue{&page_->slot(ticket), ticket, sizeof ticket});
+}
+
+void SharedEvent::hold(Stream& stream) {
+  const std::uint64_t ticket = page_->latest;
+  if (page_->slot(ticket) >= ticket) return;
+  if (stream.capturing()) capture::forbid_wait(stream, hipErrorStreamCaptureIsolation);
+  submit(stream,
+         device::WaitValue{&page_->slot(ticket), ticket, UINT64_MAX, sizeof ticket, device::WaitValue::kAtLeast});
+}
+
+bool SharedEvent::reached() const {
+  const std::uint64_t ticket = page_->latest;
+  return page_->slot(ticket) >= ticket;
+}
+
+void SharedEvent::synchronize() const {
+  const std::uint64_t ticket = page_->latest;
+  while (page_->slot(ticket) < ticket) std::this_thread::sleep_for(std::chrono::microseconds(50));
+}
+
+}  // namespace rukh::runtime
