@@ -44,3 +44,14 @@ linalg_run(gpu_path LD_LIBRARY_PATH=$<TARGET_FILE_DIR:rukh_linalg_gpu_path> lina
 foreach(isa v2 v3)
   linalg_run(${isa} RUKH_LINALG_ISA=${isa} linalg_test --gtest_filter=Copy.*:Gemm.*:Gemmt.*:Trsm.*:Getr*:Gesv.*)
 endforeach()
+
+find_path(RUKH_NETLIB_TESTS xblat3d PATHS ${libraries}/blas NO_DEFAULT_PATH REQUIRED)
+add_library(netlib_adapter SHARED netlib_adapter.cpp)
+target_link_libraries(netlib_adapter PRIVATE rocblas amdhip64)
+target_compile_options(netlib_adapter PRIVATE -O0 -Wno-return-type-c-linkage)
+set_target_properties(netlib_adapter PROPERTIES
+  OUTPUT_NAME blas SOVERSION 3 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/netlib)
+add_dependencies(tests netlib_adapter)
+add_test(NAME netlib_blas COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/netlib.sh ${RUKH_NETLIB_TESTS})
+set_tests_properties(netlib_blas PROPERTIES
+  ENVIRONMENT "RUKH_DEVICE=cpu;LD_LIBRARY_PATH=$<TARGET_FILE_DIR:netlib_adapter>" TIMEOUT 300)
