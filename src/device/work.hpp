@@ -27,8 +27,9 @@ struct Launch {
   void* multi_grid = nullptr;  ///< for a launch on several devices
 
   // NVIDIA only, for hand-built PTX.
-  std::uint32_t cluster = 1;  ///< blocks in a cluster, along x
-  bool overlap = false;       ///< it may start before the kernel ahead of it ends, and waits for that itself
+  std::uint32_t cluster = 1;   ///< blocks in a cluster, along x
+  bool overlap = false;        ///< it may start before the kernel ahead of it ends, and waits for that itself
+  bool one_parameter = false;  ///< the arguments are one value, which the driver places as its alignment demands
 };
 
 /// The size of a box of bytes: `depth` slices of `height` rows of `width` bytes. No side is 0.
@@ -77,6 +78,7 @@ struct Callback {
 /// A library's computation, for the CPU device only.
 struct Task {
   std::function<void()> run;
+  bool brief = false;  ///< it takes microseconds, so the thread that finds the queue empty may as well run it
 };
 
 struct WriteValue {

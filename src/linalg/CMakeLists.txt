@@ -23,9 +23,10 @@ find_package(fmt REQUIRED)
 # rukh_linalg_core(<target> <device of its kernels> <primitives>...)
 function(rukh_linalg_core target device)
   add_library(${target} SHARED core/call.cpp core/handle.cpp core/log.cpp)
+  # The driver compiles each of these as a whole on its first use, so none should grow much larger.
   rukh_hip_sources(${target}
     SOURCES core/numerics.hip gemv/gpu.hip routines/extensions.hip routines/level1.hip routines/level2.hip
-            routines/level3.hip routines/lu.hip
+            routines/level3.hip routines/lu.hip routines/reductions.hip
     FLAGS -O2 --rukh-library --rukh-devices=${device} -I${RUKH_GENERATED}
           "$<$<STREQUAL:${device},cpu>:-DRUKH_GPU_PATH_ON_CPU>")
   target_include_directories(${target} PRIVATE ${RUKH_GENERATED})

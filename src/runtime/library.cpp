@@ -2,6 +2,7 @@
 #include "runtime/library.hpp"
 
 #include "device/cpu/pool.hpp"
+#include "device/nvidia/driver.hpp"
 #include "runtime/launch.hpp"
 #include "runtime/observer.hpp"
 #include "runtime/stream.hpp"
@@ -22,8 +23,8 @@ int describe_device(int ordinal, DeviceInfo& info) {
 KeepLastError::KeepLastError() : saved_(this_thread.last_error) {}
 KeepLastError::~KeepLastError() { this_thread.last_error = static_cast<hipError_t>(saved_); }
 
-int submit(ihipStream_t* stream, std::function<void()> task) {
-  return guard([&] { resolve(stream)->submit(device::Task{std::move(task)}); });
+int submit(ihipStream_t* stream, std::function<void()> task, bool brief) {
+  return guard([&] { resolve(stream)->submit(device::Task{std::move(task), brief}); });
 }
 
 int worker_count() { return device::cpu::Pool::get().seats(); }
@@ -48,8 +49,20 @@ int launch_ptx(ihipModuleSymbol_t* function, ihipStream_t* handle, const PtxLaun
                             {{launch.blocks_x, launch.blocks_y}, launch.threads, launch.shared_bytes}, arguments.get());
     prepared.launch.cluster = launch.cluster;
     prepared.launch.overlap = launch.overlap;
+    prepared.launch.one_parameter = true;
     stream->launch(kernel, prepared.launch);
   });
+}
+
+int map_tensor(TensorMap& map, const Tensor& tensor) {
+  constexpr int kPlain = 0, kSwizzle128 = 3, kPromote256 = 3, kZeroFill = 0;
+  const int type = static_cast<int>(tensor.element_bytes) - 1;  // unsigned integers of 8 or 16 bits
+  const unsigned box[] = {static_cast<unsigned>(128 / tensor.element_bytes), tensor.box_columns, 1},
+                 steps[] = {1, 1, 1};
+  return device::nvidia::cuTensorMapEncodeTiled(&map, type, 3, tensor.start, tensor.sizes, tensor.strides, box, steps,
+                                                kPlain, kSwizzle128, kPromote256, kZeroFill) == device::nvidia::kSuccess
+             ? hipSuccess
+             : hipErrorInvalidValue;
 }
 
 bool observed() { return observer != nullptr; }

@@ -38,8 +38,9 @@ class KeepLastError {
   int saved_;
 };
 
-/// The CPU device: queues `task` on the stream, as a kernel would be. A graph may run it many times.
-int submit(ihipStream_t* stream, std::function<void()> task);
+/// The CPU device: queues `task` on the stream, as a kernel would be. A graph may run it many times. One that is
+/// `brief`, too short to be worth a trip to another core, may have run by the time that this returns.
+int submit(ihipStream_t* stream, std::function<void()> task, bool brief = false);
 
 /// The number of workers of the CPU device.
 int worker_count();
@@ -60,11 +61,28 @@ struct PtxLaunch {
   unsigned shared_bytes;
   unsigned cluster;       ///< blocks in a cluster, along x; 0 or 1 for none
   bool overlap;           ///< the kernel may start before the one ahead of it ends (programmatic stream serialization)
-  const void* arguments;  ///< packed, in PTX's layout
+  const void* arguments;  ///< the kernel's one parameter
   std::size_t argument_bytes;
 };
 
 int launch_ptx(ihipModuleSymbol_t* function, ihipStream_t* stream, const PtxLaunch& launch);
+
+/// What Hopper's tensor copy engine knows of an array. Its content is the driver's affair.
+struct alignas(128) TensorMap {
+  unsigned char bytes[128];
+};
+
+/// A batch of column-major matrices, to be copied in boxes of 128 bytes from each of `box_columns` columns.
+struct Tensor {
+  const void* start;
+  long element_bytes;  ///< 1 or 2
+  long sizes[3];       ///< rows, columns and matrices
+  long strides[2];     ///< in bytes, from one column, and one matrix, to the next
+  unsigned box_columns;
+};
+
+/// The NVIDIA device. Boxes arrive with the 128-byte swizzle, and with zeros where they overhang.
+int map_tensor(TensorMap& map, const Tensor& tensor);
 
 /// Memory that a library call touches: `count` runs of `bytes` bytes, `stride` bytes apart.
 struct Operand {

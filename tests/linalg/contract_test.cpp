@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cfenv>
 #include <cstdlib>
 #include <span>
 #include <thread>
@@ -93,6 +94,81 @@ TEST(Handle, WorksOnItsStreamWithoutWaiting) {
   EXPECT_STATUS(rocblas_set_stream(handle, nullptr), success);
   ASSERT_EQ(hipStreamDestroy(stream), hipSuccess);
   EXPECT_STATUS(rocblas_set_stream(handle, stream), invalid_value);
+}
+
+// On the CPU the caller's own thread may do so small a call.
+TEST(Handle, IgnoresTheCallersRoundingMode) {
+  const OwnHandle handle;
+  const OnDevice<float> x{0x1p-30}, y{1};
+  const float one = 1;
+  ASSERT_EQ(std::fesetround(FE_UPWARD), 0);
+  for (int call = 0; call < 100; ++call) EXPECT_STATUS(rocblas_saxpy(handle, 1, &one, x, 1, y, 1), success);
+  EXPECT_EQ(std::fegetround(), FE_UPWARD);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(y.read()[0], 1);
+}
+
+TEST(Handle, ThreadsThatShareAStreamTakeTurns) {
+  constexpr int kThreads = 3, kCalls = 1000, kSize = 500;
+  const OnDevice<float> x(std::vector<float>(kSize, 1)), y(std::vector<float>(kSize, 0));
+  {
+    std::array<std::jthread, kThreads> threads;
+    for (std::jthread& thread : threads) {
+      thread = std::jthread([&] {
+        const OwnHandle handle;
+        const float one = 1;
+        for (int call = 0; call < kCalls; ++call)
+          EXPECT_STATUS(rocblas_saxpy(handle, kSize, &one, x, 1, y, 1), success);
+      });
+    }
+  }
+  EXPECT_EQ(y.read(), std::vector<float>(kSize, kThreads * kCalls));
+}
+
+TEST(Handle, ItsCallsCanBeCapturedAndReplayed) {
+  constexpr int kOrder = 300;
+  const OwnHandle handle;
+  hipStream_t stream = nullptr;
+  ASSERT_EQ(hipStreamCreate(&stream), hipSuccess);
+  EXPECT_STATUS(rocblas_set_stream(handle, stream), success);
+  std::vector<double> values(kOrder * kOrder);
+  std::mt19937 random(1);
+  for (double& value : values) value = std::uniform_real_distribution<>(-1, 1)(random);
+  const OnDevice<double> a(values), c(values), x(values), alpha{0}, zero{0}, norm{0};
+  const OnDevice<int> integers(std::vector<int>(kOrder + 1));
+  const auto set_alpha = [&](double value) { EXPECT_STATUS(rocblas_set_vector(1, 8, &value, 1, alpha, 1), success); };
+  const auto work = [&] {
+    EXPECT_STATUS(rocblas_set_pointer_mode(handle, rocblas_pointer_mode_device), success);
+    EXPECT_STATUS(
+        rocblas_dsymm(handle, rocblas_side_left, kLower, kOrder, kOrder, alpha, a, kOrder, a, kOrder, zero, c, kOrder),
+        success);
+    EXPECT_STATUS(rocblas_dgemv(handle, kNone, kOrder, kOrder, alpha, a, kOrder, a, 1, zero, x, 1), success);
+    EXPECT_STATUS(rocsolver_dgetrf(handle, kOrder, kOrder, c, kOrder, integers + 1, integers), success);
+    EXPECT_STATUS(rocblas_dtrsv(handle, kLower, kNone, rocblas_diagonal_unit, kOrder, c, kOrder, x, 1), success);
+    EXPECT_STATUS(rocblas_dnrm2(handle, kOrder, x, 1, norm), success);
+  };
+
+  hipGraph_t graph = nullptr;
+  hipGraphExec_t executable = nullptr;
+  ASSERT_EQ(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal), hipSuccess);
+  work();
+  double on_host = 0;
+  EXPECT_STATUS(rocblas_set_pointer_mode(handle, rocblas_pointer_mode_host), success);
+  EXPECT_STATUS(rocblas_dnrm2(handle, kOrder, x, 1, &on_host), internal_error);
+  ASSERT_EQ(hipStreamEndCapture(stream, &graph), hipSuccess);
+  ASSERT_EQ(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0), hipSuccess);
+  EXPECT_EQ(norm.read()[0], 0);
+  for (const double factor : {3.0, 5.0}) {
+    set_alpha(factor);
+    ASSERT_EQ(hipGraphLaunch(executable, stream), hipSuccess);
+    const double replayed = norm.read()[0];
+    work();
+    EXPECT_GT(replayed, 0);
+    EXPECT_EQ(replayed, norm.read()[0]);
+  }
+  EXPECT_EQ(hipGraphExecDestroy(executable), hipSuccess);
+  EXPECT_EQ(hipGraphDestroy(graph), hipSuccess);
+  EXPECT_EQ(hipStreamDestroy(stream), hipSuccess);
 }
 
 TEST(Handle, RecordsItsEventsAroundACall) {
@@ -438,29 +514,42 @@ TEST(Numerics, AreCheckedInWhatACallTouches) {
                 "Function name:\trocblas_sscal :- Output :\t has_NaN 0 has_zero 1 has_Inf 1 has_denorm 0\n");
 }
 
-TEST(Indices, Reach2To31) {
-  constexpr int kLd = (1 << 30) + 1;
+/// Runs several routines on two matrices of order n, one above the other at `a`, and returns them.
+std::vector<float> work_with_leading_dimension(int n, float* a, int ld) {
   const OwnHandle handle;
-  void* memory = nullptr;
-  if (hipMalloc(&memory, (2 * std::size_t{kLd} + 6) * sizeof(float)) != hipSuccess)
-    GTEST_SKIP() << "needs a device of over 8 GiB";
-  const std::vector<float> values{1, 4, 2, 5, 2, 7, 3, 9, 1};
-  const auto work = [&](float* a, int ld) {
-    const float one = 1, zero = 0;
-    const OnDevice<int> integers{0, 0, 0, 0};
-    std::vector<float> result(18);
-    for (Index j = 0; j < 3; ++j)
-      EXPECT_STATUS(rocblas_set_vector(3, sizeof(float), &values[3 * j], 1, a + j * ld, 1), success);
-    EXPECT_STATUS(rocblas_sgemm(handle, kNone, kTranspose, 3, 3, 3, &one, a, ld, a, ld, &zero, a + 3, ld), success);
-    EXPECT_STATUS(rocsolver_sgetrf(handle, 3, 3, a, ld, integers + 1, integers), success);
-    EXPECT_STATUS(rocsolver_sgetrs(handle, kNone, 3, 3, a, ld, integers + 1, a + 3, ld), success);
-    EXPECT_STATUS(rocblas_scopy(handle, 3, a, ld, a + 1, -ld), success);
-    for (Index j = 0; j < 3; ++j)
-      EXPECT_STATUS(rocblas_get_vector(6, sizeof(float), a + j * ld, 1, &result[6 * j], 1), success);
-    return result;
-  };
-  EXPECT_EQ(work(static_cast<float*>(memory), kLd), work(OnDevice<float>(std::vector<float>(18)), 6));
-  EXPECT_EQ(hipFree(memory), hipSuccess);
+  const float one = 1, zero = 0, small = 0.125F / static_cast<float>(n);
+  float* const b = a + n;
+  const OnDevice<int> integers(std::vector<int>(n + 1));
+  std::vector<float> values(2 * n * n);
+  std::mt19937 random(1);
+  for (float& value : values) value = std::uniform_real_distribution<float>(-1, 1)(random);
+  EXPECT_STATUS(rocblas_set_matrix(2 * n, n, sizeof(float), values.data(), 2 * n, a, ld), success);
+  EXPECT_STATUS(rocblas_sgemm(handle, kNone, kTranspose, n, n, n, &one, a, ld, a, ld, &zero, b, ld), success);
+  EXPECT_STATUS(rocblas_sgemm(handle, kTranspose, kNone, n, 2, n, &one, a, ld, a, ld, &one, b, ld), success);
+  EXPECT_STATUS(rocblas_ssymm(handle, rocblas_side_right, kUpper, n, n, &small, a, ld, a, ld, &one, b, ld), success);
+  EXPECT_STATUS(rocblas_ssymv(handle, kLower, n, &one, a, ld, a, ld, &one, b, ld), success);
+  EXPECT_STATUS(rocblas_sger(handle, n, n, &one, a, 1, a, ld, b, ld), success);
+  EXPECT_STATUS(rocsolver_sgetrf(handle, n, n, a, ld, integers + 1, integers), success);
+  EXPECT_STATUS(rocsolver_sgetrs(handle, kNone, n, n, a, ld, integers + 1, b, ld), success);
+  EXPECT_STATUS(
+      rocblas_strmm(handle, rocblas_side_left, kLower, kNone, rocblas_diagonal_unit, n, n, &one, a, ld, b, ld, b, ld),
+      success);
+  EXPECT_STATUS(rocblas_scopy(handle, n, a, ld, a + 1, -ld), success);
+  EXPECT_STATUS(rocblas_get_matrix(2 * n, n, sizeof(float), a, ld, values.data(), 2 * n), success);
+  return values;
+}
+
+// The larger order reaches the blocked and threaded paths.
+TEST(Indices, Reach2To31) {
+  for (const auto [n, ld] : {std::array{3, (1 << 30) + 1}, {400, (1 << 30) / 195}}) {
+    void* memory = nullptr;
+    if (hipMalloc(&memory, ((n - Index{1}) * ld + 2 * n) * sizeof(float)) != hipSuccess)
+      GTEST_SKIP() << "needs a device of over 8 GiB";
+    EXPECT_TRUE(work_with_leading_dimension(n, static_cast<float*>(memory), ld) ==
+                work_with_leading_dimension(n, OnDevice<float>(std::vector<float>(2 * n * n)), 2 * n))
+        << "order " << n;
+    EXPECT_EQ(hipFree(memory), hipSuccess);
+  }
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Level 3 beyond gemm and trsm, and the _ex products, against reference BLAS or a plain loop.
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "linalg/reference.hpp"
 
@@ -135,7 +136,7 @@ void check_trmm(Trial& t, Index order, Index others) {
 
 TEST(Trmm, MatchesBlasInAndOutOfPlace) {
   sweep("sdcz", 20, [](Trial& t) {
-    const auto [order, others] = t.number > 13 ? std::array<Index, 2>{290, 5} : shape(t, 550);
+    const auto [order, others] = t.number > 13 ? std::array<Index, 2>{530, 5} : shape(t, 550);
     check_trmm(t, order, others);
   });
 }
@@ -232,9 +233,43 @@ TEST(GemmEx, MatchesBlasInEveryCombinationOfTypes) {
 }
 
 TEST(GemmEx, SeveralTilesInEachDimension) {
-  for (const char* types : {"hhs", "yii"}) {
+  for (const char* types : {"hhs", "bss", "yii"}) {
     sweep({types, 1}, 3, [&](Trial& t) {
       check_gemm_ex(t, types, t.number == 0 ? 1030 : 7, t.number == 1 ? 1030 : 5, t.number == 2 ? 2101 : 9);
+    });
+  }
+}
+
+// Aligned operands, which a GPU's copy engine takes, with enough tiles for its largest, and then the same one row
+// short. The terms are small integers, so that the product is exact, and can be checked through a vector.
+TEST(Large, NarrowGemm) {
+  for (const auto& [types, trials] : {std::pair{"hss", 6}, {"bss", 1}, {"yii", 2}}) {
+    sweep({types, 1}, trials, [&](Trial& t) {
+      t.set_count(t.number == 2 ? 2 : 1);
+      const Index m = 1264 - (t.number == 5), n = t.number == 4 ? 3600 : 1680, k = 592 - (t.number == 5);
+      const rocblas_operation op_a = t.number % 2 ? kTranspose : kNone, op_b = t.number / 2 % 2 ? kTranspose : kNone;
+      const auto small = [&](Index, Index, Z) { return t.draw(-4, 4); };
+      const auto operand = [&](rocblas_operation op, Index rows, Index cols) -> Array& {
+        return (op == kNone ? t.dense(rows, cols) : t.dense(cols, rows)).transform(small).typed();
+      };
+      Array &a = operand(op_a, m, k), &b = operand(op_b, k, n), &c = t.dense(m, n, types[1]).transform(small).typed();
+      t.call("rocblas_gemm_ex", {op_a, op_b, m, n, k, t.scalar(2.0, types[2]), a, b, t.scalar(-1.0, types[2]), c, c,
+                                 kBatchCount, datatype(types[2]), 0, 0, 0});
+      t.expect({}, 0, [&](Index p) {
+        std::vector<double> bx(k), residual(m);
+        for (Index j = 0; j < n; ++j) {
+          const double x = t.draw(1, 1000);
+          for (Index l = 0; l < k; ++l) bx[l] += element(b, op_b, p, l, j).real() * x;
+          for (Index i = 0; i < m; ++i) {
+            const Z got = c.got[c.offset(p, i, j)];
+            residual[i] += (got.real() + std::exchange(c.at(p, i, j), got).real()) * x;
+          }
+        }
+        for (Index i = 0; i < m; ++i) {
+          for (Index l = 0; l < k; ++l) residual[i] -= 2 * element(a, op_a, p, i, l).real() * bx[l];
+          ASSERT_EQ(residual[i], 0) << "row " << i;
+        }
+      });
     });
   }
 }

@@ -232,6 +232,12 @@ Array& Trial::matrix(rocblas_operation op, Index rows, Index cols, char element)
   return op == kNone ? matrix(rows, cols, element) : matrix(cols, rows, element);
 }
 
+Array& Trial::dense(Index rows, Index cols, char element) {
+  Array& array = add(Array::Role::result, element, rows, cols, rows);  // a role without padding
+  array.role = Array::Role::batch;
+  return array;
+}
+
 Array& Trial::vector(Index n, Index increment, char element) {
   return add(Array::Role::batch, element, 1, n, increment);
 }

@@ -128,6 +128,8 @@ class Trial {
   Array& matrix(Index rows, Index cols, char element = 0);
   /// A, where op(A) has these rows and columns.
   Array& matrix(rocblas_operation op, Index rows, Index cols, char element = 0);
+  /// With no padding between columns or problems.
+  Array& dense(Index rows, Index cols, char element = 0);
   Array& vector(Index n, Index increment, char element = 0);
   /// An array that has no step argument.
   Array& packed(Index n, char element = 0);

@@ -72,6 +72,11 @@ bool needs_worker(const Timeline::Step& step) {
   return std::get_if<Callback>(work) || std::get_if<WaitValue>(work);
 }
 
+bool is_brief(const Timeline::Step& step) {
+  const Task* task = std::get_if<Task>(std::get_if<Work>(&step));
+  return task && task->brief;
+}
+
 /// Moves a launch's arguments into `storage`, which keeps its capacity from one use to the next.
 void keep_arguments(Launch& launch, std::vector<std::byte>& storage) {
   const std::size_t bytes = launch.arguments.size();
@@ -97,6 +102,7 @@ Timeline::Entry* Timeline::fresh_entry() {
 }
 
 Timeline::Point Timeline::append(Step&& step) {
+  const bool brief = is_brief(step);
   std::unique_lock lock(lock_);
   Entry* entry = fresh_entry();
   if (Launch* launch = std::get_if<Launch>(std::get_if<Work>(&step))) keep_arguments(*launch, entry->arguments);
@@ -109,9 +115,16 @@ Timeline::Point Timeline::append(Step&& step) {
   const bool far_ahead = ticket - known_complete_ > kMostPending;
   lock.unlock();
 
-  if (!was_scheduled) Pool::get().post(*this);
+  if (!was_scheduled && !(brief && run_here(ticket))) Pool::get().post(*this);
   if (far_ahead && !Pool::on_worker()) sleep_until(ticket - kMostPending / 2);
   return {this, ticket};
+}
+
+/// The submitter's turn with a timeline that nobody else has. False if it gets no seat.
+bool Timeline::run_here(Ticket ticket) {
+  const Pool::Guest guest(Pool::get(), *this);
+  if (guest.seated()) on_large_stack([&] { help(ticket); });
+  return guest.seated();
 }
 
 /// Runs the next step. False if the timeline has been parked instead, and is no longer the caller's.
@@ -139,8 +152,11 @@ bool Timeline::retire_if_empty() {
 
 void Timeline::run() noexcept {
   Pool& pool = Pool::get();
-  while (advance()) {
-    for (Spin spin(kLinger); end().reached() && !pool.has_offers() && spin.again();) continue;
+  for (;;) {
+    // After a brief task the next is likely to be one too, which its submitter can run only once the worker has left.
+    const bool lingers = !is_brief(last_run_->next->step);
+    if (!advance()) return;
+    for (Spin spin(kLinger); lingers && end().reached() && !pool.has_offers() && spin.again();) continue;
     if (retire_if_empty()) return;
     // Timelines take turns when there are more of them than seats.
     if (pool.has_offers()) return pool.post(*this);

@@ -64,6 +64,7 @@ class Timeline final : Job {
   bool advance();
   bool retire_if_empty();
   void help(Ticket ticket);
+  bool run_here(Ticket ticket);
   bool park(Timeline& follower, Ticket ticket);
   void complete(Ticket ticket);
   void sleep_until(Ticket ticket);

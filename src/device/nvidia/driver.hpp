@@ -195,6 +195,8 @@ static_assert(sizeof(LaunchConfig) == 56);
   X(cuFuncSetAttribute, , CUfunction, FunctionAttribute, int) \
   X(cuOccupancyMaxActiveBlocksPerMultiprocessor, , int*, CUfunction, int, std::size_t) \
   X(cuLaunchKernelEx, , const LaunchConfig*, CUfunction, void**, void**) \
+  X(cuTensorMapEncodeTiled, , void*, int, unsigned, const void*, const long*, const long*, const unsigned*, \
+    const unsigned*, int, int, int, int) \
   X(cuLaunchHostFunc, , CUstream, void (*)(void*), void*) \
   X(cuStreamCreateWithPriority, , CUstream*, unsigned, int) \
   X(cuStreamDestroy, _v2, CUstream) \

@@ -50,6 +50,7 @@ class Kernel final : public Function {
 
   void launch(const Launch& launch, CUstream stream) const {
     auto* packed = const_cast<std::byte*>(launch.arguments.data());
+    if (void* address = packed; launch.one_parameter) return start(launch, stream, &address, nullptr);
     if (!image_) {
       std::size_t bytes = launch.arguments.size();
       // CU_LAUNCH_PARAM_BUFFER_POINTER, CU_LAUNCH_PARAM_BUFFER_SIZE and CU_LAUNCH_PARAM_END are 1, 2 and 0.

@@ -6,12 +6,6 @@
 
 namespace rukh::linalg {
 
-/// Whether the other triangle of a matrix is the transpose or the adjoint of the stored one.
-template <class T>
-constexpr T mirror(bool hermitian, T value) {
-  return hermitian ? conj(value) : value;
-}
-
 /// y := alpha (D + S + S^T) x + beta y, where the triangle A is its diagonal D and its strict part S. A Hermitian
 /// matrix has S^H, and only the real part of D.
 template <class Device, class T>
@@ -32,21 +26,6 @@ void trmv(Device& device, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T
   device.copy(x, before);
   if (diagonal == Diagonal::unit) m.a = m.a.strict(fill);
   gemv(device, T(1), m, before, T(diagonal == Diagonal::unit ? 1 : 0), x);
-}
-
-/// A += alpha x y^T in the part `fill` of A, or with y^H. With kBoth, the mirror image of that is added too. The
-/// diagonal of a Hermitian triangle comes out real.
-template <bool kBoth, class Device, class T>
-void rank_update(Device& device, Fill fill, bool conjugate, Scalar<T> alpha, VectorsIn<T> xs, VectorsIn<T> ys,
-                 Bands<T> as) {
-  const auto step = [=](Index i, Index j, T scale, Vector<const T> x, Vector<const T> y, Band<T> a) {
-    if (scale == T(0)) return;
-    T change = x[i] * (scale * mirror(conjugate, y[j]));
-    if constexpr (kBoth) change += y[i] * mirror(conjugate, scale * x[j]);
-    const T sum = a(i, j) + change;
-    a(i, j) = kIsComplex<T> && conjugate && fill != Fill::full && i == j ? T(real(sum)) : sum;
-  };
-  for_each(device, {as.count, as.rows, as.cols, fill}, step, alpha, xs, ys, as);
 }
 
 }  // namespace rukh::linalg

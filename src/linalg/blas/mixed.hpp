@@ -7,11 +7,13 @@
 
 namespace rukh::linalg {
 
-/// D := alpha A B + beta C for 16-bit floats or 8-bit integers. Tiles are widened to float for gemm, and the result is
-/// rounded once. Integers stay exact, as a tile's 1024 products sum to at most 2^24, and they wrap round as int32 does.
+/// A NarrowProduct on any device. One without instructions for it widens tiles to float for gemm. Integers stay exact
+/// there, as a tile's 1024 products sum to at most 2^24.
 template <class Device, class In, class Out, class S>
-void widening_gemm(Device& device, Scalar<S> alpha, Matrices<const In> a, Matrices<const In> b, Scalar<S> beta,
-                   MatricesIn<Out> c, Matrices<Out> d) {
+void multiply_narrow(Device& device, Scalar<S> alpha, Matrices<const In> a, Matrices<const In> b, Scalar<S> beta,
+                     MatricesIn<Out> c, Matrices<Out> d) {
+  if (device.narrow_gemm(NarrowProduct<In, Out, S>{alpha, a, b, beta, c, d})) return;
+
   constexpr Index kTile = 1024;
   constexpr bool kIntegers = std::is_integral_v<In>;
   static_assert(3 * kTile * kTile * sizeof(float) <= Gpu::kStagingBytes);

@@ -1,66 +1,41 @@
 // Level 3 with a symmetric, Hermitian or triangular matrix. Each halves the matrix, so that gemm does the off-diagonal
-// blocks in place; a small diagonal block is written out whole, and then gemm does that too.
+// blocks in place; a small diagonal block is written out whole, and then gemm does that too. The CPU has its own symm
+// and trmm, which see to the structure as they pack.
 #pragma once
 
 #include "linalg/blas/matrix.hpp"
+#include "linalg/cpu/blas.hpp"
+#include "linalg/halves.hpp"
 #include "linalg/staging.hpp"
 
 namespace rukh::linalg {
 
-/// A triangle cut in two. The stored off-diagonal block has the rows of half 2 and the columns of half 1, so for an
-/// upper triangle half 1 is the later one.
-struct Halves {
-  Index i1, n1, i2, n2;
-
-  Halves(Fill fill, Index n, Index block) {
-    const Index cut = split_point(n, block);
-    const bool lower = fill == Fill::lower;
-    i1 = lower ? 0 : cut, n1 = lower ? cut : n - cut;
-    i2 = lower ? cut : 0, n2 = n - n1;
-  }
-
-  template <class M>
-  M a11(M a) const {
-    return a.block(i1, i1, n1, n1);
-  }
-  template <class M>
-  M a21(M a) const {
-    return a.block(i2, i1, n2, n1);
-  }
-  template <class M>
-  M a22(M a) const {
-    return a.block(i2, i2, n2, n2);
-  }
-  template <class M>
-  M rows1(M b) const {
-    return b.row_range(i1, n1);
-  }
-  template <class M>
-  M rows2(M b) const {
-    return b.row_range(i2, n2);
-  }
-};
-
 /// C := alpha A B + beta C for a symmetric or Hermitian A.
-template <class Device, class T>
-void symm(Device& device, Structure structure, Fill fill, Scalar<T> alpha, MatricesIn<T> a, MatricesIn<T> b,
-          ScalarIn<T> beta, Matrices<T> c) {
-  constexpr Index kBlock = std::is_same_v<Device, Cpu> ? 512 : 1024;
+template <class T>
+void symm(Gpu& gpu, Structure structure, Fill fill, Scalar<T> alpha, MatricesIn<T> a, MatricesIn<T> b, ScalarIn<T> beta,
+          Matrices<T> c) {
+  constexpr Index kBlock = 1024;
   static_assert(kBlock * kBlock * sizeof(T) <= Gpu::kStagingBytes);
   const Index n = a.rows;
   if (n <= kBlock) {
-    return in_staged_groups<T>(device, c.count, n * n, [&](Index first, Index count, T* staging) {
+    return in_staged_groups<T>(gpu, c.count, n * n, [&](Index first, Index count, T* staging) {
       const auto whole = Matrices<T>::packed(staging, count, n, n);
-      expand(device, structure, fill, a.problems(first, count), whole, alpha);
-      device.gemm(alpha, whole, b.problems(first, count), beta, c.problems(first, count));
+      expand(gpu, structure, fill, a.problems(first, count), whole, alpha);
+      gpu.gemm(alpha, whole, b.problems(first, count), beta, c.problems(first, count));
     });
   }
   const Halves h(fill, n, kBlock);
   const MatricesIn<T> a12 = structure == Structure::hermitian ? h.a21(a).adjoint() : h.a21(a).transposed();
-  symm(device, structure, fill, alpha, h.a11(a), h.rows1(b), beta, h.rows1(c));
-  symm(device, structure, fill, alpha, h.a22(a), h.rows2(b), beta, h.rows2(c));
-  device.gemm(alpha, a12, h.rows2(b), T(1), h.rows1(c));
-  device.gemm(alpha, h.a21(a), h.rows1(b), T(1), h.rows2(c));
+  symm(gpu, structure, fill, alpha, h.a11(a), h.rows1(b), beta, h.rows1(c));
+  symm(gpu, structure, fill, alpha, h.a22(a), h.rows2(b), beta, h.rows2(c));
+  gpu.gemm(alpha, a12, h.rows2(b), T(1), h.rows1(c));
+  gpu.gemm(alpha, h.a21(a), h.rows1(b), T(1), h.rows2(c));
+}
+
+template <class T>
+void symm(Cpu& /*cpu*/, Structure structure, Fill fill, Scalar<T> alpha, MatricesIn<T> a, MatricesIn<T> b,
+          ScalarIn<T> beta, Matrices<T> c) {
+  cpu::symm(fill, structure == Structure::hermitian, alpha.get(), a, b, beta.get(), c);
 }
 
 constexpr Structure triangular(Diagonal diagonal) {
@@ -68,28 +43,37 @@ constexpr Structure triangular(Diagonal diagonal) {
 }
 
 /// C := alpha A B for a triangular A. C may be B: each half of B is overwritten only after its last use.
-template <class Device, class T>
-void trmm(Device& device, Fill fill, Diagonal diagonal, Scalar<T> alpha, MatricesIn<T> a, MatricesIn<T> b,
-          Matrices<T> c) {
-  constexpr Index kBlock = std::is_same_v<Device, Cpu> ? 96 : 256;  // half of the work on such a block is on zeros
+template <class T>
+void trmm(Gpu& gpu, Fill fill, Diagonal diagonal, Scalar<T> alpha, MatricesIn<T> a, MatricesIn<T> b, Matrices<T> c) {
+  constexpr Index kBlock = 512;  // half of the work on such a block is on zeros
   const Index n = a.rows;
   if (n > kBlock) {
     const Halves h(fill, n, kBlock);
-    trmm(device, fill, diagonal, alpha, h.a22(a), h.rows2(b), h.rows2(c));
-    device.gemm(alpha, h.a21(a), h.rows1(b), T(1), h.rows2(c));
-    return trmm(device, fill, diagonal, alpha, h.a11(a), h.rows1(b), h.rows1(c));
+    trmm(gpu, fill, diagonal, alpha, h.a22(a), h.rows2(b), h.rows2(c));
+    gpu.gemm(alpha, h.a21(a), h.rows1(b), T(1), h.rows2(c));
+    return trmm(gpu, fill, diagonal, alpha, h.a11(a), h.rows1(b), h.rows1(c));
   }
-  const Index width = std::min<Index>(c.cols, Gpu::kStagingBytes / sizeof(T) / n - n);
-  in_staged_groups<T>(device, c.count, n * (n + width), [&](Index first, Index count, T* staging) {
+  // Arrays of pointers may hide that C is B, which is then read from a copy.
+  const bool apart = b.start.data && c.start.data && b.start.data != c.start.data;
+  const Index room = Gpu::kStagingBytes / sizeof(T) / n - n,
+              width = apart ? 0 : ceil_div(c.cols, ceil_div(c.cols, room));
+  in_staged_groups<T>(gpu, c.count, n * (n + width), [&](Index first, Index count, T* staging) {
     const auto whole = Matrices<T>::packed(staging, count, n, n);
-    expand(device, triangular(diagonal), fill, a.problems(first, count), whole, alpha);
+    expand(gpu, triangular(diagonal), fill, a.problems(first, count), whole, alpha);
+    if (apart) return gpu.gemm(alpha, whole, b.problems(first, count), T(0), c.problems(first, count));
     for (Index j = 0; j < c.cols; j += width) {
       const auto part = b.problems(first, count).col_range(j, std::min(width, c.cols - j));
       const auto kept = packed_like(part, staging + count * n * n);
-      copy(device, part, kept, alpha);
-      device.gemm(alpha, whole, kept, T(0), c.problems(first, count).col_range(j, part.cols));
+      copy(gpu, part, kept, alpha);
+      gpu.gemm(alpha, whole, kept, T(0), c.problems(first, count).col_range(j, part.cols));
     }
   });
+}
+
+template <class T>
+void trmm(Cpu& /*cpu*/, Fill fill, Diagonal diagonal, Scalar<T> alpha, MatricesIn<T> a, MatricesIn<T> b,
+          Matrices<T> c) {
+  cpu::trmm(fill, diagonal, alpha.get(), a, b, c);
 }
 
 /// A := A^-1, for a triangular A whose other triangle is zero and whose diagonal is stored.

@@ -3,6 +3,7 @@
 
 #include <limits>
 
+#include "linalg/cpu/blas.hpp"
 #include "linalg/half.hpp"
 #include "linalg/reduce.hpp"
 
@@ -16,6 +17,9 @@ constexpr Wide<T> widen(T x) {
 /// y := alpha x + y.
 template <class Device, class A, class T>
 void axpy(Device& device, Scalar<A> alpha, VectorsIn<T> xs, Vectors<T> ys) {
+  if constexpr (std::is_same_v<Device, Cpu> && std::is_same_v<T, Wide<T>>) {
+    if (xs.stride == 1 && ys.stride == 1) return cpu::dense_axpy<T>(alpha.get(), xs, ys);
+  }
   const auto step = [](Index i, A a, Vector<const T> x, Vector<T> y) {
     if (widen(a) != Wide<A>(0)) y[i] = widen(a) * widen(x[i]) + widen(y[i]);
   };

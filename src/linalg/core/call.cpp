@@ -124,6 +124,17 @@ Workspace Call::workspace(std::size_t bytes) const {
   return handle_.arena.reserve(bytes, bytes > handle_.arena.size() && !handle_.capturing());
 }
 
+// BLAS needs microseconds for operands of this size. A solver may iterate for much longer.
+bool Call::is_brief(std::span<const Operand> operands) const {
+  constexpr double kBriefBytes = 64 << 10;
+  double bytes = 0;
+  for (const Operand& operand : operands) {
+    const Bands<const std::byte>& a = operand.elements;
+    bytes += static_cast<double>(a.rows) * a.cols * a.count * operand.element_bytes;
+  }
+  return entry_.routine.is_blas && bytes <= kBriefBytes;
+}
+
 void Call::begin(std::span<const Operand> operands) const {
   for (const Operand& operand : operands) {
     if (operand.written || operand.read == Operand::Use::yes)

@@ -116,25 +116,27 @@ class Call {
   template <class Algorithm>
   void run(std::initializer_list<Operand> operands, Algorithm algorithm) const {
     begin(operands);
-    dispatch(algorithm);
+    dispatch(algorithm, is_brief(operands));
     end(operands);
   }
 
   /// `run` without the checks, for a routine's bookkeeping.
   template <class Algorithm>
-  void dispatch(Algorithm algorithm) const {
+  void dispatch(Algorithm algorithm, bool brief = false) const {
     if (Gpu* gpu = handle_.gpu()) {
       algorithm(*gpu);
     } else if constexpr (!kGpuPathOnCpu) {
-      check(library::submit(handle_.stream, [algorithm] {
+      const auto task = [algorithm] {
         Cpu cpu;
         algorithm(cpu);
-      }));
+      };
+      check(library::submit(handle_.stream, task, brief));
     }
   }
 
  private:
   bool fetch(void* value, const void* pointer, std::size_t bytes) const;
+  bool is_brief(std::span<const Operand> operands) const;
   void begin(std::span<const Operand> operands) const;
   void end(std::span<const Operand> operands) const;
 

@@ -2,7 +2,8 @@
 # namespace of their own, so no wider instruction can leak into an inline function that other files share.
 find_path(RUKH_HIGHWAY_INCLUDE hwy/highway.h REQUIRED)
 
-add_library(rukh_linalg_cpu STATIC copy.cpp gemm.cpp getrf.cpp kernels.cpp parallel.cpp scratch.cpp swap.cpp trsm.cpp)
+add_library(rukh_linalg_cpu STATIC axpy.cpp copy.cpp gemm.cpp getrf.cpp kernels.cpp narrow.cpp parallel.cpp scratch.cpp
+            swap.cpp trsm.cpp)
 target_compile_options(rukh_linalg_cpu PRIVATE -ffp-contract=off)
 
 foreach(isa SSE4 AVX2 AVX3)

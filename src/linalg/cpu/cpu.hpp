@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "linalg/narrow.hpp"
 #include "linalg/primitives.hpp"
 
 namespace rukh::linalg {
@@ -20,6 +21,8 @@ class Cpu {
   template <class T>
   void gemm(ScalarIn<T> alpha, MatricesIn<T> a, MatricesIn<T> b, ScalarIn<T> beta, Matrices<T> c,
             Fill fill = Fill::full);
+  template <class In, class Out, class S>
+  bool narrow_gemm(const NarrowProduct<In, Out, S>& product);
   template <class T>
   void swap_rows(Matrices<T> a, Pivots pivots, Index steps, Order order);
   template <class T>

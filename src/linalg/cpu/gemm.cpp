@@ -11,9 +11,11 @@
 
 #include <memory>
 
+#include "linalg/cpu/blas.hpp"
 #include "linalg/cpu/cpu.hpp"
 #include "linalg/cpu/parallel.hpp"
 #include "linalg/cpu/scratch.hpp"
+#include "linalg/cpu/symmetry.hpp"
 
 namespace rukh::linalg {
 namespace cpu {
@@ -90,17 +92,19 @@ Panels<T> panels_of_a(const Kernels<T>& kernels, Matrix<const T> a, bool in_plac
 template <class T>
 class Blocked {
  public:
-  Blocked(const Kernels<T>& kernels, const Gemm<T>& problem, int threads)
+  Blocked(const Kernels<T>& kernels, const Gemm<T>& problem, int threads, Symmetry of_a = {}, Symmetry of_b = {})
       : kernels_(kernels),
         p_(problem),
+        of_a_(of_a),
+        of_b_(of_b),
         threads_(threads),
         runs_(p_.a.cols, kernels.depth),
         panels_(p_.c.cols, kPanelBytes / (runs_.length * sizeof(T)), kernels.tile_cols),
         rows_(p_.c.rows, rows_per_job(), kernels.tile_rows),
         cols_(panels_.length, ceil_div(panels_.length, ceil_div(jobs_wanted(), rows_.pieces)), kernels.tile_cols),
         packs_(panels_.length, ceil_div(panels_.length, jobs_wanted()), kernels.tile_cols),
-        a_in_place_(read_a_in_place(kernels, p_.a.block(0, 0, p_.a.rows, runs_.length), p_.c.cols)),
-        b_in_place_(read_b_in_place(kernels, p_.b.block(0, 0, runs_.length, p_.b.cols), p_.c.rows)) {}
+        a_in_place_(!of_a && read_a_in_place(kernels, p_.a.block(0, 0, p_.a.rows, runs_.length), p_.c.cols)),
+        b_in_place_(!of_b && read_b_in_place(kernels, p_.b.block(0, 0, runs_.length, p_.b.cols), p_.c.rows)) {}
 
   void run() {
     Scratch scratch;
@@ -155,7 +159,13 @@ class Blocked {
 
   void pack(Index phase, Index piece) const {
     const Matrix<const T> b = b_of(phase, packs_, piece);
-    if (b.cols > 0) kernels_.pack_b(b.transposed(), buffers_[phase % 2] + packs_.first(piece) * b.rows);
+    const Index top = runs_.first(phase % runs_.pieces), left = panels_.first(phase / runs_.pieces);
+    const Index stretch = of_b_ ? 12 * kernels_.tile_cols : b.cols;  // a copy should stay in the cache
+    for (Index j = packs_.first(piece), end = j + b.cols; j < end; j += stretch) {
+      Scratch scratch;
+      const Matrix<const T> part = of_b_.block(p_.b, top, left + j, b.rows, std::min(stretch, end - j), scratch);
+      kernels_.pack_b(part.transposed(), buffers_[phase % 2] + j * b.rows);
+    }
   }
 
   void update(Index phase, Index row_piece, Index col_piece) const {
@@ -166,7 +176,8 @@ class Blocked {
     if (!contains(p_.fill, top + m - 1, left) && !contains(p_.fill, top, left + b.cols - 1)) return;
 
     Scratch scratch;
-    const Panels<T> a = panels_of_a(kernels_, p_.a.block(top, runs_.first(run), m, k), a_in_place_, scratch);
+    const Panels<T> a =
+        panels_of_a(kernels_, of_a_.block(p_.a, top, runs_.first(run), m, k, scratch), a_in_place_, scratch);
     const Panels<T> panel{buffers_[phase % 2], k, 1, kernels_.tile_cols, b.conjugate, true};
     const Panels<T> bt = b_in_place_ ? Panels<T>::in_place(b.transposed()) : panel.from(cols_.first(col_piece));
     const T beta = run == 0 ? p_.beta : T(1);
@@ -176,6 +187,7 @@ class Blocked {
 
   const Kernels<T>& kernels_;
   const Gemm<T>& p_;
+  const Symmetry of_a_, of_b_;
   const int threads_;
   const Cut runs_, panels_;  // of k and of n
   const Cut rows_;           // of m
@@ -355,6 +367,20 @@ void gemm(const Gemm<T>& p, int threads) {
   slice_count(p) > 1 ? sliced(kernels, p, threads) : unsliced(kernels, p, threads);
 }
 
+template <class T>
+void symm(Fill fill, bool hermitian, T alpha, Matrices<const T> a, Matrices<const T> b, T beta, Matrices<T> c) {
+  if (alpha == T(0)) return Cpu().gemm<T>(alpha, a, b, beta, c);
+  const Kernels<T>& kernels = cpu::kernels<T>();
+  const Symmetry symmetry{fill, hermitian};
+  run_batch(c.count, cycles(kernels, c.rows, c.cols, a.cols), [&](Index i, Team team) {
+    const Gemm<T> p{alpha, a[i], b[i], beta, c[i]};
+    if (c.row_stride == 1)
+      Blocked<T>(kernels, p, team.threads, symmetry).run();
+    else
+      Blocked<T>(kernels, p.transposed(), team.threads, {}, symmetry.transposed()).run();
+  });
+}
+
 }  // namespace cpu
 
 template <class T>
@@ -362,7 +388,12 @@ void Cpu::gemm(ScalarIn<T> alpha_in, MatricesIn<T> a, MatricesIn<T> b, ScalarIn<
   const T alpha = a.cols == 0 ? T(0) : alpha_in.get(), beta = beta_in.get();
   if (alpha == T(0) && beta == T(1)) return;
   const double cycles = cpu::cycles(cpu::kernels<T>(), c.rows, c.cols, alpha == T(0) ? 0 : a.cols);
+  // Small problems are over before the hardware has noticed where they lie.
+  const bool small = alpha != T(0) && (c.rows * c.cols + (c.rows + c.cols) * a.cols) * sizeof(T) <= 16 * cpu::kKiB;
   cpu::run_batch(c.count, cycles, [&](Index i, cpu::Team team) {
+    if (small && i + 1 < c.count) {
+      for (const Matrix<const T> next : {a[i + 1], b[i + 1], Matrix<const T>(c[i + 1])}) cpu::Lookahead(next).finish();
+    }
     if (alpha == T(0))
       cpu::scale(beta, c[i], fill, team.threads);
     else
@@ -370,9 +401,10 @@ void Cpu::gemm(ScalarIn<T> alpha_in, MatricesIn<T> a, MatricesIn<T> b, ScalarIn<
   });
 }
 
-#define RUKH_INSTANTIATE(T)                                 \
-  template Index cpu::block_rows(const Kernels<T>&, Index); \
-  template void cpu::gemm(const Gemm<T>&, int);             \
+#define RUKH_INSTANTIATE(T)                                                                     \
+  template Index cpu::block_rows(const Kernels<T>&, Index);                                     \
+  template void cpu::symm(Fill, bool, T, Matrices<const T>, Matrices<const T>, T, Matrices<T>); \
+  template void cpu::gemm(const Gemm<T>&, int);                                                 \
   template void Cpu::gemm(ScalarIn<T>, MatricesIn<T>, MatricesIn<T>, ScalarIn<T>, Matrices<T>, Fill);
 RUKH_FOR_EACH_PRECISION(RUKH_INSTANTIATE)
 

@@ -179,7 +179,7 @@ class BlockedLu {
       if (pivots_) swap_rows(columns, pivots_, j, j + k);
       Lookahead ahead;
       if (dense_swaps) ahead = Lookahead(a_.block(j, left + c + stretch, m + k, std::min(stretch, n - c - stretch)));
-      kernels_.solve(Fill::lower, Diagonal::unit, T(1), panel.l11, u12, ahead);
+      kernels_.solve(Fill::lower, Diagonal::unit, T(1), panel.l11, u12, u12, ahead);
       kernels_.pack_b(u12.transposed(), packed_u + c * k);
     }
 

@@ -26,12 +26,12 @@ Level allowed_level() {
   return Level::v4;
 }
 
+}  // namespace
+
 Level chosen_level() {
   static const Level level = std::min(supported_level(), allowed_level());
   return level;
 }
-
-}  // namespace
 
 template <class T>
 const Kernels<T>& kernels() {

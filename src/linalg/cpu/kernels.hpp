@@ -2,6 +2,7 @@
 // on operands that its caller has cut to fit the caches.
 #pragma once
 
+#include "linalg/cpu/level.hpp"
 #include "linalg/cpu/lookahead.hpp"
 #include "linalg/view.hpp"
 
@@ -38,7 +39,7 @@ struct Product {
 
 /// The greatest k of `multiply_tall`, and the most bytes in a row of its B.
 inline constexpr Index kTallDepth = 40, kTallBytes = 512;
-/// The largest triangle that `solve` takes.
+/// The largest triangle that `solve` and `multiply_triangle` take.
 inline constexpr Index kMaxSolveOrder = 256;
 /// The most rows and columns that `factor_group` takes, and the most matrices in a group on any instruction set.
 inline constexpr Index kMaxGroupOrder = 48, kMaxGroupSize = 16;
@@ -74,8 +75,11 @@ struct Kernels {
   Panels<T> (*pack_a)(Matrix<const T> a, T* packed);
   Panels<T> (*pack_b)(Matrix<const T> b_transposed, T* packed);
 
-  /// B := alpha A^-1 B. A is not conjugated. Columns of B do not affect each other's bits.
-  void (*solve)(Fill fill, Diagonal diagonal, T alpha, Matrix<const T> a, Matrix<T> b, Lookahead& ahead);
+  /// C := alpha A^-1 B, and C := alpha A B, for a triangle A that is not conjugated. C may be B. Columns of B do not
+  /// affect each other's bits.
+  using Triangular = void (*)(Fill fill, Diagonal diagonal, T alpha, Matrix<const T> a, Matrix<const T> b, Matrix<T> c,
+                              Lookahead& ahead);
+  Triangular solve, multiply_triangle;
 
   /// P A = L U for a column-major A with rows >= cols. Null `pivots` means no pivoting. Advances `ahead` once for each
   /// column, and returns the step of the first zero pivot.
@@ -94,13 +98,10 @@ struct Kernels {
   double cycles(double terms) const { return terms * (kIsComplex<T> ? 2 : 1) * sizeof(T) / (2.0 * vector_bytes); }
 };
 
-/// The x86-64 levels: SSE4.2, AVX2 with FMA, and AVX-512.
-enum class Level : std::uint8_t { v2, v3, v4 };
-
 template <class T, Level kLevel>
 Kernels<T> kernels_for();
 
-/// The kernels of the highest level that this CPU and the setting RUKH_LINALG_ISA allow.
+/// Those of the chosen level.
 template <class T>
 const Kernels<T>& kernels();
 

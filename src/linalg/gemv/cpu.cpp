@@ -1,4 +1,4 @@
-// Level 2 on the CPU. A is read once, four columns at a time, even where it stands for both halves of a symmetric
+// Level 2 on the CPU. A is read once, a few columns at a time, even where it stands for both halves of a symmetric
 // matrix.
 //
 // The result is cut into blocks. Where those are too few to share out, the terms are dealt in strips to several parts,
@@ -7,6 +7,7 @@
 
 #include <memory>
 
+#include "linalg/cpu/level.hpp"
 #include "linalg/for_each.hpp"
 #include "linalg/gemv/gemv.hpp"
 #include "linalg/reduce.hpp"
@@ -16,7 +17,6 @@ namespace {
 
 constexpr Index kJobElements = Index{1} << 16;
 constexpr Index kMostParts = 16;
-constexpr int kColumns = 4;
 constexpr Index kTrsvBlock = 64;
 
 struct Range {
@@ -26,6 +26,9 @@ struct Range {
 /// One pass over some columns of A, which adds A x to `sums` if kPlain, and A^T x or A^H x if kTransposed.
 template <class T, bool kPlain, bool kTransposed>
 struct Sweep {
+  /// The more columns go together, the less often x and the sums are read.
+  static constexpr int kColumns = kPlain && kTransposed && !kIsComplex<T> ? 8 : 4;
+
   Band<const T> a;
   bool conjugate;
   const T* x;
@@ -33,7 +36,7 @@ struct Sweep {
 
   /// For columns j to j + kWidth, which all have these rows.
   template <int kWidth>
-  void rectangle(Range rows, Index j) const {
+  [[gnu::always_inline]] void rectangle(Range rows, Index j) const {
     using R = Real<T>;
     const T* column[kWidth];
     T factor[kWidth];
@@ -66,14 +69,14 @@ struct Sweep {
     const auto rows_of = [&](Index j) {
       return Range{std::max(rows.begin, a.first_row(j)), std::min(rows.end, a.end_row(j))};
     };
-    const auto single = [&](Range part, Index j) {
+    const auto single = [&](Range part, Index j) __attribute__((noinline)) {
       if (part.begin < part.end) rectangle<1>(part, j);
     };
     for (Index j = cols.begin; j < cols.end; j += kColumns) {
       const Index width = std::min<Index>(kColumns, cols.end - j);
       const Range shared{rows_of(j + width - 1).begin, rows_of(j).end};
       const bool together = width == kColumns && shared.begin < shared.end;
-      if (together) rectangle<kColumns>(shared, j);
+      if (together) cpu::at_chosen_level([=, this] { rectangle<kColumns>(shared, j); });
       for (Index k = j; k < j + width; ++k) {
         const Range own = rows_of(k);
         single({own.begin, together ? shared.begin : own.end}, k);
@@ -94,7 +97,7 @@ struct Plan {
     // Long runs down the columns keep the prefetchers busy, while the run of x or of the sums stays in the cache.
     constexpr Index kRun = (Index{1} << 16) / sizeof(T);
     block = m.form == m.mirrored ? size
-            : transposed         ? round_up(std::max<Index>(32, kJobElements / terms), kColumns)
+            : transposed         ? round_up(std::max<Index>(32, kJobElements / terms), Sweep<T, false, true>::kColumns)
                                  : kRun;
     strip = transposed ? kRun : 32;
     blocks = ceil_div(size, block);
@@ -166,7 +169,48 @@ void substitute(Cpu& cpu, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T
   });
 }
 
+/// Updates a block of one problem. `x` and `y` are the vectors' parts for its rows, without gaps; `y` only for `both`.
+template <class T>
+void update_block(const RankUpdate<T>& update, Index b, Range rows, Range cols, const T* x, const T* y) {
+  const T alpha = update.alpha.get();
+  const Band<T> a = update.a[b];
+  for (Index j = cols.begin; j < cols.end; ++j) {
+    T* const column = a.column(j) + rows.begin;
+    const Index first = std::max<Index>(a.first_row(j) - rows.begin, 0),
+                end = std::min(rows.end, a.end_row(j)) - rows.begin;
+    const T p = alpha * update.mirror(update.y[b][j]), q = y ? update.mirror(alpha * update.x[b][j]) : T(0);
+    cpu::at_chosen_level([=] {
+      for (Index i = first; !y && i < end; ++i) column[i] += x[i] * p;
+      for (Index i = first; y && i < end; ++i) column[i] += x[i] * p + y[i] * q;
+    });
+    if (update.hermitian && j >= rows.begin && j < rows.end) a(j, j) = real(a(j, j));
+  }
+}
+
 }  // namespace
+
+template <class T>
+void rank_update(Cpu& cpu, const RankUpdate<T>& update) {
+  if (update.alpha.get() == T(0)) return;
+  constexpr Index kRun = (Index{1} << 16) / sizeof(T);
+  const Bands<T>& a = update.a;
+  const Index height = std::min(a.rows, kRun), width = std::min(a.cols, 4 * kJobElements / height);
+  const Index down = ceil_div(a.rows, height), across = ceil_div(a.cols, width),
+              group = kJobElements / (height * width + 64) + 1;
+  cpu.parallel_for(down * across * ceil_div(a.count, group), [&](Index job) {
+    const Index i = job % down * height, j = job / down % across * width, first = job / (down * across) * group;
+    const Range rows{i, std::min(i + height, a.rows)}, cols{j, std::min(j + width, a.cols)};
+    T copies[2][kRun];
+    const auto without_gaps = [&](Vector<const T> v, T* copy) -> const T* {
+      for (Index r = rows.begin; v.stride != 1 && r < rows.end; ++r) copy[r - i] = v[r];
+      return v.stride == 1 ? &v[i] : copy;
+    };
+    for (Index b = first; b < std::min(a.count, first + group); ++b) {
+      update_block(update, b, rows, cols, without_gaps(update.x[b], copies[0]),
+                   update.both ? without_gaps(update.y[b], copies[1]) : nullptr);
+    }
+  });
+}
 
 template <class T>
 void gemv(Cpu& cpu, ScalarIn<T> alpha, Operator<T> m, VectorsIn<T> x, ScalarIn<T> beta, Vectors<T> y) {
@@ -209,6 +253,7 @@ void trsv(Cpu& cpu, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> x) {
 
 #define RUKH_INSTANTIATE(T)                                                                     \
   template void gemv<T>(Cpu&, Scalar<T>, Operator<T>, Vectors<const T>, Scalar<T>, Vectors<T>); \
+  template void rank_update<T>(Cpu&, const RankUpdate<T>&);                                     \
   template void trsv<T>(Cpu&, Fill, Diagonal, Operator<T>, Vectors<T>);
 RUKH_FOR_EACH_PRECISION(RUKH_INSTANTIATE)
 

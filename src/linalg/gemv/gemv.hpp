@@ -30,6 +30,23 @@ void trsv(Cpu& cpu, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> x);
 template <class T>
 void trsv(Gpu& gpu, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> x);
 
+/// A += alpha x y^T, or with y^H. With `both`, the mirror image of that is added too. The diagonal of a Hermitian
+/// triangle comes out real.
+template <class T>
+struct RankUpdate {
+  Scalar<T> alpha;
+  Vectors<const T> x, y;
+  Bands<T> a;
+  bool conjugate, both, hermitian;
+
+  constexpr T mirror(T value) const { return conjugate ? conj(value) : value; }
+};
+
+template <class T>
+void rank_update(Cpu& cpu, const RankUpdate<T>& update);
+template <class T>
+void rank_update(Gpu& gpu, const RankUpdate<T>& update);
+
 /// alpha sum + beta y, which reads y only if beta is not 0.
 template <class T>
 constexpr T blend(T alpha, T sum, T beta, const T& y) {

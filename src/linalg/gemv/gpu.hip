@@ -34,19 +34,27 @@ __global__ void __launch_bounds__(kThreads)
         const T* x = &xs[b][k];
         Index hop = transposed ? all_lanes : a.column_offset(k + all_lanes) - a.column_offset(k);
         const Index growth = transposed ? 0 : a.growth * all_lanes * all_lanes, x_hop = xs.stride * all_lanes;
-        const auto term = [&] {
-          const T product = (m.conjugate ? conj(*element) : *element) * *x;
+        const auto fetch = [&](T& entry, T& factor) {
+          entry = *element, factor = *x;
           element += hop, hop += growth, x += x_hop;
-          return product;
         };
+        const auto add = [&](T entry, T factor) { sum += (m.conjugate ? conj(entry) : entry) * factor; };
+        // Each round adds what the one before has fetched. Left to itself, ptxas waits for each load in turn.
         constexpr int kInFlight = sizeof(T) <= 8 ? 8 : 4;
+        T entries[kInFlight] = {}, factors[kInFlight] = {};
 #pragma unroll 1
         for (; k + (kInFlight - 1) * all_lanes < end; k += kInFlight * all_lanes) {
 #pragma unroll
-          for (int u = 0; u < kInFlight; ++u) sum += term();
+          for (int u = 0; u < kInFlight; ++u) add(entries[u], factors[u]), fetch(entries[u], factors[u]);
         }
-#pragma unroll 1
-        for (; k < end; k += all_lanes) sum += term();
+#pragma unroll
+        for (int u = 0; u < kInFlight; ++u) {
+          add(entries[u], factors[u]);
+          entries[u] = factors[u] = 0;
+          if (k + u * all_lanes < end) fetch(entries[u], factors[u]);
+        }
+#pragma unroll
+        for (int u = 0; u < kInFlight; ++u) add(entries[u], factors[u]);
       }
       for (unsigned half = lanes / 2; half > 0; half /= 2) {
         if (lane >= half && lane < 2 * half) sums[thread] = sum;
@@ -60,6 +68,160 @@ __global__ void __launch_bounds__(kThreads)
       else
         partial[(b * gridDim.y + blockIdx.y) * ys.size + out] = sum;
     }
+  }
+}
+
+template <class T>
+__device__ T exchanged(T value, int distance) {
+  if constexpr (kIsComplex<T>)
+    return {__shfl_xor(value.re, distance), __shfl_xor(value.im, distance)};
+  else
+    return __shfl_xor(value, distance);
+}
+
+/// `value`, held to the range from 0 to `most`.
+constexpr int within(Index value, int most) { return value < 0 ? 0 : value > most ? most : value; }
+
+constexpr int kTile = 128;
+
+/// The sums of A x and A^T x over each square tile of some columns of A.
+template <class T>
+struct TileSums {
+  Index first;          ///< of those columns
+  Matrices<T> of_rows;  ///< a column for each column of tiles
+  Matrices<T> of_cols;  ///< a column for each row of tiles
+};
+
+/// A block reads one tile, once for both products. A lane has four rows, and its warp takes four columns at a time.
+template <class T>
+__global__ void __launch_bounds__(kThreads)
+    mirrored_kernel(Scalar<T> alpha, Operator<T> m, Vectors<const T> xs, TileSums<T> sums) {
+  constexpr int kWarps = kThreads / 32, kHeight = kTile / 32, kWidth = 4;
+  __shared__ T row_sums[kWarps][kTile], factors[kTile];
+  const int lane = threadIdx.x, warp = threadIdx.y, thread = warp * 32 + lane;
+  const Index b = blockIdx.z, top = Index{blockIdx.x} * kTile, left = sums.first + Index{blockIdx.y} * kTile;
+  if (alpha.get() == T(0) || top >= m.a.end_row(left + kTile - 1) || top + kTile <= m.a.first_row(left)) return;
+  const Band<const T> a = m.a[b];
+  const Vector<const T> x = xs[b];
+  if (thread < kTile) factors[thread] = left + thread < a.cols ? x[left + thread] : T(0);
+  T own[kHeight], across[kHeight] = {};
+#pragma unroll
+  for (int r = 0; r < kHeight; ++r) own[r] = top + lane + 32 * r < a.rows ? x[top + lane + 32 * r] : T(0);
+  __syncthreads();
+
+#pragma unroll 1
+  for (int col = warp * kWidth; col < kTile; col += kWarps * kWidth) {
+    T elements[kWidth][kHeight], down[kWidth] = {};
+    int first[kWidth], end[kWidth];
+    const auto exists = [&](int r, int c) { return 32 * r >= first[c] && 32 * r < end[c]; };
+#pragma unroll
+    for (int c = 0; c < kWidth; ++c) {
+      const Index j = left + col + c;
+      first[c] = within(a.first_row(j) - top, kTile) - lane;
+      end[c] = j < a.cols ? within(a.end_row(j) - top, kTile) - lane : 0;
+      const T* const column = &a(top + lane, j);
+#pragma unroll
+      for (int r = 0; r < kHeight; ++r) elements[c][r] = exists(r, c) ? column[32 * r] : T(0);
+    }
+    __builtin_amdgcn_wave_barrier();  // or ptxas waits for each load in turn
+#pragma unroll
+    for (int c = 0; c < kWidth; ++c) {
+      const T factor = factors[col + c];
+#pragma unroll
+      for (int r = 0; r < kHeight; ++r) {
+        if (!exists(r, c)) continue;
+        across[r] += elements[c][r] * factor;
+        down[c] += (m.conjugate ? conj(elements[c][r]) : elements[c][r]) * own[r];
+      }
+    }
+    // The first two exchanges also deal the columns out, each to eight lanes.
+#pragma unroll
+    for (int half = kWidth / 2; half > 0; half /= 2) {
+      const bool later = lane & 8 * half;
+#pragma unroll
+      for (int c = 0; c < half; ++c) {
+        const T low = down[c], high = down[c + half];
+        down[c] = (later ? high : low) + exchanged(later ? low : high, 8 * half);
+      }
+    }
+#pragma unroll
+    for (int distance = 4; distance > 0; distance /= 2) down[0] += exchanged(down[0], distance);
+    if (lane % 8 == 0) sums.of_cols[b](left - sums.first + col + lane / 8, blockIdx.x) = down[0];
+  }
+#pragma unroll
+  for (int r = 0; r < kHeight; ++r) row_sums[warp][lane + 32 * r] = across[r];
+  __syncthreads();
+  if (thread >= kTile) return;
+  T sum = 0;
+#pragma unroll
+  for (const auto& part : row_sums) sum += part[thread];
+  sums.of_rows[b](top + thread, blockIdx.y) = sum;
+}
+
+/// y += alpha (A + A^T) x, for as many columns at a time as have room for their sums. False if that is too few to pay.
+template <class T>
+bool add_mirrored(Gpu& gpu, Scalar<T> alpha, Operator<T> m, Vectors<const T> x, Vectors<T> y) {
+  const Index tiles = ceil_div(y.size, kTile), size = tiles * kTile;
+  const Index group = std::min<Index>(tiles, Gpu::kScratchBytes / sizeof(T) / (2 * size * y.count));
+  if (m.a.height() < std::max<Index>(y.size / 2, 4 * kTile) || group == 0) return false;
+  const auto finish = [shape = BandShape(m.a)](Index i, T scale, Index first, Index cols, Matrix<T> of_rows,
+                                               Matrix<T> of_cols, Vector<T> v) {
+    if (scale == T(0)) return;
+    T sum = 0;
+    const auto add_tiles = [&](Matrix<T> sums, Index row, Index begin, Index end) {
+#pragma unroll 16
+      for (Index tile = begin / kTile, last = begin < end ? ceil_div(end, kTile) : 0; tile < last; ++tile)
+        sum += sums(row, tile);
+    };
+    add_tiles(of_rows, i, std::max<Index>(shape.first_col(i) - first, 0), std::min(shape.end_col(i) - first, cols));
+    if (i >= first && i < first + cols) add_tiles(of_cols, i - first, shape.first_row(i), shape.end_row(i));
+    v[i] += scale * sum;
+  };
+  T* const scratch = static_cast<T*>(gpu.scratch());
+  for (Index done = 0; done < tiles; done += group) {
+    const Index across = std::min(group, tiles - done);
+    const TileSums<T> sums{done * kTile, Matrices<T>::packed(scratch, y.count, size, across),
+                           Matrices<T>::packed(scratch + y.count * size * across, y.count, across * kTile, tiles)};
+    launch(gpu, mirrored_kernel<T>, dim3(tiles, across, y.count), dim3(32, kThreads / 32), alpha, m, x, sums);
+    for_each(gpu, extent(y), finish, alpha, sums.first, across * kTile, sums.of_rows, sums.of_cols, y);
+  }
+  return true;
+}
+
+template <class T>
+constexpr int kUpdatedColumns = sizeof(T) <= 8 ? 8 : 4;
+
+/// A thread updates a group of columns in one row, which are all read before any is written. The grid starts at the
+/// row, group and problem given. It has no loop, for which the compiler would keep more addresses than it has
+/// registers.
+template <class T>
+__global__ void __launch_bounds__(kThreads) rank_update_kernel(RankUpdate<T> u, Index i, Index group, Index b) {
+  constexpr int kWidth = kUpdatedColumns<T>;
+  i += Index{blockIdx.x} * blockDim.x + threadIdx.x;
+  b += Index{blockIdx.z} * blockDim.z + threadIdx.z;
+  const Index left = (group + Index{blockIdx.y} * blockDim.y + threadIdx.y) * kWidth;
+  const int first = within(u.a.first_col(i) - left, kWidth), end = within(u.a.end_col(i) - left, kWidth);
+  const T alpha = u.alpha.get();
+  if (i >= u.a.rows || b >= u.a.count || first >= end || alpha == T(0)) return;
+
+  const Vector<const T> x = u.x[b], y = u.y[b];
+  T *places[kWidth], entries[kWidth], factors[kWidth];
+  places[0] = &u.a[b](i, left);
+#pragma unroll
+  for (int c = 0; c < kWidth; ++c) {
+    if (c > 0) places[c] = places[c - 1] + u.a.step + u.a.growth * (left + c);
+    const bool exists = c >= first && c < end;
+    entries[c] = exists ? *places[c] : T(0);
+    factors[c] = exists ? y[left + c] : T(0);
+  }
+  const T p = x[i], q = u.both ? y[i] : T(0);
+#pragma unroll
+  for (int c = 0; c < kWidth; ++c) {
+    if (c < first || c >= end) continue;
+    T change = p * (alpha * u.mirror(factors[c]));
+    if (u.both) change += q * u.mirror(alpha * x[left + c]);
+    const T sum = entries[c] + change;
+    *places[c] = kIsComplex<T> && u.hermitian && i == left + c ? T(real(sum)) : sum;
   }
 }
 
@@ -165,6 +327,7 @@ Index power_of_two(Index wanted, Index most) {
 template <class T>
 void gemv(Gpu& gpu, ScalarIn<T> alpha, Operator<T> m, VectorsIn<T> x, ScalarIn<T> beta, Vectors<T> y) {
   if (m.form == m.mirrored) {
+    if (beta.known_to_be(T(1)) && add_mirrored(gpu, alpha, m, x, y)) return;
     gemv<T>(gpu, alpha, {m.a, m.plain}, x, beta, y);
     return gemv<T>(gpu, alpha, {m.a, m.transposed, m.conjugate}, x, T(1), y);
   }
@@ -190,6 +353,19 @@ void gemv(Gpu& gpu, ScalarIn<T> alpha, Operator<T> m, VectorsIn<T> x, ScalarIn<T
 }
 
 template <class T>
+void rank_update(Gpu& gpu, const RankUpdate<T>& update) {
+  const Extent all{update.a.count, update.a.rows, ceil_div(update.a.cols, kUpdatedColumns<T>)};
+  const dim3 block = detail::block_for(all);
+  const dim3 grid = capped_grid(ceil_div(all.rows, block.x), ceil_div(all.cols, block.y), ceil_div(all.count, block.z));
+  for (Index b = 0; b < all.count; b += Index{grid.z} * block.z) {
+    for (Index group = 0; group < all.cols; group += Index{grid.y} * block.y) {
+      for (Index i = 0; i < all.rows; i += Index{grid.x} * block.x)
+        launch(gpu, rank_update_kernel<T>, grid, block, update, i, group, b);
+    }
+  }
+}
+
+template <class T>
 void trsv(Gpu& gpu, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> x) {
   constexpr Index kMostBlocks = 1 << 20;
   static_assert((1 + kMostBlocks) * sizeof(unsigned) <= Gpu::kScratchBytes);
@@ -209,6 +385,7 @@ void trsv(Gpu& gpu, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> x) {
 
 #define RUKH_INSTANTIATE(T)                                                                     \
   template void gemv<T>(Gpu&, Scalar<T>, Operator<T>, Vectors<const T>, Scalar<T>, Vectors<T>); \
+  template void rank_update<T>(Gpu&, const RankUpdate<T>&);                                     \
   template void trsv<T>(Gpu&, Fill, Diagonal, Operator<T>, Vectors<T>);
 RUKH_FOR_EACH_PRECISION(RUKH_INSTANTIATE)
 

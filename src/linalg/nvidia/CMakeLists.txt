@@ -6,8 +6,10 @@ list(TRANSFORM families REPLACE .+ "kernels/\\0.hip" OUTPUT_VARIABLE kernels)
 set(cuda -x cuda -nocudainc -nocudalib --cuda-path=${CMAKE_CURRENT_SOURCE_DIR} --offload-arch=sm_90a
     "-D__host__=__attribute__((host))" "-D__device__=__attribute__((device))" -includestdlib.h)
 set(modules)
-foreach(family IN LISTS families)
-  set(source ${CMAKE_CURRENT_SOURCE_DIR}/kernels/${family}.hip)
+set(hopper_only kernels/gemm_narrow.cpp)
+foreach(kernel IN LISTS kernels hopper_only)
+  cmake_path(GET kernel STEM family)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/${kernel})
   set(module ${CMAKE_CURRENT_BINARY_DIR}/${family}.ptx)
   add_custom_command(OUTPUT ${module}
     COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${CMAKE_CXX_COMPILER} ${cuda} --cuda-device-only --cuda-feature=+ptx81 -std=c++20 -O3
@@ -28,7 +30,7 @@ set_source_files_properties(hopper_loader.cpp PROPERTIES
   OBJECT_DEPENDS ${ptx} COMPILE_OPTIONS -Wa,-I${CMAKE_CURRENT_BINARY_DIR})
 
 # The host side of the Hopper kernels, from the same sources.
-set(launchers)
+set(launchers ${hopper_only})
 foreach(kernel IN LISTS kernels)
   cmake_path(GET kernel STEM family)
   file(CONFIGURE OUTPUT ${family}.cpp CONTENT "#include \"linalg/nvidia/${kernel}\"\n")

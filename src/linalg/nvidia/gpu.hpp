@@ -37,6 +37,11 @@ class Gpu {
   template <class T>
   void gemm(ScalarIn<T> alpha, MatricesIn<T> a, MatricesIn<T> b, ScalarIn<T> beta, Matrices<T> c,
             Fill fill = Fill::full);
+  template <class In, class Out, class S>
+  bool narrow_gemm(const NarrowProduct<In, Out, S>& product) {
+    if (tier_ == gpu::Tier::hopper) gpu::narrow_gemm_on_hopper(queue_, product);
+    return tier_ == gpu::Tier::hopper;
+  }
   template <class T>
   void swap_rows(Matrices<T> a, Pivots pivots, Index steps, Order order);
   template <class T>

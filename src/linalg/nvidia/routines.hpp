@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "linalg/narrow.hpp"
 #include "linalg/pivots.hpp"
 #include "linalg/view.hpp"
 
@@ -71,5 +72,8 @@ struct Routines {
   static Index panel_width(const Queue& queue, Index rows);
   static void factor_panel(const Queue& queue, const Factorisation<T>& job);
 };
+
+template <class In, class Out, class S>
+void narrow_gemm_on_hopper(const Queue& queue, const NarrowProduct<In, Out, S>& product);
 
 }  // namespace rukh::linalg::gpu

@@ -41,7 +41,7 @@ void multiply_into(Call& call, const Factor* alpha_at, const Factor* beta_at, co
   product.run(call, alpha_at, beta_at,
               [](auto& device, const Product<In, Out>& p, Scalar<Factor> alpha, Scalar<Factor> beta) {
                 if constexpr (sizeof(In) <= 2) {
-                  widening_gemm(device, alpha, p.a, p.b, beta, p.c, p.d);
+                  multiply_narrow(device, alpha, p.a, p.b, beta, p.c, p.d);
                 } else {
                   const bool already_there = p.in_place && p.c.start.stride == p.d.start.stride;
                   if (!already_there && !beta.known_to_be(0)) copy(device, p.c, p.d, beta);
@@ -73,7 +73,7 @@ void narrow_gemv(Call& call, rocblas_operation op, Index m, Index n, const float
   const Matrices<const In> x_column{x.start, x.count, x.size, 1, x.stride, 1};
   const Matrices<Out> y_column{y.start, y.count, y.size, 1, y.stride, 1};
   call.run({reads(a).times(alpha), reads(x).times(alpha), updates(y).times(beta)},
-           [=](auto& device) { widening_gemm(device, alpha, a, x_column, beta, y_column, y_column); });
+           [=](auto& device) { multiply_narrow(device, alpha, a, x_column, beta, y_column, y_column); });
 }
 
 // There is one solution for each problem, so the algorithm, the solution index and the flags change nothing.

@@ -96,8 +96,8 @@ void update(Call& call, Fill fill, bool conjugate, const A* alpha_at, Array<cons
   if (a.empty()) return;
   const Scalar<T> alpha = call.scalar_as<T>(alpha_at);
   if (alpha.known_to_be(0)) return;
-  call.run({reads(x).times(alpha), reads(y).times(alpha), updates(a)},
-           [=](auto& device) { rank_update<kBoth>(device, fill, conjugate, alpha, x, y, a); });
+  const RankUpdate<T> job{alpha, x, y, a, conjugate, kBoth, conjugate && fill != Fill::full};
+  call.run({reads(x).times(alpha), reads(y).times(alpha), updates(a)}, [=](auto& device) { rank_update(device, job); });
 }
 
 /// The alpha of a rank-1 update, which is real if the matrix is Hermitian.

@@ -141,7 +141,7 @@ class Mailbox {
 
   RUKH_DEVICE void await(int round) {
     unsigned done = 0;
-    while (done == 0)
+    while (done == 0)  // NOLINT(bugprone-infinite-loop): the instruction sets it
       asm volatile(
           "{ .reg .pred p; mbarrier.try_wait.parity.acquire.cluster.shared.b64 p, [%1], %2; selp.b32 %0, 1, 0, p; }"
           : "=r"(done)

@@ -57,7 +57,8 @@ void launch_once(const Queue& queue, const Grid& grid, unsigned problems, Call<K
 #else
 
 template <std::uint64_t kId, class Kernel>
-__attribute__((global, launch_bounds(Kernel::kThreads, Kernel::kResident))) void entry(const Call<Kernel> call) {
+__attribute__((global, launch_bounds(Kernel::kThreads, Kernel::kResident))) void entry(
+    __attribute__((grid_constant)) const Call<Kernel> call) {
   // The launch may overtake the end of the kernel before it.
   asm volatile("griddepcontrol.wait;" ::: "memory");
   Kernel::run(call.arguments, call.first_problem + __nvvm_read_ptx_sreg_ctaid_y());

@@ -1,0 +1,86 @@
+// The rules of rocBLAS's reductions over vectors, with their _ex forms. No size is refused here.
+#include <cstring>
+
+#include "linalg/blas/vector.hpp"
+#include "linalg/core/call.hpp"
+#include "linalg/core/datatypes.hpp"
+
+namespace rukh::linalg::routines {
+namespace {
+
+using namespace letters;
+
+/// Runs `algorithm(device, out)`, which stores a result of `size` bytes for each problem. In host mode it waits.
+template <class Algorithm>
+void deliver(Call& call, void* results, std::size_t size, std::initializer_list<Operand> operands,
+             Algorithm algorithm) {
+  require_pointers(results != nullptr);
+  if (call.count() <= 0) return;
+  Handle& handle = call.handle();
+  if (call.host_mode() && handle.capturing()) throw DeviceError{hipErrorStreamCaptureUnsupported};
+  void* const out = call.host_mode() ? handle.results(size * call.count()) : results;
+  call.run(operands, [=](auto& device) { algorithm(device, out); });
+  if (!call.host_mode()) return;
+  handle.synchronize();
+  std::memcpy(results, out, size * call.count());
+}
+
+/// asum, nrm2 and the searches take a vector whose increment is not positive as empty.
+template <class T>
+Vectors<const T> forward_only(Array<const T> x, Index n) {
+  return x.vectors(x.step > 0 ? std::max<Index>(n, 0) : 0);
+}
+
+}  // namespace
+
+template <class T, bool kConjugate = false, class Result = T>
+void dot(Call& call, Index n, Array<const T> xs, Array<const T> ys, Result* results) {
+  const auto x = xs.vectors(std::max<Index>(n, 0)), y = ys.vectors(x.size);
+  if (x.count <= 0) return;
+  deliver(call, results, sizeof(Result), {reads(x), reads(y)}, [=](auto& device, void* out) {
+    linalg::dot<Wide<Result>>(device, kConjugate, x, y, static_cast<Result*>(out));
+  });
+}
+
+template <class T>
+void asum(Call& call, Index n, Array<const T> xs, Real<T>* results) {
+  const auto x = forward_only(xs, n);
+  deliver(call, results, sizeof *results, {reads(x)},
+          [=](auto& device, void* out) { linalg::asum(device, x, static_cast<Real<T>*>(out)); });
+}
+
+template <class T>
+void nrm2(Call& call, Index n, Array<const T> xs, Real<T>* results) {
+  const auto x = forward_only(xs, n);
+  deliver(call, results, sizeof *results, {reads(x)},
+          [=](auto& device, void* out) { linalg::nrm2(device, x, static_cast<Real<T>*>(out)); });
+}
+
+template <class T, bool kGreatest>
+void search(Call& call, Index n, Array<const T> xs, Integers results) {
+  const auto x = forward_only(xs, n);
+  deliver(call, results.data, results.wide ? 8 : 4, {reads(x)},
+          [=](auto& device, void* out) { find_extreme(device, kGreatest, x, {out, results.wide}); });
+}
+
+template <bool kConjugate>
+void dot_ex(Call& call, Index n, Array<const void> x, rocblas_datatype x_type, Array<const void> y,
+            rocblas_datatype y_type, void* results, rocblas_datatype result_type, rocblas_datatype execution_type) {
+  with_types<Types<H, H, H, H>, Types<H, H, H, S>, Types<B, B, B, S>, Types<S, S, S, S>, Types<S, S, D, D>,
+             Types<D, D, D, D>, Types<C, C, C, C>, Types<Z, Z, Z, Z>>(
+      [&]<class T, class, class Result, class> {
+        dot<T, kConjugate && kIsComplex<T>>(call, n, x.of<T>(), y.of<T>(), static_cast<Result*>(results));
+      },
+      x_type, y_type, result_type, execution_type);
+}
+
+void nrm2_ex(Call& call, Index n, Array<const void> x, rocblas_datatype x_type, void* results,
+             rocblas_datatype result_type, rocblas_datatype execution_type) {
+  with_types<Types<H, H, S>, Types<B, B, S>, Types<S, S, S>, Types<D, D, D>, Types<C, S, S>, Types<Z, D, D>>(
+      [&]<class T, class Result, class> { nrm2(call, n, x.of<T>(), static_cast<Result*>(results)); }, x_type,
+      result_type, execution_type);
+}
+
+}  // namespace rukh::linalg::routines
+
+#include "rocblas/reductions.inc"
