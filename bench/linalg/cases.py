@@ -10,16 +10,32 @@ LISTED = [
     "dgetrf 65 * 5",
     "dgetrf 65 * 2000",
     "dgetrf 16 * 20000",
+    "dgetrfnp 16 * 20000",
+    "dgetrfnp 65 * 2000",
     "sgemm NN 1024x16x500000",
     "sgemm NN 2048",
     "dgemm NN 2048",
     "dcopy 67108864",
     "dgemm NN 16 * 20000",
     "dtrsm LLN 2048",
+    "daxpy 67108864",
+    "ddot 67108864",
+    "dnrm2 67108864",
+    "dgemv N 8192",
+    "dgemv T 8192",
+    "dsymv 8192",
+    "dger 8192",
+    "dtrsv N 8192",
+    "dtrsv T 8192",
+    "dsyrk 2048",
+    "dsymm 2048",
+    "dtrmm 2048",
+    "zgemm NN 2048",
 ]
 
 NAME = re.compile(
-    r"([sdcz](?:copy|getrf|gemm(?= [NTC]{2} )|trsm(?= [LR][LU][NTC] )))(?: ([A-Z]+))? "
+    r"([sdcz](?:copy|getrf|gemm(?= [NTC]{2} )|trsm(?= [LR][LU][NTC] ))"
+    r"|dgetrfnp|d(?:axpy|dot|nrm2|symv|ger|syrk|symm|trmm)(?= \d+$)|d(?:gemv|trsv)(?= [NT] \d+$))(?: ([A-Z]+))? "
     r"([1-9]\d*(?:x[1-9]\d*){0,2})(?: \* ([1-9]\d*))?"
 )
 
@@ -44,14 +60,18 @@ class Case:
         return Case(name, match[1], match[2] or "-", tuple((sizes + 2 * sizes[-1:])[:3]), int(match[4] or 1))
 
     def flops(self) -> float:
+        """Zero for the routines that memory limits."""
         m, n, k = self.sizes
         steps = min(m, n)
         real = {
-            "copy": 0,
+            "getrfnp": 2 * m**3 / 3,
+            "syrk": m**3,
+            "symm": 2 * m**3,
+            "trmm": m**3,
             "gemm": 2 * m * n * k,
             "trsm": m * n * (m if self.options[0] == "L" else n),
             "getrf": steps * steps * (max(m, n) - steps / 3),
-        }[self.routine[1:]]
+        }.get(self.routine[1:], 0)
         return real * self.count * (4 if self.routine[0] in "cz" else 1)
 
 

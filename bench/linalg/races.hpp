@@ -1,34 +1,14 @@
-// For each routine: its operands, every way in which Rukh and the peers can run it, and the check of a result.
+// For copy, gemm, trsm and getrf: the operands, every way in which Rukh and the peers can run the routine, and the
+// check of a result.
 #pragma once
 
-#include <rocblas/rocblas.h>
 #include <rocsolver/rocsolver.h>
 
-#include <cstring>
 #include <tuple>
 
-#include "operands.hpp"
-#include "peer.hpp"
+#include "blas_races.hpp"
 
 namespace rukh::bench {
-
-struct Case {
-  std::string routine;  ///< such as "dgemm"
-  std::string options;  ///< gemm: the two operations; trsm: side, triangle and operation
-  int m, n, k, count;
-};
-
-struct Contender {
-  std::string name;
-  std::function<void()> run;
-};
-
-struct Race {
-  std::function<void()> reset;  ///< restores the operands that a run overwrites, if it also reads them
-  std::function<void()> spoil;  ///< makes the check fail until the next run
-  std::function<bool()> check;
-  std::vector<Contender> contenders;
-};
 
 template <class T>
 class Races {
@@ -42,14 +22,12 @@ class Races {
     if (name == "gemm") return gemm();
     if (name == "trsm") return trsm();
     if (name == "getrf") return getrf();
-    throw std::runtime_error("no routine " + case_.routine);
+    return BlasRaces(handle_, peers_, case_).make();
   }
 
  private:
   using Roc = std::conditional_t<!kIsComplex<T>, T,
                                  std::conditional_t<sizeof(T) == 8, rocblas_float_complex, rocblas_double_complex>>;
-  using Int = const int*;
-  using Char = const char*;
   using Scalar = std::conditional_t<kIsComplex<T>, const T&, T>;  // as CBLAS passes it
   static constexpr T kOne = 1, kZero = 0;
   static constexpr int kColumnMajor = 102;  // of CBLAS, which numbers the operations as rocBLAS does
@@ -57,21 +35,6 @@ class Races {
   static Roc* roc(const T* p) { return reinterpret_cast<Roc*>(const_cast<T*>(p)); }
   static auto pick(auto... functions) {
     return std::get<2 * kIsComplex<T> + (sizeof(Real<T>) == 8)>(std::tuple(functions...));
-  }
-  static rocblas_operation operation(char op) {
-    return op == 'N'   ? rocblas_operation_none
-           : op == 'T' ? rocblas_operation_transpose
-                       : rocblas_operation_conjugate_transpose;
-  }
-  static std::function<void()> fill_with_nan(const Matrices<T>& a) {
-    return [a] { std::memset(static_cast<void*>(a[0]), 0xff, a.size() * sizeof(T)); };
-  }
-
-  Contender rukh(const auto& call) const {
-    return {"Rukh", [call] {
-              require(call());
-              require(hipStreamSynchronize(nullptr));
-            }};
   }
 
   /// A peer's call of one problem, in a plain loop and in an OpenMP loop.

@@ -14,6 +14,22 @@ int cudaEventCreate(void** event);
 int cudaEventRecord(void* event, void* stream);
 int cudaEventElapsedTime(float* milliseconds, void* start, void* stop);
 int cublasCreate_v2(void** handle);
+int cublasDaxpy_v2(void*, int, const double*, const double*, int, double*, int);
+int cublasDdot_v2(void*, int, const double*, int, const double*, int, double*);
+int cublasDnrm2_v2(void*, int, const double*, int, double*);
+int cublasDgemv_v2(void*, int, int, int, const double*, const double*, int, const double*, int, const double*, double*,
+                   int);
+int cublasDsymv_v2(void*, int, int, const double*, const double*, int, const double*, int, const double*, double*, int);
+int cublasDger_v2(void*, int, int, const double*, const double*, int, const double*, int, double*, int);
+int cublasDtrsv_v2(void*, int, int, int, int, const double*, int, double*, int);
+int cublasDsyrk_v2(void*, int, int, int, int, const double*, const double*, int, const double*, double*, int);
+int cublasDsymm_v2(void*, int, int, int, int, const double*, const double*, int, const double*, int, const double*,
+                   double*, int);
+int cublasDtrmm_v2(void*, int, int, int, int, int, int, const double*, const double*, int, const double*, int, double*,
+                   int);
+int cublasGemmEx(void*, int, int, int, int, int, const void*, const void*, int, int, const void*, int, int, const void*,
+                 void*, int, int, int, int);
+int cublasSetPointerMode_v2(void* handle, int on_device);
 int cusolverDnCreate(void** handle);
 int cusolverDnSetStream(void* handle, void* stream);
 }

@@ -1,87 +1,18 @@
 // Times rocBLAS and rocSOLVER on the NVIDIA device beside cuBLAS and cuSOLVER, and prints a Markdown table.
 //
-//     linalg_nvidia [TEXT]      the cases whose names contain TEXT
+//     linalg_nvidia [REGEX]     the listed cases, or those whose names match
 //     linalg_nvidia --random    seeded random shapes, precisions and transpositions, and their geometric mean
-//
-// The contenders take turns on the same operands, each timed by its own runtime's events, and keep their best time.
-// Every contender's result is checked on the host, and Rukh's must have the same bits in its first and last runs.
-#include <fmt/format.h>
+#include <numeric>
 
-#include <array>
-#include <cmath>
-#include <cstring>
-#include <functional>
-#include <string_view>
-
-#include "libraries.hpp"
-#include "operands.hpp"
+#include "blas_cases.hpp"
 
 namespace rukh::bench {
 namespace {
 
-constexpr int kRounds = 7;
-
-struct Contender {
-  std::string name;
-  std::function<void()> run;
-};
-
-/// One comparison. Rukh is the first contender.
-struct Race {
-  double flops;
-  std::function<void()> reset;
-  std::vector<Contender> contenders;
-  /// The result's error, in units of what rounding may cause. It also adds what it reads to a hash.
-  std::function<double(std::size_t& hash)> error;
-};
-
-template <class T>
-std::vector<T> hashed(std::vector<T> values, std::size_t& hash) {
-  hash = 31 * hash + std::hash<std::string_view>()({reinterpret_cast<char*>(values.data()), values.size() * sizeof(T)});
-  return values;
-}
-
-/// The greater of two errors, or NaN.
-double worse(double a, double b) { return std::isnan(a) || a > b ? a : b; }
-
-template <class T>
-constexpr double kEpsilon = std::numeric_limits<typename Element<T>::Real>::epsilon();
-template <class T>
-constexpr double kFlopsPerProduct = std::is_class_v<T> ? 8 : 2;
-
-Index random_below(Index limit) { return static_cast<Index>((uniform() + 1) / 2 * limit) % limit; }
-
-/// cuBLAS numbers N, T and C from 0, and rocBLAS from rocblas_operation_none.
-int cublas_operation(char letter) { return static_cast<int>(std::string_view("NTC").find(letter)); }
-rocblas_operation operation(char letter) {
-  return rocblas_operation(rocblas_operation_none + cublas_operation(letter));
-}
-
-template <class T>
-Exact entry(const RandomMatrices<T>& a, char operation, Index i, Index j, Index problem = 0) {
-  return operation == 'N' ? a(i, j, problem) : operation == 'T' ? a(j, i, problem) : std::conj(a(j, i, problem));
-}
-
-class Benchmark {
+/// Adds copy, gemm, trsm and getrf, in every precision.
+class Benchmark : public BlasCases {
  public:
-  explicit Benchmark(std::string_view filter) : filter_(filter) {
-    hipDeviceProp_t device;
-    require(hipGetDeviceProperties(&device, 0));
-    require(rocblas_create_handle(&rocblas_));
-    require(cublasCreate_v2(&cublas_));
-    for (void*& solver : cusolver_) {
-      void* stream = nullptr;  // a blocking stream, so the events in the default stream bracket its work
-      require(cudaStreamCreate(&stream));
-      require(cusolverDnCreate(&solver));
-      require(cusolverDnSetStream(solver, stream));
-    }
-    for (hipEvent_t& event : hip_events_) require(hipEventCreate(&event));
-    for (void*& event : cuda_events_) require(cudaEventCreate(&event));
-    fmt::print("{}\n\n| case | Rukh, ms | TFLOP/s | best peer | its ms | ratio |\n|---|--:|--:|---|--:|--:|\n",
-               device.name);
-  }
-
-  double geometric_mean() const { return std::exp(log_ratios_ / races_); }
+  using BlasCases::BlasCases;
 
   template <class T>
   void copy(int log_size) {
@@ -236,6 +167,32 @@ class Benchmark {
     time({kFlopsPerProduct<T> / 3 * size * n * count, [&] { lu.write(a.data(), 0, a.size()); }, contenders, error});
   }
 
+  void unpivoted_getrf(int n, int count) {
+    if (!begin(fmt::format("dgetrf_npvt {}{}", n, times(count)))) return;
+    const Index size = Index{n} * n;
+    RandomMatrices<double> one(n, n, 1);
+    one.make_dominant();
+    Buffer<double> a(size * count), lu(a.size());
+    a.write(one.data(), 0, size);
+    a.repeat(size);
+    const Buffer<int> infos(count);
+    std::vector<double*> starts(count);
+    for (int problem = 0; problem < count; ++problem) starts[problem] = lu.data() + problem * size;
+    Buffer<double*> pointers(count);
+    pointers.write(starts.data(), 0, count);
+    std::vector<int> diagonal(n);
+    std::iota(diagonal.begin(), diagonal.end(), 1);
+    time({2.0 / 3 * size * n * count,
+          [&] { lu.write(a.data(), 0, a.size()); },
+          {{"Rukh",
+            [&] {
+              require(rocsolver_dgetrf_npvt_strided_batched(rocblas_, n, n, lu.data(), n, size, infos.data(), count));
+            }},
+           {"cuBLAS batched",
+            [&] { require(cublasDgetrfBatched(cublas_, n, pointers.data(), n, nullptr, infos.data(), count)); }}},
+          [&](std::size_t& hash) { return lu_error(one, 0, hashed(lu.read(a.size() - size, size), hash), diagonal); }});
+  }
+
  private:
   static std::string times(int count) { return count == 1 ? "" : fmt::format(" × {}", count); }
 
@@ -258,64 +215,6 @@ class Benchmark {
     }
     return worst;
   }
-
-  bool begin(const std::string& name) {
-    name_ = name;
-    return name.find(filter_) != std::string::npos;
-  }
-
-  float milliseconds(const Contender& contender, bool ours) {
-    float elapsed = 0;
-    require(hipDeviceSynchronize());
-    if (ours) {
-      require(hipEventRecord(hip_events_[0], nullptr));
-      contender.run();
-      require(hipEventRecord(hip_events_[1], nullptr));
-      require(hipDeviceSynchronize());
-      require(hipEventElapsedTime(&elapsed, hip_events_[0], hip_events_[1]));
-    } else {
-      require(cudaEventRecord(cuda_events_[0], nullptr));
-      contender.run();
-      require(cudaEventRecord(cuda_events_[1], nullptr));
-      require(cudaDeviceSynchronize());
-      require(cudaEventElapsedTime(&elapsed, cuda_events_[0], cuda_events_[1]));
-    }
-    return elapsed;
-  }
-
-  void time(const Race& race) {
-    constexpr double kTolerance = 4;
-    std::vector<float> best(race.contenders.size(), HUGE_VALF);
-    std::size_t first_hash = 0;
-    for (int round = 0; round < kRounds; ++round) {
-      for (std::size_t i = 0; i < best.size(); ++i) {
-        race.reset();
-        best[i] = std::min(best[i], milliseconds(race.contenders[i], i == 0));
-        if (round > 0 && (i > 0 || round < kRounds - 1)) continue;
-        std::size_t hash = 0;
-        if (const double error = race.error(hash); !(error <= kTolerance))
-          throw std::runtime_error(fmt::format("{}: {} is off by {} roundings", name_, race.contenders[i].name, error));
-        if (i == 0 && round == 0) first_hash = hash;
-        if (i == 0 && hash != first_hash) throw std::runtime_error(name_ + ": the bits changed between runs");
-      }
-    }
-    const auto peer = std::min_element(best.begin() + 1, best.end());
-    const std::string rate = race.flops > 0 ? fmt::format("{:.1f}", race.flops / best[0] / 1e9) : "";
-    fmt::print("| {} | {:#.3g} | {} | {} | {:#.3g} | {:.2f} |\n", name_, best[0], rate,
-               race.contenders[peer - best.begin()].name, *peer, *peer / best[0]);
-    std::fflush(stdout);
-    log_ratios_ += std::log(*peer / best[0]);
-    ++races_;
-  }
-
-  std::string filter_, name_;
-  rocblas_handle rocblas_ = nullptr;
-  void* cublas_ = nullptr;
-  std::array<void*, 8> cusolver_{};
-  std::array<hipEvent_t, 2> hip_events_{};
-  std::array<void*, 2> cuda_events_{};
-  double log_ratios_ = 0;
-  int races_ = 0;
 };
 
 using ComplexFloat = rocblas_float_complex;
@@ -328,6 +227,8 @@ void listed_cases(Benchmark& benchmark) {
   benchmark.getrf<double>(65, 10'000);
   benchmark.getrf<double>(16, 100'000);
   benchmark.getrf<double>(32, 100'000);
+  benchmark.unpivoted_getrf(16, 20'000);
+  benchmark.unpivoted_getrf(65, 2000);
   benchmark.getrf<float>(1500, 8);
   benchmark.getrf<ComplexDouble>(4096);
   benchmark.getrf<ComplexFloat>(200, 500);
@@ -340,6 +241,13 @@ void listed_cases(Benchmark& benchmark) {
   benchmark.gemm<double>("NN", 16, 16, 16, 20'000);
   benchmark.copy<double>(28);
   for (const char* options : {"LLN", "RUT"}) benchmark.trsm<double>(options, 4096, 4096);
+  benchmark.level1(28);
+  benchmark.level2(16384);
+  benchmark.level3(4096);
+  for (const char* operations : {"NN", "TN", "NT", "TT"}) benchmark.narrow_gemm<_Float16>(operations, 8192);
+  benchmark.narrow_gemm<Bfloat16>("NN", 8192);
+  benchmark.narrow_gemm<std::int8_t>("TN", 8192);
+  for (const int n : {1024, 4095}) benchmark.narrow_gemm<_Float16>("NN", n);
 }
 
 template <class T>
@@ -364,7 +272,7 @@ void random_cases(Benchmark& benchmark) {
 int main(int argc, char** argv) try {
   using namespace rukh::bench;
   const std::string_view argument = argc > 1 ? argv[1] : "";
-  Benchmark benchmark(argument == "--random" ? "" : argument);
+  Benchmark benchmark(argument == "--random" ? "" : argument.data());
   if (argument != "--random") {
     listed_cases(benchmark);
     return 0;

@@ -4,6 +4,7 @@
 #include <hip/hip_runtime_api.h>
 
 #include <algorithm>
+#include <bit>
 #include <complex>
 #include <cstdint>
 #include <limits>
@@ -37,6 +38,22 @@ struct Element<T> {
   static T of(Exact z) { return {static_cast<Real>(z.real()), static_cast<Real>(z.imag())}; }
 };
 
+struct Bfloat16 {
+  std::uint16_t bits;
+};
+template <>
+struct Element<Bfloat16> {
+  static Exact exact(Bfloat16 x) { return std::bit_cast<float>(std::uint32_t{x.bits} << 16); }
+  static Bfloat16 of(Exact x) {
+    return {static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(static_cast<float>(x.real())) >> 16)};
+  }
+};
+template <>
+struct Element<std::int8_t> {
+  static Exact exact(std::int8_t x) { return x; }
+  static std::int8_t of(Exact x) { return static_cast<std::int8_t>(127 * x.real()); }
+};
+
 /// Uniform in [-1, 1), the same on every run.
 inline double uniform() {
   static std::mt19937_64 generator(1);
@@ -65,6 +82,10 @@ class Buffer {
   void write(const T* from, Index first, Index count) {
     require(hipMemcpy(data_ + first, from, count * sizeof(T), hipMemcpyDefault));
   }
+  /// Fills the buffer with copies of its first elements.
+  void repeat(Index period) {
+    for (Index done = period; done < size_; done *= 2) write(data_, done, std::min(done, size_ - done));
+  }
   void poison() { require(hipMemset(data_, 0xff, size_ * sizeof(T))); }
 
  private:
@@ -89,6 +110,16 @@ class RandomMatrices : public Buffer<T> {
     return Element<T>::exact(values_[((problem * cols_ + j) * rows_ + i) % values_.size()]);
   }
 
+  double sum_of_squares() const {
+    const Index period = values_.size();
+    long double sum = 0;
+    for (Index i = 0; i < period; ++i) {
+      const Index repeats = this->size() / period + (i < this->size() % period);
+      sum += std::norm(Element<T>::exact(values_[i])) * repeats;
+    }
+    return sum;
+  }
+
   /// Makes both triangles of a single square matrix well conditioned.
   void make_dominant() {
     for (Index j = 0; j < cols_; ++j)
@@ -100,8 +131,7 @@ class RandomMatrices : public Buffer<T> {
  private:
   void upload() {
     this->write(values_.data(), 0, values_.size());
-    for (Index done = values_.size(); done < this->size(); done *= 2)
-      this->write(this->data(), done, std::min(done, this->size() - done));
+    this->repeat(values_.size());
   }
 
   Index rows_, cols_;
