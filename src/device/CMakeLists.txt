@@ -1,6 +1,4 @@
 # The device back ends, which are linked into libamdhip64.
-find_library(RUKH_BOOST_CONTEXT libboost_context.a REQUIRED)
-
 add_library(rukh_device STATIC
   error.cpp
   cpu/device.cpp
@@ -19,4 +17,4 @@ add_library(rukh_device STATIC
   nvidia/mapper.cpp
   nvidia/module.cpp
   nvidia/queue.cpp)
-target_link_libraries(rukh_device PRIVATE ${RUKH_BOOST_CONTEXT} Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(rukh_device PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,8 +1,6 @@
 // Switches a host thread to a stack of its own and back.
 #include "device/cpu/stack.hpp"
 
-#include <boost/context/detail/fcontext.hpp>
-
 // Present if the program was built with AddressSanitizer, which must be told of each switch.
 extern "C" {
 [[gnu::weak, gnu::visibility("default")]] void __sanitizer_start_switch_fiber(void**, const void*, std::size_t);
@@ -11,8 +9,6 @@ extern "C" {
 
 namespace rukh::device::cpu {
 namespace {
-
-namespace fiber = boost::context::detail;
 
 thread_local bool memory_destroyed = false;
 
@@ -30,15 +26,31 @@ struct Call {
   void* data;
 };
 
-void enter(fiber::transfer_t caller) noexcept {
+/// An ordinary call but for the stack. The jumps of a fiber library leave the processor's record of return addresses
+/// out of step, and then every return above this one is mispredicted.
+[[gnu::naked]] void call_on_stack(const Call& /*call*/, void (* /*function*/)(const Call&), std::byte* /*top*/) {
+  asm(R"(
+    push %rbp
+    .cfi_def_cfa_offset 16
+    .cfi_offset %rbp, -16
+    mov %rsp, %rbp
+    .cfi_def_cfa_register %rbp
+    mov %rdx, %rsp
+    call *%rsi
+    leave
+    .cfi_def_cfa %rsp, 8
+    ret)");
+}
+
+void enter(const Call& call) noexcept {
   const void* bottom = nullptr;
   std::size_t size = 0;
   if (__sanitizer_finish_switch_fiber) __sanitizer_finish_switch_fiber(nullptr, &bottom, &size);
-  reset_floating_point();  // the jump back restores the caller's mode
-  const Call& call = *static_cast<Call*>(caller.data);
+  const unsigned callers_mode = _mm_getcsr();
+  reset_floating_point();
   call.function(call.data);
+  _mm_setcsr(callers_mode);
   if (__sanitizer_start_switch_fiber) __sanitizer_start_switch_fiber(nullptr, bottom, size);
-  fiber::jump_fcontext(caller.fctx, nullptr);
 }
 
 }  // namespace
@@ -55,10 +67,9 @@ Pages& thread_scratch() { return memory.scratch; }
 
 void on_large_stack(void (*function)(void*), void* data) {
   std::byte* bottom = memory.stack.data();
-  Call call{function, data};
   void* sanitizer_state = nullptr;
   if (__sanitizer_start_switch_fiber) __sanitizer_start_switch_fiber(&sanitizer_state, bottom, kStackBytes);
-  fiber::jump_fcontext(fiber::make_fcontext(bottom + kStackBytes, kStackBytes, enter), &call);
+  call_on_stack({function, data}, enter, bottom + kStackBytes);
   if (__sanitizer_finish_switch_fiber) __sanitizer_finish_switch_fiber(sanitizer_state, nullptr, nullptr);
 }
 
