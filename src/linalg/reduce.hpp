@@ -8,6 +8,7 @@
 
 #include <vector>
 
+#include "linalg/cpu/level.hpp"
 #include "linalg/for_each.hpp"
 
 namespace rukh::linalg {
@@ -33,13 +34,15 @@ void reduce(Cpu& cpu, Index count, Index n, Finish finish, Term term, Operands..
   constexpr Index kRun = 2048;     // terms that are added one after the other, lanes apart
   constexpr Index kJob = 1 << 16;  // terms in a job
   const auto add = [term](Index first, Index end, auto... bound) __attribute__((noinline)) {
-    Sum total{};
-    for (; first < end; first += kRun) {
-      Sum run{};
-      for (Index i = first, last = std::min(first + kRun, end); i < last; ++i) run = run + term(i, bound...);
-      total = total + run;
-    }
-    return total;
+    return cpu::at_chosen_level([=] {
+      Sum total{};
+      for (Index start = first; start < end; start += kRun) {
+        Sum run{};
+        for (Index i = start, last = std::min(start + kRun, end); i < last; ++i) run = run + term(i, bound...);
+        total = total + run;
+      }
+      return total;
+    });
   };
 
   if (n <= kJob) {

@@ -11,14 +11,17 @@
 namespace rukh::linalg {
 namespace {
 
+/// Whether an argument is an enumerator, if its kind has any. A `switch` would cost every call a jump for each.
 bool valid(Parameter::Kind kind, Index value) {
-  switch (kind) {
-    case Parameter::operation: return value >= rocblas_operation_none && value <= rocblas_operation_conjugate_transpose;
-    case Parameter::fill: return value == rocblas_fill_upper || value == rocblas_fill_lower;
-    case Parameter::side: return value == rocblas_side_left || value == rocblas_side_right;
-    case Parameter::diagonal: return value == rocblas_diagonal_non_unit || value == rocblas_diagonal_unit;
-    default: return true;
-  }
+  struct Range {
+    Index first, last;
+  };
+  static constexpr Range kEnumerators[] = {{rocblas_operation_none, rocblas_operation_conjugate_transpose},
+                                           {rocblas_fill_upper, rocblas_fill_lower},
+                                           {rocblas_side_left, rocblas_side_right},
+                                           {rocblas_diagonal_non_unit, rocblas_diagonal_unit}};
+  static_assert(Parameter::operation == 0 && Parameter::fill == 1 && Parameter::side == 2 && Parameter::diagonal == 3);
+  return kind > Parameter::diagonal || (value >= kEnumerators[kind].first && value <= kEnumerators[kind].last);
 }
 
 rocblas_status to_status(hipError_t error) {
@@ -126,7 +129,7 @@ Workspace Call::workspace(std::size_t bytes) const {
 
 // BLAS needs microseconds for operands of this size. A solver may iterate for much longer.
 bool Call::is_brief(std::span<const Operand> operands) const {
-  constexpr double kBriefBytes = 64 << 10;
+  constexpr double kBriefBytes = 256 << 10;
   double bytes = 0;
   for (const Operand& operand : operands) {
     const Bands<const std::byte>& a = operand.elements;

@@ -5,6 +5,7 @@
 //  - `streamed` is for a C with few rows or few columns. The long operand is used too seldom to repay packing, so it is
 //    read where it lies, once, while its next block arrives from memory.
 //  - `sliced` is for a small C and a long k. Slices of k are multiplied apart, and their products added in order.
+//    It also serves, with one slice, where forming the transpose of a small C saves transposing a long A.
 //
 // The shapes alone choose among these and cut k. Threads and caches only cut m and n, which changes no bit.
 #include "linalg/cpu/gemm.hpp"
@@ -255,10 +256,13 @@ void blocked(const Kernels<T>& kernels, const Gemm<T>& p, int threads) {
   const Index m = p.c.rows, n = p.c.cols, k = p.a.cols;
   if (threads > 1 || k > kernels.depth || m * k * Index{sizeof(T)} > 64 * kKiB || !read_b_in_place(kernels, p.b, m))
     return Blocked<T>(kernels, p, threads).run();
+  const auto multiply = [&](const Panels<T>& a) {
+    const Panels<T> b = Panels<T>::in_place(p.b.transposed());
+    multiply_part(kernels, {m, n, k, p.alpha, a, b, p.beta, p.c.data, p.c.col_stride}, p.fill, 0, 0);
+  };
+  if (read_a_in_place(kernels, p.a, n)) return multiply(Panels<T>::in_place(p.a));
   Scratch scratch;
-  const Panels<T> a = panels_of_a(kernels, p.a, read_a_in_place(kernels, p.a, n), scratch);
-  const Panels<T> b = Panels<T>::in_place(p.b.transposed());
-  multiply_part(kernels, {m, n, k, p.alpha, a, b, p.beta, p.c.data, p.c.col_stride}, p.fill, 0, 0);
+  multiply(panels_of_a(kernels, p.a, false, scratch));
 }
 
 /// Gives each thread one block of C and shares nothing. For a short product, packing twice costs less than fetching
@@ -295,21 +299,31 @@ void unsliced(const Kernels<T>& kernels, const Gemm<T>& p, int threads) {
     blocked(kernels, p, threads);
 }
 
+constexpr Index kLargestC = 256 * kKiB;  // of `sliced`
+
 /// How many slices of k to multiply apart: none unless each is much more work than adding its product to the others.
 template <class T>
 Index slice_count(const Gemm<T>& p) {
-  constexpr Index kLargestC = 256 * kKiB, kMostSlices = 64, kShortestSlice = 1024, kAllProducts = 8 * kMiB;
+  constexpr Index kMostSlices = 64, kShortestSlice = 1024, kAllProducts = 8 * kMiB;
   const Index bytes = p.c.rows * p.c.cols * sizeof(T);
   if (bytes > kLargestC || p.a.cols < 4 * kShortestSlice) return 1;
   return std::min({p.a.cols / kShortestSlice, kMostSlices, kAllProducts / bytes});
 }
 
+/// Whether B^T A^T, and moving that into C, is less work than A B. The kernels need a column-major left operand.
 template <class T>
-void sliced(const Kernels<T>& kernels, Gemm<T> p, int threads) {
-  // The products may be stored either way round. The long operand goes on the side where it needs no packing.
-  const bool tall = p.c.rows >= p.c.cols;
-  if ((tall ? p.a.row_stride : p.b.row_stride) != 1) p = p.transposed();
+bool is_better_transposed(const Kernels<T>& kernels, const Gemm<T>& p) {
+  if (p.a.row_stride == 1 || p.fill != Fill::full || p.c.rows * p.c.cols * Index{sizeof(T)} > kLargestC) return false;
+  // In multiply-adds of one element.
+  const Index lanes = kernels.vector_bytes / sizeof(T), packing = kIsComplex<T> ? 4 : 14, moving = 5 * lanes;
+  const Index m = p.c.rows, n = p.c.cols, k = p.a.cols;
+  const Index direct = round_up(m, lanes) * n + packing * m;
+  const Index transposed = round_up(n, lanes) * m + (p.b.col_stride == 1 ? 0 : packing * n);
+  return 8 * (transposed + moving * m * n / k) < 7 * direct;
+}
 
+template <class T>
+void sliced(const Kernels<T>& kernels, const Gemm<T>& p, int threads) {
   // An odd number of cache lines for each column spreads a row over the cache's sets.
   constexpr Index kLine = kCacheLine / sizeof(T);
   const Index m = p.c.rows, n = p.c.cols, ld = m < 8 * kLine ? m : (ceil_div(m, kLine) | 1) * kLine;
@@ -320,17 +334,18 @@ void sliced(const Kernels<T>& kernels, Gemm<T> p, int threads) {
   run_jobs(threads, slices.pieces, [&](Index s, int) {
     const Index first = slices.first(s), k = slices.length_of(s);
     const Matrix<T> product{products + s * size, m, n, 1, ld};
-    unsliced<T>(kernels, {T(1), p.a.block(0, first, m, k), p.b.block(first, 0, k, n), T(0), product}, 1);
+    unsliced<T>(kernels, {T(1), p.a.block(0, first, m, k), p.b.block(first, 0, k, n), T(0), product},
+                slices.pieces == 1 ? threads : 1);
   });
   run_ranges(threads_for(m * n * slices.pieces, threads), n, 1, [&](Index first, Index cols, int) {
     for (Index j = first; j < first + cols; ++j) {
       T* const sums = products + j * ld;
       for (Index s = 1; s < slices.pieces; ++s)
         for (Index i = 0; i < m; ++i) sums[i] += sums[s * size + i];
-      for (Index i = 0; i < m; ++i) {
-        if (!contains(p.fill, i, j)) continue;
-        const T term = p.alpha * sums[i];
-        p.c(i, j) = p.beta == T(0) ? term : p.beta == T(1) ? term + p.c(i, j) : term + p.beta * p.c(i, j);
+      const T alpha = p.alpha, beta = p.beta;
+      for (Index i = p.fill == Fill::lower ? j : 0, end = p.fill == Fill::upper ? j + 1 : m; i < end; ++i) {
+        const T term = alpha * sums[i];
+        p.c(i, j) = beta == T(0) ? term : beta == T(1) ? term + p.c(i, j) : term + beta * p.c(i, j);
       }
     }
   });
@@ -364,7 +379,12 @@ void gemm(const Gemm<T>& p, int threads) {
   if (p.c.row_stride != 1) return gemm(p.transposed(), threads);
   const Kernels<T>& kernels = cpu::kernels<T>();
   if (threads > 1) threads = threads_for(cycles(kernels, p.c.rows, p.c.cols, p.a.cols), threads);
-  slice_count(p) > 1 ? sliced(kernels, p, threads) : unsliced(kernels, p, threads);
+  if (slice_count(p) > 1) {
+    // The products may be stored either way round. The long operand goes on the side where it needs no packing.
+    const bool as_given = (p.c.rows >= p.c.cols ? p.a.row_stride : p.b.row_stride) == 1;
+    return sliced(kernels, as_given ? p : p.transposed(), threads);
+  }
+  is_better_transposed(kernels, p) ? sliced(kernels, p.transposed(), threads) : unsliced(kernels, p, threads);
 }
 
 template <class T>
@@ -387,6 +407,8 @@ template <class T>
 void Cpu::gemm(ScalarIn<T> alpha_in, MatricesIn<T> a, MatricesIn<T> b, ScalarIn<T> beta_in, Matrices<T> c, Fill fill) {
   const T alpha = a.cols == 0 ? T(0) : alpha_in.get(), beta = beta_in.get();
   if (alpha == T(0) && beta == T(1)) return;
+  if (alpha != T(0) && c.count == 1)
+    return cpu::gemm<T>({alpha, a[0], b[0], beta, c[0], fill}, library::worker_count());
   const double cycles = cpu::cycles(cpu::kernels<T>(), c.rows, c.cols, alpha == T(0) ? 0 : a.cols);
   // Small problems are over before the hardware has noticed where they lie.
   const bool small = alpha != T(0) && (c.rows * c.cols + (c.rows + c.cols) * a.cols) * sizeof(T) <= 16 * cpu::kKiB;
