@@ -95,9 +95,10 @@ def main() -> None:
         print(f"\n{len(shapes)} random shapes: geometric mean {mean:.2f}, worst {worst.ratio:.2f} ({worst.name})")
     if options.json:
         options.json.write_text(json.dumps({"threads": options.threads, "cases": list(map(asdict, results))}, indent=1))
-    if path := options.chart or (None if options.cases else Path(os.environ["RUKH_BUILD"], "performance.svg")):
+    if path := options.chart or (None if options.cases else Path(os.environ["RUKH_BUILD"], "linalg-cpu.svg")):
         bars = [(result.name, result.ratio) for result in results if not result.random]
-        path.write_text(chart.draw(bars, [result.ratio for result in shapes]))
+        title = "The faster peer's time over Rukh's, on the CPU"
+        path.write_text(chart.draw(title, bars, [result.ratio for result in shapes]))
         print(f"The chart is in {path}", file=sys.stderr)
 
 
