@@ -27,6 +27,14 @@ typedef struct rocblas_half {
 } rocblas_half;
 #endif
 
+#if defined(__cplusplus) && __cplusplus >= 201402L && defined(__HIPCC__)
+// NOLINTBEGIN(bugprone-std-namespace-modification): ROCm's programs call it by this name.
+namespace std {
+constexpr rocblas_half real(const rocblas_half& a) { return a; }
+}  // namespace std
+// NOLINTEND(bugprone-std-namespace-modification)
+#endif
+
 /** The bits of 8-bit floats with 4 and with 5 exponent bits. */
 typedef struct rocblas_f8 {
   uint8_t data;
