@@ -244,7 +244,11 @@ Case bfs(int shrink) {
   const Array starts = input(result, graph.starts), targets = input(result, graph.targets);
   launch(result, "fill", n, kResult, -1, n);
   launch(result, "fill", 1, kResult, 0, 1);
-  for (int level = 0; level < levels; ++level) launch(result, "bfs", n, kResult, starts, targets, level, n);
+  const Array reached = input(result, Ints(n));
+  for (int level = 0; level < levels; ++level) {
+    launch(result, "bfs", n, kResult, reached, starts, targets, level, n);
+    launch(result, "settle", n, kResult, reached, level + 1, n);
+  }
   return result;
 }
 

@@ -141,14 +141,21 @@ kernel void spmv(global float* restrict y, global const int* restrict starts, gl
   y[row] = sum;
 }
 
-kernel void bfs(global int* depths, global const int* restrict starts, global const int* restrict targets, int level,
-                int n) {
+kernel void bfs(global const int* restrict depths, global int* restrict reached, global const int* restrict starts,
+                global const int* restrict targets, int level, int n) {
   const int vertex = get_global_id(0);
   if (vertex >= n || depths[vertex] != level) return;
   for (int k = starts[vertex]; k < starts[vertex + 1]; ++k) {
     const int target = targets[k];
-    if (depths[target] < 0) depths[target] = level + 1;
+    if (depths[target] < 0) reached[target] = 1;
   }
+}
+
+kernel void settle(global int* restrict depths, global int* restrict reached, int depth, int n) {
+  const int vertex = get_global_id(0);
+  if (vertex >= n || reached[vertex] == 0) return;
+  depths[vertex] = depth;
+  reached[vertex] = 0;
 }
 
 kernel void bitonic(global int* restrict out, global const int* restrict in) {

@@ -154,14 +154,22 @@ __global__ void spmv(float* __restrict__ y, const int* __restrict__ starts, cons
   y[row] = sum;
 }
 
-// One level of a breadth-first search. A vertex that has not been reached has depth -1.
-__global__ void bfs(int* depths, const int* __restrict__ starts, const int* __restrict__ targets, int level, int n) {
+// One level of a breadth-first search, in two steps. A vertex that has not been reached has depth -1.
+__global__ void bfs(const int* __restrict__ depths, int* __restrict__ reached, const int* __restrict__ starts,
+                    const int* __restrict__ targets, int level, int n) {
   const int vertex = blockIdx.x * blockDim.x + threadIdx.x;
   if (vertex >= n || depths[vertex] != level) return;
   for (int k = starts[vertex]; k < starts[vertex + 1]; ++k) {
     const int target = targets[k];
-    if (depths[target] < 0) depths[target] = level + 1;
+    if (depths[target] < 0) reached[target] = 1;
   }
+}
+
+__global__ void settle(int* __restrict__ depths, int* __restrict__ reached, int depth, int n) {
+  const int vertex = blockIdx.x * blockDim.x + threadIdx.x;
+  if (vertex >= n || reached[vertex] == 0) return;
+  depths[vertex] = depth;
+  reached[vertex] = 0;
 }
 
 // Each block sorts 512 keys.
@@ -239,9 +247,10 @@ const void* hip_kernel(const std::string& name) {
     #kernel, reinterpret_cast<const void*>(kernel) \
   }
   const std::pair<const char*, const void*> kernels[] = {
-      KERNEL(empty), KERNEL(fill),      KERNEL(triad),     KERNEL(stencil2d), KERNEL(matmul),        KERNEL(reduce),
-      KERNEL(scan),  KERNEL(transpose), KERNEL(histogram), KERNEL(nbody),     KERNEL(black_scholes), KERNEL(mandelbrot),
-      KERNEL(spmv),  KERNEL(bfs),       KERNEL(bitonic),   KERNEL(stencil3d), KERNEL(monte_carlo),   KERNEL(softmax)};
+      KERNEL(empty),         KERNEL(fill),       KERNEL(triad),       KERNEL(stencil2d), KERNEL(matmul),
+      KERNEL(reduce),        KERNEL(scan),       KERNEL(transpose),   KERNEL(histogram), KERNEL(nbody),
+      KERNEL(black_scholes), KERNEL(mandelbrot), KERNEL(spmv),        KERNEL(bfs),       KERNEL(settle),
+      KERNEL(bitonic),       KERNEL(stencil3d),  KERNEL(monte_carlo), KERNEL(softmax)};
 #undef KERNEL
   for (const auto& [known, function] : kernels) {
     if (name == known) return function;

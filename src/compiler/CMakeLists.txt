@@ -48,6 +48,7 @@ add_library(rukh_compiler STATIC
   waves/operations.cpp
   waves/prepare.cpp
   waves/private_arrays.cpp
+  waves/ragged_loops.cpp
   waves/regions.cpp
   waves/shape_rules.cpp
   waves/shapes.cpp

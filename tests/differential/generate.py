@@ -155,9 +155,15 @@ STORES = [
     "for (u32 g = id; g < 1000 - p0 % 600; g += threads) OUT(8)[g] += in[g] + U;",
     "((Quad*)OUT(16))[id] = [((const Quad*)in)[u8(X)]|((const Quad*)in)[id + 1]|Quad{U, u0, u1, 7}];",
     "((Triple*)OUT(20))[threads - 1 - id] = [((const Triple*)in)[I]|Triple{U, u2, 5}];",
+    "for (u32 k = U % 64, end = k + U % 6; k < end; ++k) u0 = u0 * 3 + in[k] * in[in[k + 1] % 256];",
+    "for (u32 k = id % 200; in[k] % 4 != 0 && k < 300; ++k) u1 ^= in[k + 2], OUT(3)[id * 2 + (k & 1)] += k;",
     "if (t == 0) OUT(9)[id / size] += U;",
 ]
-ATOMICS = ["atomicAdd(OUT(10) + [0|U % 8|t], U);", "atomicMax(OUT(11) + U % 4, U);"]
+ATOMICS = [
+    "atomicAdd(OUT(10) + [0|U % 8|t], U);",
+    "atomicMax(OUT(11) + U % 4, U);",
+    "for (u32 k = U % 64, end = k + U % 4; k < end; ++k) atomicAdd(OUT(10) + in[k] % 8, in[k + 9]);",
+]
 SIGNATURE = "(const u32* in, u32 p0, u32 p1, u32 x, u32 y, u32* borrowed, int depth)"
 NESTING = 3  # The prelude has this many loop counters of each sort.
 

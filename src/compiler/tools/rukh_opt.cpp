@@ -107,6 +107,7 @@ std::map<std::string, Step> passes() {
       {"inline-barriers", inline_barriers},
       {"widen-private-arrays", on_each_function([](Function& f) { widen_private_arrays(f, width); })},
       {"prepare-for-waves", on_each_function([](Function& f) { prepare_for_waves(f, layout()); })},
+      {"outline-ragged-loops", on_each_function([](Function& f) { outline_ragged_loops(f, layout(), ~uint64_t{0}); })},
       {"print-shapes", on_each_function(print_shapes)},
       {"vectorise", vectorise},
       {"cut-into-regions", on_each_function(cut)},

@@ -262,4 +262,13 @@ bool is_thread_blind(const CallInst& call) {
   });
 }
 
+bool is_computed_from(const Value* value, function_ref<bool(const Instruction&)> source, unsigned depth) {
+  const auto* instruction = dyn_cast<Instruction>(value);
+  if (!instruction) return false;
+  if (source(*instruction)) return true;
+  return depth != 0 && isa<BinaryOperator, CastInst, GetElementPtrInst>(instruction) &&
+         any_of(instruction->operand_values(),
+                [&](const Value* operand) { return is_computed_from(operand, source, depth - 1); });
+}
+
 }  // namespace rukh::compiler

@@ -62,6 +62,9 @@ bool is_signed_operation(const Instruction& instruction);
 /// Whether a call has no effects and cannot tell which thread makes it.
 bool is_thread_blind(const CallInst& call);
 
+/// Whether a few steps of arithmetic lead to the value from such an instruction.
+bool is_computed_from(const Value* value, function_ref<bool(const Instruction&)> source, unsigned depth = 6);
+
 class Shapes {
  public:
   /// Blocks are known by their place in the order. One more place, after the last block, stands for the return.

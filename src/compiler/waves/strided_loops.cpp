@@ -14,15 +14,6 @@
 namespace rukh::compiler {
 namespace {
 
-bool is_computed_from(const Value* value, function_ref<bool(const Instruction&)> source, unsigned depth = 6) {
-  const auto* instruction = dyn_cast<Instruction>(value);
-  if (!instruction) return false;
-  if (source(*instruction)) return true;
-  return depth != 0 && isa<BinaryOperator, CastInst, GetElementPtrInst>(instruction) &&
-         any_of(instruction->operand_values(),
-                [&](const Value* operand) { return is_computed_from(operand, source, depth - 1); });
-}
-
 /// What the loop adds to `index` each time, if that has the grid's size in it.
 Value* grid_stride(const Loop& loop, const PHINode& index) {
   const auto* next = dyn_cast<BinaryOperator>(index.getIncomingValueForBlock(loop.getLoopLatch()));

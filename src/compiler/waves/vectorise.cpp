@@ -386,8 +386,11 @@ class Vectoriser {
       widen_store(values_, *store);
       return {};
     }
-    if (Function* called = callee(instruction); called && !called->isDeclaration())
-      return call(cast<CallInst>(instruction), *called);
+    if (Function* called = callee(instruction); called && !called->isDeclaration()) {
+      if (!called->hasFnAttribute(kForEachLane)) return call(cast<CallInst>(instruction), *called);
+      remark(values_, instruction, "this loop is a loop over lanes, as each walks a row of its own length");
+      return repeat_for_lanes(values_, instruction);
+    }
     if (std::optional<Leaves> leaves = widen_operation(values_, instruction)) return *leaves;
     const bool ends = callee(instruction) && callee(instruction)->doesNotReturn();
     if (!ends)
@@ -431,6 +434,7 @@ void define(const Callees::Variant& variant, const WaveLayout& layout, Callees& 
   ValueToValueMapTy clones;
   Function* copy = CloneFunction(variant.scalar, clones);
   prepare_for_waves(*copy, layout);
+  outline_ragged_loops(*copy, layout, variant.uniform_arguments);
   Vectoriser(*copy, variant, layout, callees).run();
   variant.vector->setSubprogram(copy->getSubprogram());
   copy->eraseFromParent();

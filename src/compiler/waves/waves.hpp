@@ -39,6 +39,12 @@ void widen_private_arrays(Function& function, unsigned width);
 /// Makes the strands of a block take turns in loops that stride over the block or the grid.
 void interleave_strided_loops(Function& kernel, const WaveLayout& layout);
 
+/// Marks a function that stays scalar, and is called for each active lane.
+inline constexpr StringLiteral kForEachLane = "rukh-for-each-lane";
+
+/// Makes such a function of each loop in which lanes walk rows of different lengths, and compute little.
+void outline_ragged_loops(Function& function, const WaveLayout& layout, uint64_t uniform_arguments);
+
 /// The vector form of a kernel that takes no arguments.
 Function* vectorise_kernel(Function& kernel, const WaveLayout& layout);
 
