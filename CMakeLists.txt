@@ -14,7 +14,7 @@ include(cmake/Prefix.cmake)
 include(cmake/Hipcc.cmake)
 include(cmake/Packages.cmake)
 
-foreach(part compiler device rtc runtime linalg rocblas rocsolver tools)
+foreach(part compiler check device rtc runtime roctx linalg rocblas rocsolver tools)
   add_subdirectory(src/${part})
 endforeach()
 

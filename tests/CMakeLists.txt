@@ -17,6 +17,7 @@ function(rukh_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT RUKH_DEVICE=cpu TIMEOUT 300)
 endfunction()
 
+add_subdirectory(check)
 add_subdirectory(compiler)
 add_subdirectory(differential)
 add_subdirectory(kernels)

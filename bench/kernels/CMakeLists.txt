@@ -1,8 +1,10 @@
 # The kernel benchmark. A peer is a module that it loads, so the program itself needs nothing but the prefix.
 
-rukh_benchmark(kernel_bench main.cpp cases.cpp hip_backend.cpp)
+add_library(kernel_bench_host OBJECT main.cpp cases.cpp hip_backend.cpp)
+target_link_libraries(kernel_bench_host PUBLIC amdhip64 ${CMAKE_DL_LIBS})
+rukh_benchmark(kernel_bench)
 rukh_hip_sources(kernel_bench SOURCES kernels.hip FLAGS -O3)
-target_link_libraries(kernel_bench PRIVATE amdhip64 ${CMAKE_DL_LIBS})
+target_link_libraries(kernel_bench PRIVATE kernel_bench_host)
 set_source_files_properties(cases.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
 
 file(READ kernels.cl opencl_source)

@@ -79,15 +79,20 @@ int run(int argc, char** argv) {
   std::vector<std::string> known{"launch"}, names;
   for (const CaseMaker& maker : all_cases()) known.emplace_back(maker.name);
   std::string peer;
-  bool quick = false, alone = false;
+  bool quick = false, alone = false, list = false;
   int rounds = 0;
   app.add_option("cases", names, "The cases to run (default: all)")->check(CLI::IsMember(known));
   app.add_option("--peer", peer, "The peer's module");
   app.add_flag("--alone", alone, "Leave the peer out, as for a profile");
+  app.add_flag("--list", list, "Only name the kernels");
   app.add_flag("--quick", quick, "A quarter of the work, for tuning");
   app.add_option("--rounds", rounds, "How many turns each side gets (default: 5, or 2 with --quick)")
       ->check(CLI::PositiveNumber);
   CLI11_PARSE(app, argc, argv);
+  if (list) {
+    for (const CaseMaker& maker : all_cases()) std::puts(maker.name);
+    return 0;
+  }
   if (rounds == 0) rounds = quick ? 2 : 5;
   const auto wanted = [&](const char* name) { return names.empty() || std::ranges::count(names, name) > 0; };
 

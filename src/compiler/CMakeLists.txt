@@ -25,14 +25,22 @@ target_link_libraries(rukh_lower PUBLIC ${RUKH_LLVM_LIBRARY})
 target_compile_options(rukh_lower PUBLIC -O1 -fvisibility=default)
 
 add_library(rukh_compiler STATIC
+  coverage.cpp
   device_code.cpp
   image_writer.cpp
   interface.cpp
   relocatable.cpp
+  check/bounds.cpp
+  check/expose.cpp
+  check/hooks.cpp
+  check/objects.cpp
+  check/order.cpp
+  check/values.cpp
   cpu/atomics.cpp
   cpu/bind.cpp
   cpu/control_flow.cpp
   cpu/cpu.cpp
+  cpu/debug_variables.cpp
   cpu/entry.cpp
   cpu/lanes.cpp
   cpu/markers.cpp

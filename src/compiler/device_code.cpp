@@ -15,6 +15,7 @@
 
 #include <set>
 
+#include "compiler/coverage.hpp"
 #include "compiler/cpu/cpu.hpp"
 #include "compiler/image_writer.hpp"
 #include "compiler/lower/lower.hpp"
@@ -96,6 +97,7 @@ std::optional<std::string> compile(std::unique_ptr<Module> module, DeviceJob job
   const SmallVector<std::string> hashes = unit_hashes(*module);
   if (!hashes.empty()) target.unit = hashes.front();
 
+  std::unique_ptr<Module> coverage = detach_coverage(*module);
   lower(*module, target);
   if (has_errors(*module)) return std::nullopt;
   verify(*module);
@@ -119,6 +121,7 @@ std::optional<std::string> compile(std::unique_ptr<Module> module, DeviceJob job
   } else {
     offer_to_host(image, hashes, linked);
   }
+  if (coverage) attach_coverage(*module, std::move(coverage), machine);
   machine.run_passes(*module, "globaldce");
   verify(*module);
   std::string output;

@@ -11,7 +11,7 @@ namespace {
 
 // The record: the architecture, then the numbers below. It may grow at its end.
 constexpr StringLiteral kRecord = "rukh.target";
-enum Field : unsigned { kArchitecture, kWaveSize, kOptLevel, kIsas, kNvidia, kLanes, kFieldCount };
+enum Field : unsigned { kArchitecture, kWaveSize, kOptLevel, kIsas, kNvidia, kLanes, kCheck, kFieldCount };
 
 /// A module from another compiler has no record, and gets the flags of the link.
 Target recorded_target(const Module& module, Target target) {
@@ -29,6 +29,7 @@ Target recorded_target(const Module& module, Target target) {
   target.isas = number(kIsas);
   target.nvidia = number(kNvidia) != 0;
   target.lanes = number(kLanes) != 0;
+  target.check = number(kCheck) != 0;
   return target;
 }
 
@@ -59,8 +60,8 @@ SmallVector<std::string> unit_hashes(const Module& module) {
 std::string write_unit(Module& module, const Target& target) {
   IRBuilder<> builder(module.getContext());
   SmallVector<Metadata*> record{MDString::get(module.getContext(), target.architecture)};
-  for (const unsigned number :
-       {target.wave_size, target.opt_level, target.isas, unsigned{target.nvidia}, unsigned{target.lanes}}) {
+  for (const unsigned number : {target.wave_size, target.opt_level, target.isas, unsigned{target.nvidia},
+                                unsigned{target.lanes}, unsigned{target.check}}) {
     record.push_back(ConstantAsMetadata::get(builder.getInt32(number)));
   }
   module.getOrInsertNamedMetadata(kRecord)->addOperand(MDNode::get(module.getContext(), record));
@@ -98,8 +99,10 @@ std::unique_ptr<Module> link_units(LLVMContext& context, ArrayRef<Unit> units, T
     target.isas |= own.isas;
     target.nvidia |= own.nvidia;
     target.lanes |= own.lanes;
+    target.check |= own.check;
     if (Linker::linkModules(*linked, std::move(module))) return nullptr;
   }
+  if (target.check) target.nvidia = false;
   return linked;
 }
 

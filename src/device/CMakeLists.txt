@@ -2,6 +2,7 @@
 add_library(rukh_device STATIC
   error.cpp
   cpu/device.cpp
+  cpu/fault.cpp
   cpu/grid.cpp
   cpu/machine.cpp
   cpu/mapper.cpp

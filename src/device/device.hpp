@@ -61,6 +61,8 @@ class Function {
   /// How many such blocks a multiprocessor holds at once.
   [[nodiscard]] virtual int occupancy(std::uint32_t threads, std::uint32_t shared_bytes) const = 0;
 
+  const char* name = "";  ///< mangled
+
  private:
   Attributes attributes_;
 };

@@ -30,4 +30,10 @@ std::string demangle(const char* name) {
   return text ? text.get() : name;
 }
 
+std::string coordinates(std::uint64_t index, dim3 size) {
+  using std::to_string;
+  return '(' + to_string(index % size.x) + ", " + to_string(index / size.x % size.y) + ", " +
+         to_string(index / size.x / size.y) + ')';
+}
+
 }  // namespace rukh

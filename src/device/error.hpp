@@ -3,6 +3,7 @@
 
 #include <hip/api/base.h>
 
+#include <cstdint>
 #include <string>
 
 namespace rukh {
@@ -23,5 +24,8 @@ inline void require(bool condition, hipError_t status = hipErrorInvalidValue) {
 
 /// A kernel's name as its source spells it.
 std::string demangle(const char* name);
+
+/// "(x, y, z)" for an index in a grid or a block.
+std::string coordinates(std::uint64_t index, dim3 size);
 
 }  // namespace rukh

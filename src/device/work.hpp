@@ -13,6 +13,7 @@
 namespace rukh::device {
 
 class Function;
+class Inspector;
 
 struct Launch {
   Function* function;
@@ -25,6 +26,8 @@ struct Launch {
 
   // The CPU only.
   void* multi_grid = nullptr;  ///< for a launch on several devices
+
+  Inspector* inspector = nullptr;  ///< for a kernel that was built with --rukh-check
 
   // NVIDIA only, for hand-built PTX.
   std::uint32_t cluster = 1;   ///< blocks in a cluster, along x
@@ -78,7 +81,8 @@ struct Callback {
 /// A library's computation, for the CPU device only.
 struct Task {
   std::function<void()> run;
-  bool brief = false;  ///< it takes microseconds, so the thread that finds the queue empty may as well run it
+  bool brief = false;        ///< it takes microseconds, so the thread that finds the queue empty may as well run it
+  bool bookkeeping = false;  ///< the checker's, and none of the program's work
 };
 
 struct WriteValue {

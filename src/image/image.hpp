@@ -12,6 +12,8 @@
 
 namespace rukh::image {
 
+struct Checks;
+
 inline constexpr std::uint64_t kMagic = 0x474d495f484b5552;  // "RUKH_IMG"
 inline constexpr std::uint32_t kFormatVersion = 1;
 
@@ -62,8 +64,16 @@ struct Context {
   /// Waits for all blocks of a cooperative launch. Called once per block.
   void (*grid_barrier)(Context*);
 
-  /// The __hip_multi_grid of a cooperative launch on several devices, or null. Read it only if `size` covers it.
+  /// The __hip_multi_grid of a cooperative launch on several devices, or null.
   void* multi_grid;
+
+  /// For a kernel with kChecked; see checks.hpp.
+  Checks* checks;
+
+  /// `run` keeps these current, for the report of a fault: the block's index, and the threads in it that run together.
+  volatile std::uint64_t running_block;
+  volatile std::uint32_t running_thread;
+  volatile std::uint32_t running_width;
 };
 
 /// The calling stack of `run` has at least this much room, whichever thread calls it.
@@ -84,6 +94,8 @@ enum KernelFlags : std::uint32_t {
   kMayWait = 1U << 0,
   /// It recurses or has a dynamic alloca, so hipLimitStackSize matters.
   kDynamicStack = 1U << 1,
+  /// It was built with --rukh-check.
+  kChecked = 1U << 2,
 };
 
 struct Kernel {
@@ -122,6 +134,8 @@ struct Variable {
 enum ImageFlags : std::uint32_t {
   /// Part of Rukh's own libraries: it has no say in the choice of device or of the architecture that is reported.
   kLibrary = 1U << 0,
+  /// Its kernels have kChecked, and `variables` also lists those that the host cannot name.
+  kCheckedImage = 1U << 1,
 };
 
 struct Image {

@@ -3,6 +3,7 @@ add_library(amdhip64 SHARED
   advice.cpp
   array.cpp
   code_object.cpp
+  json.cpp
   launch.cpp
   library.cpp
   managed_variable.cpp
@@ -14,6 +15,7 @@ add_library(amdhip64 SHARED
   shared_event.cpp
   stream.cpp
   texture.cpp
+  trace.cpp
   transfer.cpp
   virtual_memory.cpp
   api/array.cpp
@@ -44,7 +46,7 @@ add_library(amdhip64 SHARED
   graph/executable.cpp
   graph/graph.cpp
   graph/graph_memory.cpp)
-target_link_libraries(amdhip64 PRIVATE rukh_device rukh_rtc)
+target_link_libraries(amdhip64 PRIVATE rukh_check rukh_device rukh_rtc)
 
 # Programs pass any integer as an enumeration, and it must be seen to be refused.
 target_compile_options(amdhip64 PRIVATE -fno-strict-enums)

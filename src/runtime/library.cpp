@@ -1,6 +1,8 @@
 // The libraries' private entry points.
 #include "runtime/library.hpp"
 
+#include <algorithm>
+
 #include "device/cpu/pool.hpp"
 #include "device/nvidia/driver.hpp"
 #include "runtime/launch.hpp"
@@ -65,12 +67,10 @@ int map_tensor(TensorMap& map, const Tensor& tensor) {
              : hipErrorInvalidValue;
 }
 
-bool observed() { return observer != nullptr; }
+bool observed() { return std::ranges::any_of(observers(), &Observer::checks_memory); }
 
 int announce(ihipStream_t* stream, const char* routine, std::span<const Operand> operands) {
-  return guard([&] {
-    if (observer) observer->library_call(resolve(stream)->id(), routine, operands);
-  });
+  return guard([&] { notify(&Observer::library_call, *resolve(stream), routine, operands); });
 }
 
 }  // namespace rukh::library

@@ -84,16 +84,24 @@ struct Tensor {
 /// The NVIDIA device. Boxes arrive with the 128-byte swizzle, and with zeros where they overhang.
 int map_tensor(TensorMap& map, const Tensor& tensor);
 
-/// Memory that a library call touches: `count` runs of `bytes` bytes, `stride` bytes apart.
+/// Memory that a library call touches: `count` runs of `bytes` bytes, `stride` bytes apart, from `start + offset`.
 struct Operand {
+  enum Use {
+    read,
+    written,
+    updated,  ///< each element is computed from its old value
+  };
+
   const void* start;
+  bool indirect;  ///< `start` is where the pointer lies, in the device's memory
+  std::ptrdiff_t offset;
   std::size_t bytes;
   std::size_t count;
   std::ptrdiff_t stride;
-  bool written;
+  Use use;
 };
 
-/// Whether there is an observer, and so any reason to call `announce`.
+/// Whether an observer checks memory, and so there is any reason to call `announce`.
 bool observed();
 
 /// Tells the observer of the operands of the work that `routine` is about to queue.

@@ -31,7 +31,7 @@ class AddressMap {
   }
 
   void insert(Allocation&& allocation) {
-    if (observer) observer->allocated(allocation.start, allocation.bytes);
+    notify(&Observer::allocated, allocation);
     const std::byte* start = allocation.start;
     AllocationRef replaced;  // its destructor may call back here, so it runs after the lock's
     const std::lock_guard lock(mutex_);
@@ -56,11 +56,11 @@ class AddressMap {
     return allocation;
   }
 
-  std::vector<const void*> starts() {
+  std::vector<AllocationRef> all() {
     const std::lock_guard lock(mutex_);
-    std::vector<const void*> all;
+    std::vector<AllocationRef> all;
     all.reserve(allocations_.size());
-    for (const auto& entry : allocations_) all.push_back(entry.first);
+    for (const auto& entry : allocations_) all.push_back(entry.second);
     return all;
   }
 
@@ -81,7 +81,7 @@ class AddressMap {
 AddressMap& address_map() { return immortal<AddressMap>(); }
 
 void release(const Allocation& allocation) {
-  if (observer) observer->freed(allocation.start);
+  notify(&Observer::freed, allocation, nullptr);
   if (allocation.kind == Kind::managed) forget_advice(allocation.start, allocation.bytes);
   if (allocation.release) allocation.release();
 }
@@ -109,12 +109,15 @@ AllocationRef require_range(const void* pointer, std::size_t bytes) {
   return allocation;
 }
 
+std::vector<AllocationRef> all_allocations() { return address_map().all(); }
+
 bool recently_freed(const void* pointer) { return address_map().recently_freed(pointer); }
 
 void track(Allocation allocation) { address_map().insert(std::move(allocation)); }
 
 void untrack(const void* start) {
-  if (address_map().extract(start, [](const Allocation&) { return true; }) && observer) observer->freed(start);
+  const AllocationRef allocation = address_map().extract(start, [](const Allocation&) { return true; });
+  if (allocation) notify(&Observer::freed, *allocation, nullptr);
 }
 
 void* allocate_untracked(Device& device, device::Space space, std::size_t bytes) {
@@ -156,14 +159,14 @@ void free_in_order(void* pointer, Stream& stream) {
     stream.synchronize();
     return free_allocation(pointer);
   }
-  if (observer) observer->freed(pointer);
+  notify(&Observer::freed, *allocation, &stream);
   allocation->release_after(stream);
 }
 
 void free_all(Device& device) {
   const auto owned = [&](const Allocation& allocation) { return allocation.device == &device && allocation.release; };
-  for (const void* start : address_map().starts()) {
-    if (const AllocationRef allocation = address_map().extract(start, owned)) release(*allocation);
+  for (const AllocationRef& each : all_allocations()) {
+    if (const AllocationRef allocation = address_map().extract(each->start, owned)) release(*allocation);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "runtime/runtime.hpp"
 
@@ -57,6 +58,8 @@ AllocationRef find_allocation(const void* pointer);
 
 /// The allocation that holds all of the range; hipErrorInvalidValue if there is none.
 AllocationRef require_range(const void* pointer, std::size_t bytes);
+
+std::vector<AllocationRef> all_allocations();
 
 /// Whether the address was in one of the last allocations to be freed.
 bool recently_freed(const void* pointer);

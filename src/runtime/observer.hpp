@@ -1,47 +1,76 @@
-// The one place from which a tool, such as a race checker or a tracer, sees what a program does: its allocations, its
-// work, and every edge that orders that work. Exported under RUKH_PRIVATE, like library.hpp.
+// The one place from which the checker and the tracer see what a program does: its allocations, its work, and every
+// edge that orders that work.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include <array>
+#include <atomic>
+#include <functional>
 #include <span>
 
 #include "device/work.hpp"
+#include "image/image.hpp"
 #include "runtime/library.hpp"
 
 namespace rukh::runtime {
 
+struct Allocation;
+class Stream;
+
 /// Called on the program's thread, inside the HIP call, and so from many threads at once.
 class Observer {
  public:
-  using StreamId = std::uint64_t;  ///< never reused
-  using MarkerId = const void*;    ///< means what the latest `marked` with this value said
+  using MarkerId = const void*;  ///< means what the latest `marked` with this value said
+  using Sequel = std::function<void()>;
 
   virtual ~Observer() = default;
 
-  virtual void allocated(const void* /*start*/, std::size_t /*bytes*/) {}
-  virtual void freed(const void* /*start*/) {}
+  virtual void allocated(const Allocation&) {}
+  /// In that stream's order, or with none at once.
+  virtual void freed(const Allocation&, Stream*) {}
+  /// If so, pools do not hand out memory again, and libraries announce their operands.
+  [[nodiscard]] virtual bool checks_memory() const { return false; }
 
-  virtual void submitted(StreamId, const device::Work&) {}
-  virtual void library_call(StreamId, const char* /*routine*/, std::span<const library::Operand>) {}
+  virtual void loaded(const image::Image&) {}
+  virtual void unloaded(const image::Image&) {}
+
+  /// Just before the work is queued; the result, if there is one, is called just after. Both may use the stream's
+  /// queue, and no other work comes between them.
+  virtual Sequel submitting(Stream&, device::Work&) { return nullptr; }
+  virtual void library_call(Stream&, const char* /*routine*/, std::span<const library::Operand>) {}
 
   /// From hipProfilerStart and hipProfilerStop.
   virtual void profiling(bool /*on*/) {}
 
   // Edges, the null stream's implicit ones included.
-  virtual void marked(StreamId, MarkerId) {}
-  virtual void followed(StreamId, MarkerId) {}
+  virtual void marked(Stream&, MarkerId) {}
+  virtual void followed(Stream&, MarkerId) {}
 
   // The calling host thread has seen work complete, by a wait or by a query.
   virtual void saw_marker(MarkerId) {}
-  virtual void saw_stream(StreamId) {}
+  virtual void saw_stream(Stream&) {}
   virtual void saw_device(int /*ordinal*/) {}
+
+  /// After the program's own destructors.
+  virtual void exiting() {}
 };
 
-/// Null for none. Change it only while no other thread is in a HIP call.
-[[gnu::visibility("default")]] void set_observer(Observer* observer);
+inline constexpr int kMostObservers = 2;
+inline constinit std::array<Observer*, kMostObservers> all_observers{};
+inline constinit std::atomic<std::size_t> observer_count = 0;
 
-/// For the runtime itself.
-inline Observer* observer = nullptr;
+inline std::span<Observer* const> observers() {
+  return {all_observers.data(), observer_count.load(std::memory_order_acquire)};
+}
+
+/// For good. The tracer comes with the runtime's start, and the checker with it or later.
+inline void add_observer(Observer& observer) {
+  all_observers[observer_count] = &observer;
+  ++observer_count;
+}
+
+template <class... Parameter>
+void notify(void (Observer::*event)(Parameter...), std::type_identity_t<Parameter>... arguments) {
+  for (Observer* observer : observers()) (observer->*event)(arguments...);
+}
 
 }  // namespace rukh::runtime

@@ -1,7 +1,10 @@
 // Reusing and releasing a pool's blocks.
 #include "runtime/pool.hpp"
 
+#include <algorithm>
+
 #include "runtime/memory.hpp"
+#include "runtime/observer.hpp"
 
 namespace rukh::runtime {
 namespace {
@@ -81,7 +84,7 @@ Pool::~Pool() {
 std::pair<void*, std::size_t> Pool::take(std::size_t bytes, const Stream& stream) {
   // NVIDIA's small allocations lie in managed memory, which cannot be exported.
   if (exportable()) bytes = std::max(bytes, 8192UL);
-  {
+  if (std::ranges::none_of(observers(), &Observer::checks_memory)) {
     const std::lock_guard lock(mutex_);
     for (auto spare = spare_.lower_bound(bytes); spare != spare_.end() && spare->first - bytes <= bytes / 8; ++spare) {
       const auto& [size, block] = *spare;

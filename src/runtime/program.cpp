@@ -6,7 +6,9 @@
 #include <optional>
 #include <utility>
 
+#include "check/checker.hpp"
 #include "runtime/memory.hpp"
+#include "runtime/observer.hpp"
 #include "runtime/transfer.hpp"
 
 namespace rukh::runtime {
@@ -63,6 +65,7 @@ Kernel::Loaded Kernel::on(Device& device) {
       require(image_ != nullptr, hipErrorInvalidDeviceFunction);
     }
     function = image_ ? module.function(*image_) : module.entry(name_);
+    function->name = name_;
   }
   return {function.get(), image_};
 }
@@ -73,6 +76,7 @@ Program::Program(const void* payload) : image_(static_cast<const image::Image*>(
   std::optional<Target>& target = registry().target;
   if (!target) target = {image_->architecture, static_cast<int>(image_->wave_size)};
   if (!image_->ptx) target->all_have_ptx = false;
+  if (image_->flags & image::kCheckedImage) target->checked = true;
 }
 
 Program::Program(Device& device, const char* ptx) { slot(modules_, device) = device.backend().load_ptx(ptx); }
@@ -180,6 +184,8 @@ device::Module& Program::module(Device& device) {
   try {
     check_image();
     std::unique_ptr<device::Module> loaded = device.backend().load(*image_);
+    if (image_->flags & image::kCheckedImage) check::start();
+    notify(&Observer::loaded, *image_);
     for (const auto& [name, managed] : managed_) {
       if (const image::Variable* pointer = variable(name)) loaded->set_pointer(*pointer, managed->share());
     }
@@ -228,6 +234,8 @@ void Program::unload() {
     kernel->functions_.clear();
   }
   for (const void* start : tracked_) untrack(start);
+  if (image_ && std::ranges::any_of(modules_, [](const auto& each) { return each != nullptr; }))
+    notify(&Observer::unloaded, *image_);
   modules_.clear();
   managed_.clear();
 

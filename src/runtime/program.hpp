@@ -132,6 +132,7 @@ struct Target {
   std::string architecture = "gfx1030";  ///< of the first
   int wave_size = 32;                    ///< of the first
   bool all_have_ptx = true;
+  bool checked = false;  ///< any
 };
 
 Target program_target();

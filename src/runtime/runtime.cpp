@@ -9,12 +9,14 @@
 #include <string_view>
 #include <utility>
 
+#include "check/checker.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/observer.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/program.hpp"
 #include "runtime/stream.hpp"
 #include "runtime/texture.hpp"
+#include "runtime/trace.hpp"
 
 namespace rukh::runtime {
 namespace {
@@ -56,6 +58,8 @@ hipError_t start_once() try {
   auto& list = immortal<std::vector<std::unique_ptr<Device>>>();
   for (auto& backend : open_devices()) list.push_back(std::make_unique<Device>(list.size(), std::move(backend)));
   all_devices = list;
+  trace::start();
+  if (program_target().checked && list.front()->is_cpu()) check::start();
   // A child has neither the workers nor the driver's threads, and their locks may be held.
   pthread_atfork(nullptr, nullptr, [] { state = State::forked; });
   state = State::running;
@@ -63,6 +67,10 @@ hipError_t start_once() try {
 } catch (const Error& error) {
   state = State::failed;
   return error.status;
+}
+
+[[gnu::destructor(101)]] void at_end_of_process() {
+  if (running()) notify(&Observer::exiting);
 }
 
 }  // namespace
@@ -84,7 +92,8 @@ void start() {
 
 bool running() { return state.load(std::memory_order_acquire) == State::running; }
 
-hipError_t guard(hipError_t (*body)(const void*), const void* data) noexcept try {
+hipError_t guard(hipError_t (*body)(const void*), const void* data, const char* name) noexcept try {
+  const trace::Slice slice("hip", name);
   start();
   return body(data);
 } catch (const Error& error) {
@@ -104,8 +113,6 @@ Device& device_at(int ordinal) {
 
 Device& current_device() { return *all_devices[this_thread.device]; }
 
-void set_observer(Observer* new_observer) { observer = new_observer; }
-
 Device::Device(int ordinal, std::unique_ptr<device::Device> backend)
     : ordinal_(ordinal), backend_(std::move(backend)), streams_(std::make_unique<StreamSet>(*this)) {}
 
@@ -114,7 +121,7 @@ Device::~Device() = default;
 void Device::synchronize() {
   backend_->synchronize();
   Pool::trim_all(*this);
-  if (observer) observer->saw_device(ordinal_);
+  notify(&Observer::saw_device, ordinal_);
 }
 
 void Device::reset() {

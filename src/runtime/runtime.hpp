@@ -81,12 +81,12 @@ struct ThreadState {
 
 inline constinit thread_local ThreadState this_thread;
 
-/// Starts the runtime, runs `body`, and turns what it throws into a status.
-hipError_t guard(hipError_t (*body)(const void*), const void* data) noexcept;
+/// Starts the runtime, runs `body`, and turns what it throws into a status. With a name, the trace shows it.
+hipError_t guard(hipError_t (*body)(const void*), const void* data, const char* name) noexcept;
 
 /// `body` returns nothing, or a status that is no failure of the call (hipErrorNotReady).
 template <class Body>
-hipError_t guard(const Body& body) noexcept {
+hipError_t guard(const Body& body, const char* name = nullptr) noexcept {
   const auto call = [](const void* data) {
     const Body& run = *static_cast<const Body*>(data);
     if constexpr (std::is_void_v<decltype(run())>) {
@@ -96,13 +96,13 @@ hipError_t guard(const Body& body) noexcept {
       return run();
     }
   };
-  return guard(call, &body);
+  return guard(+call, &body, name);
 }
 
 /// The frame of every entry point. As in ROCm 6, success too replaces the thread's last error.
 template <class Body>
-hipError_t api_call(const Body& body) noexcept {
-  return this_thread.last_error = guard(body);
+hipError_t api_call(const Body& body, const char* name = __builtin_FUNCTION()) noexcept {
+  return this_thread.last_error = guard(body, name);
 }
 
 /// What a caller's pointer points to, if it is not null.

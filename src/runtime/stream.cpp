@@ -42,9 +42,8 @@ Stream::Stream(Device& device, Kind kind, int priority)
 void Stream::follow_queue(Stream& other) {
   const std::shared_ptr<device::Marker> marker = other.queue_->mark(false);
   queue_->follow(*marker);
-  if (!observer) return;
-  observer->marked(other.id_, marker.get());
-  observer->followed(id_, marker.get());
+  notify(&Observer::marked, other, marker.get());
+  notify(&Observer::followed, *this, marker.get());
 }
 
 void Stream::forbid_in_capture() {
@@ -85,15 +84,26 @@ void Stream::launch(const KernelRef& kernel, const device::Launch& launch) {
 void Stream::submit(device::Work&& work) {
   if (capturing()) return capture::add(*this, Action::from(std::move(work)));
   order();
-  if (observer) observer->submitted(id_, work);
-  queue_->submit(std::move(work));
+  observers().empty() ? queue_->submit(std::move(work)) : submit_observed(std::move(work));
   count();
+}
+
+// The first observer is nearest to the work.
+void Stream::submit_observed(device::Work&& work) {
+  const std::lock_guard lock(observed_);
+  const std::span<Observer* const> all = observers();
+  std::array<Observer::Sequel, kMostObservers> sequels;
+  for (std::size_t i = all.size(); i-- != 0;) sequels[i] = all[i]->submitting(*this, work);
+  queue_->submit(std::move(work));
+  for (const Observer::Sequel& sequel : sequels) {
+    if (sequel) sequel();
+  }
 }
 
 std::shared_ptr<device::Marker> Stream::mark(bool timed) {
   order();
   std::shared_ptr<device::Marker> marker = queue_->mark(timed);
-  if (observer) observer->marked(id_, marker.get());
+  notify(&Observer::marked, *this, marker.get());
   count();
   return marker;
 }
@@ -101,7 +111,7 @@ std::shared_ptr<device::Marker> Stream::mark(bool timed) {
 void Stream::follow(device::Marker& marker) {
   order();
   queue_->follow(marker);
-  if (observer) observer->followed(id_, &marker);
+  notify(&Observer::followed, *this, &marker);
   count();
 }
 
@@ -112,7 +122,7 @@ bool Stream::idle() {
   forbid_in_capture();
   if (kind_ == Kind::null && !std::ranges::all_of(set_.unfollowed(), &Stream::idle)) return false;
   if (!queue_->idle()) return false;
-  if (observer) observer->saw_stream(id_);
+  notify(&Observer::saw_stream, *this);
   return true;
 }
 
@@ -120,7 +130,7 @@ void Stream::synchronize() {
   forbid_in_capture();
   if (kind_ == Kind::null) std::ranges::for_each(set_.unfollowed(), &Stream::synchronize);
   queue_->synchronize();
-  if (observer) observer->saw_stream(id_);
+  notify(&Observer::saw_stream, *this);
 }
 
 const StreamRef& StreamSet::null() {
@@ -213,7 +223,7 @@ void Event::hold(Stream& stream) {
 bool Event::reached() {
   const auto latest = marker();
   if ((latest && !latest->reached()) || (shared_ && !shared_->reached())) return false;
-  if (latest && observer) observer->saw_marker(latest.get());
+  if (latest) notify(&Observer::saw_marker, latest.get());
   return true;
 }
 
@@ -221,7 +231,7 @@ void Event::synchronize() {
   const auto latest = marker();
   if (latest) latest->wait();
   if (shared_) shared_->synchronize();
-  if (latest && observer) observer->saw_marker(latest.get());
+  if (latest) notify(&Observer::saw_marker, latest.get());
 }
 
 hipError_t Event::milliseconds_since(Event& start, float& milliseconds) {

@@ -61,6 +61,7 @@ class Stream {
   void order();
   void count();
   void follow_queue(Stream& other);
+  void submit_observed(device::Work&& work);
 
   Device& device_;
   StreamSet& set_;
@@ -68,6 +69,7 @@ class Stream {
   const int priority_;
   const std::uint64_t id_ = fresh_handle();
   const std::unique_ptr<device::Queue> queue_;
+  std::mutex observed_;
   std::atomic<bool> capturing_ = false;
   std::atomic<std::uint64_t> count_ = 0;
   std::atomic<std::uint64_t> followed_null_ = 0;  ///< the null stream's count when this one last followed it

@@ -10,4 +10,7 @@ add_dependencies(tests differential_runner)
 add_test(NAME differential
   COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/difftest.py --build ${PROJECT_BINARY_DIR} --count 64 --batch 8 --size 8
           --level 3 1 --shrink 0)
-set_tests_properties(differential PROPERTIES TIMEOUT 300)
+add_test(NAME differential_checked
+  COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/difftest.py --build ${PROJECT_BINARY_DIR} --count 16 --batch 8 --size 8
+          --check no-leak addresses --shrink 0)
+set_tests_properties(differential differential_checked PROPERTIES TIMEOUT 300)

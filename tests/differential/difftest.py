@@ -19,6 +19,7 @@ from shrink import shrink
 
 HERE = Path(__file__).resolve().parent
 COMPILE_SECONDS = 300
+FINDING_STATUS = 66
 
 # Checks the batches beside it, on a machine that has no compiler.
 PACKED_SCRIPT = """#!/bin/sh
@@ -42,9 +43,10 @@ class Build:
     wave: int
     level: int
     lanes: bool = False
+    check: str = ""  # RUKH_CHECK, for a build with the checker
 
     def __str__(self) -> str:
-        return f"{self.target}-wave{self.wave}-O{self.level}" + "-lanes" * self.lanes
+        return f"{self.target}-wave{self.wave}-O{self.level}" + "-lanes" * self.lanes + "-checked" * bool(self.check)
 
     def flags(self) -> list[str]:
         code = (
@@ -53,7 +55,8 @@ class Build:
             else ["--rukh-devices=cpu", f"--rukh-isa={self.target}"]
         )
         architecture = "gfx1030" if self.wave == 32 else "gfx90a"
-        return [*code, f"--offload-arch={architecture}", f"-O{self.level}", *["--rukh-lanes"] * self.lanes]
+        modes = ["--rukh-lanes"] * self.lanes + ["--rukh-check"] * bool(self.check)
+        return [*code, f"--offload-arch={architecture}", f"-O{self.level}", *modes]
 
     def oracle(self) -> "Build":
         return Build("v2", self.wave, 0, lanes=True)
@@ -90,7 +93,8 @@ class Tools:
 
     def run(self, build: Build, library: Path, count: int, record: Path | None = None) -> list[str | None]:
         """The runner's line for each kernel, or None where the kernel ended the process."""
-        environment = {**os.environ, "RUKH_DEVICE": "nvidia" if build.target == "nvidia" else "cpu"}
+        device = "nvidia" if build.target == "nvidia" else "cpu"
+        environment = {**os.environ, "RUKH_DEVICE": device, "RUKH_CHECK": f"stop,{build.check}"}
         lines: list[str | None] = []
         while len(lines) < count:
             command = [str(self.runner), "check" if record else "record", str(library), str(len(lines))]
@@ -99,6 +103,8 @@ class Tools:
             )
             if result.returncode == 2:  # Not the kernel's doing: no such device, say.
                 raise SystemExit(f"{build}: {result.stderr}")
+            if result.returncode == FINDING_STATUS:
+                print(result.stderr, end="", flush=True)
             lines += result.stdout.splitlines()
             lines += [None] * (len(lines) < count)
         return lines
@@ -128,7 +134,7 @@ class Tools:
         return [
             "crashes or hangs as lanes"
             if record is None
-            else "crashes or hangs"
+            else "crashes, hangs or has a finding"
             if verdict is None
             else "differs" * verdict.endswith("differs")
             for record, verdict in zip(records, verdicts, strict=True)
@@ -176,6 +182,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--wave", nargs="+", type=int, choices=[32, 64], default=[32, 64])
     add("--level", nargs="+", type=int, choices=[0, 1, 2, 3], default=[3], help="of optimisation")
     add("--lanes", action="store_true", help="test optimised lanes in place of waves")
+    add("--check", nargs="+", default=[""], metavar="KINDS", help="build in the checker, which must find nothing")
     add("--without", nargs="+", choices=FEATURES, default=[], help="features to leave out")
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     add("--shrink", type=int, default=1, metavar="N", help="shrink the first N failures")
@@ -202,9 +209,11 @@ def main() -> int:
     tools = Tools(root / "prefix/bin/hipcc", root / "tests/differential_runner")
     if not tools.runner.exists():
         raise SystemExit(f"no {tools.runner}; build the target differential_runner")
-    ways = itertools.product(arguments.level, arguments.wave, arguments.target)
+    ways = itertools.product(arguments.level, arguments.wave, arguments.target, arguments.check)
     builds = [
-        Build(target, wave, level, arguments.lanes) for level, wave, target in ways if (target, wave) != ("nvidia", 64)
+        Build(target, wave, level, arguments.lanes, check)
+        for level, wave, target, check in ways
+        if (target, wave) != ("nvidia", 64)
     ]
     batches = list(
         zip((seeds[i : i + arguments.batch] for i in range(0, len(seeds), arguments.batch)), itertools.cycle(builds))

@@ -3,7 +3,6 @@
 
 #include <string>
 
-#include "runtime/observer.hpp"
 #include "runtime/support.hpp"
 
 namespace {
@@ -74,33 +73,6 @@ TEST(Library, HandBuiltPtxRunsOnNvidiaOnly) {
   ASSERT_EQ(library::launch_ptx(function, nullptr, {1, 1, 1, shared_bytes, 0, false, &arguments, 12}), 0);
   ASSERT_OK(hipModuleUnload(module));
   EXPECT_EQ(word.get(), 77);
-}
-
-TEST(Library, ObserverSeesAllocationsWorkAndImplicitEdges) {
-  struct Log final : rukh::runtime::Observer {
-    void allocated(const void*, std::size_t bytes) override { text += "allocate" + std::to_string(bytes) + " "; }
-    void freed(const void*) override { text += "free"; }
-    void submitted(StreamId, const rukh::device::Work&) override { text += "work "; }
-    void library_call(StreamId, const char* routine, std::span<const library::Operand>) override { text += routine; }
-    void marked(StreamId, MarkerId) override { text += "mark "; }
-    void followed(StreamId, MarkerId) override { text += "follow "; }
-    void saw_device(int) override { text += "wait "; }
-
-    std::string text;
-  } log;
-
-  const Stream stream;
-  ASSERT_OK(hipEventRecord(Event()));
-  ASSERT_OK(hipEventRecord(Event(), stream));
-  rukh::runtime::set_observer(&log);
-  void* memory = nullptr;
-  EXPECT_OK(hipMalloc(&memory, 12));
-  EXPECT_EQ(library::announce(stream, "gemm ", {}), 0);
-  EXPECT_OK(hipMemsetAsync(memory, 0, 12, stream));
-  EXPECT_OK(hipMemsetAsync(memory, 0, 12));
-  EXPECT_OK(hipFree(memory));
-  rukh::runtime::set_observer(nullptr);
-  EXPECT_EQ(log.text, "allocate12 gemm work mark follow work wait free");
 }
 
 }  // namespace

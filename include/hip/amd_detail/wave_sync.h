@@ -6,13 +6,22 @@
 
 #ifndef HIP_DISABLE_WARP_SYNC_BUILTINS
 
+#ifdef __RUKH_CHECK__
+/* Lets the checker see whether all of these lanes are here. */
+extern "C" __device__ __attribute__((convergent)) void __rukh_name_lanes(unsigned long long mask);
+#else
+__HIP_DEVICE_FN void __rukh_name_lanes(unsigned long long) {}
+#endif
+
 namespace __hip {
 
 /* The lanes that `mask` names in this wave. */
 template <class Mask>
 __HIP_DEVICE_FN unsigned long long lanes(Mask mask) {
   static_assert(__is_integral(Mask) && 8 * sizeof(Mask) >= warpSize, "the mask needs a bit for every lane of a wave");
-  return static_cast<unsigned long long>(mask) & (~0ull >> (64 - warpSize));
+  const unsigned long long named = static_cast<unsigned long long>(mask) & (~0ull >> (64 - warpSize));
+  __rukh_name_lanes(named);
+  return named;
 }
 
 /* The value's bits, which is what a match compares: a NaN matches itself, and -0 does not match 0. */
@@ -39,11 +48,16 @@ __HIP_DEVICE_FN T reduce_lanes(unsigned long long mask, T value, Combine combine
 
 }  // namespace __hip
 
-template <class Mask = unsigned long long>
-__HIP_DEVICE_FN void __syncwarp(Mask = Mask(-1)) {
+template <class = void>
+__HIP_DEVICE_FN void __syncwarp() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
   __builtin_amdgcn_wave_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+template <class Mask>
+__HIP_DEVICE_FN void __syncwarp(Mask mask) {
+  __rukh_name_lanes(static_cast<unsigned long long>(mask));
+  __syncwarp();
 }
 
 template <class Mask>
@@ -85,7 +99,7 @@ __HIP_DEVICE_FN unsigned long long __match_all_sync(Mask mask, T value, int* all
 }
 template <class T>
 __HIP_DEVICE_FN unsigned long long __match_all(T value, int* all_equal) {
-  return __match_all_sync(~0ull, value, all_equal);
+  return __match_all_sync(__activemask(), value, all_equal);
 }
 
 #define __HIP_SHUFFLE_SYNC(name, Selector)                                                     \

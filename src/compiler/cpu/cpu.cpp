@@ -4,11 +4,13 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include "compiler/check/check.hpp"
 #include "compiler/cpu/entry.hpp"
 #include "compiler/lower/lower.hpp"
 #include "compiler/support/primitives.hpp"
 #include "compiler/support/shared_memory.hpp"
 #include "compiler/waves/waves.hpp"
+#include "image/checks.hpp"
 
 namespace rukh::compiler {
 namespace {
@@ -26,12 +28,24 @@ bool uses_waves(const Target& target) { return target.opt_level != 0 && !target.
 
 std::string level_of(image::Isa isa) { return "v" + std::to_string(2 + isa); }
 
+void add_checks(Module& module, const Target& target, Checks checks) {
+  drop_needless_markers(module);  // while the accesses are still instructions
+  if (checks == Checks::addresses) drop_value_markers(module);
+  guard_accesses(module, checks);
+  if (checks == Checks::everything) {
+    announce_order(module, target.wave_size);
+    track_values(module);
+  }
+  run_passes(module, "function(instsimplify,adce,simplifycfg)");
+}
+
 /// Optimises each thread's code as a GPU compiler would, while barriers and wave operations are still opaque calls.
-void optimise_threads(Module& module, const Target& target) {
-  pack_printf_arguments(module, PrintfLayout::words);
-  use_side_stack(module, target);
+void optimise_threads(Module& module, const Target& target, Checks checks) {
   mark_lock_step(module);
   mark_polls(module);
+  if (checks != Checks::none) add_checks(module, target, checks);
+  pack_printf_arguments(module, PrintfLayout::words);
+  use_side_stack(module, target);
   for (GlobalVariable& variable : module.globals()) {
     if (!is_shared(variable)) continue;
     variable.setInitializer(nullptr);  // so that it is never taken for a thread's own
@@ -42,7 +56,7 @@ void optimise_threads(Module& module, const Target& target) {
   } else {
     run_passes(module, "thinlto-pre-link<O" + std::to_string(target.opt_level) +
                            ">,function(lower-constant-intrinsics),globaldce");
-    drop_needless_markers(module);
+    if (checks == Checks::none) drop_needless_markers(module);
   }
   unlock_shared_atomics(module);
   load_arguments(module);
@@ -94,7 +108,7 @@ void assign_isa(Module& module, image::Isa isa) {
 
 /// `module` has the kernels' optimised thread code, and declarations of the variables.
 void compile_for_isa(Module& module, image::Isa isa, const Target& target, Interface& interface) {
-  const auto shared_offsets = lay_out_shared_memory(kernels(module));
+  const auto shared_offsets = lay_out_shared_memory(kernels(module), target.check ? image::kRedZoneBytes : 0);
   if (!uses_waves(target)) form_lanes(module);
   SmallVector<Entry> entries;
   for (KernelInfo& info : interface.kernels) {
@@ -109,7 +123,9 @@ void compile_for_isa(Module& module, image::Isa isa, const Target& target, Inter
   keep_only(module, entries);
   for (Function& function : module) use_x86_arithmetic(function, isa);
   place_shared_variables(module, shared_offsets);
+  bind_hooks(module);
   bind_strand(module);
+  if (!uses_waves(target)) describe_coordinates(module, shared_offsets);
 
   const Machine machine = cpu_machine(target.opt_level);
   machine.adopt(module);
@@ -123,12 +139,8 @@ void compile_for_isa(Module& module, image::Isa isa, const Target& target, Inter
   machine.run_passes(module, "function(adce)");
 }
 
-}  // namespace
-
-Machine cpu_machine(unsigned opt_level) { return {"x86_64-pc-linux-gnu", "x86-64-v2", "", opt_level}; }
-
-void compile_for_cpu(Module& module, const Target& target, Interface& interface) {
-  optimise_threads(module, target);
+void compile_body(Module& module, const Target& target, Interface& interface, Checks checks) {
+  optimise_threads(module, target, checks);
   describe_kernels(module, interface);
   if (has_errors(module)) return;
 
@@ -150,6 +162,26 @@ void compile_for_cpu(Module& module, const Target& target, Interface& interface)
   module.getFunctionList().clear();
   cpu_machine(target.opt_level).adopt(module);
   for (std::unique_ptr<Module>& copy : copies) Linker::linkModules(module, std::move(copy));
+}
+
+}  // namespace
+
+Machine cpu_machine(unsigned opt_level) { return {"x86_64-pc-linux-gnu", "x86-64-v2", "", opt_level}; }
+
+void compile_for_cpu(Module& module, const Target& target, Interface& interface) {
+  if (!target.check) return compile_body(module, target, interface, Checks::none);
+  share_variables(module, interface);
+  expose_accesses(module);
+  mark_peeks(module);
+  declare_objects(module);
+  for (KernelInfo& kernel : interface.kernels) kernel.flags |= image::kChecked;
+
+  std::unique_ptr<Module> addresses = CloneModule(module);
+  compile_body(*addresses, target, interface, Checks::addresses);
+  Target as_lanes = target;
+  as_lanes.lanes = true;
+  compile_body(module, as_lanes, interface, Checks::everything);
+  if (!has_errors(module)) join_bodies(module, std::move(addresses), interface);
 }
 
 }  // namespace rukh::compiler

@@ -27,5 +27,6 @@ void form_lanes(Module& module);
 void use_x86_arithmetic(Function& function, image::Isa isa);
 void place_shared_variables(Module& module, const MapVector<GlobalVariable*, uint64_t>& offsets);
 void bind_strand(Module& module);
+void describe_coordinates(Module& module, const MapVector<GlobalVariable*, uint64_t>& shared_offsets);
 
 }  // namespace rukh::compiler

@@ -129,6 +129,7 @@ class Compilation {
                                   "__clang_hip_runtime_wrapper.h",
                                   "-Wno-option-ignored"};
     if (target.wave_size == 64) flags.emplace_back("-mwavefrontsize64");
+    if (target.check) flags = flags + Words{"-D__RUKH_CHECK__", "-gline-tables-only"};
     if (line_.relocatable) flags.emplace_back("-fgpu-rdc");
     if (sys::Process::StandardErrHasColors()) flags.emplace_back("-fcolor-diagnostics");
     return flags + line_.compile + Words{"-fno-lto", "-x", "hip"};

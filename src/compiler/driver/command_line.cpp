@@ -21,6 +21,7 @@ Compiles HIP for x86-64 CPUs and NVIDIA GPUs. It takes Clang's flags, and these:
   --rukh-devices=cpu,nvidia which code to embed (default: both)
   --rukh-isa=v2,v3,v4       the x86-64 levels to embed (default: this machine's)
   --rukh-lanes              run threads one by one on the CPU, as -O0 does
+  --rukh-check              build in the checker of memory errors and races; RUKH_CHECK controls it
   -Rpass-missed=rukh        name the lines that did not become plain vector code
   --genco                   write a code object, for hipModuleLoad
   -fgpu-rdc                 let device code use the functions and variables of other files
@@ -144,6 +145,7 @@ class Reader {
   CommandLine finish() {
     compiler::Target& target = line_.device.target;
     choose_architecture(target);
+    if (target.check) devices_ = 1;
     target.isas = (devices_ & 1) != 0 ? isas_ : 0;
     target.nvidia = (devices_ & 2) != 0 && target.wave_size == 32;
     if (target.isas == 0 && !target.nvidia) {
@@ -219,6 +221,8 @@ class Reader {
       isas_ = choose("--rukh-isa", word, {"v2", "v3", "v4"});
     } else if (word == "--rukh-lanes") {
       target.lanes = true;
+    } else if (word == "--rukh-check") {
+      target.check = true;
     } else if (word == "--rukh-library") {
       target.library = true;
     } else if (word.consume_front("--rukh-name-list=")) {

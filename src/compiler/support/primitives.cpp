@@ -18,7 +18,7 @@ enum class Effect {
 
 struct Row {
   StringLiteral name;
-  StringLiteral type;  ///< the result and then the parameters: v(oid), b(ool), i(32), l(64), p(ointer)
+  StringLiteral type;  ///< the result and then the parameters: v(oid), b(ool), i(32), l(64), p(ointer), . for more
   Effect effect;
   uint32_t least = 0;  ///< the range of the result, if `limit` is not zero
   uint32_t limit = 0;
@@ -69,8 +69,13 @@ constexpr Row kRows[] = {
     {"meet", "liiii", Effect::ordering},
     {"enter", "vi", Effect::hidden},
     {"leave", "v", Effect::hidden},
+    {"checks", "p", Effect::none},
+    {"dynamic_shared_bytes", "l", Effect::none},
+    {"name_lanes", "vl", Effect::meeting},
+    {"query", "lip", Effect::none},
+    {"hook", "li.", Effect::any},
 };
-static_assert(std::size(kRows) == static_cast<size_t>(Primitive::leave) + 1);
+static_assert(std::size(kRows) == static_cast<size_t>(Primitive::hook) + 1);
 
 const Row& row_of(Primitive primitive) { return kRows[static_cast<size_t>(primitive)]; }
 
@@ -124,8 +129,8 @@ Function* declare(Module& module, Primitive primitive) {
   const Row& row = row_of(primitive);
   LLVMContext& context = module.getContext();
   SmallVector<Type*> parameters;
-  for (char letter : row.type.drop_front()) parameters.push_back(type_of(letter, context));
-  auto* type = FunctionType::get(type_of(row.type.front(), context), parameters, false);
+  for (char letter : row.type.drop_front().rtrim('.')) parameters.push_back(type_of(letter, context));
+  auto* type = FunctionType::get(type_of(row.type.front(), context), parameters, row.type.ends_with("."));
   auto* function = cast<Function>(module.getOrInsertFunction((kPrefix + row.name).str(), type).getCallee());
   function->setAttributes({});
   describe_effect(*function, row.effect);

@@ -54,6 +54,12 @@ enum class Primitive {
   meet,
   enter,
   leave,
+  // Only in checked code; see check/hooks.hpp.
+  checks,
+  dynamic_shared_bytes,
+  name_lanes,
+  query,
+  hook,
 };
 
 Primitive primitive_of(const Function* function);

@@ -40,7 +40,7 @@ uint64_t static_shared_bytes(Function& kernel) {
   return bytes;
 }
 
-MapVector<GlobalVariable*, uint64_t> lay_out_shared_memory(ArrayRef<Function*> kernels) {
+MapVector<GlobalVariable*, uint64_t> lay_out_shared_memory(ArrayRef<Function*> kernels, uint64_t gap) {
   MapVector<GlobalVariable*, SmallVector<unsigned>> users;
   for (auto [index, kernel] : enumerate(kernels)) {
     for (GlobalVariable* variable : shared_variables_of(*kernel)) users[variable].push_back(index);
@@ -61,7 +61,7 @@ MapVector<GlobalVariable*, uint64_t> lay_out_shared_memory(ArrayRef<Function*> k
   for (auto& [variable, indices] : variables) {
     if (size_of(*variable) == 0) continue;
     const uint64_t offset = offsets[variable] = first_free(*variable, indices, 0);
-    for (unsigned index : indices) ends[index] = offset + size_of(*variable);
+    for (unsigned index : indices) ends[index] = offset + size_of(*variable) + gap;
   }
   uint64_t dynamic = 0;
   Align alignment(16);

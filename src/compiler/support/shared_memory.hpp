@@ -19,7 +19,8 @@ uint64_t static_shared_bytes(Function& kernel);
 
 /// Gives each variable one offset that holds in all of `kernels`, so that their callees need no table. Variables
 /// overlap only if no kernel uses both. The dynamic ones start together, above those that they are used with.
-MapVector<GlobalVariable*, uint64_t> lay_out_shared_memory(ArrayRef<Function*> kernels);
+/// `gap` bytes follow each.
+MapVector<GlobalVariable*, uint64_t> lay_out_shared_memory(ArrayRef<Function*> kernels, uint64_t gap = 0);
 
 /// Where a kernel's dynamic shared memory starts under that layout, or would start.
 uint64_t end_of_layout(const MapVector<GlobalVariable*, uint64_t>& offsets, Function& kernel);

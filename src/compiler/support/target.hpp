@@ -12,6 +12,7 @@ struct Target {
   unsigned isas = 0;  ///< bit i asks for CPU code for image::Isa i
   bool nvidia = true;
   bool lanes = false;    ///< run threads one by one on the CPU, whatever opt_level is
+  bool check = false;    ///< build in the checker
   bool library = false;  ///< image::kLibrary
   std::string unit;      ///< the hash by which Clang tells translation units apart
   std::string bitcode_folder;

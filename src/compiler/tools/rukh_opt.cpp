@@ -7,6 +7,7 @@
 
 #include <map>
 
+#include "compiler/check/check.hpp"
 #include "compiler/cpu/cpu.hpp"
 #include "compiler/lower/lower.hpp"
 #include "compiler/nvptx/nvptx.hpp"
@@ -93,6 +94,13 @@ std::map<std::string, Step> passes() {
       {"form-ptx-kernels", form_ptx_kernels},
       {"place-ptx-variables", place_for_ptx},
       {"use-ptx-semantics", use_ptx_semantics},
+      {"expose-accesses", expose_accesses},
+      {"mark-peeks", mark_peeks},
+      {"declare-objects", declare_objects},
+      {"guard-accesses", [](Module& module) { guard_accesses(module, Checks::addresses); }},
+      {"announce-order", [](Module& module) { announce_order(module, target().wave_size); }},
+      {"track-values", track_values},
+      {"bind-hooks", bind_hooks},
       {"use-side-stack", [](Module& module) { use_side_stack(module, target()); }},
       {"mark-lock-step", mark_lock_step},
       {"mark-polls", mark_polls},

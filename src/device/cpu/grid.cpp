@@ -8,12 +8,14 @@
 #include <cstdlib>
 #include <optional>
 
+#include "device/cpu/fault.hpp"
 #include "device/cpu/machine.hpp"
 #include "device/cpu/pages.hpp"
 #include "device/cpu/pool.hpp"
 #include "device/cpu/print.hpp"
 #include "device/cpu/stack.hpp"
 #include "device/error.hpp"
+#include "device/inspector.hpp"
 
 namespace rukh::device::cpu {
 namespace {
@@ -71,7 +73,7 @@ class Grid {
 };
 
 /// One thread's part in a grid.
-class Grid::Runner : image::Context {
+class Grid::Runner final : image::Context, Suspect {
  public:
   explicit Runner(Grid& grid)
       : Context{.size = sizeof(Context),
@@ -87,8 +89,14 @@ class Grid::Runner : image::Context {
                            const char* detail) { of(self).die(fault, *position, detail); },
                 .clock = [](Context*) -> std::uint64_t { return Clock::now().time_since_epoch() / 1ns; },
                 .grid_barrier = [](Context* self) { of(self).wait_for_grid(); },
-                .multi_grid = grid.launch_.multi_grid},
-        grid_(grid) {}
+                .multi_grid = grid.launch_.multi_grid,
+                .checks = nullptr,
+                .running_block = 0,
+                .running_thread = 0,
+                .running_width = 1},
+        grid_(grid) {
+    if (grid.launch_.inspector) checks = (inspection_ = grid.launch_.inspector->join(*this)).get();
+  }
 
   void run(std::uint64_t begin, std::uint64_t end) {
     const Launch& launch = grid_.launch_;
@@ -98,7 +106,9 @@ class Grid::Runner : image::Context {
                                launch.stack_limit,
                                begin,
                                end};
+    current = this;
     grid_.kernel_.entry_(launch.arguments.data(), &blocks, this);
+    current = nullptr;
     waiting_since_.reset();
     if (standing_) --grid_.standing_;
     standing_.reset();
@@ -108,6 +118,16 @@ class Grid::Runner : image::Context {
   static Runner& of(Context* context) { return *static_cast<Runner*>(context); }
 
   [[nodiscard]] std::string name() const { return demangle(grid_.kernel_.image_.name); }
+
+  [[nodiscard]] std::string whereabouts() const override {
+    const Launch& launch = grid_.launch_;
+    const std::uint32_t last =
+        std::min(running_thread + running_width, launch.block.x * launch.block.y * launch.block.z) - 1;
+    const std::string first = coordinates(running_thread, launch.block);
+    return "kernel " + name() + ", block " + coordinates(running_block, launch.grid) +
+           (last == running_thread ? ", thread " + first
+                                   : ", one of the threads " + first + " to " + coordinates(last, launch.block));
+  }
 
   [[nodiscard]] void* working_memory(std::uint64_t bytes) const {
     Pages& pages = thread_scratch();
@@ -179,6 +199,7 @@ class Grid::Runner : image::Context {
   }
 
   Grid& grid_;
+  std::shared_ptr<image::Checks> inspection_;
   std::optional<Clock::time_point> waiting_since_;
   std::optional<Standing> standing_;
 };
@@ -262,7 +283,9 @@ Kernel::Kernel(const image::Kernel& kernel, image::Isa isa)
                 .registers = isa == image::kIsaV4 ? 32U : 16U}),
       image_(kernel),
       entry_(kernel.run[isa]),
-      block_nanoseconds_(kUnknownTime) {}
+      block_nanoseconds_(kUnknownTime) {
+  watch_for_faults();
+}
 
 int Kernel::occupancy(std::uint32_t threads, std::uint32_t shared_bytes) const {
   const std::uint32_t shared = std::max(1U, image_.static_shared_bytes + shared_bytes);

@@ -1,9 +1,13 @@
 // Small allocations come from the C library, where sanitizers see them, and large ones lie on huge pages.
 #include "device/cpu/memory.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <cstdlib>
+#include <deque>
+#include <map>
+#include <mutex>
 
 #include "device/cpu/pages.hpp"
 #include "device/error.hpp"
@@ -25,7 +29,44 @@ std::size_t mapped_bytes(std::size_t bytes) {
   return round_up(bytes, bytes % kHugePageBytes >= kHugePageBytes / 2 ? kHugePageBytes : kPageBytes);
 }
 
+class Guarded {
+ public:
+  void* allocate(std::size_t bytes) {
+    Pages pages(round_up(bytes, kPageBytes) + 2 * guard_bytes(bytes));
+    if (!pages.data()) return nullptr;
+    std::byte* start = pages.data() + guard_bytes(bytes);
+    if (bytes >= kHugePageBytes) madvise(start, bytes, MADV_HUGEPAGE);
+    const std::lock_guard lock(mutex_);
+    live_.emplace(start, std::move(pages));
+    return start;
+  }
+
+  /// False if the memory is from before the guards.
+  bool release(void* memory) {
+    const std::lock_guard lock(mutex_);
+    auto entry = live_.extract(memory);
+    if (!entry) return false;
+    madvise(entry.mapped().data(), entry.mapped().size(), MADV_DONTNEED);
+    quarantine_.push_back(std::move(entry.mapped()));
+    if (quarantine_.size() > kQuarantinedAllocations) quarantine_.pop_front();
+    return true;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<void*, Pages> live_;
+  std::deque<Pages> quarantine_;
+};
+
+constinit std::atomic<Guarded*> guarded = nullptr;
+
 }  // namespace
+
+void guard_allocations() { guarded = new Guarded; }
+
+std::size_t guard_bytes(std::size_t bytes) {
+  return std::clamp<std::size_t>(round_up(bytes, kPageBytes), 64 << 10, 256 << 20);
+}
 
 void Budget::take(std::size_t bytes) {
   std::size_t left = left_;
@@ -37,6 +78,7 @@ void Budget::take(std::size_t bytes) {
 void Budget::give(std::size_t bytes) { left_ += round_up(bytes, kPageBytes); }
 
 void* allocate_pages(std::size_t bytes) {
+  if (Guarded* guards = guarded) return guards->allocate(bytes);
   if (bytes < kHugePageBytes / 2) return std::aligned_alloc(kPageBytes, round_up(bytes, kPageBytes));
 
   const std::size_t offset = next_offset();
@@ -49,6 +91,7 @@ void* allocate_pages(std::size_t bytes) {
 }
 
 void release_pages(void* memory, std::size_t bytes) {
+  if (Guarded* guards = guarded; guards && guards->release(memory)) return;
   if (bytes < kHugePageBytes / 2) return std::free(memory);
   const std::size_t offset = reinterpret_cast<std::uintptr_t>(memory) % kHugePageBytes;
   munmap(static_cast<std::byte*>(memory) - offset, mapped_bytes(offset + bytes));

@@ -25,4 +25,10 @@ class Budget {
 void* allocate_pages(std::size_t bytes);
 void release_pages(void* memory, std::size_t bytes);
 
+/// For the checker. From now on each allocation has unused addresses on both sides, and those of one that is released
+/// stay unused for a while.
+void guard_allocations();
+std::size_t guard_bytes(std::size_t bytes);
+inline constexpr std::size_t kQuarantinedAllocations = 4096;
+
 }  // namespace rukh::device::cpu

@@ -7,6 +7,7 @@
 #include <new>
 
 #include "linalg/core/log.hpp"
+#include "runtime/trace.hpp"
 
 namespace rukh::linalg {
 namespace {
@@ -38,25 +39,28 @@ rocblas_status to_status(hipError_t error) {
   }
 }
 
-/// The memory of the operands, for the runtime's observer. Of a pointer array, the host knows only the array itself.
-std::vector<library::Operand> footprint(std::span<const Operand> operands) {
+/// The memory of the operands, for the runtime's observers. `computes` tells that an element which is read and written
+/// goes into its own result.
+std::vector<library::Operand> footprint(std::span<const Operand> operands, bool computes) {
   std::vector<library::Operand> runs;
   for (const Operand& operand : operands) {
     const Bands<const std::byte>& a = operand.elements;
     if (!a.start || (operand.read == Operand::Use::no && !operand.written)) continue;
-    if (a.start.pointers) {
-      runs.push_back({a.start.pointers, a.count * sizeof(void*), 1, 0, false});
-      continue;
-    }
+    const auto use = !operand.written                                ? library::Operand::read
+                     : computes && operand.read == Operand::Use::yes ? library::Operand::updated
+                                                                     : library::Operand::written;
     const Index size = operand.element_bytes;
+    const Batch<const std::byte> starts = operand.starts();
     const bool rectangle = a.growth == 0 && a.has(a.rows - 1, 0) && a.has(0, a.cols - 1);
     for (Index b = 0; b < a.count; ++b) {
+      const void* start = starts.pointers ? static_cast<const void*>(starts.pointers + b) : starts[b];
       for (Index j = 0; j < (rectangle ? 1 : a.cols); ++j) {
         const Index first = a.first_row(j), length = a.end_row(j) - first;
         if (length <= 0) continue;
-        runs.push_back({operand.starts()[b] + (first + a.column_offset(j)) * size,
+        runs.push_back({start, starts.pointers != nullptr,
+                        (starts.pointers ? starts.offset : 0) + (first + a.column_offset(j)) * size,
                         static_cast<std::size_t>(length * size), static_cast<std::size_t>(rectangle ? a.cols : 1),
-                        a.step * size, operand.written});
+                        a.step * size, use});
       }
     }
   }
@@ -81,6 +85,7 @@ rocblas_status current_failure() noexcept {
 
 rocblas_status enter(const Entry& entry, rocblas_handle name, std::span<const Argument> arguments) noexcept {
   return guarded([&] {
+    const runtime::trace::Slice slice("library", entry.name);
     Handle& handle = Handle::resolve(name);
     if (handle.arena.querying() && !entry.routine.answers_size_query) return rocblas_status_size_unchanged;
     const OnDevice current(handle.ordinal);
@@ -146,7 +151,10 @@ void Call::begin(std::span<const Operand> operands) const {
   for (const Operand& operand : operands) {
     if (checks_numerics_ && operand.read == Operand::Use::yes) check_numerics(*this, operand, true);
   }
-  if (library::observed()) check(library::announce(handle_.stream, entry_.name, footprint(operands)));
+  if (library::observed()) {
+    const bool computes = entry_.routine.is_blas && !std::strstr(entry_.name, "swap");
+    check(library::announce(handle_.stream, entry_.name, footprint(operands, computes)));
+  }
   if (handle_.start_event) check(hipEventRecord(handle_.start_event, handle_.stream));
 }
 

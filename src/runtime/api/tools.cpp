@@ -121,9 +121,7 @@ constexpr const char* kApiNames[] = {
 // clang-format on
 
 hipError_t set_profiling(bool on) {
-  return api_call([&] {
-    if (observer) observer->profiling(on);
-  });
+  return api_call([&] { notify(&Observer::profiling, on); });
 }
 
 }  // namespace

@@ -29,12 +29,10 @@ GraphMemory::GraphMemory(Device& device, const hipMemAllocNodeParams& params)
 }
 
 GraphMemory::~GraphMemory() {
+  const bool idle = guard([&] { device_.synchronize(); }) == hipSuccess;
   untrack(params_.dptr);
   usage(device_).reserved.subtract(params_.bytesize);
-  guard([&] {
-    device_.synchronize();
-    device_.backend().release(device::Space::device, params_.dptr, params_.bytesize);
-  });
+  if (idle) guard([&] { device_.backend().release(device::Space::device, params_.dptr, params_.bytesize); });
 }
 
 void GraphMemory::publish(std::function<void()> release) {

@@ -137,6 +137,7 @@ struct Scheduler {
   /// Runs other fibers until `fiber`, which is the running one, is picked again.
   [[gnu::noinline]] void suspend(Fiber* fiber) {
     Fiber* next = pick();
+    if (next != nullptr) context->running_thread = next->index;
     if (next != fiber) switch_stacks(next, &fiber->stack_pointer, next != nullptr ? next->stack_pointer : home);
   }
 
@@ -205,6 +206,8 @@ RUKH_INLINE void __rukh_cpu_leave(Fiber* fiber) { --fiber->depth; }
   scheduler.wave_shift = __builtin_ctz(per_wave);
 
   for (u64 left = blocks->end - blocks->begin; left != 0; --left) {
+    context->running_block = blocks->end - left;
+    context->running_thread = 0;
     for (u32 i = 0; i < scheduler.wave_count; ++i) scheduler.waves[i] = {};
     strand.thread = {};
     char* end = strand.private_memory + strand.count * kRecordBytes;

@@ -27,6 +27,7 @@ RUKH_INLINE inline void for_each_strand(Strand& strand, const Plan& plan, Visit 
     strand.thread = thread;
     strand.index = index;
     strand.frame = frame;
+    strand.context->running_thread = index;
     visit(strand);
     thread.advance(plan.width, strand.block_size);
     frame += plan.frame_bytes;
@@ -41,6 +42,7 @@ RUKH_INLINE void __rukh_cpu_run_straight(const void* arguments, const image::Blo
   Strand strand = first_strand(arguments, *blocks, context, *plan, 0);
   const Triple size = plan->in_rows != 0 ? strand.block_size : Triple{strand.count * plan->width, 1, 1};
   for (u64 left = blocks->end - blocks->begin; left != 0; --left) {
+    context->running_block = blocks->end - left;
     u32 index = 0;
     u32 y = 0;
     u32 z = 0;
@@ -49,6 +51,7 @@ RUKH_INLINE void __rukh_cpu_run_straight(const void* arguments, const image::Blo
       do {
         strand.thread = {x, y, z};
         strand.index = index;
+        context->running_thread = index;
         body(&strand);
         index += plan->width;
       } while ((x += plan->width) < size.x);
@@ -89,6 +92,7 @@ RUKH_INLINE void __rukh_cpu_run_regions(const void* arguments, const image::Bloc
   u64 carried[2 * kCarriedWords];
   sweep.strand.carried = carried;
   for (u64 left = blocks->end - blocks->begin; left != 0; --left) {
+    context->running_block = blocks->end - left;
     for (u32 place = 0; (place & kFinished) == 0;) {
       sweep.parity ^= place & kAtBarrier;
       place = dispatch(&sweep, place & ~kAtBarrier);

@@ -61,10 +61,9 @@ RUKH_INLINE bool __rukh_cpu_is_private(const Strand* strand, const void* pointer
          within(pointer, strand->stack_top - image::kRunStackBytes, image::kRunStackBytes);
 }
 
-RUKH_INLINE void* __rukh_cpu_multi_grid(const Strand* strand) {
-  const image::Context& context = *strand->context;
-  return context.size > __builtin_offsetof(image::Context, multi_grid) ? context.multi_grid : nullptr;
-}
+RUKH_INLINE void* __rukh_cpu_multi_grid(const Strand* strand) { return strand->context->multi_grid; }
+RUKH_INLINE void* __rukh_cpu_checks(const Strand* strand) { return strand->checks; }
+RUKH_INLINE u64 __rukh_cpu_dynamic_shared_bytes(const Strand* strand) { return strand->dynamic_shared_bytes; }
 
 RUKH_INLINE u64 __rukh_cpu_clock(const Strand* strand) { return strand->context->clock(strand->context); }
 

@@ -42,8 +42,10 @@ struct Strand {
   Triple grid_size;
   u32 wave_size;
   u32 count;  ///< of the block's strands
+  u32 dynamic_shared_bytes;
   const void* arguments;
   image::Context* context;
+  image::Checks* checks;
   char* shared;
   char* private_memory;  ///< the frames and stacks of the block's strands; shared memory ends here
   char* private_end;
@@ -81,6 +83,9 @@ RUKH_INLINE inline Strand first_strand(const void* arguments, const image::Block
   strand.count = (blocks.block[0] * blocks.block[1] * blocks.block[2] + plan.width - 1) / plan.width;
   strand.arguments = arguments;
   strand.context = context;
+  strand.checks = context->checks;
+  strand.dynamic_shared_bytes = blocks.dynamic_shared_bytes;
+  context->running_width = plan.width;
   strand.side_stack_bytes = plan.side_stacks != 0 ? staggered(dynamic_stack_bytes(blocks)) : 0;
 
   const u64 shared_bytes = round_up(u64{plan.shared_bytes} + blocks.dynamic_shared_bytes + kSharedPadding, 1024);

@@ -1,0 +1,153 @@
+#include "check/block.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <span>
+#include <utility>
+
+#include "check/settings.hpp"
+
+namespace rukh::check {
+namespace {
+
+constexpr Time kLongestSpan = 1 << 16;
+
+}  // namespace
+
+Block::Block(OperationRef operation) : operation_(std::move(operation)) {}
+
+void Block::start(std::uint64_t index, std::uint32_t wave_size) {
+  const dim3 size = operation_->block;
+  index_ = index;
+  wave_size_ = wave_size;
+  threads_.assign(size.x * size.y * size.z, {});
+  waves_.resize((threads() + wave_size - 1) / wave_size);  // their times are all past
+  barriers_ = 0;
+  fenced_ = learned_ = false;
+  spans_.clear();
+  start_ = 0;
+  reserve(std::exchange(ticks_, 0) + 1);  // as many as the last block took
+  start_ = barrier_ = now_;
+}
+
+void Block::reserve(Time count) {
+  if (!settings().wants_races()) return;
+  const Span span = order::reserve(operation_, index_, start_, std::min(count, kLongestSpan));
+  spans_.emplace_back(span.begin, span.end);
+  now_ = span_start_ = span.begin;
+  span_end_ = span.end;
+}
+
+void Block::tick() {
+  if (now_ == 0) return;
+  ++ticks_;
+  if (++now_ == span_end_) reserve(ticks_ + 4);
+}
+
+bool Block::owned(Time time) const {
+  return time < std::prev(std::ranges::upper_bound(spans_, time, {}, &std::pair<Time, Time>::first))->second;
+}
+
+Time Block::last_meeting(std::uint32_t other, std::uint32_t thread) const {
+  const Wave& wave = waves_[thread / wave_size_];
+  return std::max(wave.all_met, wave.met.empty() ? 0 : wave.met[thread % wave_size_ * wave_size_ + other % wave_size_]);
+}
+
+bool Block::follows_operation_at(Time time) {
+  if (time >= operation_->start) return false;
+  auto& [asked, follows] = verdicts_[time % verdicts_.size()];
+  if (std::exchange(asked, time) != time) {
+    const std::optional<Span> span = order::span_at(time);
+    follows = !span || span->operation->precedes(*operation_);
+  }
+  return follows;
+}
+
+bool Block::has_been_handed(const hand_offs::Access& access, std::uint32_t thread) {
+  Thread& self = threads_[thread];
+  if (self.known == 0) return false;
+  if (self.handed == std::pair(access.time, access.thread)) return true;
+  const std::lock_guard lock(hand_offs::mutex());
+  if (!hand_offs::knows_of(self.known, access, access.block_start == start_)) return false;
+  if (!access.word) self.handed = {access.time, access.thread};
+  return true;
+}
+
+void Block::share_knowledge(const std::vector<std::uint32_t>& group) {
+  std::vector<hand_offs::Knowledge> parts;
+  for (const std::uint32_t thread : group) parts.push_back(threads_[thread].known);
+  std::ranges::sort(parts, std::greater());
+  parts.erase(std::unique(parts.begin(), parts.end()), parts.end());
+  const std::lock_guard lock(hand_offs::mutex());
+  const hand_offs::Knowledge all = std::accumulate(parts.begin(), parts.end(), 0U, hand_offs::combine);
+  for (const std::uint32_t thread : group) threads_[thread].known = all;
+}
+
+bool Block::pass_barrier(std::uint32_t thread) {
+  if (++threads_[thread].barriers <= barriers_) return false;
+  ++barriers_;
+  tick();
+  barrier_ = now_;
+  // Often the threads that wrote make the fence, and another then raises the flag.
+  if (std::exchange(fenced_, false)) {
+    for (Thread& each : threads_) each.for_block = each.for_device = {now_, now_, now_};
+  }
+  if (std::exchange(learned_, false)) {
+    std::vector<std::uint32_t> everyone(threads());
+    std::iota(everyone.begin(), everyone.end(), 0);
+    share_knowledge(everyone);
+  }
+  return true;
+}
+
+// The lowest lane runs first after a meeting, and does this for all.
+void Block::meet(std::uint32_t thread, std::uint64_t lanes) {
+  const std::uint32_t first = thread - thread % wave_size_;
+  if (thread != first + std::countr_zero(lanes) || std::has_single_bit(lanes)) return;
+  tick();
+  std::vector<std::uint32_t> group;
+  for (std::uint64_t rest = lanes; rest != 0; rest &= rest - 1) group.push_back(first + std::countr_zero(rest));
+  for (const std::uint32_t member : group) threads_[member].met = now_;
+  if (learned_) share_knowledge(group);
+
+  Wave& wave = waves_[thread / wave_size_];
+  if (group.size() == std::min(wave_size_, threads() - first)) {
+    wave.all_met = now_;
+    return;
+  }
+  wave.met.resize(wave_size_ * wave_size_);
+  const auto row = [&](std::uint32_t member) {
+    return std::span(&wave.met[(member - first) * wave_size_], wave_size_);
+  };
+  const std::span<Time> joined = row(thread);
+  for (const std::uint32_t member : group) {
+    std::ranges::transform(joined, row(member), joined.begin(), std::ranges::max);
+    joined[member - first] = now_;
+  }
+  for (const std::uint32_t member : std::span(group).subspan(1)) std::ranges::copy(joined, row(member).begin());
+}
+
+void Block::fence(std::uint32_t thread, bool beyond_block) {
+  tick();
+  Thread& self = threads_[thread];
+  self.for_block = {now_, std::max(self.met, barrier_), barrier_};
+  if (!beyond_block) return;
+  self.for_device = self.for_block;
+  fenced_ = true;
+}
+
+void Block::release(std::uint32_t thread, const void* address) {
+  const Thread& self = threads_[thread];
+  hand_offs::release(address, {start_, thread, self.for_block, self.for_device}, now_, self.known);
+}
+
+void Block::acquire(std::uint32_t thread, const void* address) {
+  Thread& self = threads_[thread];
+  const hand_offs::Knowledge latest = hand_offs::latest(address);
+  if (latest == 0 || std::exchange(self.acquired, latest) == latest) return;
+  self.known = hand_offs::combine(self.known, latest);
+  learned_ = true;
+}
+
+}  // namespace rukh::check

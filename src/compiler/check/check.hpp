@@ -1,0 +1,36 @@
+// The checker's side in the compiler. It instruments IR before the optimiser sees it, since the optimiser deletes some
+// faulty accesses and takes others for granted.
+//
+// Each kernel gets two bodies. One checks addresses alone, with comparisons that are vectorised like the rest of it.
+// The other runs as lanes, and hands every access to the runtime. image/checks.hpp lists the hooks that they call.
+#pragma once
+
+#include "compiler/interface.hpp"
+#include "compiler/support/target.hpp"
+
+namespace rukh::compiler {
+
+enum class Checks { none, addresses, everything };
+
+// The passes, in order. Each is described in its own file. These serve both bodies:
+void expose_accesses(Module& module);
+void mark_peeks(Module& module);
+void declare_objects(Module& module);
+
+void guard_accesses(Module& module, Checks checks);
+/// For Checks::everything:
+void announce_order(Module& module, unsigned wave_size);
+void track_values(Module& module);
+/// For Checks::addresses:
+void drop_value_markers(Module& module);
+
+/// Just before bind_strand.
+void bind_hooks(Module& module);
+
+/// Makes every variable external, so that both bodies can use it, and lists it for the runtime.
+void share_variables(Module& module, Interface& interface);
+
+/// Links the other body into the module, and gives each kernel an entry that chooses between the two.
+void join_bodies(Module& everything, std::unique_ptr<Module> addresses, const Interface& interface);
+
+}  // namespace rukh::compiler

@@ -1,0 +1,198 @@
+// bind_hooks: turns the hook primitives into calls through the runtime's table.
+//
+//   call i64 (i32, ...) @__rukh_hook(i32 1040, i32 %thread)   =>   %checks = call ptr @__rukh_checks()
+//                                                                  %hook = load ptr, ptr (%checks + 1040)
+//                                                                  call i64 %hook(ptr %checks, i32 %thread)
+//
+// Until then they are direct calls, which is all that the other passes know of.
+
+#include "compiler/check/hooks.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "compiler/check/check.hpp"
+
+namespace rukh::compiler {
+namespace {
+
+std::string path_of(const DIFile* file) {
+  if (!file) return "";
+  SmallString<128> path(file->getFilename());
+  if (sys::path::is_absolute(file->getDirectory())) sys::path::make_absolute(file->getDirectory(), path);
+  sys::path::remove_dots(path, true);
+  return path.str().str();
+}
+
+/// The innermost frame in the user's own code, if there is any.
+const DILocation* users_frame(const DILocation* frame) {
+  while (frame && image::is_library_header(path_of(frame->getFile()))) frame = frame->getInlinedAt();
+  return frame;
+}
+
+}  // namespace
+
+void bind_hooks(Module& module) {
+  for (const Primitive primitive : {Primitive::hook, Primitive::query}) {
+    for (CallInst* call : calls_to(module, primitive)) {
+      IRBuilder<> builder(call);
+      SmallVector<Value*> arguments(call->args());
+      Value* checks = call_primitive(builder, Primitive::checks);
+      LoadInst* hook = builder.CreateLoad(builder.getPtrTy(), builder.CreatePtrAdd(checks, arguments[0]));
+      hook->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(module.getContext(), {}));
+      arguments[0] = checks;
+      const auto types = map_to_vector(arguments, [](Value* argument) { return argument->getType(); });
+      CallInst* bound = builder.CreateCall(FunctionType::get(call->getType(), types, false), hook, arguments);
+      bound->setMemoryEffects(call->getMemoryEffects());
+      bound->setDoesNotThrow();
+      bound->addFnAttr(Attribute::WillReturn);
+      if (call->hasFnAttr(Attribute::Cold)) bound->addFnAttr(Attribute::Cold);
+      replace(*call, bound);
+    }
+  }
+}
+
+CallInst* declaration_of(AllocaInst& variable) {
+  for (User* user : variable.users()) {
+    auto* call = dyn_cast<CallInst>(user);
+    if (call && primitive_of(*call) == Primitive::hook &&
+        cast<ConstantInt>(call->getArgOperand(0))->equalsInt(slot_of(&image::Checks::declare))) {
+      return call;
+    }
+  }
+  return nullptr;
+}
+
+SmallVector<Instruction*> lifetime_starts(AllocaInst& variable) {
+  SmallVector<Instruction*> starts;
+  for (User* user : variable.users()) {
+    const auto* mark = dyn_cast<LifetimeIntrinsic>(user);
+    if (mark && mark->getIntrinsicID() == Intrinsic::lifetime_start) starts.push_back(cast<Instruction>(user));
+  }
+  return starts;
+}
+
+void only_if(IRBuilderBase& builder, Value* condition) {
+  const DebugLoc place = builder.getCurrentDebugLocation();
+  BasicBlock* before = builder.GetInsertBlock();
+  builder.SetInsertPoint(SplitBlockAndInsertIfThen(condition, builder.GetInsertPoint(), false,
+                                                   MDBuilder(builder.getContext()).createUnlikelyBranchWeights()));
+  builder.SetCurrentDebugLocation(place);
+  before->getTerminator()->setMetadata(kGuardMark, MDNode::get(builder.getContext(), {}));
+}
+
+IRBuilder<> at_start_of_block(Function& kernel) {
+  BasicBlock& entry = kernel.getEntryBlock();
+  for (AllocaInst* variable : all<AllocaInst>(kernel)) {
+    if (variable->isStaticAlloca() && variable != &entry.front()) variable->moveBefore(entry.begin());
+  }
+  IRBuilder<> builder = at_start(kernel);
+  only_if(builder, builder.CreateIsNull(call_primitive(builder, Primitive::thread_index)));
+  return {builder.GetInsertBlock(), builder.GetInsertPoint()};
+}
+
+Declaration Declaration::of(AllocaInst& variable) {
+  for (const DbgVariableRecord* record : findDVRDeclares(&variable)) {
+    const DILocalVariable* source = record->getVariable();
+    if (!image::is_library_header(path_of(source->getFile()))) {
+      return {source->getName().str(), source->getFile(), source->getLine()};
+    }
+  }
+  return {};
+}
+
+Declaration Declaration::of(const GlobalVariable& variable) {
+  const uint32_t flags = is_shared(variable) ? image::kShared : image::kGlobal;
+  SmallVector<DIGlobalVariableExpression*> descriptions;
+  variable.getDebugInfo(descriptions);
+  if (descriptions.empty()) {
+    const std::string name = variable.getName().starts_with("rukh.") ? "" : source_name(variable);
+    return {name.substr(name.rfind(':') + 1), nullptr, 0, flags};
+  }
+  const DIGlobalVariable* source = descriptions.front()->getVariable();
+  return {source->getName().str(), source->getFile(), source->getLine(), flags};
+}
+
+Constant* Sites::text(StringRef value) {
+  if (value.empty()) return ConstantPointerNull::get(PointerType::getUnqual(module_.getContext()));
+  Constant*& stored = texts_[value];
+  if (!stored) stored = IRBuilder<>(module_.getContext()).CreateGlobalString(value, "text", 0, &module_);
+  return stored;
+}
+
+Constant* Sites::make(const Declaration& place, Constant* caller, uint64_t bytes, Align alignment) {
+  IRBuilder<> builder(module_.getContext());
+  Constant* value = ConstantStruct::getAnon(
+      {text(path_of(place.file)), text(place.name), caller, text(""), builder.getInt32(place.file ? place.line : 0),
+       builder.getInt32(place.flags), builder.getInt32(bytes), builder.getInt32(alignment.value())});
+  static_assert(sizeof(image::Site) == 4 * sizeof(void*) + 4 * sizeof(uint32_t));
+  return new GlobalVariable(module_, value->getType(), false, GlobalValue::PrivateLinkage, value, "site");
+}
+
+Constant* Sites::caller(const DILocation* inlined_at) {
+  const DILocation* frame = users_frame(inlined_at);
+  if (!frame) return text("");
+  if (Constant* known = callers_.lookup(frame)) return known;
+  Constant* site = make({"", frame->getFile(), frame->getLine()}, caller(frame->getInlinedAt()));
+  return callers_[frame] = site;
+}
+
+Constant* Sites::at(const Instruction& instruction, uint32_t flags, uint64_t bytes, Align alignment) {
+  const DILocation* innermost = instruction.getDebugLoc();
+  const DILocation* frame = users_frame(innermost) ? users_frame(innermost) : innermost;
+  if (!frame) return make({"", nullptr, 0, flags}, text(""), bytes, alignment);
+  return make({"", frame->getFile(), frame->getLine(), flags}, caller(frame->getInlinedAt()), bytes, alignment);
+}
+
+Constant* Sites::of(const Declaration& declaration) { return make(declaration, text("")); }
+
+Value* Access::root() const {
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(*address, objects, nullptr, 0);
+  return objects.size() == 1 ? const_cast<Value*>(objects.front()) : getUnderlyingObject(address->get(), 0);
+}
+
+Constant* Access::site(Sites& sites) const {
+  const auto* known = dyn_cast<ConstantInt>(bytes);
+  return sites.at(*instruction, flags, known ? known->getLimitedValue(UINT32_MAX) : 0, alignment);
+}
+
+SmallVector<Access, 2> accesses_of(Instruction& instruction) {
+  const uint32_t flags = instruction.isAtomic() ? image::kAtomic : instruction.isVolatile() ? image::kVolatile : 0;
+  const auto one = [&](unsigned operand, const Value* value, Align alignment, uint32_t more) {
+    const uint64_t bytes = instruction.getDataLayout().getTypeStoreSize(value->getType());
+    Value* size = ConstantInt::get(Type::getInt64Ty(instruction.getContext()), bytes);
+    return SmallVector<Access, 2>{{&instruction, &instruction.getOperandUse(operand), size, alignment, flags | more}};
+  };
+  if (auto* load = dyn_cast<LoadInst>(&instruction)) {
+    if (load->hasMetadata(kUnwrittenMark)) return {};
+    return one(0, load, load->getAlign(), load->hasMetadata(kPeekMark) ? image::kPeek : 0);
+  }
+  if (auto* store = dyn_cast<StoreInst>(&instruction))
+    return one(1, store->getOperand(0), store->getAlign(), image::kWrites);
+  if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) return one(0, update, update->getAlign(), image::kWrites);
+  if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
+    return one(0, exchange->getOperand(1), exchange->getAlign(), image::kWrites);
+  }
+  auto* range = dyn_cast<MemIntrinsic>(&instruction);
+  if (!range) return {};
+  SmallVector<Access, 2> found{
+      {range, &range->getRawDestUse(), range->getLength(), range->getDestAlign().valueOrOne(), flags | image::kWrites}};
+  if (auto* copy = dyn_cast<MemTransferInst>(range)) {
+    found.push_back({copy, &copy->getRawSourceUse(), copy->getLength(), copy->getSourceAlign().valueOrOne(), flags});
+  }
+  return found;
+}
+
+bool is_checked(const Function& function) {
+  if (function.isDeclaration()) return false;
+  if (function.getSubprogram() || is_kernel(function) || function.getName().starts_with("_Z")) return true;
+  const auto is_pointer = [](const Argument& argument) { return argument.getType()->isPointerTy(); };
+  return !function.onlyReadsMemory() || any_of(function.args(), is_pointer);
+}
+
+}  // namespace rukh::compiler

@@ -1,0 +1,106 @@
+// What the checker's passes share: calls of the runtime's hooks, the sites that they name, and the accesses themselves.
+#pragma once
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+
+#include "compiler/support/primitives.hpp"
+#include "image/checks.hpp"
+
+namespace rukh::compiler {
+
+/// On a branch that the checker added.
+inline constexpr StringLiteral kGuardMark = "rukh.guard";
+/// On a load that stands for the first value of a variable. Its address is the variable's site.
+inline constexpr StringLiteral kUnwrittenMark = "rukh.unwritten";
+/// On a load that only prepares an atomic operation.
+inline constexpr StringLiteral kPeekMark = "rukh.peek";
+
+/// The offset of a member of image::Checks.
+template <class Hook>
+size_t slot_of(Hook image::Checks::* member) {
+  static const image::Checks kChecks{};
+  return reinterpret_cast<const char*>(&(kChecks.*member)) - reinterpret_cast<const char*>(&kChecks);
+}
+
+/// A hook that the optimiser may move, merge and drop.
+template <class Hook>
+CallInst* ask(IRBuilderBase& builder, Hook image::Checks::* hook, Value* argument) {
+  return call_primitive(builder, Primitive::query, {builder.getInt32(slot_of(hook)), argument});
+}
+
+/// A hook that takes the thread's index before these arguments.
+template <class Hook>
+CallInst* tell(IRBuilderBase& builder, Hook image::Checks::* hook, ArrayRef<Value*> arguments) {
+  SmallVector<Value*> all{builder.getInt32(slot_of(hook)), call_primitive(builder, Primitive::thread_index)};
+  append_range(all, arguments);
+  return call_primitive(builder, Primitive::hook, all);
+}
+
+/// The same, for a hook that touches none of the program's memory.
+template <class Hook>
+CallInst* report(IRBuilderBase& builder, Hook image::Checks::* hook, ArrayRef<Value*> arguments) {
+  CallInst* call = tell(builder, hook, arguments);
+  call->setOnlyAccessesInaccessibleMemory();
+  call->addFnAttr(Attribute::Cold);
+  return call;
+}
+
+/// The call of Checks::declare for a local variable. Its last three arguments are the site, the start and the size.
+CallInst* declaration_of(AllocaInst& variable);
+
+SmallVector<Instruction*> lifetime_starts(AllocaInst& variable);
+
+/// Moves the builder into a new block that runs only if `condition` holds, which is seldom.
+void only_if(IRBuilderBase& builder, Value* condition);
+
+/// Goes where thread 0 of each block passes before any other thread has started.
+IRBuilder<> at_start_of_block(Function& kernel);
+
+struct Declaration {
+  std::string name;
+  const DIFile* file = nullptr;
+  unsigned line = 0;
+  uint32_t flags = 0;
+
+  static Declaration of(AllocaInst& variable);
+  static Declaration of(const GlobalVariable& variable);
+};
+
+/// Makes image::Site records. Each is a new one.
+class Sites {
+ public:
+  explicit Sites(Module& module) : module_(module) {}
+
+  Constant* at(const Instruction& instruction, uint32_t flags = 0, uint64_t bytes = 0, Align alignment = {});
+  Constant* of(const Declaration& declaration);
+
+ private:
+  Constant* text(StringRef value);
+  Constant* caller(const DILocation* inlined_at);
+  Constant* make(const Declaration& place, Constant* caller, uint64_t bytes = 0, Align alignment = {});
+
+  Module& module_;
+  StringMap<Constant*> texts_;
+  DenseMap<const DILocation*, Constant*> callers_;
+};
+
+/// One of the addresses that an instruction reads or writes at.
+struct Access {
+  Instruction* instruction;
+  Use* address;
+  Value* bytes;
+  Align alignment;
+  uint32_t flags;  ///< image::SiteFlags
+
+  /// The pointer from which the address is computed.
+  [[nodiscard]] Value* root() const;
+  [[nodiscard]] Constant* site(Sites& sites) const;
+};
+
+SmallVector<Access, 2> accesses_of(Instruction& instruction);
+
+/// False for the device library's arithmetic, which is taken as one instruction.
+bool is_checked(const Function& function);
+
+}  // namespace rukh::compiler

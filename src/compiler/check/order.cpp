@@ -1,0 +1,107 @@
+// announce_order: tells the runtime of all that orders one thread's accesses before another's.
+//
+//   call void @__rukh_barrier()        barrier_passed(thread, site) follows it
+//   call void @__rukh_wave_sync()      wave_met(thread, ballot(true)) takes its place
+//   fence seq_cst                      wave_met too, as lanes that fence together are in step, and fence(thread, 1)
+//
+// mark_peeks marks the loads that only prepare an atomic operation, as in `old = *p; do ... while (atomicCAS(p, ...))`.
+
+#include <llvm/IR/Dominators.h>
+
+#include "compiler/check/check.hpp"
+#include "compiler/check/hooks.hpp"
+
+namespace rukh::compiler {
+namespace {
+
+using Hooks = image::Checks;
+
+/// Whether the two compute the same thing in the same way. Unoptimised code repeats itself.
+bool alike(const Value* a, const Value* b, unsigned depth = 8) {
+  if (a == b) return true;
+  const auto* x = dyn_cast<Instruction>(a);
+  const auto* y = dyn_cast<Instruction>(b);
+  return x && y && depth != 0 && !isa<PHINode, AllocaInst>(x) && x->isSameOperationAs(y) &&
+         equal(x->operand_values(), y->operand_values(), [&](auto p, auto q) { return alike(p, q, depth - 1); });
+}
+
+bool beyond_block(const Instruction& instruction) {
+  const StringRef scope = instruction.getContext().getSyncScopeName(*getAtomicSyncScopeID(&instruction)).value_or("");
+  return !scope.starts_with("workgroup") && !scope.starts_with("wavefront") && !scope.starts_with("singlethread");
+}
+
+bool releases(const Instruction& instruction) {
+  if (const auto* fence = dyn_cast<FenceInst>(&instruction)) return isReleaseOrStronger(fence->getOrdering());
+  if (const auto* store = dyn_cast<StoreInst>(&instruction)) return isReleaseOrStronger(store->getOrdering());
+  if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction)) return isReleaseOrStronger(update->getOrdering());
+  const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
+  return exchange && isReleaseOrStronger(exchange->getSuccessOrdering());
+}
+
+/// The fence of __syncthreads or __syncwarp says nothing that the meeting itself does not.
+bool leads_to_meeting(const Instruction& fence) {
+  const Instruction* next = fence.getNextNode();
+  while (isa<FenceInst>(next) || primitive_of(*next) == Primitive::lock_step) next = next->getNextNode();
+  return primitive_of(*next) == Primitive::barrier || primitive_of(*next) == Primitive::wave_sync;
+}
+
+void announce(Instruction& instruction, Sites& sites) {
+  IRBuilder<> builder(&instruction);
+  const auto present = [&] { return call_primitive(builder, Primitive::ballot, {builder.getTrue()}); };
+  const auto go_after = [&] { builder.SetInsertPoint(instruction.getParent(), std::next(instruction.getIterator())); };
+  switch (primitive_of(instruction)) {
+    case Primitive::barrier:
+      go_after();
+      tell(builder, &Hooks::barrier_passed, {sites.at(instruction)});
+      return;
+    case Primitive::wave_sync:
+      tell(builder, &Hooks::wave_met, {present()});
+      instruction.eraseFromParent();
+      return;
+    case Primitive::name_lanes:
+      tell(builder, &Hooks::lanes_named, {sites.at(instruction), instruction.getOperand(0), present()});
+      instruction.eraseFromParent();
+      return;
+    case Primitive::grid_barrier:
+      tell(builder, &Hooks::grid_barrier, {builder.getInt32(0)});
+      go_after();
+      tell(builder, &Hooks::grid_barrier, {builder.getInt32(1)});
+      return;
+    default: break;
+  }
+  if (!releases(instruction)) return;
+  if (isa<FenceInst>(instruction)) {
+    if (!beyond_block(instruction) && leads_to_meeting(instruction)) return;
+    tell(builder, &Hooks::wave_met, {present()});
+  }
+  tell(builder, &Hooks::fence, {builder.getInt32(beyond_block(instruction))});
+}
+
+}  // namespace
+
+void mark_peeks(Module& module) {
+  for (Function& function : module) {
+    SmallVector<Instruction*> updates = all(function);
+    erase_if(updates,
+             [](const Instruction* instruction) { return !isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction); });
+    if (updates.empty()) continue;
+    const DominatorTree dominators(function);
+    for (LoadInst* load : all<LoadInst>(function)) {
+      const auto prepares = [&](const Instruction* update) {
+        return alike(load->getPointerOperand(), update->getOperand(0)) && dominators.dominates(load, update);
+      };
+      if (any_of(updates, prepares)) load->setMetadata(kPeekMark, MDNode::get(module.getContext(), {}));
+    }
+  }
+}
+
+void announce_order(Module& module, unsigned wave_size) {
+  Sites sites(module);
+  for (Instruction* instruction : all(module)) announce(*instruction, sites);
+  for (Function* kernel : kernels(module)) {
+    IRBuilder<> builder = at_start_of_block(*kernel);
+    tell(builder, &Hooks::start_block, {builder.getInt32(wave_size)});
+  }
+}
+
+}  // namespace rukh::compiler

@@ -1,0 +1,68 @@
+"""Kernels under gdb and llvm-cov, and the report of a fault without the checker."""
+
+import os
+import re
+import signal
+import unittest
+from pathlib import Path
+
+from support import SCRATCH, build, line_of, run
+
+SOURCE = "debugged.hip"
+
+
+class Tools(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.lanes = build(SOURCE, "-O0")
+        cls.waves = build(SOURCE, "-O3")
+
+    def gdb(self, program, *commands):
+        words = [word for command in commands for word in ("-ex", command)]
+        result = run("gdb", "-nx", "-batch", *words, program, DEBUGINFOD_URLS="", RUKH_THREADS=1)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return result.stdout
+
+    def test_gdb(self):
+        call = line_of(SOURCE, "const int doubled")
+        text = self.gdb(
+            self.lanes,
+            *(f"break {SOURCE}:{call} if blockIdx.x == 2 && threadIdx.x == 5", "run"),
+            *("print threadIdx", "print blockIdx.x", "print i", "print factor", "print staged[63]"),
+            *("delete", "step", "backtrace 2", "next", "print result", "finish", "next", "print doubled"),
+        )
+        values = re.findall(r"\$\d+ = (.*)", text)
+        self.assertEqual(values, ["{x = 5, y = 0, z = 0}", "2", "133", "3", "573", "798", "798", "798"], text)
+        self.assertRegex(text, rf"#0 +twice \(value=399\).*\n#1 .* in scale \(.*{SOURCE}:{call}\n")
+
+    def test_gdb_stops_in_waves(self):
+        text = self.gdb(self.waves, f"break {SOURCE}:{line_of(SOURCE, 'y[i] = doubled')}", "run", "backtrace")
+        self.assertRegex(text, r"#0 .*scale")
+
+    def test_profilers_see_kernels_by_name(self):
+        symbols = run("nm", "--demangle", "--defined-only", self.waves).stdout
+        self.assertRegex(symbols, r"(?m) t .*scale\(int\*, int, char\)")
+
+    def test_fault(self):
+        for program, thread in [(self.lanes, r"thread \(5, 0, 0\)"), (self.waves, r"one of the threads \(0, 0, 0\) to")]:
+            result = run(program, "fault")
+            self.assertRegex(result.stderr, rf"kernel scale.*, block \(2, 0, 0\), {thread}.* at address 0x40\b")
+            self.assertEqual(result.returncode, -signal.SIGABRT)
+
+    def test_assertion(self):
+        for program in (self.lanes, self.waves):
+            result = run(program, "assert")
+            self.assertRegex(result.stderr, r"kernel scale.*, block \(2, 0, 0\), thread \(5, 0, 0\).*i != 133")
+            self.assertIn(f"{SOURCE}:{line_of(SOURCE, 'assert(')}", result.stderr)
+
+    def test_coverage(self):
+        llvm, raw, merged = Path(os.environ["LLVM_BIN"]), SCRATCH / "raw", SCRATCH / "merged"
+        for level in ("-O0", "-O2"):
+            program = build(SOURCE, level, "-fprofile-instr-generate", "-fcoverage-mapping")
+            self.assertEqual(run(program, LLVM_PROFILE_FILE=raw).returncode, 0)
+            run(llvm / "llvm-profdata", "merge", raw, "-o", merged)
+            text = run(llvm / "llvm-cov", "export", "-format=lcov", f"-instr-profile={merged}", program).stdout
+            (record,) = [each for each in text.split("end_of_record") if re.search(rf"SF:.*{SOURCE}", each)]
+            counts = {int(line): int(count) for line, count in re.findall(r"DA:(\d+),(\d+)", record)}
+            expected = {"2 * value": 256, "factor * i": 256, "volatile": 0, "y[i] = doubled": 64, "hipMalloc": 1}
+            self.assertEqual({text: counts.get(line_of(SOURCE, text)) for text in expected}, expected)
