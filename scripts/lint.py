@@ -50,6 +50,7 @@ def write_database(build: Path, sources: list[Path]) -> Path:
     resources = output_of("clang++-22", "-print-resource-dir").strip()
     folders = [ROOT / "include", ROOT / "src", ROOT / "tests", build / "generated" / "include"]
     defaults = ["-D__HIP_PLATFORM_AMD__", *(f"-I{folder}" for folder in folders)]
+    defaults += output_of("mpicc", "--showme:compile").split()
     entries = []
     for file in sources:
         words = built.get(file, [])

@@ -1,5 +1,5 @@
 # find_package(hip): hip::host for code that calls the runtime, and hip::device for code with kernels. The latter
-# needs hipcc as the C++ compiler, and takes its GPU from GPU_TARGETS or AMDGPU_TARGETS.
+# needs hipcc or amdclang++ as the C++ compiler, and takes its GPU from GPU_TARGETS or AMDGPU_TARGETS.
 
 get_filename_component(HIP_PACKAGE_PREFIX_DIR "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
 
@@ -12,6 +12,7 @@ foreach(_hip_name hip HIP)
   set(${_hip_name}_LIB_INSTALL_DIR "${HIP_PACKAGE_PREFIX_DIR}/lib")
   set(${_hip_name}_BIN_INSTALL_DIR "${HIP_PACKAGE_PREFIX_DIR}/bin")
   set(${_hip_name}_HIPCC_EXECUTABLE "${HIP_PACKAGE_PREFIX_DIR}/bin/hipcc")
+  set(${_hip_name}_HIPCONFIG_EXECUTABLE "${HIP_PACKAGE_PREFIX_DIR}/bin/hipconfig")
   set(${_hip_name}_LIBRARY hip::host hip::device)
   set(${_hip_name}_LIBRARIES hip::host hip::device)
 endforeach()

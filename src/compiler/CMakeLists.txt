@@ -85,6 +85,15 @@ set_target_properties(hipcc PROPERTIES LINK_DEPENDS "${RUKH_BITCODE}")
 add_dependencies(hipcc rukh_bitcode rukh_headers)
 rukh_ship(hipcc)
 
+# The driver under Clang's names, where ROCm keeps them.
+file(MAKE_DIRECTORY ${RUKH_PREFIX}/bin ${RUKH_PREFIX}/lib/llvm/bin)
+file(CREATE_LINK lib/llvm ${RUKH_PREFIX}/llvm SYMBOLIC)
+foreach(name clang clang++)
+  file(CREATE_LINK hipcc ${RUKH_PREFIX}/bin/amd${name} SYMBOLIC)
+  file(CREATE_LINK ../../../bin/hipcc ${RUKH_PREFIX}/lib/llvm/bin/${name} SYMBOLIC)
+  file(CREATE_LINK ../../../bin/hipcc ${RUKH_PREFIX}/lib/llvm/bin/amd${name} SYMBOLIC)
+endforeach()
+
 add_executable(rukh-opt EXCLUDE_FROM_ALL tools/rukh_opt.cpp)
 target_link_libraries(rukh-opt PRIVATE rukh_compiler)
 target_compile_definitions(rukh-opt PRIVATE RUKH_BITCODE_FOLDER="${RUKH_PREFIX}/lib/rukh")

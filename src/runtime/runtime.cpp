@@ -3,7 +3,9 @@
 
 #include <pthread.h>
 
+#include <charconv>
 #include <cstdlib>
+#include <cstring>
 #include <new>
 #include <stdexcept>
 #include <string_view>
@@ -54,9 +56,28 @@ device::Devices open_devices() {
   return device::open_cpu_devices();
 }
 
+/// The setting lists ordinals. As in ROCm it ends at the first word that is none, and an empty one keeps all.
+device::Devices keep_visible(const char* name, device::Devices devices) {
+  const char* setting = std::getenv(name);
+  if (!setting || *setting == '\0') return devices;
+  device::Devices kept;
+  for (const char* at = setting;; ++at) {
+    std::size_t ordinal = 0;
+    const auto [end, error] = std::from_chars(at, at + std::strcspn(at, ","), ordinal);
+    if (error != std::errc() || (*end != ',' && *end != '\0') || ordinal >= devices.size()) break;
+    if (devices[ordinal]) kept.push_back(std::move(devices[ordinal]));
+    if (*(at = end) == '\0') break;
+  }
+  if (!kept.empty()) return kept;
+  report("%s is \"%s\", and the devices are 0 to %zu. RUKH_CPU_DEVICES sets the number of CPU devices.", name, setting,
+         devices.size() - 1);
+  fail(hipErrorNoDevice);
+}
+
 hipError_t start_once() try {
   auto& list = immortal<std::vector<std::unique_ptr<Device>>>();
-  for (auto& backend : open_devices()) list.push_back(std::make_unique<Device>(list.size(), std::move(backend)));
+  for (auto& backend : keep_visible("HIP_VISIBLE_DEVICES", keep_visible("ROCR_VISIBLE_DEVICES", open_devices())))
+    list.push_back(std::make_unique<Device>(list.size(), std::move(backend)));
   all_devices = list;
   trace::start();
   if (program_target().checked && list.front()->is_cpu()) check::start();

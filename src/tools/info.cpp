@@ -13,9 +13,9 @@ namespace {
 void print_setting(const char* name, const char* otherwise) {
   const char* value = std::getenv(name);
   if (value && *value) {
-    std::printf("  %-18s%s\n", name, value);
+    std::printf("  %-21s%s\n", name, value);
   } else {
-    std::printf("  %-18sunset: %s\n", name, otherwise);
+    std::printf("  %-21sunset: %s\n", name, otherwise);
   }
 }
 
@@ -50,6 +50,7 @@ int info() {
   print_setting("RUKH_THREADS", "the cores that the affinity mask and the cgroup allow");
   print_setting("RUKH_CPU_DEVICES", "1");
   print_setting("RUKH_CPU_MEMORY", "half of the RAM or of the cgroup's limit");
+  print_setting("HIP_VISIBLE_DEVICES", "all");
   print_setting("RUKH_CHECK", "every kind of finding but leaks, in a program built with --rukh-check");
   print_setting("RUKH_TRACE", "no trace");
   std::fflush(stdout);

@@ -1,20 +1,32 @@
 #!/usr/bin/env bash
-# Builds and runs a user's CMake project against a copy of the prefix $1, in a folder with a space in its name.
+# Builds and runs users' CMake projects against a copy of the prefix $1, in a folder with an awkward name.
 set -euo pipefail
 
+original=$1
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-prefix="$work/moved prefix"
-cp -a "$1" "$prefix"
+export ROCM_PATH="$work/moved préfix"
+cp -a "$original" "$ROCM_PATH"
+PATH=$ROCM_PATH/bin:$PATH
 
-cmake -G Ninja -S "$(dirname "$0")/consumer" -B "$work/build" -DCMAKE_PREFIX_PATH="$prefix" \
-  -DCMAKE_C_COMPILER=gcc -DCMAKE_CXX_COMPILER="$prefix/bin/hipcc" -DGPU_TARGETS=gfx90a
-cmake --build "$work/build"
+# try PROJECT [CMAKE-OPTION...]
+try() {
+  cmake -G Ninja -S "$(dirname "$0")/$1" -B "$work/$1" -DCMAKE_C_COMPILER=gcc "${@:2}"
+  cmake --build "$work/$1"
+  for program in solve wave_size; do
+    "$work/$1/$program"
+    if ldd "$work/$1/$program" | grep -F "$original"; then
+      echo "$program loads libraries from the original prefix" >&2
+      exit 1
+    fi
+  done
+}
 
-for program in solve wave_size; do
-  "$work/build/$program"
-  if ldd "$work/build/$program" | grep -F "$1"; then
-    echo "$program loads libraries from the original prefix" >&2
-    exit 1
-  fi
-done
+try consumer -DCMAKE_CXX_COMPILER=hipcc -DGPU_TARGETS=gfx90a
+try language
+try module
+
+test "$(hipconfig --rocmpath; echo .)" = "$ROCM_PATH."
+test "$(rocm_agent_enumerator -t GPU)" = "$(rocminfo | grep -om1 'gfx[0-9a-f]*')"
+test "$(RUKH_CPU_DEVICES=4 HIP_VISIBLE_DEVICES=3,1,x,0 rocminfo | grep -c GPU)" = 2
+(HIP_VISIBLE_DEVICES=1 rocminfo 2>&1 || true) | grep -F 'HIP_VISIBLE_DEVICES is "1"'

@@ -65,7 +65,8 @@ class Compilation {
     if (source_.path != "-" && !sys::fs::exists(source_.path)) throw Failure("no such file: '" + source_.path + "'");
     if (source_.language == "hip") return compile_hip(output);
     Words flags = line_.compile;
-    erase_if(flags, [](StringRef flag) { return flag.starts_with("-std=") && flag.contains("++"); });
+    if (source_.language != "c++")
+      erase_if(flags, [](StringRef flag) { return flag.starts_with("-std=") && flag.contains("++"); });
     const std::string language =
         source_.language.empty() && StringRef(source_.path).ends_with(".c") ? "c" : source_.language;
     return run(clang() + flags + dependency_flags() + stop_flag() +

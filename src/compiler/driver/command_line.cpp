@@ -84,13 +84,13 @@ constexpr StringLiteral kTakesValue[] = {"-B",
                                          "-o",
                                          "-x"};
 
-constexpr StringLiteral kHipExtensions[] = {".hip", ".cu", ".cpp", ".cc", ".cxx", ".c++", ".C", ".CPP"};
+constexpr StringLiteral kCxxExtensions[] = {".cpp", ".cc", ".cxx", ".c++", ".C", ".CPP"};
 constexpr StringLiteral kHostExtensions[] = {".c", ".s", ".S", ".i", ".ii", ".ll", ".bc"};
 
 // They concern an AMD tool chain, which Rukh has no use for.
 constexpr StringLiteral kIgnoredPrefixes[] = {
-    "--rocm-path=",           "--hip-path=",       "--rocm-device-lib-path=", "--hip-link",
-    "--hip-device-lib-path=", "--offload-compress"};
+    "--rocm-path=",       "--hip-path=", "--rocm-device-lib-path=", "--hip-link",    "--hip-device-lib-path=",
+    "--offload-compress", "--hipcc-",    "-parallel-jobs=",         "--hip-version="};
 
 unsigned native_isa() {
   if (__builtin_cpu_supports("x86-64-v4")) return image::kIsaV4;
@@ -122,6 +122,12 @@ Words expand_response_files(ArrayRef<const char*> arguments, const char* more = 
 
 class Reader {
  public:
+  /// Clang does not optimise unless it is asked to, and takes C++ for C++.
+  explicit Reader(bool as_clang) {
+    line_.as_clang = as_clang;
+    if (as_clang) read({"-O0"}, true, false);
+  }
+
   void read(const Words& words, bool for_compiling, bool for_linking) {
     for (size_t i = 0; i < words.size(); ++i) {
       StringRef word = words[i];
@@ -165,9 +171,9 @@ class Reader {
     line_.has_inputs = true;
     const StringRef extension = sys::path::extension(path);
     std::string language = language_;
-    if (language == "c++" || language == "cu" || (language.empty() && is_contained(kHipExtensions, extension))) {
-      language = "hip";
-    }
+    if (language.empty() && is_contained(kCxxExtensions, extension)) language = "c++";
+    if (language.empty() && (extension == ".hip" || extension == ".cu")) language = "hip";
+    if (language == "cu" || (language == "c++" && !line_.as_clang)) language = "hip";
     // As with ROCm's hipcc, objects and libraries after `-x hip` are still linked.
     const bool binary = extension == ".o" || extension == ".a" || extension == ".so" || path.contains(".so.");
     if (!binary && (!language.empty() || is_contained(kHostExtensions, extension))) {
@@ -197,6 +203,8 @@ class Reader {
               : word == "-S" ? Stop::assembly
               : word == "-E" ? Stop::preprocessed
                              : Stop::checked);
+    } else if (word == "-mllvm") {
+      return StringRef(flag[1]).ltrim('-').starts_with("amdgpu-");
     } else {
       return take_device_flag(word) || take_question(word);
     }
@@ -279,8 +287,8 @@ class Reader {
 
 bool takes_value(std::string_view flag) { return is_contained(kTakesValue, StringRef(flag)); }
 
-CommandLine read_command_line(const std::vector<const char*>& arguments) {
-  Reader reader;
+CommandLine read_command_line(const char* program, const std::vector<const char*>& arguments) {
+  Reader reader(sys::path::filename(program).contains("clang"));
   reader.read(expand_response_files(arguments), true, true);
   if (!reader.so_far().sources.empty()) {
     reader.read(expand_response_files({}, std::getenv("HIPCC_COMPILE_FLAGS_APPEND")), true, false);

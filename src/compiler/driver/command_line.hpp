@@ -40,13 +40,15 @@ struct CommandLine {
   bool static_library = false;
   bool device_only = false;
   bool host_only = false;
+  bool as_clang = false;
   bool verbose = false;
   bool version = false;
   bool help = false;
 };
 
-/// Expands response files, and adds the words of HIPCC_COMPILE_FLAGS_APPEND and HIPCC_LINK_FLAGS_APPEND.
-CommandLine read_command_line(const std::vector<const char*>& arguments);
+/// Expands response files, and adds the words of HIPCC_COMPILE_FLAGS_APPEND and HIPCC_LINK_FLAGS_APPEND. Under one of
+/// Clang's names, the program has Clang's defaults.
+CommandLine read_command_line(const char* program, const std::vector<const char*>& arguments);
 
 /// Whether the next word is this flag's value.
 bool takes_value(std::string_view flag);
