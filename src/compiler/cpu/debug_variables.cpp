@@ -70,7 +70,9 @@ void forget_originals(Module& module, const MapVector<GlobalVariable*, uint64_t>
   }
   for (DICompileUnit* unit : module.debug_compile_units()) {
     SmallVector<Metadata*> kept;
-    copy_if(unit->getGlobalVariables(), std::back_inserter(kept), [&](auto* each) { return !is_contained(originals, each); });
+    copy_if(unit->getGlobalVariables(), std::back_inserter(kept), [&](auto* each) {
+      return none_of(originals, [&](auto* original) { return original->getVariable() == each->getVariable(); });
+    });
     unit->replaceGlobalVariables(MDTuple::get(module.getContext(), kept));
   }
 }
