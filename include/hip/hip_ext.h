@@ -20,12 +20,22 @@ __RUKH_END_API
 
 #ifdef __cplusplus
 
+namespace __rukh {
 template <class... Parameters>
-inline void hipExtLaunchKernelGGL(void (*kernel)(Parameters...), const dim3& grid, const dim3& block,
-                                  uint32_t shared_bytes, hipStream_t stream, hipEvent_t start, hipEvent_t stop,
-                                  uint32_t flags, typename __rukh::Parameter<Parameters>::type... arguments) {
+inline void launch_between(void (*kernel)(Parameters...), const dim3& grid, const dim3& block, uint32_t shared_bytes,
+                           hipStream_t stream, hipEvent_t start, hipEvent_t stop, uint32_t flags,
+                           typename Parameter<Parameters>::type... arguments) {
   void* addresses[] = {(void*)&arguments..., nullptr};
   (void)hipExtLaunchKernel((const void*)kernel, grid, block, addresses, shared_bytes, stream, start, stop, (int)flags);
+}
+}  // namespace __rukh
+
+/// If `kernel` names a template or several overloads, the arguments' exact types choose one.
+template <class... Arguments, class Kernel = void (*)(Arguments...)>
+inline void hipExtLaunchKernelGGL(Kernel kernel, const dim3& grid, const dim3& block, uint32_t shared_bytes,
+                                  hipStream_t stream, hipEvent_t start, hipEvent_t stop, uint32_t flags,
+                                  Arguments... arguments) {
+  __rukh::launch_between(kernel, grid, block, shared_bytes, stream, start, stop, flags, arguments...);
 }
 
 #endif

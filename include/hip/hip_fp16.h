@@ -47,6 +47,7 @@ struct __half {
   __HIP_FN __half& operator=(const __half_raw& raw) { return data = raw.data, *this; }
   __HIP_FN void operator=(const volatile __half_raw& raw) volatile { data = raw.data; }
   __HIP_FN void operator=(__half_raw&& raw) volatile { data = raw.data; }
+  __HIP_FN void operator=(volatile __half_raw&& raw) volatile { data = raw.data; }
   __HIP_FN __half& operator=(__half_raw&& raw) { return data = raw.data, *this; }
 
 #ifndef __HIP_NO_HALF_CONVERSIONS__

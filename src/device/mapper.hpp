@@ -43,7 +43,9 @@ class Mapper {
 
   /// For an allocation in Space::device, while the device is idle. The other process gets the part from `offset` on.
   virtual Passport share(std::span<std::byte> allocation, std::size_t offset) = 0;
-  virtual std::span<std::byte> open(const Passport& passport) = 0;
+
+  /// `even_own` allows a passport of this very process, if the device can.
+  virtual std::span<std::byte> open(const Passport& passport, bool even_own) = 0;
   virtual void close(std::span<std::byte> opened) = 0;
 };
 

@@ -90,6 +90,7 @@ Mipmap::Mipmap(Device& device, HIP_ARRAY3D_DESCRIPTOR descriptor, unsigned level
     levels_.push_back(std::make_shared<Array>(device, descriptor));
     shrunk = halve(descriptor.Width) + halve(descriptor.Height) + (has_depth && halve(descriptor.Depth)) > 0;
   }
+  require(levels <= levels_.size());
   max_mipmap_level = levels_.size() - 1;
   handles_.resize(levels_.size());
 }

@@ -52,7 +52,7 @@ class Array {
 /// Programs may read its members, so its handle is its address.
 class Mipmap : public hipMipmappedArray {
  public:
-  /// It has at least one level, and none after the first that is a single element.
+  /// It has at least one level, and may have none after the first that is a single element.
   Mipmap(Device& device, HIP_ARRAY3D_DESCRIPTOR descriptor, unsigned levels);
   Mipmap(const Mipmap&) = delete;
   Mipmap& operator=(const Mipmap&) = delete;

@@ -196,6 +196,7 @@ hipDeviceProp_t properties_of(const Device& device) {
   p.memoryClockRate = d.memory_clock_khz;
   p.memoryBusWidth = d.memory_bus_bits;
   p.l2CacheSize = d.l2_bytes;
+  p.accessPolicyMaxWindowSize = kMostPolicyWindowBytes;
 
   p.concurrentKernels = p.deviceOverlap = p.asyncEngineCount = p.streamPrioritiesSupported = p.cooperativeLaunch = 1;
   p.unifiedAddressing = p.canMapHostMemory = p.hostRegisterSupported = p.canUseHostPointerForRegisteredMem = 1;

@@ -7,6 +7,9 @@
 
 namespace rukh::runtime {
 
+/// An access policy is a hint that neither device follows, so this is nominal.
+inline constexpr int kMostPolicyWindowBytes = 1 << 27;
+
 hipDeviceProp_t properties_of(const Device& device);
 int attribute_of(const Device& device, hipDeviceAttribute_t attribute);
 

@@ -25,7 +25,7 @@ device::cpu::FileMapper& mapper() { return immortal<Sharing>().mapper; }
 SharedEvent::SharedEvent(Device& device, const device::Passport* passport) : device_(device) {
   static_assert(sizeof(Page) == kPageBytes);
   const std::span<std::byte> memory =
-      passport ? mapper().open(*passport) : std::span(device::cpu::map_pages(kPageBytes), kPageBytes);
+      passport ? mapper().open(*passport, false) : std::span(device::cpu::map_pages(kPageBytes), kPageBytes);
   require(memory.data() != nullptr, hipErrorOutOfMemory);
   page_.reset(reinterpret_cast<Page*>(memory.data()), [memory](Page*) {
     guard([&] { mapper().unshare(memory.data(), memory.size()); });

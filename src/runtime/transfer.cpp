@@ -1,6 +1,8 @@
 // Checks transfers against the allocations that they touch.
 #include "runtime/transfer.hpp"
 
+#include <cstring>
+
 #include "runtime/array.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/program.hpp"
@@ -85,6 +87,24 @@ void* word_at(void* pointer, std::size_t bytes) {
   return pointer;
 }
 
+/// Queues a copy from ordinary memory so that the program may reuse that memory at once. False if it is too large.
+bool stage(device::Copy copy, Stream& stream) {
+  constexpr std::size_t kMostStagedBytes = 64 << 10;
+  const Box& box = copy.box;
+  if (box.width * box.rows() > kMostStagedBytes) return false;
+  if (!stream.device().is_cpu()) {
+    stream.submit(copy);  // NVIDIA's driver does the staging
+    return true;
+  }
+  const auto rows = std::make_shared<std::vector<std::byte>>(box.width * box.rows());
+  const Pitched staged{rows->data(), box.width, box.width * box.height};
+  for (std::size_t i = 0; i < box.rows(); ++i) std::memcpy(staged.row(box, i), copy.src.row(box, i), box.width);
+  copy.src = staged;
+  stream.submit(copy);
+  stream.submit(device::Task{[rows] {}});
+  return true;
+}
+
 }  // namespace
 
 Transfer plan_copy(Pitched dst, Pitched src, Box box, hipMemcpyKind kind) {
@@ -98,6 +118,7 @@ Transfer plan_copy(Pitched dst, Pitched src, Box box, hipMemcpyKind kind) {
   const bool known = to && from;
   return {.work = device::Copy{dst, src, dst.dense(box) && src.dense(box) ? as_one_row(box) : box},
           .pageable = !known,
+          .to_pageable = !to,
           .unseen = known && to->device == from->device && !to->on_host() && !from->on_host() && !to->synchronous &&
                     !from->synchronous};
 }
@@ -185,6 +206,10 @@ Pitched rows_at(const void* start, std::size_t pitch, std::size_t width) {
 void enqueue(Transfer transfer, hipStream_t handle, Call call) {
   const StreamRef stream = resolve(handle);
   if (!transfer.work) return;
+  if (call == Call::staged && transfer.pageable && !transfer.to_pageable && !stream->capturing() &&
+      stage(std::get<device::Copy>(*transfer.work), *stream)) {
+    return;
+  }
   stream->submit(std::move(*transfer.work));
   if (stream->capturing() ? call == Call::blocking : call == Call::blocking ? !transfer.unseen : transfer.pageable)
     stream->synchronize();

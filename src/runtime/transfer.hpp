@@ -14,6 +14,7 @@ namespace rukh::runtime {
 struct Transfer {
   std::optional<device::Work> work;  ///< none if there are no bytes to move
   bool pageable = false;             ///< it touches ordinary memory, which the program may reuse as the call returns
+  bool to_pageable = false;          ///< it writes such memory
   bool unseen = false;               ///< the host cannot tell whether it is complete, so even a blocking call goes on
 };
 
@@ -39,7 +40,11 @@ device::WriteValue plan_write(void* word, std::uint32_t bytes, std::uint64_t val
 /// Memory with a pitch, of which rows of `width` bytes are used.
 device::Pitched rows_at(const void* start, std::size_t pitch, std::size_t width);
 
-enum class Call { blocking, asynchronous };
+enum class Call {
+  blocking,
+  asynchronous,
+  staged,  ///< asynchronous even from ordinary memory, if there is little of it, as copies of rows are
+};
 
 void enqueue(Transfer transfer, hipStream_t stream, Call call);
 

@@ -2,6 +2,7 @@
 #include "kernels/harness.hpp"
 
 #include <hip/hip_complex.h>
+#include <hip/hip_ext.h>
 
 #include <bit>
 #include <cfenv>
@@ -166,6 +167,46 @@ KERNEL_TEST(Intrinsics, Reinterpretation) {
     return Row<2, int64_t>{__double_as_longlong(__hiloint2double(__double2hiint(x), __double2loint(x) ^ 1)),
                            __float_as_int(-__uint_as_float(i))};
   }).is([](int i) { return Row<2, int64_t>{std::bit_cast<int64_t>(real_sample(i + 1)) ^ 1, INT32_MIN + i}; });
+}
+
+KERNEL_TEST(Builtins, PermutationsAndDotProducts) {
+  on_device<Row<7>>(1, 64, [] __device__(int i) {
+    using Short2 [[clang::ext_vector_type(2)]] = short;
+    using Half2 [[clang::ext_vector_type(2)]] = _Float16;
+    return Row<7>{int(__builtin_amdgcn_perm(0x77665544, 0x33221100 + i, 0x0d0c0600)),
+                  __builtin_amdgcn_sdot4(0x01ff0200 + i, 0x03040506, 7, false),
+                  int(__builtin_amdgcn_udot4(0x01ff0200 + i, 0x03040506, 7, false)),
+                  __builtin_amdgcn_sdot8(0x7f, 0x23, i, false),
+                  __builtin_amdgcn_sdot2(Short2{short(i), -2}, Short2{3, 4}, 0, false),
+                  __builtin_amdgcn_sdot2(Short2{short(i), 1}, Short2{1, 1}, INT32_MAX, true),
+                  int(__builtin_amdgcn_fdot2(Half2{_Float16(i), 0.5}, Half2{2, 8}, 1, false))};
+  }).is([](int i) {
+    return Row<7>{int(0xff006600 + i), 6 * i + 16, 6 * i + 1040, i + 11, 3 * i - 8, INT32_MAX, 2 * i + 5};
+  });
+}
+
+KERNEL_TEST(Builtins, BarriersAndStreamingAccessesKeepTheirOrder) {
+  const Buffer<int> cells(128);
+  on_device(1, 128, [at = cells.data()] __device__(int i) {
+    __builtin_nontemporal_store(3 * i, at + i);
+    __builtin_amdgcn_s_waitcnt(0);
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+    __builtin_amdgcn_s_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+    return __builtin_nontemporal_load(at + 127 - i);
+  }).is([](int i) { return 3 * (127 - i); });
+}
+
+template <class T>
+__global__ void store(T* to, T value) {
+  *to = value;
+}
+
+KERNEL_TEST(Launches, TheExtendedFormDeducesATemplateOrConvertsArguments) {
+  const Buffer<short> cells(2);
+  hipExtLaunchKernelGGL(store, 1, 1, 0, nullptr, nullptr, nullptr, 0, cells.data(), short{5});
+  hipExtLaunchKernelGGL(store<short>, 1, 1, 0, nullptr, nullptr, nullptr, 0, cells.data() + 1, '\6');
+  cells.is([](int i) { return 5 + i; });
 }
 
 KERNEL_TEST(Vectors, OperatorsWorkOnEachElement) {

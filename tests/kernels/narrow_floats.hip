@@ -10,6 +10,7 @@
 namespace rukh::test {
 namespace {
 
+static_assert(std::is_assignable_v<__half, volatile __half_raw&&>);
 static_assert(HIP_PI == std::numbers::pi && HIP_LN2_F == std::numbers::ln2_v<float> && HIP_L2E == std::numbers::log2e);
 
 struct Format {

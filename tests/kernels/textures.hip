@@ -142,6 +142,9 @@ KERNEL_TEST(Textures, AGatherGivesTheFiltersFourTexels) {
       const auto at = [&](int x, int y) { return sampled(s, {}, {index(0, 5, x), index(1, 3, y)}, 0); };
       return float4(at(0, 1), at(1, 1), at(1, 0), at(0, 0));
     });
+    on_device(1, 100, [t = texture.handle] __device__(int i) {
+      return tex2Dgather<float>(t, i * 0.01F, 0.5F) == tex2Dgather<float4>(t, i * 0.01F, 0.5F).x;
+    }).is_all(1);
   });
 }
 

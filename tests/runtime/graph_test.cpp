@@ -1,5 +1,7 @@
 // Graphs, built by hand and captured, and memory in stream order.
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 #include <random>
 
 #include "runtime/support.hpp"
@@ -134,6 +136,16 @@ TEST(Graphs, MayBeVeryLongAndVeryWide) {
   add_affine(graph, nodes, x.data(), 1, 1);
   Executable(graph).run();
   EXPECT_EQ(x.get(), 1);
+
+  hipGraph_t clone = nullptr;
+  ASSERT_OK(hipGraphClone(&clone, graph));
+  for (hipGraphNode_t node : nodes) {
+    hipGraphNode_t twin = nullptr;
+    ASSERT_OK(hipGraphNodeFindInClone(&twin, node, clone));
+    ASSERT_OK(hipGraphDestroyNode(twin));
+  }
+  EXPECT_EQ(hipGraphNodeFindInClone(nodes.data(), nodes[1], clone), hipErrorInvalidValue);
+  EXPECT_OK(hipGraphDestroy(clone));
 }
 
 TEST(Graphs, RefuseBadShapesAndStaleHandles) {
@@ -203,6 +215,139 @@ TEST(Graphs, UserObjectsLastAsLongAsAnyGraph) {
     EXPECT_EQ(destroyed, 0);
   }
   EXPECT_EQ(destroyed, 1);
+}
+
+TEST(Graphs, ALaunchWaitsForCopiesToOrdinaryMemory) {
+  const Buffer x(std::vector{7});
+  int host = 0;
+  const Graph graph;
+  hipGraphNode_t copy = nullptr;
+  ASSERT_OK(hipGraphAddMemcpyNode1D(&copy, graph, nullptr, 0, &host, x.data(), 4, hipMemcpyDeviceToHost));
+  const Executable executable(graph);
+  Gate gate(nullptr);
+  gate.open();
+  ASSERT_OK(hipGraphLaunch(executable, nullptr));
+  EXPECT_EQ(host, 7);
+
+  const std::string path = std::filesystem::temp_directory_path() / ("graph-" + std::to_string(getpid()));
+  ASSERT_OK(hipGraphDebugDotPrint(graph, path.c_str(), 0));
+  const std::string dot = (std::ostringstream() << std::ifstream(path).rdbuf()).str();
+  std::filesystem::remove(path);
+  EXPECT_NE(dot.find("MEMCPY\\nDtoH, 4 bytes"), std::string::npos) << dot;
+}
+
+TEST(Graphs, ExecutablesKeepDirectionsAndTheShapesOfFills) {
+  const Buffer x(iota(16));
+  const Word host;
+  const Graph graph;
+  hipGraphNode_t copy = nullptr;
+  hipGraphNode_t fill = nullptr;
+  hipMemsetParams rows{x.data(), 4, 2, 16, 0, 1};
+  int ordinary = 0;
+  EXPECT_EQ(hipGraphAddMemcpyNode1D(&copy, graph, nullptr, 0, x.data(), &ordinary, 4, hipMemcpyDeviceToDevice),
+            hipErrorInvalidValue);
+  ASSERT_OK(hipGraphAddMemcpyNode1D(&copy, graph, nullptr, 0, x.data(), host.data(), 4, hipMemcpyHostToDevice));
+  ASSERT_OK(hipGraphAddMemsetNode(&fill, graph, nullptr, 0, &rows));
+  const Executable executable(graph);
+
+  rows.value = 5;
+  EXPECT_OK(hipGraphExecMemsetNodeSetParams(executable, fill, &rows));
+  rows.width = 2;
+  EXPECT_EQ(hipGraphExecMemsetNodeSetParams(executable, fill, &rows), hipErrorInvalidValue);
+  EXPECT_EQ(hipGraphExecMemcpyNodeSetParams1D(executable, copy, host.data(), x.data(), 4, hipMemcpyDeviceToHost),
+            hipErrorInvalidValue);
+  ASSERT_OK(hipGraphMemcpyNodeSetParams1D(copy, host.data(), x.data(), 4, hipMemcpyDeviceToHost));
+  hipGraphNode_t culprit = nullptr;
+  hipGraphExecUpdateResult result{};
+  EXPECT_EQ(hipGraphExecUpdate(executable, graph, &culprit, &result), hipErrorGraphExecUpdateFailure);
+  EXPECT_EQ(std::pair(culprit, result), std::pair(copy, hipGraphExecUpdateErrorParametersChanged));
+
+  ASSERT_OK(hipGraphDestroyNode(fill));
+  EXPECT_EQ(hipGraphNodeSetEnabled(executable, fill, 0), hipErrorInvalidValue);
+}
+
+TEST(Graphs, KernelNodesKeepTheirAttributes) {
+  const Word x;
+  const Graph graph;
+  hipGraphNode_t node = add_affine(graph, {}, x.data(), 1, 1);
+  hipLaunchAttributeValue value{.cooperative = 2};
+  ASSERT_OK(hipGraphKernelNodeSetAttribute(node, hipLaunchAttributeCooperative, &value));
+  value = {};
+  ASSERT_OK(hipGraphKernelNodeGetAttribute(node, hipLaunchAttributeCooperative, &value));
+  EXPECT_EQ(value.cooperative, 2);
+  value = {.accessPolicyWindow = {}};
+  value.accessPolicyWindow.num_bytes = attribute(hipDeviceAttributeAccessPolicyMaxWindowSize);
+  EXPECT_OK(hipGraphKernelNodeSetAttribute(node, hipLaunchAttributeAccessPolicyWindow, &value));
+  ++value.accessPolicyWindow.num_bytes;
+  EXPECT_EQ(hipGraphKernelNodeSetAttribute(node, hipLaunchAttributeAccessPolicyWindow, &value), hipErrorInvalidValue);
+}
+
+TEST(Graphs, OneThatAllocatesHasOneExecutableAtATime) {
+  const Graph graph;
+  const hipMemAccessDesc access{{hipMemLocationTypeDevice, 0}, hipMemAccessFlagsProtReadWrite};
+  hipMemAllocNodeParams given{
+      {hipMemAllocationTypePinned, hipMemHandleTypeNone, access.location, nullptr, 0, {}}, &access, 1, 8192, nullptr};
+  hipGraphNode_t node = nullptr;
+  ASSERT_OK(hipGraphAddMemAllocNode(&node, graph, nullptr, 0, &given));
+  hipMemAllocNodeParams kept{};
+  ASSERT_OK(hipGraphMemAllocNodeGetParams(node, &kept));
+  EXPECT_EQ(kept.accessDescs, &access);
+
+  hipGraphExec_t second = nullptr;
+  for (int round = 0; round < 2; ++round) {
+    const Executable first(graph);
+    EXPECT_EQ(hipGraphInstantiateWithFlags(&second, graph, 0), hipErrorNotSupported);
+  }
+  hipGraphInstantiateParams two_flags{};
+  two_flags.flags = hipGraphInstantiateFlagUpload | hipGraphInstantiateFlagUseNodePriority;
+  EXPECT_EQ(hipGraphInstantiateWithParams(&second, graph, &two_flags), hipErrorInvalidValue);
+}
+
+TEST(Capture, MayAddToAChildGraph) {
+  const Word x;
+  const Stream stream;
+  const Graph graph;
+  hipGraphNode_t node = nullptr;
+  hipGraph_t child = nullptr;
+  ASSERT_OK(hipGraphAddChildGraphNode(&node, graph, nullptr, 0, Graph()));
+  ASSERT_OK(hipGraphChildGraphNodeGetGraph(node, &child));
+  ASSERT_OK(hipStreamBeginCaptureToGraph(stream, child, nullptr, nullptr, 0, hipStreamCaptureModeGlobal));
+  ASSERT_OK(launch(affine, 1, 1, stream, x.data(), 1, 3));
+  ASSERT_OK(hipStreamEndCapture(stream, &child));
+  EXPECT_EQ(hipGraphDestroy(child), hipErrorIllegalState);
+  Executable(graph).run();
+  EXPECT_EQ(x.get(), 3);
+}
+
+TEST(Capture, ForbidsWaitsForOtherStreamsAsItsModeSays) {
+  const Stream stream;
+  const Stream other;
+  hipGraph_t graph = nullptr;
+  ASSERT_OK(hipStreamBeginCapture(stream, hipStreamCaptureModeRelaxed));
+  EXPECT_OK(hipStreamSynchronize(other));
+  EXPECT_EQ(hipDeviceSynchronize(), hipErrorStreamCaptureUnsupported);
+  EXPECT_EQ(hipStreamEndCapture(stream, &graph), hipErrorStreamCaptureInvalidated);
+
+  ASSERT_OK(hipStreamBeginCapture(stream, hipStreamCaptureModeThreadLocal));
+  std::thread([&] { EXPECT_OK(hipStreamSynchronize(other)); }).join();
+  EXPECT_EQ(hipStreamSynchronize(other), hipErrorStreamCaptureUnsupported);
+  EXPECT_EQ(hipStreamEndCapture(stream, &graph), hipErrorStreamCaptureInvalidated);
+}
+
+TEST(Capture, ABranchThatWasLetGoNeedsNoJoin) {
+  const Word x;
+  const Stream origin;
+  const Stream branch;
+  const Event event;
+  ASSERT_OK(hipStreamBeginCapture(origin, hipStreamCaptureModeGlobal));
+  ASSERT_OK(hipEventRecord(event, origin));
+  ASSERT_OK(hipStreamWaitEvent(branch, event, 0));
+  ASSERT_OK(launch(affine, 1, 1, branch, x.data(), 1, 3));
+  ASSERT_OK(hipEventRecord(event, branch));
+  ASSERT_OK(hipStreamWaitEvent(origin, event, 0));
+  ASSERT_OK(hipStreamUpdateCaptureDependencies(origin, nullptr, 0, hipStreamSetCaptureDependencies));
+  Executable(Graph(origin)).run();
+  EXPECT_EQ(x.get(), 3);
 }
 
 TEST(Capture, FollowsForksAndJoins) {
@@ -329,6 +474,31 @@ TEST(Pools, ReuseABlockOnlyWhenItIsSafe) {
   EXPECT_EQ(figure(hipMemPoolAttrReservedMemCurrent), 0);
   EXPECT_OK(hipMemPoolDestroy(pool));
   EXPECT_EQ(hipMemPoolDestroy(pool), hipErrorInvalidValue);
+}
+
+TEST(Pools, AProcessMayImportItsOwn) {
+  if (!on_cpu()) GTEST_SKIP() << "NVIDIA's driver refuses";
+  const hipMemAllocationHandleType type = hipMemHandleTypePosixFileDescriptor;
+  const hipMemPoolProps properties{hipMemAllocationTypePinned, type, {hipMemLocationTypeDevice, 0}, nullptr, 0, {}};
+  hipMemPool_t pool = nullptr;
+  hipMemPool_t imported = nullptr;
+  void* memory = nullptr;
+  void* alias = nullptr;
+  int descriptor = -1;
+  hipMemPoolPtrExportData data;
+  ASSERT_OK(hipMemPoolCreate(&pool, &properties));
+  ASSERT_OK(hipMallocFromPoolAsync(&memory, 4, pool, nullptr));
+  ASSERT_OK(hipMemPoolExportToShareableHandle(&descriptor, pool, type, 0));
+  ASSERT_OK(hipMemPoolExportPointer(&data, memory));
+  ASSERT_OK(hipMemPoolImportFromShareableHandle(&imported, std::bit_cast<void*>(long{descriptor}), type, 0));
+  ASSERT_OK(hipMemPoolImportPointer(&alias, imported, &data));
+  ASSERT_OK(hipMemsetD32(alias, 7, 1));
+  EXPECT_EQ(read(static_cast<int*>(memory), 1)[0], 7);
+  EXPECT_OK(hipFree(alias));
+  EXPECT_OK(hipFree(memory));
+  EXPECT_OK(hipMemPoolDestroy(imported));
+  EXPECT_OK(hipMemPoolDestroy(pool));
+  close(descriptor);
 }
 
 TEST(Capture, KeepsBatchesAndExternalRecordsAsNodes) {

@@ -171,6 +171,7 @@ TEST(Device, KeepsItsLimits) {
   EXPECT_EQ(bytes, 10);
   EXPECT_EQ(hipDeviceSetLimit(hipLimitStackSize, 131057), hipErrorInvalidValue);
   EXPECT_EQ(hipDeviceGetLimit(&bytes, hipLimitPrintfFifoSize), hipErrorUnsupportedLimit);
+  EXPECT_EQ(hipDeviceGetLimit(&bytes, std::bit_cast<hipLimit_t>(-1)), hipErrorUnsupportedLimit);
 
   void* memory = nullptr;
   hipStream_t stream = nullptr;
@@ -181,6 +182,12 @@ TEST(Device, KeepsItsLimits) {
   EXPECT_EQ(bytes, 1024);
   EXPECT_EQ(hipFree(memory), hipErrorInvalidValue);
   EXPECT_EQ(hipStreamQuery(stream), hipErrorContextIsDestroyed);
+}
+
+TEST(Device, HasNoFlushRegisters) {
+  void* address = &address;
+  ASSERT_OK(hipDeviceGetAttribute(reinterpret_cast<int*>(&address), hipDeviceAttributeHdpMemFlushCntl, 0));
+  EXPECT_EQ(address, nullptr);
 }
 
 TEST(Device, HasOneContext) {

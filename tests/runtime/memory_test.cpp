@@ -249,6 +249,11 @@ TEST(Arrays, HoldTheirElements) {
   EXPECT_EQ(part, (std::vector{36, 37, 38, 39}));
   EXPECT_EQ(hipMemcpy2DFromArray(part.data(), 8, array, 16, 3, 8, 2, hipMemcpyDeviceToHost), hipErrorInvalidValue);
 
+  // The driver's copies with one offset stay in the first row.
+  ASSERT_OK(hipMemcpyAtoH(part.data(), array, 24, 16));
+  EXPECT_EQ(part, (std::vector{6, 7, 8, 9}));
+  EXPECT_EQ(hipMemcpyAtoH(part.data(), array, 32, 16), hipErrorInvalidValue);
+
   HIP_ARRAY_DESCRIPTOR descriptor;
   ASSERT_OK(hipArrayGetDescriptor(&descriptor, array));
   EXPECT_EQ(descriptor.Format, HIP_AD_FORMAT_SIGNED_INT32);
@@ -299,6 +304,17 @@ TEST(Copy, ABatchIsMadeWholeOrNotAtAll) {
   EXPECT_EQ(x.read(), (std::vector{8, 8, 2, 9}));
   peer.dstDevice = 99;
   EXPECT_EQ(hipMemcpy3DPeerAsync(&peer), hipErrorInvalidDevice);
+}
+
+TEST(Memory, DeviceAndPinnedRangesReportOnlyTheirCoherence) {
+  const Buffer device(iota(1));
+  const Word pinned;
+  int value = -1;
+  EXPECT_OK(hipMemRangeGetAttribute(&value, 4, hipMemRangeAttributeCoherencyMode, device.data(), 4));
+  EXPECT_EQ(value, hipMemRangeCoherencyModeCoarseGrain);
+  EXPECT_OK(hipMemRangeGetAttribute(&value, 4, hipMemRangeAttributeCoherencyMode, pinned.data(), 4));
+  EXPECT_EQ(value, hipMemRangeCoherencyModeFineGrain);
+  EXPECT_EQ(hipMemRangeGetAttribute(&value, 4, hipMemRangeAttributeReadMostly, pinned.data(), 4), hipErrorInvalidValue);
 }
 
 TEST(Memory, AdviceMayNameALocation) {

@@ -86,6 +86,17 @@ TEST_F(Streams, CopiesWaitOnlyWhereTheHostCouldTell) {
   EXPECT_EQ(pinned.get(), 5);
 }
 
+TEST_F(Streams, RowsOfOrdinaryMemoryAreTakenAtOnce) {
+  const Word flag;
+  const Buffer x(std::vector<int>(4096));
+  std::vector<int> rows = iota(6);
+  ASSERT_OK(launch(await_flag, 1, 1, nullptr, flag.data()));
+  EXPECT_OK(hipMemcpy2DAsync(x.data(), 8, rows.data(), 12, 8, 2, hipMemcpyHostToDevice));
+  rows.assign(6, -1);
+  flag.set(1);
+  EXPECT_EQ(read(x.data(), 5), (std::vector{0, 1, 3, 4, 0}));
+}
+
 TEST_F(Streams, KernelStartsWithNoFurtherCall) {
   const Word flag;
   std::this_thread::sleep_for(std::chrono::milliseconds(20));  // the workers fall asleep

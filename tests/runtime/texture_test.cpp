@@ -100,7 +100,9 @@ TEST(Textures, OnlyAKernelsReferenceCanBeBound) {
 TEST(Mipmaps, HalveDownToOneElement) {
   for (const unsigned flags : {hipArrayDefault, hipArrayLayered}) {
     hipMipmappedArray_t mipmap = nullptr;
-    ASSERT_OK(hipMallocMipmappedArray(&mipmap, &kFloat, {5, 2, 9}, 99, flags));
+    const unsigned most = flags ? 3 : 4;
+    EXPECT_EQ(hipMallocMipmappedArray(&mipmap, &kFloat, {5, 2, 9}, most + 1, flags), hipErrorInvalidValue);
+    ASSERT_OK(hipMallocMipmappedArray(&mipmap, &kFloat, {5, 2, 9}, most, flags));
     std::vector<std::array<std::size_t, 3>> sizes;
     hipArray_t level = nullptr;
     hipExtent size;

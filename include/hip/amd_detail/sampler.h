@@ -208,10 +208,10 @@ __HIP_DEVICE_FN T fetch_index(const __hip_texture* t, int index) {
   return texel_from<T>(words);
 }
 
-/* One channel of the four texels that a filter would read, in the order (0, 1), (1, 1), (1, 0), (0, 0). */
+/* One channel of the four texels that a filter would read, in the order (0, 1), (1, 1), (1, 0), (0, 0). A
+   shorter T gets the first of them. */
 template <class T>
 __device__ inline T gather(const __hip_texture* t, Place<2> place, int channel) {
-  static_assert(Texel<T>::count == 4, "a gather gives four values");
   const Footprint<2> footprint(*t, t->levels[0], place, true);
   Words<4> four = {};
 #pragma nounroll
@@ -220,7 +220,9 @@ __device__ inline T gather(const __hip_texture* t, Place<2> place, int channel) 
     const unsigned word = channel == 1 ? w.at[1] : channel == 2 ? w.at[2] : channel == 3 ? w.at[3] : w.at[0];
     four = {{four.at[1], four.at[2], four.at[3], word}};
   }
-  return texel_from<T>(four);
+  Words<Texel<T>::count> first;
+  __builtin_memcpy(&first, &four, sizeof first);
+  return texel_from<T>(first);
 }
 
 /* Where a direction meets a cube. The faces are +x, -x, +y, -y, +z and -z, and an edge belongs to the later axis. */

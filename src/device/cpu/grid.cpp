@@ -22,6 +22,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
+std::atomic<int> waiting_blocks = 0;  ///< of all grids
+
 // Amounts of work, in nanoseconds: enough to share with a thread that is awake, and enough to wake one.
 constexpr float kWorthSharing = 3000;
 constexpr float kWorthWaking = 30'000;
@@ -109,6 +111,7 @@ class Grid::Runner final : image::Context, Suspect {
     current = this;
     grid_.kernel_.entry_(launch.arguments.data(), &blocks, this);
     current = nullptr;
+    if (waiting_since_) --waiting_blocks;
     waiting_since_.reset();
     if (standing_) --grid_.standing_;
     standing_.reset();
@@ -162,10 +165,18 @@ class Grid::Runner final : image::Context, Suspect {
   /// programs may count on.
   void wait_a_little() {
     const Clock::time_point now = Clock::now();
-    if (!waiting_since_) waiting_since_ = now;
+    if (!waiting_since_) {
+      waiting_since_ = now;
+      ++waiting_blocks;
+    }
     const bool promised = grid_.standing_ < Pool::get().seats() * kResidentBlocks;
     if (now - *waiting_since_ > (promised ? 200us : 20ms)) stand();
+    // While the waiting blocks have a core each, a yield that takes long has only served other processes, and on a busy
+    // machine every one would. So the block then keeps its core for as long as it was away.
+    if (now < keep_core_until_ && waiting_blocks <= machine().cores) return;
     sched_yield();
+    const Clock::time_point back = Clock::now();
+    if (back - now > 1ms) keep_core_until_ = back + (back - now);
   }
 
   void wait_for_grid() {
@@ -201,6 +212,7 @@ class Grid::Runner final : image::Context, Suspect {
   Grid& grid_;
   std::shared_ptr<image::Checks> inspection_;
   std::optional<Clock::time_point> waiting_since_;
+  Clock::time_point keep_core_until_;
   std::optional<Standing> standing_;
 };
 

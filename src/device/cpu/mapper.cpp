@@ -146,9 +146,9 @@ void FileMapper::unshare(void* start, std::size_t bytes) {
   make_anonymous(start, round_up(bytes, kPageBytes), kReadWrite);
 }
 
-std::span<std::byte> FileMapper::open(const Passport& passport) {
+std::span<std::byte> FileMapper::open(const Passport& passport, bool even_own) {
   const auto at = std::bit_cast<Whereabouts>(passport);
-  require(at.process != getpid(), hipErrorInvalidContext);
+  require(even_own || at.process != getpid(), hipErrorInvalidContext);
   const std::string path = "/proc/" + std::to_string(at.process) + "/fd/" + std::to_string(at.descriptor);
   // A stale passport may lead to any other file of that process, so the file is identified before it is opened.
   struct stat status{};

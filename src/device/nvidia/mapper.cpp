@@ -91,7 +91,7 @@ class DriverMapper final : public Mapper {
     return passport;
   }
 
-  std::span<std::byte> open(const Passport& passport) override {
+  std::span<std::byte> open(const Passport& passport, bool /*even_own*/) override {
     context_.enter();
     void* start = nullptr;
     std::size_t bytes = 0;

@@ -15,6 +15,7 @@ namespace {
 
 void now(Transfer transfer) { enqueue(std::move(transfer), default_stream, Call::blocking); }
 void later(Transfer transfer, hipStream_t stream) { enqueue(std::move(transfer), stream, Call::asynchronous); }
+void staged(Transfer transfer, hipStream_t stream) { enqueue(std::move(transfer), stream, Call::staged); }
 
 Transfer plan_2d(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, Box box, hipMemcpyKind kind) {
   if (box.width == 0 || box.height == 0) return {};
@@ -38,6 +39,11 @@ void* along_array(hipArray_const_t handle, size_t x, size_t y, size_t bytes) {
   std::byte* start = array->locate({0, y, 0}, {1}).start;
   require_range(start, add(x, bytes));
   return start + x;
+}
+
+/// A run of bytes in the array's first row.
+void* in_row(hipArray_const_t array, size_t x, size_t bytes) {
+  return Arrays::get(array, hipErrorInvalidValue)->locate({x, 0, 0}, {bytes}).start;
 }
 
 Transfer plan_to_array(hipArray_t array, size_t x, size_t y, const void* src, size_t pitch, Box box,
@@ -154,7 +160,7 @@ hipError_t hipMemcpy2D(void* dst, size_t dst_pitch, const void* src, size_t src_
 
 hipError_t hipMemcpy2DAsync(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width, size_t height,
                             hipMemcpyKind kind, hipStream_t stream) {
-  return api_call([&] { later(plan_2d(dst, dst_pitch, src, src_pitch, {width, height}, kind), stream); });
+  return api_call([&] { staged(plan_2d(dst, dst_pitch, src, src_pitch, {width, height}, kind), stream); });
 }
 
 hipError_t hipMemcpyParam2D(const hip_Memcpy2D* params) {
@@ -162,7 +168,7 @@ hipError_t hipMemcpyParam2D(const hip_Memcpy2D* params) {
 }
 
 hipError_t hipMemcpyParam2DAsync(const hip_Memcpy2D* params, hipStream_t stream) {
-  return api_call([&] { later(plan_2d(deref(params)), stream); });
+  return api_call([&] { staged(plan_2d(deref(params)), stream); });
 }
 
 hipError_t hipDrvMemcpy2DUnaligned(const hip_Memcpy2D* params) {
@@ -174,7 +180,7 @@ hipError_t hipMemcpy3D(const hipMemcpy3DParms* params) {
 }
 
 hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms* params, hipStream_t stream) {
-  return api_call([&] { later(plan_copy(deref(params)), stream); });
+  return api_call([&] { staged(plan_copy(deref(params)), stream); });
 }
 
 hipError_t hipMemcpy3DPeer(hipMemcpy3DPeerParms* params) {
@@ -213,7 +219,7 @@ hipError_t hipDrvMemcpy3D(const HIP_MEMCPY3D* params) {
 }
 
 hipError_t hipDrvMemcpy3DAsync(const HIP_MEMCPY3D* params, hipStream_t stream) {
-  return api_call([&] { later(plan_copy(deref(params)), stream); });
+  return api_call([&] { staged(plan_copy(deref(params)), stream); });
 }
 
 hipError_t hipMemcpy2DToArray(hipArray_t array, size_t x, size_t y, const void* src, size_t src_pitch, size_t width,
@@ -223,7 +229,7 @@ hipError_t hipMemcpy2DToArray(hipArray_t array, size_t x, size_t y, const void* 
 
 hipError_t hipMemcpy2DToArrayAsync(hipArray_t array, size_t x, size_t y, const void* src, size_t src_pitch,
                                    size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream) {
-  return api_call([&] { later(plan_to_array(array, x, y, src, src_pitch, {width, height}, kind), stream); });
+  return api_call([&] { staged(plan_to_array(array, x, y, src, src_pitch, {width, height}, kind), stream); });
 }
 
 hipError_t hipMemcpy2DFromArray(void* dst, size_t dst_pitch, hipArray_const_t array, size_t x, size_t y, size_t width,
@@ -254,35 +260,32 @@ hipError_t hipMemcpyFromArray(void* dst, hipArray_const_t array, size_t x, size_
 
 hipError_t hipMemcpyAtoA(hipArray_t dst, size_t dst_offset, hipArray_t src, size_t src_offset, size_t bytes) {
   return api_call([&] {
-    now(plan_copy(along_array(dst, dst_offset, 0, bytes), along_array(src, src_offset, 0, bytes), bytes,
-                  hipMemcpyDeviceToDevice));
+    now(plan_copy(in_row(dst, dst_offset, bytes), in_row(src, src_offset, bytes), bytes, hipMemcpyDeviceToDevice));
   });
 }
 
 hipError_t hipMemcpyAtoD(hipDeviceptr_t dst, hipArray_t array, size_t offset, size_t bytes) {
-  return api_call([&] { now(plan_copy(dst, along_array(array, offset, 0, bytes), bytes, hipMemcpyDeviceToDevice)); });
+  return api_call([&] { now(plan_copy(dst, in_row(array, offset, bytes), bytes, hipMemcpyDeviceToDevice)); });
 }
 
 hipError_t hipMemcpyDtoA(hipArray_t array, size_t offset, hipDeviceptr_t src, size_t bytes) {
-  return api_call([&] { now(plan_copy(along_array(array, offset, 0, bytes), src, bytes, hipMemcpyDeviceToDevice)); });
+  return api_call([&] { now(plan_copy(in_row(array, offset, bytes), src, bytes, hipMemcpyDeviceToDevice)); });
 }
 
 hipError_t hipMemcpyAtoH(void* dst, hipArray_t array, size_t offset, size_t bytes) {
-  return api_call([&] { now(plan_copy(dst, along_array(array, offset, 0, bytes), bytes, hipMemcpyDeviceToHost)); });
+  return api_call([&] { now(plan_copy(dst, in_row(array, offset, bytes), bytes, hipMemcpyDeviceToHost)); });
 }
 
 hipError_t hipMemcpyAtoHAsync(void* dst, hipArray_t array, size_t offset, size_t bytes, hipStream_t stream) {
-  return api_call(
-      [&] { later(plan_copy(dst, along_array(array, offset, 0, bytes), bytes, hipMemcpyDeviceToHost), stream); });
+  return api_call([&] { later(plan_copy(dst, in_row(array, offset, bytes), bytes, hipMemcpyDeviceToHost), stream); });
 }
 
 hipError_t hipMemcpyHtoA(hipArray_t array, size_t offset, const void* src, size_t bytes) {
-  return api_call([&] { now(plan_copy(along_array(array, offset, 0, bytes), src, bytes, hipMemcpyHostToDevice)); });
+  return api_call([&] { now(plan_copy(in_row(array, offset, bytes), src, bytes, hipMemcpyHostToDevice)); });
 }
 
 hipError_t hipMemcpyHtoAAsync(hipArray_t array, size_t offset, const void* src, size_t bytes, hipStream_t stream) {
-  return api_call(
-      [&] { later(plan_copy(along_array(array, offset, 0, bytes), src, bytes, hipMemcpyHostToDevice), stream); });
+  return api_call([&] { later(plan_copy(in_row(array, offset, bytes), src, bytes, hipMemcpyHostToDevice), stream); });
 }
 
 hipError_t hipMemset(void* dst, int value, size_t bytes) {

@@ -50,6 +50,11 @@ hipDeviceProp_tR0000 as_hip_5(const hipDeviceProp_t& now) {
   return old;
 }
 
+void check_limit(hipLimit_t limit) {
+  require(static_cast<int>(limit) < hipLimitRange);
+  require(limit == hipLimitStackSize || limit == hipLimitMallocHeapSize, hipErrorUnsupportedLimit);
+}
+
 /// For calls that succeed even where there is no device.
 hipError_t report_version(int* version) {
   if (version) *version = HIP_VERSION;
@@ -144,6 +149,7 @@ hipError_t hipDeviceGetByPCIBusId(int* device, const char* bus_id) {
 hipError_t hipDeviceSynchronize() {
   return api_call([&] {
     capture::forbid_unsafe_call();
+    capture::forbid_wait(current_device());
     current_device().synchronize();
   });
 }
@@ -162,7 +168,13 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_tR0600* properties, int dev
 hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
   return api_call([&] {
     require(value != nullptr);
-    *value = attribute_of(device_at(device), attribute);
+    const Device& asked = device_at(device);
+    // These two are addresses, of registers that neither device has.
+    if (attribute == hipDeviceAttributeHdpMemFlushCntl || attribute == hipDeviceAttributeHdpRegFlushCntl) {
+      std::memset(value, 0, sizeof(void*));
+    } else {
+      *value = attribute_of(asked, attribute);
+    }
   });
 }
 
@@ -214,16 +226,15 @@ hipError_t hipSetDeviceFlags(unsigned int flags) {
 
 hipError_t hipDeviceGetLimit(size_t* value, hipLimit_t limit) {
   return api_call([&] {
-    require(value && static_cast<unsigned>(limit) < hipLimitRange);
-    require(limit != hipLimitPrintfFifoSize, hipErrorUnsupportedLimit);
+    require(value != nullptr);
+    check_limit(limit);
     *value = limit == hipLimitStackSize ? current_device().stack_limit.load() : current_device().heap_limit.load();
   });
 }
 
 hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t value) {
   return api_call([&] {
-    require(static_cast<unsigned>(limit) < hipLimitRange);
-    require(limit != hipLimitPrintfFifoSize, hipErrorUnsupportedLimit);
+    check_limit(limit);
     Device& device = current_device();
     require(value <= (limit == hipLimitStackSize ? kMostStackBytes : device.description().memory_bytes));
     if (limit == hipLimitStackSize) {

@@ -2,6 +2,7 @@
 #include <hip/api/graph.h>
 
 #include <algorithm>
+#include <bit>
 #include <climits>
 #include <cstdio>
 
@@ -42,7 +43,11 @@ void change_edges(hipGraph_t handle, NodeList from, NodeList to, void (Graph::*c
 
 hipGraphExec_t instantiate(hipGraph_t graph, unsigned long long flags, unsigned long long allowed) {
   require((flags & ~allowed) == 0);
-  return Executables::add(std::make_shared<Executable>(*resolve(graph), flags));
+  const auto source = resolve(graph);
+  require(source->instance.expired() || !source->has_memory_nodes(), hipErrorNotSupported);
+  const auto executable = std::make_shared<Executable>(*source, flags);
+  source->instance = executable;
+  return Executables::add(executable);
 }
 
 std::atomic<std::uint64_t>& memory_figure(int device, hipGraphMemAttributeType attribute) {
@@ -95,7 +100,8 @@ hipError_t hipGraphCreate(hipGraph_t* graph, unsigned int flags) {
 hipError_t hipGraphDestroy(hipGraph_t graph) {
   return api_call([&] {
     require(graph != nullptr);
-    require(!Graphs::get(graph, hipErrorIllegalState)->owned_by_runtime, hipErrorIllegalState);
+    const auto found = Graphs::get(graph, hipErrorIllegalState);
+    require(!found->embedded && !found->capturing, hipErrorIllegalState);
     Graphs::remove(graph);
   });
 }
@@ -108,14 +114,7 @@ hipError_t hipGraphClone(hipGraph_t* clone, hipGraph_t original) {
 }
 
 hipError_t hipGraphNodeFindInClone(hipGraphNode_t* found, hipGraphNode_t original, hipGraph_t clone) {
-  return api_call([&] {
-    const auto graph = resolve(clone);
-    const std::vector<hipGraphNode_t> nodes = graph->nodes();
-    const auto twin =
-        std::ranges::find(nodes, original, [&](hipGraphNode_t node) { return graph->node(node).original; });
-    require(original && twin != nodes.end());
-    deref(found) = *twin;
-  });
+  return api_call([&] { deref(found) = resolve(clone)->twin_of(original); });
 }
 
 hipError_t hipGraphDestroyNode(hipGraphNode_t node) {
@@ -208,6 +207,7 @@ hipError_t hipGraphInstantiateWithParams(hipGraphExec_t* exec, hipGraph_t graph,
     require(exec && params);
     params->errNode_out = nullptr;
     params->result_out = hipGraphInstantiateError;
+    require(std::popcount(params->flags) <= 1);  // ROCm takes no combination here
     *exec = instantiate(graph, params->flags,
                         hipGraphInstantiateFlagAutoFreeOnLaunch | hipGraphInstantiateFlagUpload |
                             hipGraphInstantiateFlagUseNodePriority);

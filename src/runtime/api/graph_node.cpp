@@ -3,6 +3,7 @@
 #include <hip/api/graph.h>
 
 #include "runtime/graph/executable.hpp"
+#include "runtime/properties.hpp"
 
 using namespace rukh;
 using namespace rukh::runtime;
@@ -40,19 +41,27 @@ Action action_of(const HIP_MEMSET_NODE_PARAMS* p) {
   return make(hipGraphNodeTypeMemset, &hipGraphNodeParams::memset, {dst, element_bytes, height, pitch, value, width});
 }
 
+/// Unlike a stream's copy, a node's cannot call ordinary memory the device's.
+Action copying(const Transfer& copy, hipMemcpyKind kind) {
+  require(!copy.pageable || kind != hipMemcpyDeviceToDevice);
+  Action action = Action::from(copy, kind);
+  action.stated_kind = kind;
+  return action;
+}
+
 Action copying(void* dst, const void* src, size_t bytes, hipMemcpyKind kind) {
   require(dst != src);
-  return Action::from(plan_copy(dst, src, bytes, kind), kind);
+  return copying(plan_copy(dst, src, bytes, kind), kind);
 }
 
 Action copying_to(const void* symbol, const void* src, size_t bytes, size_t offset, hipMemcpyKind kind) {
   require(symbol != src || !symbol);
-  return Action::from(plan_copy_to_symbol(symbol, src, bytes, offset, kind), kind);
+  return copying(plan_copy_to_symbol(symbol, src, bytes, offset, kind), kind);
 }
 
 Action copying_from(void* dst, const void* symbol, size_t bytes, size_t offset, hipMemcpyKind kind) {
   require(symbol != dst || !symbol);
-  return Action::from(plan_copy_from_symbol(dst, symbol, bytes, offset, kind), kind);
+  return copying(plan_copy_from_symbol(dst, symbol, bytes, offset, kind), kind);
 }
 
 void add(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* dependencies, size_t count, Action action) {
@@ -348,7 +357,9 @@ hipError_t hipGraphKernelNodeGetAttribute(hipGraphNode_t node, hipLaunchAttribut
     Node& kernel = typed(node, hipGraphNodeTypeKernel);
     switch (attribute) {
       case hipLaunchAttributeAccessPolicyWindow: deref(value).accessPolicyWindow = kernel.access_policy; break;
-      case hipLaunchAttributeCooperative: deref(value).cooperative = deref(kernel.action.launch()).cooperative; break;
+      case hipLaunchAttributeCooperative:
+        deref(value).cooperative = deref(kernel.action.launch()).cooperative ? kernel.cooperative : 0;
+        break;
       case hipLaunchAttributePriority: deref(value).priority = kernel.priority; break;
       default: fail(hipErrorInvalidValue);
     }
@@ -364,10 +375,14 @@ hipError_t hipGraphKernelNodeSetAttribute(hipGraphNode_t node, hipLaunchAttribut
       case hipLaunchAttributeAccessPolicyWindow: {
         const hipAccessPolicyWindow& window = value->accessPolicyWindow;
         require(window.hitRatio >= 0 && window.hitRatio <= 1 && window.missProp != hipAccessPropertyPersisting);
+        require(window.num_bytes <= kMostPolicyWindowBytes);
         kernel.access_policy = window;
         break;
       }
-      case hipLaunchAttributeCooperative: deref(kernel.action.launch()).cooperative = value->cooperative != 0; break;
+      case hipLaunchAttributeCooperative:
+        deref(kernel.action.launch()).cooperative = value->cooperative != 0;
+        kernel.cooperative = value->cooperative;
+        break;
       case hipLaunchAttributePriority: kernel.priority = value->priority; break;
       default: fail(hipErrorInvalidValue);
     }
@@ -381,5 +396,6 @@ hipError_t hipGraphKernelNodeCopyAttributes(hipGraphNode_t src, hipGraphNode_t d
     deref(to.action.launch()).cooperative = deref(from.action.launch()).cooperative;
     to.access_policy = from.access_policy;
     to.priority = from.priority;
+    to.cooperative = from.cooperative;
   });
 }

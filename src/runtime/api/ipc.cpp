@@ -35,7 +35,7 @@ hipError_t hipIpcOpenMemHandle(void** pointer, hipIpcMemHandle_t handle, unsigne
   return api_call([&] {
     require(pointer && flags == hipIpcMemLazyEnablePeerAccess);
     const std::span<std::byte> opened =
-        current_device().backend().mapper().open(std::bit_cast<device::Passport>(handle));
+        current_device().backend().mapper().open(std::bit_cast<device::Passport>(handle), false);
     track({Allocation::Kind::imported, &current_device(), opened.data(), opened.size()});
     *pointer = opened.data();
   });
@@ -91,7 +91,7 @@ hipError_t hipMemPoolImportPointer(void** pointer, hipMemPool_t pool, hipMemPool
     const auto owner = Pools::get(pool, hipErrorInvalidValue);
     require(pointer && data && owner->exportable());
     device::Mapper& mapper = owner->device().backend().mapper();
-    const std::span<std::byte> opened = mapper.open(std::bit_cast<device::Passport>(*data));
+    const std::span<std::byte> opened = mapper.open(std::bit_cast<device::Passport>(*data), true);
     track({Allocation::Kind::imported, &owner->device(), opened.data(), opened.size(), 0,
            [&mapper, opened] { mapper.close(opened); }});
     *pointer = opened.data();

@@ -53,8 +53,15 @@ void follow_advice(Advice& page, hipMemoryAdvise advice, int device) {
 /// Reports what holds for every page of the range.
 void read_attribute(void* data, size_t data_bytes, hipMemRangeAttribute attribute, const void* pointer, size_t bytes) {
   const AllocationRef allocation = require_range(pointer, bytes);
-  require(bytes > 0 && allocation->on_host() && data && data_bytes > 0 && data_bytes % sizeof(int) == 0);
+  require(bytes > 0 && data && data_bytes > 0 && data_bytes % sizeof(int) == 0);
   require(data_bytes == sizeof(int) || attribute == hipMemRangeAttributeAccessedBy);
+  if (allocation->kind != Allocation::Kind::managed && allocation->kind != Allocation::Kind::registered) {
+    require(attribute == hipMemRangeAttributeCoherencyMode);
+    const bool coarse = allocation->on_host() ? (allocation->flags & hipHostMallocNonCoherent) != 0
+                                              : allocation->flags == hipDeviceMallocDefault;
+    *static_cast<int*>(data) = coarse ? hipMemRangeCoherencyModeCoarseGrain : hipMemRangeCoherencyModeFineGrain;
+    return;
+  }
   const std::vector<Advice> runs = advice_for(pointer, bytes);
   const auto common = [&](auto field, int otherwise) {
     const bool same = std::ranges::all_of(runs, [&](const Advice& run) { return run.*field == runs[0].*field; });

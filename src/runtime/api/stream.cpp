@@ -149,6 +149,7 @@ hipError_t hipStreamQuery(hipStream_t stream) {
 hipError_t hipStreamSynchronize(hipStream_t stream) {
   return api_call([&] {
     const StreamRef awaited = resolve(stream);
+    if (awaited->kind() != Stream::Kind::null) capture::forbid_unsafe_call();
     awaited->synchronize();
     // On NVIDIA, releasing memory would wait for the other streams too.
     if (awaited->device().is_cpu()) Pool::trim_all(awaited->device());

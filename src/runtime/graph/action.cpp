@@ -66,6 +66,8 @@ Action Action::from(const hipGraphNodeParams& params) {
       Transfer copy = plan_copy(params.memcpy.copyParams);
       action.work = std::move(copy.work);
       action.pageable = copy.pageable;
+      action.to_pageable = copy.to_pageable;
+      action.stated_kind = params.memcpy.copyParams.kind;
       break;
     }
     case hipGraphNodeTypeHost:
@@ -113,6 +115,7 @@ Action Action::from(const Transfer& copy, hipMemcpyKind kind) {
   Action action(hipGraphNodeTypeMemcpy);
   action.work = copy.work;
   action.pageable = copy.pageable;
+  action.to_pageable = copy.to_pageable;
   action.params.memcpy = {0, {}, parameters_of(std::get<device::Copy>(*copy.work), kind)};
   return action;
 }
@@ -154,6 +157,13 @@ void Action::replace_with(Action newer) {
   *this = std::move(newer);
 }
 
+bool Action::can_become(const Action& newer) const {
+  if (type() != hipGraphNodeTypeMemset) return !stated_kind || !newer.stated_kind || stated_kind == newer.stated_kind;
+  const hipMemsetParams& was = params.memset;
+  const hipMemsetParams& now = newer.params.memset;
+  return was.height == 1 || (was.height == now.height && was.width * was.elementSize == now.width * now.elementSize);
+}
+
 HIP_MEMCPY3D Action::driver_copy() const {
   if (given_driver_copy) return *given_driver_copy;
   if (!work) return {};
@@ -191,6 +201,8 @@ void Action::run(Stream& stream) const {
     // NVIDIA's driver may read ordinary memory at once, before the nodes that write it have run.
     if (pageable && !stream.device().is_cpu() && !stream.capturing()) stream.synchronize();
     stream.submit(device::Work(*work));
+    // As with hipMemcpyAsync, programs read that memory as soon as the call returns.
+    if (to_pageable && !stream.capturing()) stream.synchronize();
   } else if (batch) {
     for (const device::Work& one : batch->work) stream.submit(device::Work(one));
   } else if (event) {

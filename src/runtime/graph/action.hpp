@@ -51,6 +51,9 @@ struct Action {
   /// Takes new parameters. Whether a launch is cooperative is not among them, and stays.
   void replace_with(Action newer);
 
+  /// Whether ROCm lets an executable graph take this change of parameters.
+  [[nodiscard]] bool can_become(const Action& newer) const;
+
   /// A copy's parameters in the driver's form.
   [[nodiscard]] HIP_MEMCPY3D driver_copy() const;
 
@@ -60,6 +63,8 @@ struct Action {
   hipGraphNodeParams params{};
   std::optional<device::Work> work;
   bool pageable = false;
+  bool to_pageable = false;
+  std::optional<hipMemcpyKind> stated_kind;  ///< of a copy, if the program's parameters have one
   std::shared_ptr<const KernelCall> call;
   std::shared_ptr<const HIP_MEMCPY3D> given_driver_copy;
   std::shared_ptr<const Batch> batch;

@@ -17,16 +17,20 @@ struct Capture {
   std::thread::id thread = std::this_thread::get_id();
   unsigned long long id = fresh_handle();
   bool invalidated = false;
+  std::set<hipGraphNode_t> let_go{};  ///< nodes that the program took out of a stream's dependencies
 };
 
 struct Member {
   std::shared_ptr<Capture> capture;
-  std::vector<hipGraphNode_t> latest;
+  std::vector<hipGraphNode_t> latest;  ///< sorted
 
   void depend_on(std::span<const hipGraphNode_t> nodes) {
-    latest.insert(latest.end(), nodes.begin(), nodes.end());
-    std::ranges::sort(latest);
-    latest.erase(std::unique(latest.begin(), latest.end()), latest.end());
+    if (nodes.empty()) return;
+    // A stream that joins many branches meets ever newer nodes, so only the end of the list changes.
+    const auto added = latest.insert(latest.end(), nodes.begin(), nodes.end());
+    const auto changed = std::lower_bound(latest.begin(), added, std::ranges::min(nodes));
+    std::sort(changed, latest.end());
+    latest.erase(std::unique(changed, latest.end()), latest.end());
   }
 };
 
@@ -64,7 +68,7 @@ class Members {
       entry.first->set_capturing(false);
       return true;
     });
-    capture.graph->owned_by_runtime = false;
+    capture.graph->capturing = false;
     --count;
   }
 
@@ -82,10 +86,11 @@ class Members {
   std::lock_guard<std::mutex> lock_{state_.mutex};
 };
 
-/// Whether the origin has come to depend on the latest work of every stream that joined.
+/// Whether the origin has come to depend on the latest work of every stream that joined, or let go of it.
 bool rejoined(const Members& members, const Member& origin) {
-  std::set<hipGraphNode_t> reached(origin.latest.begin(), origin.latest.end());
-  for (std::vector<hipGraphNode_t> pending = origin.latest; !pending.empty();) {
+  std::set<hipGraphNode_t> reached = origin.capture->let_go;
+  reached.insert(origin.latest.begin(), origin.latest.end());
+  for (std::vector pending(reached.begin(), reached.end()); !pending.empty();) {
     const std::vector<hipGraphNode_t> earlier = origin.capture->graph->dependencies(pending.back());
     pending.pop_back();
     std::ranges::copy_if(earlier, std::back_inserter(pending),
@@ -112,11 +117,11 @@ void begin(Stream& stream, hipStreamCaptureMode mode, std::shared_ptr<Graph> gra
   require(stream.kind() != Stream::Kind::null, hipErrorStreamCaptureUnsupported);
   require(static_cast<unsigned>(mode) <= hipStreamCaptureModeRelaxed);
   const Members members;
-  require(!members.find(stream) && !(graph && graph->owned_by_runtime), hipErrorIllegalState);
+  require(!members.find(stream) && !(graph && graph->capturing), hipErrorIllegalState);
   const bool make_graph = !graph;
   if (make_graph) graph = Graph::create();
   require_nodes(*graph, dependencies);
-  graph->owned_by_runtime = true;
+  graph->capturing = true;
   members.join(stream, std::make_shared<Capture>(Capture{std::move(graph), make_graph, &stream, mode}))
       .depend_on(dependencies);
   ++count;
@@ -175,7 +180,10 @@ void update_dependencies(Stream& stream, std::span<const hipGraphNode_t> nodes, 
   const Members members;
   Member& member = members.active(stream);
   require_nodes(*member.capture->graph, given);
-  if (replace) member.latest.clear();
+  if (replace) {
+    member.capture->let_go.insert(member.latest.begin(), member.latest.end());
+    member.latest.clear();
+  }
   member.depend_on(given);
 }
 
@@ -211,6 +219,12 @@ void forbid_wait(const Point& point) {
   Members().invalidate_if(hipErrorCapturedEvent, [&](const Stream&, const Capture& capture) {
     return &capture == point.capture.lock().get();
   });
+}
+
+void forbid_wait(Device& device) {
+  if (count == 0) return;
+  Members().invalidate_if(hipErrorStreamCaptureUnsupported,
+                          [&](const Stream& stream, const Capture&) { return &stream.device() == &device; });
 }
 
 void forbid_null_stream(Device& device) {

@@ -58,6 +58,9 @@ void forbid_wait(const Point& point);
 /// For a use of the device's null stream, which would have to wait for the blocking streams.
 void forbid_null_stream(Device& device);
 
+/// For a wait for the whole device, which no capture on it allows.
+void forbid_wait(Device& device);
+
 /// For a call that may wait for the whole device, as the calling thread's capture mode allows.
 void forbid_unsafe_call();
 

@@ -40,6 +40,7 @@ Sequence::Mismatch Sequence::compare(const Sequence& newer) const {
     const Step& now = newer.steps_[i];
     if (was.dependencies != now.dependencies) return {hipGraphExecUpdateErrorTopologyChanged, now.node};
     if (was.action.type() != now.action.type()) return {hipGraphExecUpdateErrorNodeTypeChanged, now.node};
+    if (!was.action.can_become(now.action)) return {hipGraphExecUpdateErrorParametersChanged, now.node};
     if (const Mismatch inner = was.child ? was.child->compare(*now.child) : Mismatch{}; inner.result) return inner;
   }
   return {};
@@ -96,7 +97,7 @@ Sequence::Mismatch Executable::update(const Graph& graph) {
 void Executable::replace(hipGraphNode_t node, Action action) {
   const std::lock_guard lock(mutex_);
   Sequence::Step& step = deref(sequence_.find(node));
-  require(step.action.type() == action.type() && !action.memory);
+  require(step.action.type() == action.type() && !action.memory && step.action.can_become(action));
   if (!action.child) return step.action.replace_with(std::move(action));
   require(!step.child->update(Sequence(*action.child)).result, hipErrorUnknown);  // ROCm's status
   std::ranges::move(step.child->user_objects_, std::back_inserter(sequence_.user_objects_));
@@ -104,6 +105,7 @@ void Executable::replace(hipGraphNode_t node, Action action) {
 }
 
 bool& Executable::enabled(hipGraphNode_t node) {
+  resolve(node);
   Sequence::Step& step = deref(sequence_.find(node));
   const hipGraphNodeType type = step.action.type();
   require(type == hipGraphNodeTypeKernel || type == hipGraphNodeTypeMemcpy || type == hipGraphNodeTypeMemset);

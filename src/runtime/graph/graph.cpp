@@ -1,9 +1,12 @@
 // The shape of a graph. Each operation takes time in proportion to what it touches, times a logarithm.
 #include "runtime/graph/graph.hpp"
 
+#include <algorithm>
 #include <array>
 #include <queue>
 #include <unordered_map>
+
+#include "runtime/memory.hpp"
 
 namespace rukh::runtime {
 namespace {
@@ -18,11 +21,22 @@ std::vector<hipGraphNode_t> neighbours(const std::set<Graph::Edge>& edges, hipGr
 
 std::string dot_name(hipGraphNode_t node) { return "n" + std::to_string(reinterpret_cast<std::uintptr_t>(node)); }
 
+/// An array, the device or the host.
+char dot_place(hipArray_t array, const device::Pitched& place) {
+  const AllocationRef allocation = find_allocation(place.start);
+  return array ? 'A' : allocation && !allocation->on_host() ? 'D' : 'H';
+}
+
 std::string dot_label(const Action& action) {
   static constexpr std::array kTypes{"KERNEL",       "MEMCPY", "MEMSET", "HOST",      "GRAPH",    "EMPTY", "EVENT_WAIT",
                                      "EVENT_RECORD", "",       "",       "MEM_ALLOC", "MEM_FREE", "",      "",
                                      "BATCH_MEM_OP"};
   std::string label = kTypes.at(action.type());
+  if (const auto* copy = action.work ? std::get_if<device::Copy>(&*action.work) : nullptr) {
+    const hipMemcpy3DParms& given = action.params.memcpy.copyParams;
+    return label + "\\n" + dot_place(given.srcArray, copy->src) + "to" + dot_place(given.dstArray, copy->dst) + ", " +
+           std::to_string(copy->box.width * copy->box.rows()) + " bytes";
+  }
   if (!action.call) return label;
   label += "\\n";
   for (const char letter : demangle(action.call->kernel->name())) {
@@ -84,6 +98,10 @@ void Graph::disconnect(Edge edge) {
   backward_.erase({edge.second, edge.first});
 }
 
+bool Graph::has_memory_nodes() const {
+  return std::ranges::any_of(nodes_, [](const auto& entry) { return entry.second->action.memory != nullptr; });
+}
+
 std::vector<hipGraphNode_t> Graph::nodes() const {
   std::vector<hipGraphNode_t> handles;
   handles.reserve(nodes_.size());
@@ -114,16 +132,16 @@ std::vector<hipGraphNode_t> Graph::sorted() const {
 }
 
 std::shared_ptr<Graph> Graph::clone() const {
+  require(!has_memory_nodes(), hipErrorNotSupported);
   auto copy = std::make_shared<Graph>();
-  std::unordered_map<hipGraphNode_t, hipGraphNode_t> twins;
+  auto& twins = copy->twins_;
   for (const auto& [handle, node] : nodes_) {
-    require(!node->action.memory, hipErrorNotSupported);
     hipGraphNode_t twin = twins[handle] =
         copy->add(node->action.child ? Action::from(node->action.params) : node->action, {});
     Node& added = *copy->nodes_[twin];
-    added.original = handle;
     added.access_policy = node->access_policy;
     added.priority = node->priority;
+    added.cooperative = node->cooperative;
   }
   for (const auto& [from, to] : forward_) copy->connect({twins[from], twins[to]});
   copy->user_objects = user_objects;
@@ -131,16 +149,22 @@ std::shared_ptr<Graph> Graph::clone() const {
   return copy;
 }
 
+hipGraphNode_t Graph::twin_of(hipGraphNode_t original) const {
+  const auto found = twins_.find(original);
+  require(found != twins_.end() && contains(found->second));
+  return found->second;
+}
+
 std::shared_ptr<Graph> Graph::embed() const {
   const std::shared_ptr<Graph> copy = clone();
-  copy->owned_by_runtime = true;
+  copy->embedded = true;
   return {copy.get(), [](Graph* graph) { Graphs::remove(graph->handle()); }};
 }
 
 std::string Graph::dot() const {
-  std::string text = "digraph dot {\n";
+  std::string text = "digraph dot {\nsubgraph cluster {\n";
   write_dot(*this, text);
-  return text + "}\n";
+  return text + "}\n}\n";
 }
 
 std::shared_ptr<Graph> resolve(hipGraph_t graph) { return Graphs::get(graph, hipErrorInvalidValue); }

@@ -7,6 +7,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "runtime/graph/action.hpp"
@@ -28,11 +29,11 @@ class UserObject {
 struct Node {
   Graph* graph;
   Action action;
-  hipGraphNode_t original = nullptr;  ///< what it was cloned from
 
   // A kernel node's attributes that are only hints.
   hipAccessPolicyWindow access_policy{};
   int priority = 0;
+  int cooperative = 1;  ///< the value that last made the launch so
 };
 
 class Graph {
@@ -59,6 +60,7 @@ class Graph {
   void connect(Edge edge);
   void disconnect(Edge edge);
 
+  [[nodiscard]] bool has_memory_nodes() const;
   [[nodiscard]] bool contains(hipGraphNode_t node) const { return nodes_.contains(node); }
   [[nodiscard]] const Node& node(hipGraphNode_t handle) const { return *nodes_.at(handle); }
   [[nodiscard]] std::vector<hipGraphNode_t> nodes() const;
@@ -71,6 +73,9 @@ class Graph {
 
   [[nodiscard]] std::shared_ptr<Graph> clone() const;
 
+  /// In a clone, the copy of one of the original's nodes.
+  [[nodiscard]] hipGraphNode_t twin_of(hipGraphNode_t original) const;
+
   /// A clone for a child node. Its handle lasts as long as the pointer and its copies.
   [[nodiscard]] std::shared_ptr<Graph> embed() const;
 
@@ -78,13 +83,18 @@ class Graph {
   [[nodiscard]] std::string dot() const;
 
   std::map<hipUserObject_t, Reference> user_objects;
-  bool owned_by_runtime = false;  ///< a child graph, or one that is being captured: the program may not destroy it
+  // The program may not destroy a graph of these two kinds.
+  bool embedded = false;
+  bool capturing = false;
+
+  std::weak_ptr<void> instance;  ///< the latest executable
 
  private:
   hipGraph_t handle_ = nullptr;
   std::map<hipGraphNode_t, std::shared_ptr<Node>> nodes_;
   std::set<Edge> forward_;   ///< (from, to)
   std::set<Edge> backward_;  ///< (to, from)
+  std::unordered_map<hipGraphNode_t, hipGraphNode_t> twins_;
 };
 
 using Graphs = Handles<hipGraph_t, Graph>;

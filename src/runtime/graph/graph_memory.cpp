@@ -21,9 +21,7 @@ std::shared_ptr<GraphMemory> GraphMemory::find(const void* start) {
 
 Usage& GraphMemory::usage(const Device& device) { return per_device<Usage, GraphMemory>(device); }
 
-GraphMemory::GraphMemory(Device& device, const hipMemAllocNodeParams& params)
-    : device_(device), access_(params.accessDescs, params.accessDescs + params.accessDescCount), params_(params) {
-  params_.accessDescs = access_.data();
+GraphMemory::GraphMemory(Device& device, const hipMemAllocNodeParams& params) : device_(device), params_(params) {
   params_.dptr = device.backend().allocate(device::Space::device, params.bytesize);
   usage(device).reserved.add(params.bytesize);
 }

@@ -35,7 +35,6 @@ class GraphMemory : public std::enable_shared_from_this<GraphMemory> {
   void publish(std::function<void()> release);
 
   Device& device_;
-  std::vector<hipMemAccessDesc> access_;
   hipMemAllocNodeParams params_;
   std::atomic<bool> handed_out_ = false;
 };
