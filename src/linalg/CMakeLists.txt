@@ -20,17 +20,50 @@ add_dependencies(rukh_headers rukh_generated_headers)
 
 find_package(fmt REQUIRED)
 
+# rocSOLVER is plain C++ but for its steps on the GPU, so both cores share it. Its routines only schedule the work.
+set(solver_routines routines/eigen.cpp routines/lu.cpp routines/orthogonal.cpp routines/svd.cpp routines/symmetric.cpp)
+add_library(rukh_linalg_solver OBJECT ${solver_routines} core/solve.cpp core/solver_log.cpp team/cpu.cpp
+                                      team/cpu_steps.cpp team/lanes.cpp team/launch.cpp)
+target_include_directories(rukh_linalg_solver PRIVATE ${RUKH_GENERATED})
+target_compile_options(rukh_linalg_solver PRIVATE -fno-math-errno)
+target_link_libraries(rukh_linalg_solver PRIVATE fmt::fmt-header-only)
+set_source_files_properties(${solver_routines} PROPERTIES COMPILE_OPTIONS -Oz)
+
+# Built once for each instruction set, as cpu/simd is.
+add_library(rukh_linalg_lanes STATIC)
+foreach(isa SSE4 AVX2 AVX3)
+  add_library(rukh_linalg_lanes_${isa} OBJECT team/lanes/table.cpp)
+  foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS)
+    set_property(TARGET rukh_linalg_lanes_${isa} PROPERTY ${property} $<TARGET_PROPERTY:rukh_linalg_${isa},${property}>)
+  endforeach()
+  target_compile_options(rukh_linalg_lanes_${isa} PRIVATE -ffp-contract=fast -fno-math-errno)
+  target_sources(rukh_linalg_lanes PRIVATE $<TARGET_OBJECTS:rukh_linalg_lanes_${isa}>)
+endforeach()
+
 # rukh_linalg_core(<target> <device of its kernels> <primitives>...)
 function(rukh_linalg_core target device)
   add_library(${target} SHARED core/call.cpp core/handle.cpp core/log.cpp)
   # The driver compiles each of these as a whole on its first use, so none should grow much larger.
   rukh_hip_sources(${target}
     SOURCES core/numerics.hip gemv/gpu.hip routines/extensions.hip routines/level1.hip routines/level2.hip
-            routines/level3.hip routines/lu.hip routines/reductions.hip
+            routines/level3.hip routines/reductions.hip
     FLAGS -O2 --rukh-library --rukh-devices=${device} -I${RUKH_GENERATED}
           "$<$<STREQUAL:${device},cpu>:-DRUKH_GPU_PATH_ON_CPU>")
+  # The driver compiles an image as a whole, so each holds one family of steps in one precision.
+  set(flags --rukh-library --rukh-devices=${device} -O2)
+  if(device STREQUAL cpu)
+    list(APPEND flags -O1 --rukh-lanes)  # which compile three times as fast as waves, and do not hide a missing barrier
+  endif()
+  rukh_hip_sources(${target} SOURCES team/info_steps.hip FLAGS ${flags})
+  foreach(precision float double Complex<float> Complex<double>)
+    set(steps team/factor_steps.hip team/reduction_steps.hip)
+    if(NOT precision MATCHES Complex)
+      list(APPEND steps team/condensed_steps.hip)
+    endif()
+    rukh_hip_sources(${target} SOURCES ${steps} VARIANT ${precision} FLAGS ${flags} -DRUKH_PRECISION=${precision})
+  endforeach()
   target_include_directories(${target} PRIVATE ${RUKH_GENERATED})
-  target_link_libraries(${target} PRIVATE ${ARGN} amdhip64 fmt::fmt-header-only)
+  target_link_libraries(${target} PRIVATE rukh_linalg_solver rukh_linalg_lanes ${ARGN} amdhip64 fmt::fmt-header-only)
   target_link_options(${target} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME rukh_linalg)
 endfunction()
@@ -40,7 +73,7 @@ target_sources(rukh_linalg PRIVATE gemv/cpu.cpp)
 rukh_ship(rukh_linalg)
 
 # For tests on a machine without a GPU: a stand-in for the core that runs the GPU's path on the CPU device.
-rukh_linalg_core(rukh_linalg_gpu_path cpu rukh_linalg_nvidia_on_cpu)
+rukh_linalg_core(rukh_linalg_gpu_path cpu rukh_linalg_cpu rukh_linalg_nvidia_on_cpu)
 target_compile_definitions(rukh_linalg_gpu_path PRIVATE RUKH_GPU_PATH_ON_CPU)
 set_target_properties(rukh_linalg_gpu_path PROPERTIES
   EXCLUDE_FROM_ALL ON

@@ -3,7 +3,7 @@
     generate.py TABLE HEADER FOLDER
 
 writes the public HEADER and, in FOLDER, exports.cpp, catalog.inc for rocblas-bench, and a SECTION.inc for each
-src/linalg/routines/SECTION.hip to include.
+SECTION.hip or SECTION.cpp in src/linalg/routines to include.
 
 A table has [section] lines, and entries of three lines (the last may continue on further ones):
 
@@ -12,17 +12,21 @@ A table has [section] lines, and entries of three lines (the last may continue o
       size n, in x incx, ...         the parameters of the plain form, after the handle
 
 A C name is followed by the precisions that fill in its `?`, or by the template's type arguments, as in `csscal:c,s`.
-Each has a plain, a batched and a strided form, and a 64-bit twin of each. The options -plain, -batch and -64 leave
-those out, and +workspace marks a routine that answers size queries itself.
+Each has a plain, a batched and a strided form, and a 64-bit twin of each. The options -plain, -batched, -strided,
+-batch (both) and -64 leave those out; with +64 the name itself is the 64-bit form. +undeclared exports it without a
+prototype. +workspace marks a routine that answers size queries itself, as all of rocSOLVER's do.
 
 A parameter is `KIND[:TYPE] NAME...`. TYPE is T (the first type argument, and the default), U (the second, or else the
-first), R (T's real type), I (the index type) or a precision. The kinds are:
+first), R (T's real type), I (the index type), i (rocblas_int) or a precision. The kinds are:
 
     operation, fill, side, ...       the rocblas_ enumeration of that name
     size, int32, uint32              an index of the form's width, or a fixed integer
     scalar, result                   a pointer to one input, or to one output for each problem, in the pointer mode
     in, out NAME [DATATYPE] [STEP]   an array for each problem, with its leading dimension or increment
-    pivots, const_pivots, info       LAPACK's integers, of the form's width
+    strided NAME [INCREMENT] [STEP]  the same, but with a stride in the _batched form too
+    each                             one output in device memory for each problem
+    value                            a number of T's real type
+    pivots, const_pivots, info       LAPACK's integers, of the form's width unless they have a type
     count                            the place of batch_count, where it is not the last
 """
 
@@ -50,10 +54,12 @@ PRECISIONS = {
     "z": Precision("rocblas_double_complex", "Complex<double>", "f64_c", "d"),
     "h": Precision("rocblas_half", "Half", "f16_r", "h"),
     "b": Precision("rocblas_bfloat16", "Bfloat16", "bf16_r", "b"),
+    "i": Precision("rocblas_int", "int", "i32_r", "i"),
     "void": Precision("void", "void", "invalid", "void"),
 }
-INTEGERS = {"int32": "int32_t", "uint32": "uint32_t"}
+OTHER_TYPES = {"int32": "int32_t", "uint32": "uint32_t", "rfinfo": "rocsolver_rfinfo"}
 CHECKED_ENUMS = {"operation", "fill", "side", "diagonal", "datatype"}
+CHECKED_ENUMS |= {"direct", "storev", "svect", "evect", "eform", "erange", "eorder", "esort", "srange"}
 
 
 @dataclass(frozen=True)
@@ -101,18 +107,23 @@ class Routine:
     arguments: list[str]  # C++ expressions for the function, over the array x of the parameters' values
 
     def forms(self) -> Iterator[Form]:
-        for wide in (False,) if "-64" in self.options else (False, True):
-            for batch, option in (("plain", "-plain"), ("batched", "-batch"), ("strided", "-batch")):
-                if option not in self.options:
+        for wide in (False,) if "-64" in self.options else (True,) if "+64" in self.options else (False, True):
+            for batch in ("plain", "batched", "strided"):
+                if f"-{batch}" not in self.options and (batch == "plain" or "-batch" not in self.options):
                     yield Form(batch, wide)
 
     def c_name(self, library: str, form: Form) -> str:
         stem = self.name.removesuffix("_ex")
         batch = {"plain": "", "batched": "_batched", "strided": "_strided_batched"}[form.batch]
-        return f"{library}_{stem}{batch}{self.name[len(stem) :]}{'_64' * form.wide}"
+        return f"{library}_{stem}{batch}{self.name[len(stem) :]}{'_64' * (form.wide and '+64' not in self.options)}"
+
+    def symbol(self, library: str) -> str:
+        """Its name in the core. Both libraries have a trtri."""
+        return self.name if library == "rocblas" else f"solver_{self.name}"
 
     def entry(self, library: str, form: Form) -> str:
-        return f'{{"{self.c_name(library, form)}", table::{self.name}, Form::{form.batch}, {str(form.wide).lower()}}}'
+        name, wide = self.c_name(library, form), str(form.wide).lower()
+        return f'{{"{name}", table::{self.symbol(library)}, Form::{form.batch}, {wide}}}'
 
     def prototype(self, library: str, form: Form) -> str:
         declarations = [p.declaration(form) for p in self.parameters if p.present(form)]
@@ -137,6 +148,19 @@ class Routine:
             stride = add("stride", f"stride_{name.lower().replace('ap', 'a')}", "rocblas_stride")
             self.arguments.append(f"call.array<{const}{element.cpp}>({data}, {steps[0]}, {stride})")
             self.arguments += [f"{datatype}.as<rocblas_datatype>()" for datatype in datatypes]
+        elif kind == "strided":
+            data = add("array", name, f"{element.c}*")
+            *increments, step = [add("integer", word, "{I}") for word in rest] or ["1"]
+            stride = add("pivot_stride", f"stride_{name.lower()}", "rocblas_stride")
+            self.arguments.append(f"call.strided<{element.cpp}>({data}, {step}, {stride})")
+            self.arguments += [f"{increment}.as<Index>()" for increment in increments]
+        elif kind == "each":
+            self.arguments.append(f"call.each<{element.cpp}>({add('pointer', name, f'{element.c}*')})")
+        elif kind == "value":
+            real = PRECISIONS[element.real].c
+            self.arguments.append(f"{add('real', name, real)}.as<{real}>()")
+        elif kind == "info" and type_name:
+            self.arguments.append(f"Infos{{{{{add('pointer', name, f'{element.c}*')}.as<void*>()}}}}")
         elif kind in ("pivots", "const_pivots"):
             data = add("pointer", name, const + "{I}*")
             self.arguments.append(f"call.pivots({data}, {add('pivot_stride', 'stride_p', 'rocblas_stride')})")
@@ -152,7 +176,7 @@ class Routine:
         elif kind == "size":
             self.arguments.append(f"{add('integer', name, '{I}')}.as<Index>()")
         else:
-            c_type = INTEGERS.get(kind, f"rocblas_{kind}")
+            c_type = OTHER_TYPES.get(kind, f"rocblas_{kind}")
             self.arguments.append(f"{add(kind if kind in CHECKED_ENUMS else 'integer', name, c_type)}.as<{c_type}>()")
 
 
@@ -194,11 +218,11 @@ def header(library: str, routines: list[Routine]) -> Iterator[str]:
 #define {library.upper()}_FUNCTIONS_H
 
 #include <rocblas/internal/rocblas-types.h>
-
+{"#include <rocsolver/rocsolver-extra-types.h>" * (library == "rocsolver")}
 #ifdef __cplusplus
 extern "C" {{
 #endif"""
-    for routine in routines:
+    for routine in (routine for routine in routines if "+undeclared" not in routine.options):
         yield f"\n/** {routine.summary}. */"
         yield from (f"ROCBLAS_EXPORT {routine.prototype(library, form)};" for form in routine.forms())
     yield "\n#ifdef __cplusplus\n}\n#endif\n#endif"
@@ -208,11 +232,13 @@ def exports(library: str, routines: list[Routine]) -> Iterator[str]:
     yield f"// The exported functions. {NOTICE.format(library)}"
     yield f'#include <{library}/{library}.h>\n\n#include "linalg/core/entry.hpp"\n\nusing namespace rukh::linalg;'
     for routine in routines:
-        yield f"\nnamespace rukh::linalg::table {{ extern const Routine {routine.name}; }}"
+        yield f"\nnamespace rukh::linalg::table {{ extern const Routine {routine.symbol(library)}; }}"
         for form in routine.forms():
             arguments = ", ".join(p.argument(form) for p in routine.parameters)
             entry = routine.entry(library, form)
-            yield f"{routine.prototype(library, form)} {{\n  return enter({entry}, handle, {{{arguments}}});\n}}"
+            linkage = 'extern "C" ROCBLAS_EXPORT ' * ("+undeclared" in routine.options)
+            prototype = linkage + routine.prototype(library, form)
+            yield f"{prototype} {{\n  return enter({entry}, handle, {{{arguments}}});\n}}"
 
 
 def bindings(library: str, routines: list[Routine]) -> Iterator[str]:
@@ -225,15 +251,15 @@ def bindings(library: str, routines: list[Routine]) -> Iterator[str]:
         yield f"\nconstexpr Parameter {r.name}_parameters[] = {{{', '.join(described)}}};"
         yield f"static void run_{r.name}(Call& call, const Argument* x) {{"
         yield f"  routines::{r.function}({', '.join(['call', *r.arguments])});\n}}"
-        traits = f"{library == 'rocblas'}, {'+workspace' in r.options}".lower()
+        traits = f"{library == 'rocblas'}, {library == 'rocsolver' or '+workspace' in r.options}".lower()
         fields = f'"{r.family}", {", ".join(r.datatypes)}, {traits}, {r.name}_parameters, run_{r.name}'
-        yield f"RUKH_BOUND Routine {r.name}{{{fields}}};"
+        yield f"RUKH_BOUND Routine {r.symbol(library)}{{{fields}}};"
     yield "\n}  // namespace rukh::linalg::table\n#undef RUKH_BOUND"
 
 
 def catalog(library: str, routines: list[Routine]) -> Iterator[str]:
     yield f"// Every exported routine. {NOTICE.format(library)}\nnamespace rukh::linalg::table {{"
-    yield from (f"extern const Routine {routine.name};" for routine in routines)
+    yield from (f"extern const Routine {routine.symbol(library)};" for routine in routines)
     yield "const Entry kCatalog[] = {"
     yield from (f"  {r.entry(library, form)}," for r in routines for form in r.forms())
     yield "};\n}  // namespace rukh::linalg::table"

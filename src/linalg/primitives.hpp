@@ -36,8 +36,8 @@ concept Primitives = requires(Device device, Scalar<T> alpha, Scalar<T> beta, Ve
   // y := x. Strides may be negative or zero.
   device.copy(x, y);
 
-  // C := alpha A B + beta C in the part `fill` of C, which is square unless that is all of it. The rest of C is neither
-  // read nor written. A may have no columns. It needs no workspace.
+  // C := alpha A B + beta C in the part `fill` of C, which is square unless that is all of it; a GPU also takes a
+  // trapezoid. The rest of C is neither read nor written. A may have no columns. It needs no workspace.
   device.gemm(alpha, a, b, beta, c, fill);
 
   // Swaps rows i and pivots.get(., i) of C for each i below n. A pivot that lies outside C is skipped.

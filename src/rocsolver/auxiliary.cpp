@@ -1,6 +1,7 @@
-// The exported version functions, and the old names for functions of rocBLAS.
+// The exported functions that are no routines: the version, the log, and the old names for functions of rocBLAS.
 #include <rocsolver/rocsolver.h>
 
+#include "linalg/core/solver_log.hpp"
 #include "linalg/core/version.hpp"
 
 using namespace rukh::linalg;
@@ -11,6 +12,42 @@ rocblas_status rocsolver_get_version_string_size(size_t* size) {
 
 rocblas_status rocsolver_get_version_string(char* buffer, size_t size) {
   return copy_version(RUKH_VERSION_STRING(ROCSOLVER), buffer, size);
+}
+
+rocblas_status rocsolver_log_begin() {
+  return guarded([] { solver_log::begin(RUKH_VERSION_STRING(ROCSOLVER), RUKH_VERSION_STRING(ROCBLAS)); });
+}
+
+rocblas_status rocsolver_log_end() { return guarded(solver_log::end); }
+
+rocblas_status rocsolver_log_set_layer_mode(rocblas_layer_mode_flags layer_mode) {
+  return guarded([=] { solver_log::set_layers(layer_mode); });
+}
+
+rocblas_status rocsolver_log_set_max_levels(rocblas_int max_levels) {
+  return guarded([=] { solver_log::set_levels(max_levels); });
+}
+
+rocblas_status rocsolver_log_restore_defaults() { return rocsolver_log_set_layer_mode(rocblas_layer_mode_none); }
+
+rocblas_status rocsolver_log_write_profile() {
+  return guarded([] { solver_log::write_profile(false); });
+}
+
+rocblas_status rocsolver_log_flush_profile() {
+  return guarded([] { solver_log::write_profile(true); });
+}
+
+rocblas_status rocsolver_create_rfinfo(rocsolver_rfinfo*, rocblas_handle) { return rocblas_status_not_implemented; }
+
+rocblas_status rocsolver_destroy_rfinfo(rocsolver_rfinfo) { return rocblas_status_not_implemented; }
+
+rocblas_status rocsolver_set_rfinfo_mode(rocsolver_rfinfo, rocsolver_rfinfo_mode) {
+  return rocblas_status_not_implemented;
+}
+
+rocblas_status rocsolver_get_rfinfo_mode(rocsolver_rfinfo, rocsolver_rfinfo_mode*) {
+  return rocblas_status_not_implemented;
 }
 
 rocsolver_status rocsolver_create_handle(rocsolver_handle* handle) { return rocblas_create_handle(handle); }

@@ -3,9 +3,13 @@ set(libraries /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
 find_library(RUKH_REFERENCE_LAPACK liblapack.a PATHS ${libraries}/lapack NO_DEFAULT_PATH REQUIRED)
 find_library(RUKH_REFERENCE_BLAS libblas.a PATHS ${libraries}/blas NO_DEFAULT_PATH REQUIRED)
 
-rukh_test(linalg_test trial.cpp contract_test.cpp from_c.c gemm_trsm_test.cpp level1_test.cpp
+add_library(linalg_trial OBJECT trial.cpp)
+target_include_directories(linalg_trial PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(linalg_trial PUBLIC rocsolver GTest::gtest)
+
+rukh_test(linalg_test contract_test.cpp from_c.c gemm_trsm_test.cpp level1_test.cpp
           level2_test.cpp level3_test.cpp lu_test.cpp)
-target_link_libraries(linalg_test PRIVATE rocsolver ${RUKH_REFERENCE_LAPACK} ${RUKH_REFERENCE_BLAS} -l:libgfortran.a
+target_link_libraries(linalg_test PRIVATE linalg_trial ${RUKH_REFERENCE_LAPACK} ${RUKH_REFERENCE_BLAS} -l:libgfortran.a
                                           -l:libquadmath.a -static-libgcc)
 # These spend their time in the libraries and the oracle, and would take longer to optimise than to run.
 set_source_files_properties(contract_test.cpp gemm_trsm_test.cpp level1_test.cpp level2_test.cpp level3_test.cpp

@@ -99,8 +99,11 @@ class Placed {
 
   void read_back() {
     if (memory_) ASSERT_EQ(hipMemcpy(bytes_.data(), memory_.get(), bytes_.size(), hipMemcpyDeviceToHost), hipSuccess);
-    if (digest_requested) digest = digest * 31 + std::hash<std::string>()(bytes_);
     decode(bytes_, *array_);
+    if (!digest_requested) return;
+    // Which of two NaNs an instruction passes on is no part of the promise.
+    const auto bits = [](double x) { return std::isnan(x) ? 1 : std::rotl(std::bit_cast<std::size_t>(x), 12); };
+    for (const Z value : array_->got) digest = (digest * 31 + bits(value.real())) * 31 + bits(value.imag());
   }
 
  private:
@@ -110,12 +113,15 @@ class Placed {
   std::shared_ptr<void> memory_, pointer_memory_;
 };
 
-// Every parameter of these libraries is an integer or a pointer, and the x86-64 calling convention gives each a whole
-// word and lets the caller pass too many. The typed prototypes have tests of their own.
+// Nearly every parameter here is an integer or a pointer, and the x86-64 calling convention gives each a whole
+// word and lets the caller pass too many. Real numbers have registers of their own. The typed prototypes have tests of
+// their own.
 template <std::size_t... kIndex>
-rocblas_status call_with_words(void* function, std::vector<Index> words, std::index_sequence<kIndex...>) {
-  words.resize(sizeof...(kIndex));
-  return reinterpret_cast<rocblas_status (*)(decltype(kIndex)...)>(function)(words[kIndex]...);
+rocblas_status call_with_words(void* function, std::vector<Index> words, std::vector<double> reals,
+                               std::index_sequence<kIndex...>) {
+  words.resize(sizeof...(kIndex)), reals.resize(3);
+  return reinterpret_cast<rocblas_status (*)(double, double, double, decltype(kIndex)...)>(function)(
+      reals[0], reals[1], reals[2], words[kIndex]...);
 }
 
 rocblas_handle shared_handle() {
@@ -183,6 +189,13 @@ Array& Array::keep(rocblas_fill uplo, rocblas_diagonal diag) {
 Argument Argument::null(Array& operand) {
   Argument argument(operand);
   argument.is_null = true;
+  return argument;
+}
+
+Argument Argument::real(char type, double value) {
+  Argument argument(real_type(type) == 's' ? std::bit_cast<std::uint32_t>(static_cast<float>(value))
+                                           : std::bit_cast<Index>(value));
+  argument.is_real = true;
   return argument;
 }
 
@@ -278,12 +291,17 @@ rocblas_status Trial::attempt(std::string_view name, const std::vector<Argument>
 
   std::deque<Placed> placed;
   std::vector<Index> words{reinterpret_cast<Index>(handle)};
+  std::vector<double> reals;
   bool count_passed = form == Form::plain;
   last_call_ = symbol + (device_mode ? " in device mode:" : " in host mode:");
   for (const Argument& argument : arguments) {
     Array* array = argument.array;
     if (argument.is_count) {
       if (!std::exchange(count_passed, true)) words.push_back(count);
+      continue;
+    }
+    if (argument.is_real) {
+      reals.push_back(std::bit_cast<double>(argument.value));
       continue;
     }
     if (!array) {
@@ -293,12 +311,12 @@ rocblas_status Trial::attempt(std::string_view name, const std::vector<Argument>
     }
     const auto known = std::ranges::find(placed, array, &Placed::array);
     Placed& place = known != placed.end() ? *known : placed.emplace_back(*array);
-    const bool batch = array->role == Array::Role::batch;
+    const bool batch = array->role == Array::Role::batch, strided = array->role == Array::Role::strided;
     void* pointer = batch && form == Form::batched ? place.pointer_array() : place.data();
     words.push_back(argument.is_null ? 0 : reinterpret_cast<Index>(pointer));
     if (array->passes_type) words.push_back(datatype(array->type));
-    if (batch && array->passes_step) words.push_back(array->step);
-    if (batch ? form == Form::strided : array->role == Array::Role::pivots && form != Form::plain)
+    if ((batch || strided) && array->passes_step) words.push_back(array->step);
+    if (batch ? form == Form::strided : (strided || array->role == Array::Role::pivots) && form != Form::plain)
       words.push_back(array->stride);
     if (array->role == Array::Role::scalar) last_call_ += " " + testing::PrintToString(array->values[0]);
     if (batch) last_call_ += " [step " + std::to_string(array->step) + "]";
@@ -308,7 +326,7 @@ rocblas_status Trial::attempt(std::string_view name, const std::vector<Argument>
 
   static_cast<void>(
       rocblas_set_pointer_mode(handle, device_mode ? rocblas_pointer_mode_device : rocblas_pointer_mode_host));
-  const rocblas_status status = call_with_words(function, words, std::make_index_sequence<32>());
+  const rocblas_status status = call_with_words(function, words, reals, std::make_index_sequence<32>());
   // Host memory first: nothing has waited for the device yet, so results in it must already be there.
   for (const bool host : {true, false}) {
     for (Placed& place : placed) {

@@ -45,7 +45,8 @@ enum class Form { plain, batched, strided };
 
 /// An array for each problem. A vector is a matrix of one row.
 struct Array {
-  enum class Role { batch, pivots, scalar, result, info };
+  /// A strided array is one in the batched form too.
+  enum class Role { batch, strided, pivots, scalar, result, info };
 
   Role role;
   char type;
@@ -86,11 +87,14 @@ struct Argument {
   Argument(BatchCount) : is_count(true) {}
   /// The array with a null pointer.
   static Argument null(Array& operand);
+  /// A number of the real type that goes with `type`, passed by value.
+  static Argument real(char type, double value);
 
   Index value = 0;
   Array* array = nullptr;
   bool is_count = false;
   bool is_null = false;
+  bool is_real = false;
 };
 
 class Trial {

@@ -7,6 +7,8 @@
 #include <new>
 
 #include "linalg/core/log.hpp"
+#include "linalg/core/solver_log.hpp"
+#include "linalg/core/spelling.hpp"
 #include "runtime/trace.hpp"
 
 namespace rukh::linalg {
@@ -22,7 +24,10 @@ bool valid(Parameter::Kind kind, Index value) {
                                            {rocblas_side_left, rocblas_side_right},
                                            {rocblas_diagonal_non_unit, rocblas_diagonal_unit}};
   static_assert(Parameter::operation == 0 && Parameter::fill == 1 && Parameter::side == 2 && Parameter::diagonal == 3);
-  return kind > Parameter::diagonal || (value >= kEnumerators[kind].first && value <= kEnumerators[kind].last);
+  if (kind <= Parameter::diagonal) return value >= kEnumerators[kind].first && value <= kEnumerators[kind].last;
+  if (kind < Parameter::direct) return true;
+  const auto [first, letters] = letters_of(kind);
+  return value >= first && value < first + std::ssize(letters);
 }
 
 rocblas_status to_status(hipError_t error) {
@@ -90,9 +95,17 @@ rocblas_status enter(const Entry& entry, rocblas_handle name, std::span<const Ar
     if (handle.arena.querying() && !entry.routine.answers_size_query) return rocblas_status_size_unchanged;
     const OnDevice current(handle.ordinal);
     if (handle.layers != 0 && entry.routine.is_blas && !handle.arena.querying()) log_call(handle, entry, arguments);
-    Call call(entry, handle, arguments);
-    entry.routine.run(call, arguments.data());
-    return call.status();
+    rocblas_status status = rocblas_status_success;
+    const auto run = [&] {
+      Call call(entry, handle, arguments);
+      entry.routine.run(call, arguments.data());
+      status = call.status();
+    };
+    if (!entry.routine.is_blas && solver_log::active() && !handle.arena.querying())
+      solver_log::around(handle, entry, arguments, run);
+    else
+      run();
+    return status;
   });
 }
 

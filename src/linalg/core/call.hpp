@@ -78,7 +78,16 @@ class Call {
   template <class T>
   Array<T> array(Argument data, Argument step, Argument stride) const {
     if (entry_.form == Form::batched) return {{nullptr, data.as<T* const*>()}, count_, step.value};
+    return strided<T>(data, step, stride);
+  }
+  template <class T>
+  Array<T> strided(Argument data, Argument step, Argument stride) const {
     return {{data.as<T*>(), nullptr, stride.value}, count_, step.value};
+  }
+  /// One element for each problem.
+  template <class T>
+  Vectors<T> each(Argument data) const {
+    return strided<T>(data, 1, 1).vectors(1);
   }
   Integers integers(Argument data) const { return {data.as<void*>(), entry_.wide}; }
   Pivots pivots(Argument data, Argument stride) const { return {integers(data), stride.value}; }
@@ -114,7 +123,11 @@ class Call {
 
   /// Queues `algorithm(device)` on the handle's stream. On the CPU it is one task, so it must capture by value.
   template <class Algorithm>
-  void run(std::initializer_list<Operand> operands, Algorithm algorithm) const {
+  void run(std::initializer_list<Operand> operands, const Algorithm& algorithm) const {
+    run(std::span(operands), algorithm);
+  }
+  template <class Algorithm>
+  void run(std::span<const Operand> operands, const Algorithm& algorithm) const {
     begin(operands);
     dispatch(algorithm, is_brief(operands));
     end(operands);
@@ -122,7 +135,7 @@ class Call {
 
   /// `run` without the checks, for a routine's bookkeeping.
   template <class Algorithm>
-  void dispatch(Algorithm algorithm, bool brief = false) const {
+  void dispatch(const Algorithm& algorithm, bool brief = false) const {
     if (Gpu* gpu = handle_.gpu()) {
       algorithm(*gpu);
     } else if constexpr (!kGpuPathOnCpu) {

@@ -3,6 +3,8 @@
 
 #include <rocblas/internal/rocblas-enums.h>
 
+#include <bit>
+#include <concepts>
 #include <cstdint>
 #include <initializer_list>
 #include <span>
@@ -15,11 +17,12 @@ namespace rukh::linalg {
 
 class Call;
 
-/// A pointer, an integer or an enumerator.
+/// A pointer, an integer, an enumerator, or a real number as the bits of a double.
 struct Argument {
   std::int64_t value;
 
   Argument(std::int64_t integer) : value(integer) {}
+  Argument(std::floating_point auto real) : value(std::bit_cast<std::int64_t, double>(real)) {}
   template <class T>
   Argument(T* pointer) : value(reinterpret_cast<std::intptr_t>(pointer)) {}
 
@@ -27,6 +30,8 @@ struct Argument {
   T as() const {
     if constexpr (std::is_pointer_v<T>)
       return reinterpret_cast<T>(value);
+    else if constexpr (std::is_floating_point_v<T>)
+      return static_cast<T>(std::bit_cast<double>(value));
     else
       return static_cast<T>(value);
   }
@@ -44,8 +49,18 @@ struct Parameter {
     pointer,
     array,
     stride,
-    pivot_stride,
-    count
+    pivot_stride,  ///< which the _batched form has too
+    count,
+    real,
+    direct,  ///< from here on, the enumerations of rocSOLVER
+    storev,
+    svect,
+    evect,
+    eform,
+    erange,
+    eorder,
+    esort,
+    srange
   };
   Kind kind;
   const char* name;

@@ -1,6 +1,8 @@
 // How calls are spelled as text, for the logs that write them and for rocblas-bench, which reads them.
 #pragma once
 
+#include <rocsolver/rocsolver-extra-types.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -32,6 +34,15 @@ constexpr Letters letters_of(Parameter::Kind kind) {
     case Parameter::fill: return {rocblas_fill_upper, "ULF"};
     case Parameter::side: return {rocblas_side_left, "LRB"};
     case Parameter::diagonal: return {rocblas_diagonal_non_unit, "NU"};
+    case Parameter::direct: return {rocblas_forward_direction, "FB"};
+    case Parameter::storev: return {rocblas_column_wise, "CR"};
+    case Parameter::svect: return {rocblas_svect_all, "ASON"};
+    case Parameter::evect: return {rocblas_evect_original, "VIN"};
+    case Parameter::eform: return {rocblas_eform_ax, "123"};
+    case Parameter::erange: return {rocblas_erange_all, "AVI"};
+    case Parameter::eorder: return {rocblas_eorder_blocks, "BE"};
+    case Parameter::esort: return {rocblas_esort_none, "NA"};
+    case Parameter::srange: return {rocblas_srange_all, "AVI"};
     default: return {0, ""};
   }
 }

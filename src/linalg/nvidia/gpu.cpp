@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 #include <string_view>
+#include <utility>
 
 #include "linalg/nvidia/schedule.hpp"
 #include "runtime/library.hpp"
@@ -54,6 +55,16 @@ void* Gpu::scratch() {
   return scratch_;
 }
 
+void Gpu::aside(const std::function<void()>& work) {
+  struct Restore {
+    Gpu& gpu;
+    ihipStream_t* stream;
+    ~Restore() { gpu.queue_.stream = stream, gpu.lender_ = &gpu; }
+  } const restore{*this, std::exchange(queue_.stream, side_.get())};
+  lender_ = nullptr;
+  work();
+}
+
 template <class T, class Work>
 void Gpu::in_tier(Work work) {
   if (tier_ == gpu::Tier::hopper)
@@ -69,7 +80,7 @@ void Gpu::copy(VectorsIn<T> x, Vectors<T> y) {
 
 template <class T>
 void Gpu::gemm(ScalarIn<T> alpha, MatricesIn<T> a, MatricesIn<T> b, ScalarIn<T> beta, Matrices<T> c, Fill fill) {
-  in_tier<T>([&](auto tier) { tier.gemm(queue_, this, alpha, a, b, beta, c, fill); });
+  in_tier<T>([&](auto tier) { tier.gemm(queue_, lender_, alpha, a, b, beta, c, fill); });
 }
 
 template <class T>
@@ -84,7 +95,7 @@ void Gpu::trsm_block(Fill fill, Diagonal diagonal, ScalarIn<T> alpha, MatricesIn
 
 template <class T>
 void Gpu::trsm(Fill fill, Diagonal diagonal, ScalarIn<T> alpha, MatricesIn<T> a, Matrices<T> b) {
-  in_tier<T>([&](auto tier) { tier.trsm(queue_, this, fill, diagonal, alpha, a, b); });
+  in_tier<T>([&](auto tier) { tier.trsm(queue_, lender_, fill, diagonal, alpha, a, b); });
 }
 
 template <class T>

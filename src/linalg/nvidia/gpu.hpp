@@ -1,6 +1,8 @@
 // The GPU's primitives, as linalg/primitives.hpp specifies them. They queue kernels on a stream.
 #pragma once
 
+#include <functional>
+
 #include "linalg/nvidia/routines.hpp"
 #include "linalg/nvidia/side_stream.hpp"
 #include "linalg/primitives.hpp"
@@ -31,6 +33,11 @@ class Gpu {
   void* scratch();
   /// kStagingBytes more, which no primitive touches. Ask for it in each call too.
   void* staging() { return static_cast<std::byte*>(scratch()) + kScratchBytes; }
+
+  /// What `work` queues goes to the side stream, and borrows no scratch memory. It may not call getrf.
+  void aside(const std::function<void()>& work);
+  /// Later work on either stream waits for the earlier work on both.
+  void meet() { side_.meet(queue_.stream); }
 
   template <class T>
   void copy(VectorsIn<T> x, Vectors<T> y);
@@ -63,6 +70,7 @@ class Gpu {
   gpu::Tier tier_ = gpu::Tier::portable;
   gpu::Queue queue_{};
   gpu::SideStream side_;
+  Gpu* lender_ = this;
 
   void* scratch_ = nullptr;
   enum class LastUse : std::uint8_t { none, this_stream, before_handover } scratch_use_ = LastUse::none;

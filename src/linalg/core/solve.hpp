@@ -1,0 +1,49 @@
+// The end of every routine of rocSOLVER: the size query, the pointers, the workspace, and then the work.
+//
+// A routine first checks the enumerators that it does not take and makes its views, which checks the sizes. Unlike in
+// rocBLAS, an empty problem goes all the way, since it still has its `info` to set.
+#pragma once
+
+#include <rocsolver/rocsolver-extra-types.h>
+
+#include "linalg/core/call.hpp"
+#include "linalg/lapack/device.hpp"
+
+namespace rukh::linalg {
+
+/// An array argument. Only one without elements may be null, whatever the number of problems.
+struct Needed {
+  bool given;
+  Operand operand;
+
+  Needed(const Operand& array)
+      : given(array.elements.start || array.elements.rows <= 0 || array.elements.cols <= 0), operand(array) {}
+  /// An argument that the routine may leave alone, or whose extent only the device knows.
+  Needed(bool is_given) : given(is_given), operand(Vectors<float>{}) {}
+};
+
+/// An output of one element for each problem, which may be null in an empty batch.
+template <class T>
+Needed results(Vectors<T> x) {
+  return x.count > 0 ? Needed(writes(x)) : Needed(true);
+}
+inline Needed results(const Call& call, Infos infos) { return infos.array.data || call.count() == 0; }
+
+/// Runs `algorithm` on groups of problems, each with its own part of the workspace. It is queued, so it must capture by
+/// value, and it takes its share of each operand with `device(operand)`.
+void solve(Call& call, std::initializer_list<Needed> arguments, const std::function<void(Device device)>& algorithm);
+
+/// The lower triangle of a Hermitian matrix's transpose, where the upper one is stored.
+template <class T>
+constexpr Matrices<T> as_lower(rocblas_fill uplo, Matrices<T> a) {
+  return uplo == rocblas_fill_lower ? a : a.transposed();
+}
+
+/// The operation on a unitary matrix, of which only the kind that gives its inverse is allowed.
+template <class T>
+bool is_adjoint(rocblas_operation op) {
+  require_values(op != (kIsComplex<T> ? rocblas_operation_transpose : rocblas_operation_conjugate_transpose));
+  return op != rocblas_operation_none;
+}
+
+}  // namespace rukh::linalg

@@ -1,0 +1,114 @@
+// The eigenvalues of a symmetric tridiagonal matrix and the singular values of an upper bidiagonal one, with vectors.
+//
+// Vectors come from divide and conquer, whose leaves use the QR iteration. Values alone come from the QR iteration, or
+// from bisection where that sequential method would leave a GPU idle. Nothing waits for the device.
+#pragma once
+
+#include "linalg/lapack/device.hpp"
+#include "linalg/lapack/steps/bisection.hpp"
+#include "linalg/lapack/steps/merge.hpp"
+
+namespace rukh::linalg {
+
+/// A copy of the two diagonals, padded with zeros to `size` and divided by its unit.
+template <class R>
+struct Diagonals {
+  Vectors<R> d, e, units;
+
+  /// `spacing` 2 interleaves them beside a zero diagonal, which gives Golub and Kahan's matrix of a bidiagonal one.
+  Diagonals(Device& device, Vectors<R> from_d, Vectors<R> from_e, Index size, Index spacing = 1) {
+    const Matrices<R> both = device.matrices<R>(size, 2);
+    d = column(both, 0), e = column(both, 1), units = device.vectors<R>(1);
+    device.set_zero(both);
+    device.copy(from_d, Vectors<R>{(spacing == 1 ? d : e).start, d.count, from_d.size, spacing});
+    device.copy(from_e, Vectors<R>{e.start.shifted(spacing - 1), d.count, from_e.size, spacing});
+    device.run(Normalise<R>{both, units, Device(device).vectors<R>(2), false});
+  }
+};
+
+/// values := the eigenvalues, ascending, or the singular values, descending.
+template <class R>
+void condensed_values(Device device, bool is_bidiagonal, Vectors<R> d, Vectors<R> e, Vectors<R> values, Infos infos) {
+  const Index n = d.size;
+  const bool bisects = device.on_gpu() && n > 48;
+  const Index spacing = bisects && is_bidiagonal ? 2 : 1;
+  device.clear(infos);
+  if (n == 0) return;
+  const Diagonals<R> x(device, d, e, spacing * n, spacing);
+  if (bisects)
+    device.run(Bisect<R>{x.d, x.e, is_bidiagonal ? reversed(values) : values});
+  else
+    device.run(SolveForValues<R>{{is_bidiagonal, x.d, x.e, values, infos}});
+  device.run(RestoreValues<R>{values, x.units, infos});
+}
+
+/// The same, with the eigenvectors in V, or with the singular vectors in U and V. Those have one more row and column
+/// than the matrix.
+template <class R>
+void condensed_vectors(Device device, bool is_bidiagonal, Vectors<R> d, Vectors<R> e, Vectors<R> values, Matrices<R> u,
+                       Matrices<R> v, Infos infos) {
+  device.clear(infos);
+  if (d.size == 0) return;
+  const Index size = v.rows;
+  const Diagonals<R> x(device, d, e, size);
+  const Condensed<R> matrix{is_bidiagonal, x.d, x.e, device.vectors<R>(size), infos};
+
+  // Each level multiplies from one buffer into the other, and the last must end in the caller's.
+  Level level{size, 1};
+  while (size > level.nodes * SolveLeaves<R>::kMostSize) level = level.children();
+  const Index v_size = level.nodes > 1 ? size : 0, u_size = is_bidiagonal ? v_size : 0;
+  Matrices<R> other_u = device.matrices<R>(u_size, u_size), other_v = device.matrices<R>(v_size, v_size);
+  for (Index nodes = level.nodes; nodes > 1; nodes /= 2) std::swap(u, other_u), std::swap(v, other_v);
+  device.run(SolveLeaves<R>{matrix, level, u, v});
+
+  const Matrices<R> u_mix = device.matrices<R>(u_size, u_size).transposed();
+  const Matrices<R> v_mix = device.matrices<R>(v_size, v_size).transposed();
+  const Matrices<double> reals = device.matrices<double>(v_size, Merge<R>::kReals);
+  const Matrices<int> integers = device.matrices<int>(v_size, Merge<R>::kIntegers);
+  for (; level.nodes > 1; level.nodes /= 2) {
+    const Level parents{size, level.nodes / 2};
+    device.run(Merge<R>{matrix, parents, v, u_mix, v_mix, reals, integers});
+    for (Index node = 0; node < level.nodes; ++node) {
+      const Index i = level.begin(node), m = level.length(node), j = parents.begin(node / 2),
+                  n = parents.length(node / 2);
+      device.gemm(R(1), v.block(i, i, m, m), v_mix.block(i, j, m, n), R(0), other_v.block(i, j, m, n));
+      if (is_bidiagonal)
+        device.gemm(R(1), u.block(i, i, m, m), u_mix.block(i, j, m, n), R(0), other_u.block(i, j, m, n));
+    }
+    std::swap(u, other_u), std::swap(v, other_v);
+  }
+  device.copy(matrix.values.segment(0, d.size), values);
+  device.run(RestoreValues<R>{values, x.units, infos});
+}
+
+/// C := C X, for a real X.
+template <class T>
+void multiply_by_real(Device device, Matrices<T> c, Matrices<Real<T>> x) {
+  if (c.empty()) return;
+  const Matrices<T> product = device.matrices<T>(c.rows, x.cols), wide = device.matrices<T>(x.rows, x.cols);
+  device.widen(x, wide);
+  device.gemm(T(1), c, wide, T(0), product);
+  device.copy(product, c.col_range(0, x.cols));
+}
+
+/// Where the values of a range go.
+template <class R>
+struct Selection {
+  Range<R> range;
+  Vectors<R> values;
+  Vectors<int> counts;
+  Vectors<int> failures = {};  ///< optional
+
+  Selection problems(Index first, Index n) const {
+    return {range, values.problems(first, n), counts.problems(first, n), failures.problems(first, n)};
+  }
+
+  /// Picks from all the values, and returns the windows in which to Copy the vectors of the range.
+  Vectors<int> choose(Device& device, Vectors<R> all, bool descending, Infos infos) const {
+    const Vectors<int> windows = device.vectors<int>(2);
+    device.run(Choose<R>{all, range, descending, infos, values, counts, windows, failures});
+    return windows;
+  }
+};
+
+}  // namespace rukh::linalg

@@ -1,0 +1,82 @@
+// The steps that finish an eigenvalue or singular value problem.
+#pragma once
+
+#include "linalg/lapack/steps/arithmetic.hpp"
+
+namespace rukh::linalg {
+
+/// Some of a sorted list of values: those from `first` to `end`, of which `by_value` keeps only an interval.
+template <class R>
+struct Range {
+  Index first, end;
+  bool by_value = false;
+  R low = 0, high = 0;  ///< (low, high] of ascending eigenvalues, [low, high) of descending singular values
+
+  constexpr Index size() const { return end - first; }
+};
+
+/// Multiplies the values by the unit that their matrix was divided by. Where it was not finite, none has converged.
+template <class R>
+struct RestoreValues {
+  Vectors<R> values;
+  Vectors<const R> units;
+  Infos infos;
+
+  Effort effort() const { return {values.count, values.size, 0, false}; }
+  template <class Team>
+  RUKH_ANYWHERE void operator()(Team team, Index b) const {
+    const R unit = units[b][0];
+    const Vector<R> x = values[b];
+    team.each(x.size, [=](Index i) { x[i] *= unit; });
+    if (team.leader() && !is_finite(unit)) infos.set(b, std::max<Index>(x.size - 2, 0));
+  }
+};
+
+/// Picks a range of values, and sets a window for Copy to pick their vectors from those of first to end.
+template <class R>
+struct Choose {
+  Vectors<const R> all;
+  Range<R> range;
+  bool descending;
+  Infos infos;
+  Vectors<R> chosen;
+  Vectors<int> counts, windows;
+  Vectors<int> failures;  ///< optional: the first `info` are positions, and the other chosen ones 0
+
+  Effort effort() const { return {all.count, all.size + 1}; }
+
+  template <class Team>
+  RUKH_ANYWHERE void operator()(Team team, Index b) const {
+    const Vector<const R> x = all[b];
+    const auto before = [&](R bound) {
+      return team.sum(x.size, [&](Index i) { return int{descending ? x[i] >= bound : x[i] <= bound}; });
+    };
+    const Index first = range.by_value ? before(descending ? range.high : range.low) : range.first;
+    const Index end = range.by_value ? std::max<Index>(first, before(descending ? range.low : range.high)) : range.end;
+    const Index failed = infos.array.get(infos.offset + b);
+    team.each(x.size, [&](Index i) {
+      if (i < end - first) chosen[b][i] = x[first + i];
+      if (i < failures.size && i < std::max(failed, end - first)) failures[b][i] = i < failed ? i + 1 : 0;
+    });
+    if (team.leader()) counts[b][0] = windows[b][1] = end - first, windows[b][0] = first - range.first;
+  }
+};
+
+/// A generalised problem whose B is not positive definite has the info n + i, for Cholesky's i, and no eigenvalues.
+struct ReportIndefinite {
+  Vectors<const int> cholesky;
+  Index n;
+  Vectors<int> infos, counts;  ///< the latter is optional
+
+  Effort effort() const { return {1, infos.count, 0, false}; }
+  template <class Team>
+  RUKH_ANYWHERE void operator()(Team team, Index /*t*/) const {
+    team.each(infos.count, [&](Index b) {
+      if (cholesky[b][0] == 0) return;
+      infos[b][0] = n + cholesky[b][0];
+      if (counts.size > 0) counts[b][0] = 0;
+    });
+  }
+};
+
+}  // namespace rukh::linalg

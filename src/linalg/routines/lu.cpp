@@ -1,0 +1,187 @@
+// The rules of rocSOLVER's LU family: the factorisation, solves and inverses, and block-tridiagonal matrices.
+#include "linalg/core/solve.hpp"
+#include "linalg/lapack/block_tridiagonal.hpp"
+#include "linalg/lapack/getrs.hpp"
+#include "linalg/lapack/inverse.hpp"
+
+namespace rukh::linalg::routines {
+namespace {
+
+template <class T>
+std::size_t getrf_bytes(const Call& call, Matrices<T> a) {
+  if (a.empty()) return 0;
+  const std::size_t wanted =
+      call.ask([&](auto& device) { return device.template getrf_workspace<T>(a.rows, a.cols, a.count); });
+  return round_up(std::max(wanted, getrf_workspace_floor<T>(a.rows, a.cols, a.count)), Workspace::kAlignment);
+}
+
+/// P A = L U, and then X := A^-1 B where A is regular. The policies schedule getrf themselves, for the whole batch.
+template <class T>
+void factor_and_solve(Call& call, Matrices<T> a, bool pivoting, Pivots pivots, Infos infos, bool solves = false,
+                      Matrices<T> b = {}, Matrices<T> x = {}) {
+  const auto substitute = [=](Device device) {
+    const Matrices<T> y = device.copy_of(b);
+    linalg::getrs(device, a, pivots, y);
+    device.run(Copy<T>{y, x, {}, infos});
+  };
+  const bool empty = solves ? b.empty() : a.empty();
+  Gpu* const gpu = call.handle().gpu();
+  std::size_t bytes = empty ? 0 : getrf_bytes(call, a);
+  if (solves && !empty) substitute(Device(gpu, 0, a.count, {}, &bytes));
+  if (call.measure(bytes)) return;
+  for (const Needed& array : {Needed(reads(a)), Needed(reads(b)), Needed(reads(x)), results(call, infos)})
+    require_pointers(array.given);
+  require_pointers(!pivoting || pivots || a.rows == 0 || a.cols == 0);
+
+  const Workspace workspace = call.workspace(bytes);
+  const Device whole(gpu, 0, a.count, workspace);
+  if (empty) return call.dispatch([=](auto& /*device*/) { whole.clear(infos); });
+  call.run({updates(a), reads(b), writes(x)}, [=](auto& device) {
+    device.getrf(a, pivots, infos, workspace);
+    if (solves) substitute(whole);
+  });
+}
+
+template <class T>
+void invert(Call& call, Matrices<T> a, bool pivoting, Pivots pivots, Matrices<T> c, Infos infos) {
+  solve(call, {reads(a), !pivoting || pivots || a.rows == 0, writes(c), results(call, infos)},
+        [=](Device device) { linalg::getri(device, device(a), device(pivots), device(c), device(infos)); });
+}
+
+/// A row of blocks, whose rows lie `increment` apart.
+template <class T>
+Matrices<T> blocks_of(Array<T> a, Index increment, Index order, Index cols, Index blocks) {
+  require_sizes(order >= 0 && cols >= 0 && a.count >= 0 && increment >= 1 && a.step >= increment * order);
+  return {a.start, a.count, order, order > 0 ? cols * std::max<Index>(blocks, 0) : 0, increment, a.step};
+}
+
+template <class T>
+Needed given(Matrices<T> a, bool written) {
+  if (a.row_stride != 1) return a.start || a.cols == 0;
+  return written ? updates(a) : reads(a);
+}
+
+}  // namespace
+
+template <class T>
+void getrf(Call& call, Index m, Index n, Array<T> a, Pivots pivots, Infos infos) {
+  factor_and_solve(call, a.matrices(m, n), true, pivots, infos);
+}
+
+template <class T>
+void getrf_npvt(Call& call, Index m, Index n, Array<T> a, Infos infos) {
+  factor_and_solve(call, a.matrices(m, n), false, {}, infos);
+}
+
+template <class T>
+void getrs(Call& call, rocblas_operation op, Index n, Index nrhs, Array<T> as, Pivots pivots, Array<T> bs) {
+  const auto a = as.matrices(op, n, n), b = bs.matrices(n, nrhs);
+  solve(call, {reads(a), pivots || n == 0, updates(b)}, [=](Device device) {
+    if (op == rocblas_operation_none)
+      linalg::getrs(device, device(a), device(pivots), device(b));
+    else
+      getrs_transposed(device, device(a), device(pivots), device(b));
+  });
+}
+
+template <class T>
+void gesv_outofplace(Call& call, Index n, Index nrhs, Array<T> a, Pivots pivots, Array<T> b, Array<T> x, Infos infos) {
+  factor_and_solve(call, a.matrices(n, n), true, pivots, infos, true, b.matrices(n, nrhs), x.matrices(n, nrhs));
+}
+
+template <class T>
+void gesv(Call& call, Index n, Index nrhs, Array<T> a, Pivots pivots, Array<T> b, Infos infos) {
+  gesv_outofplace(call, n, nrhs, a, pivots, b, b, infos);
+}
+
+template <class T>
+void getri(Call& call, Index n, Array<T> a, Pivots pivots, Infos infos) {
+  invert(call, a.matrices(n, n), true, pivots, a.matrices(n, n), infos);
+}
+
+template <class T>
+void getri_npvt(Call& call, Index n, Array<T> a, Infos infos) {
+  invert(call, a.matrices(n, n), false, {}, a.matrices(n, n), infos);
+}
+
+template <class T>
+void getri_outofplace(Call& call, Index n, Array<T> a, Pivots pivots, Array<T> c, Infos infos) {
+  invert(call, a.matrices(n, n), true, pivots, c.matrices(n, n), infos);
+}
+
+template <class T>
+void getri_npvt_outofplace(Call& call, Index n, Array<T> a, Array<T> c, Infos infos) {
+  invert(call, a.matrices(n, n), false, {}, c.matrices(n, n), infos);
+}
+
+template <class T>
+void trtri(Call& call, rocblas_fill uplo, rocblas_diagonal diag, Index n, Array<T> as, Infos infos) {
+  const Matrices<T> a = as_lower(uplo, as.matrices(n, n));
+  solve(call, {updates(a, Fill::lower), results(call, infos)}, [=](Device device) {
+    const Matrices<T> x = device.matrices<T>(n, n);
+    linalg::trtri(device, to_diagonal(diag), device(a), x, device(infos));
+    const Index unit = diag == rocblas_diagonal_unit && n > 0 ? 1 : 0, order = n - unit;
+    device.run(
+        Copy<T>{x.block(unit, 0, order, order), device(a).block(unit, 0, order, order), {Fill::lower}, device(infos)});
+  });
+}
+
+template <class T>
+void laswp(Call& call, Index n, Array<T> as, Index k1, Index k2, Array<const int> ipiv) {
+  require_sizes(n >= 0 && as.step >= 1 && k1 >= 1 && k2 >= k1 && ipiv.step != 0);
+  const Matrices<T> a = as.matrices(as.step, n);
+  const Vectors<const int> pivots{ipiv.start.shifted(k1 - 1), 1, k2 - k1 + 1, std::abs(ipiv.step)};
+  solve(call, {as || n == 0, reads(pivots)}, [=](Device device) {
+    device.run(SwapRows<T>{a, k1 - 1, pivots, ipiv.step > 0 ? Order::forward : Order::backward});
+  });
+}
+
+template <class T>
+void geblttrf_interleaved(Call& call, Index nb, Index blocks, Array<T> as, Index inca, Array<T> bs, Index incb,
+                          Array<T> cs, Index incc, Infos infos) {
+  require_sizes(blocks >= 0);
+  const Matrices<T> a = blocks_of(as, inca, nb, nb, blocks - 1), b = blocks_of(bs, incb, nb, nb, blocks);
+  const Matrices<T> c = blocks_of(cs, incc, nb, nb, blocks - 1);
+  solve(call, {given(a, false), given(b, true), given(c, true), results(call, infos)}, [=](Device device) {
+    const Matrices<T> lower = device.plain(device(a)), middle = device.plain(device(b)),
+                      upper = device.plain(device(c));
+    linalg::geblttrf(device, lower, middle, upper, device(infos));
+    device.put_back(middle, device(b));
+    device.put_back(upper, device(c));
+  });
+}
+
+template <class T>
+void geblttrf(Call& call, Index nb, Index blocks, Array<T> a, Array<T> b, Array<T> c, Infos infos) {
+  geblttrf_interleaved(call, nb, blocks, a, 1, b, 1, c, 1, infos);
+}
+
+template <class T>
+void geblttrs_interleaved(Call& call, Index nb, Index blocks, Index nrhs, Array<T> as, Index inca, Array<T> bs,
+                          Index incb, Array<T> cs, Index incc, Array<T> xs, Index incx) {
+  require_sizes(blocks >= 0);
+  const Matrices<T> a = blocks_of(as, inca, nb, nb, blocks - 1), b = blocks_of(bs, incb, nb, nb, blocks);
+  const Matrices<T> c = blocks_of(cs, incc, nb, nb, blocks - 1), x = blocks_of(xs, incx, nb, nrhs, blocks);
+  solve(call, {given(a, false), given(b, false), given(c, false), given(x, true)}, [=](Device device) {
+    const Matrices<T> lower = device.plain(device(a)), middle = device.plain(device(b)),
+                      upper = device.plain(device(c));
+    const Matrices<T> solution = device.plain(device(x));
+    linalg::geblttrs(device, blocks, lower, middle, upper, solution);
+    device.put_back(solution, device(x));
+  });
+}
+
+template <class T>
+void geblttrs(Call& call, Index nb, Index blocks, Index nrhs, Array<T> a, Array<T> b, Array<T> c, Array<T> x) {
+  geblttrs_interleaved(call, nb, blocks, nrhs, a, 1, b, 1, c, 1, x, 1);
+}
+
+/// The sparse routines, as in ROCm's own build without rocSPARSE.
+template <class T, class... Arguments>
+void not_implemented(Call& /*call*/, Arguments... /*arguments*/) {
+  throw Refusal{rocblas_status_not_implemented};
+}
+
+}  // namespace rukh::linalg::routines
+
+#include "rocsolver/lu.inc"

@@ -1,0 +1,12 @@
+// The steps on the GPU that have no precision.
+#include "linalg/lapack/steps/move.hpp"
+#include "linalg/lapack/steps/range.hpp"
+#include "linalg/team/gpu.hpp"
+#include "linalg/team/steps.hpp"
+
+namespace rukh::linalg {
+
+RUKH_ON_GPU(ClearInfos)
+RUKH_ON_GPU(ReportIndefinite)
+
+}  // namespace rukh::linalg

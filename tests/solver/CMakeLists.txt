@@ -1,0 +1,14 @@
+# These use the trials and the reference LAPACK of tests/linalg, and LAPACK's generators of hard matrices.
+find_library(RUKH_TEST_MATRICES libtmglib.a REQUIRED)
+
+set(sources contract_test.cpp eigen_test.cpp factor_test.cpp orthogonal_test.cpp svd_test.cpp)
+rukh_test(solver_test dense.cpp ${sources})
+target_link_libraries(solver_test PRIVATE linalg_trial ${RUKH_TEST_MATRICES} ${RUKH_REFERENCE_LAPACK}
+                                          ${RUKH_REFERENCE_BLAS} -l:libgfortran.a -l:libquadmath.a -static-libgcc)
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)
+
+linalg_run(solver_same_bits "" ${PROJECT_SOURCE_DIR}/tests/linalg/same_bits.sh $<TARGET_FILE:solver_test>)
+linalg_run(solver_gpu_path LD_LIBRARY_PATH=$<TARGET_FILE_DIR:rukh_linalg_gpu_path> solver_test --gtest_filter=-Large.*)
+foreach(isa v2 v3)
+  linalg_run(solver_${isa} RUKH_LINALG_ISA=${isa} solver_test --gtest_filter=Potrf.*:Geqrf.*:Gebrd.*:Sytrd.*:Syevj.*)
+endforeach()
