@@ -1,8 +1,11 @@
 // What the libraries promise apart from their numbers: the handle, the workspace, transfers, and the order of checks.
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <cfenv>
+#include <csignal>
 #include <cstdlib>
 #include <span>
 #include <thread>
@@ -10,6 +13,7 @@
 #include "linalg/trial.hpp"
 
 std::string rocblas_internal_get_arch_name();
+extern "C" void rocblas_shutdown();
 extern "C" rocblas_status scale_from_c(rocblas_handle handle, const rocblas_float_complex* a, rocblas_float_complex* c);
 
 namespace rukh::test {
@@ -253,6 +257,21 @@ TEST(Library, DescribesItself) {
   EXPECT_EQ(rocblas_pointer_to_mode(&size), rocblas_pointer_mode_host);
 }
 
+TEST(Library, OwnsUpToWhatItLacks) {
+  const OwnHandle handle;
+  for (const std::string name : {"hgemm_kernel_name", "sgemm_kernel_name", "dgemm_kernel_name", "gemm_ex3",
+                                 "gemm_batched_ex3", "gemm_strided_batched_ex3", "gemm_ex_get_solutions",
+                                 "gemm_ex_get_solutions_by_type", "gemm_batched_ex_get_solutions",
+                                 "gemm_batched_ex_get_solutions_by_type", "gemm_strided_batched_ex_get_solutions"}) {
+    void* const function = dlsym(RTLD_DEFAULT, ("rocblas_" + name).c_str());
+    ASSERT_NE(function, nullptr) << name;
+    EXPECT_STATUS(reinterpret_cast<rocblas_status (*)(rocblas_handle)>(function)(handle), not_implemented) << name;
+  }
+  double fitness = 0;
+  EXPECT_STATUS(rocblas_set_solution_fitness_query(handle, &fitness), not_implemented);
+  EXPECT_STATUS(rocblas_set_solution_fitness_query(handle, nullptr), success);
+}
+
 TEST(Library, IsCallableFromC) {
   const OnDevice<rocblas_float_complex> a{{1, 2}}, c{{0, 0}};
   EXPECT_STATUS(scale_from_c(OwnHandle(), a, c), success);
@@ -489,6 +508,16 @@ TEST(Layers, TraceBenchAndProfileEachCall) {
                 "- . rocblas_function: .rocblas_zgemv_strided_batched_64., .*transA: 'C', M: 3, .*, call_count: 1 .\n");
 }
 
+TEST(Layers, WriteTheProfileBeforeAnAbruptEnd) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto call = [] {
+    setenv("ROCBLAS_LAYER", "4", 1);
+    EXPECT_STATUS(rocblas_scopy(OwnHandle(), 0, nullptr, 1, nullptr, 1), success);
+  };
+  EXPECT_EXIT((call(), rocblas_abort()), testing::KilledBySignal(SIGABRT), "rocblas_scopy.*call_count: 1");
+  EXPECT_EXIT((call(), rocblas_shutdown(), _exit(0)), testing::ExitedWithCode(0), "rocblas_scopy.*call_count: 1");
+}
+
 TEST(Numerics, AreCheckedInWhatACallTouches) {
   const auto calls = [] {
     const OwnHandle handle;
@@ -537,6 +566,28 @@ std::vector<float> work_with_leading_dimension(int n, float* a, int ld) {
   EXPECT_STATUS(rocblas_scopy(handle, n, a, ld, a + 1, -ld), success);
   EXPECT_STATUS(rocblas_get_matrix(2 * n, n, sizeof(float), a, ld, values.data(), 2 * n), success);
   return values;
+}
+
+TEST(Large, MillionsOfProblems) {
+  constexpr int kCount = 2'100'000;
+  std::vector<float> values(kCount);
+  for (int b = 0; b < kCount; ++b) values[b] = b % 31;
+  const OwnHandle handle;
+  const OnDevice<float> x(values), y(values), z(values), two{2};
+  EXPECT_STATUS(rocblas_set_pointer_mode(handle, rocblas_pointer_mode_device), success);
+  const rocblas_diagonal stored = rocblas_diagonal_non_unit;
+  EXPECT_STATUS(rocblas_saxpy_strided_batched(handle, 1, two, x, 1, 1, y, 1, 1, kCount), success);
+  EXPECT_STATUS(rocblas_sdot_strided_batched(handle, 1, x, 1, 1, y, 1, 1, kCount, z), success);
+  EXPECT_STATUS(rocblas_sgemv_strided_batched(handle, kNone, 1, 1, two, x, 1, 1, x, 1, 1, two, z, 1, 1, kCount),
+                success);
+  EXPECT_STATUS(rocblas_sger_strided_batched(handle, 1, 1, two, x, 1, 1, x, 1, 1, z, 1, 1, kCount), success);
+  EXPECT_STATUS(rocblas_strsv_strided_batched(handle, kLower, kNone, stored, 1, two, 1, 0, z, 1, 1, kCount), success);
+  EXPECT_STATUS(
+      rocblas_sgemm_strided_batched(handle, kNone, kNone, 1, 1, 1, two, x, 1, 1, y, 1, 1, two, z, 1, 1, kCount),
+      success);
+  EXPECT_STATUS(rocblas_scopy_strided_batched(handle, 1, z, 1, 1, y, 1, 1, kCount), success);
+  for (float& value : values) value *= 16 * value;
+  EXPECT_TRUE(y.read() == values);
 }
 
 // The larger order reaches the blocked and threaded paths.

@@ -104,6 +104,32 @@ TEST(Gemv, LongAndThin) {
   });
 }
 
+// The CPU takes such vectors in pieces.
+TEST(Large, BandsWithVectorsOfManyMegabytes) {
+  sweep("z", 4, [](Trial& t) {
+    t.set_count(1);
+    constexpr Index kLong = 270'000;
+    const bool hermitian = t.number < 2;
+    const rocblas_fill uplo = t.number == 0 ? kLower : kUpper;
+    const rocblas_operation op = t.number == 2 ? kNone : kAdjoint;
+    const Index rows = t.number == 3 ? 9 : kLong;  // which leaves most of the result without terms
+    Array &a = t.dense(3, kLong), &x = t.vector(rows, -1), &y = t.vector(kLong, 1);
+    Array &alpha = t.scalar({2, 1}), &beta = t.scalar(-3.0);
+    if (hermitian)
+      t.call("rocblas_?hbmv", {uplo, kLong, 2, alpha, a, x, beta, y});
+    else
+      t.call("rocblas_?gbmv", {op, rows, kLong, 1, 1, alpha, a, x, beta, y});
+    t.expect({&y}, sum_roundings(5), [&](Index) {
+      if (hermitian)
+        cblas_zhbmv(CblasColMajor, cblas(uplo), kLong, 2, alpha.data(0), a.data(0), 3, x.data(0), -1, beta.data(0),
+                    y.data(0), 1);
+      else
+        cblas_zgbmv(CblasColMajor, cblas(op), rows, kLong, 1, 1, alpha.data(0), a.data(0), 3, x.data(0), -1,
+                    beta.data(0), y.data(0), 1);
+    });
+  });
+}
+
 TEST(Gemv, OnSixteenBitNumbers) {
   for (const std::string letters : {"hsh", "hss", "tst", "tss"}) {
     sweep(letters[0] == 'h' ? "h" : "b", 12, [&](Trial& t) {

@@ -117,14 +117,14 @@ TEST(Symm, MatchesBlas) {
   }
 }
 
-void check_trmm(Trial& t, Index order, Index others) {
+void check_trmm(Trial& t, Index order, Index others, bool may_overwrite = true) {
   const rocblas_side side = t.side();
   const rocblas_fill uplo = t.fill();
   const rocblas_operation op = t.operation();
   const rocblas_diagonal diag = t.diagonal();
   const Index m = side == rocblas_side_left ? order : others, n = order + others - m;
   Array &a = t.matrix(order, order).keep(uplo, diag), &b = t.matrix(m, n),
-        &c = t.draw(0, 1) ? b : t.matrix(m, n).fill(kNan), &alpha = alpha_for(t);
+        &c = t.draw(0, 1) && may_overwrite ? b : t.matrix(m, n).fill(kNan), &alpha = alpha_for(t);
   poison(alpha, {&a, &b});
   t.call("rocblas_?trmm", {side, uplo, op, diag, m, n, alpha, a, b, c});
   t.expect({&c}, sum_roundings(order), [&](Index p) {
@@ -138,6 +138,14 @@ TEST(Trmm, MatchesBlasInAndOutOfPlace) {
   sweep("sdcz", 20, [](Trial& t) {
     const auto [order, others] = t.number > 13 ? std::array<Index, 2>{530, 5} : shape(t, 550);
     check_trmm(t, order, others);
+  });
+}
+
+TEST(Trmm, OneLargeTriangleOutOfPlace) {
+  sweep("sz", 3, [](Trial& t) {
+    t.form = Form::plain;
+    t.set_count(1);
+    check_trmm(t, std::array{1024, 850, 1100}[t.number], 3, false);
   });
 }
 

@@ -42,19 +42,55 @@ constexpr Structure triangular(Diagonal diagonal) {
   return diagonal == Diagonal::unit ? Structure::unit_triangular : Structure::triangular;
 }
 
+template <class T>
+void trmm(Gpu& gpu, Fill fill, Diagonal diagonal, Scalar<T> alpha, MatricesIn<T> a, MatricesIn<T> b, Matrices<T> c);
+
+/// A batch of `count` blocks of one matrix, each `rows` rows and `cols` columns on from the one before.
+template <class T>
+Matrices<T> repeated(Matrices<T> block, Index count, Index rows, Index cols = 0) {
+  block.count = count;
+  block.start.stride = rows * block.row_stride + cols * block.col_stride;
+  return block;
+}
+
+/// trmm for one problem whose C is not B. The order of the steps is then free, so all those of one size make a batch.
+template <class T>
+void trmm_by_levels(Gpu& gpu, Fill fill, Diagonal diagonal, Scalar<T> alpha, MatricesIn<T> a, MatricesIn<T> b,
+                    Matrices<T> c) {
+  constexpr Index kBlock = 256;
+  const Index n = a.rows;
+  // Calls step(A, B, C) on the diagonal blocks of this order, and then on what is left if that is over `least`.
+  const auto on_diagonal = [&](Index order, Index least, auto step) {
+    const auto run = [&](Index i, Index size, Index count) {
+      step(repeated(a.block(i, i, size, size), count, order, order), repeated(b.row_range(i, size), count, order),
+           repeated(c.row_range(i, size), count, order));
+    };
+    if (n >= order) run(0, order, n / order);
+    if (n % order > least) run(n - n % order, n % order, 1);
+  };
+  on_diagonal(kBlock, 0, [&](auto l, auto x, auto y) { trmm<T>(gpu, fill, diagonal, alpha, l, x, y); });
+  for (Index half = kBlock; half < n; half *= 2) {
+    on_diagonal(2 * half, half, [&](auto l, auto x, auto y) {
+      const Halves h(fill, l.rows, half);
+      gpu.gemm(alpha, h.a21(l), h.rows1(x), T(1), h.rows2(y));
+    });
+  }
+}
+
 /// C := alpha A B for a triangular A. C may be B: each half of B is overwritten only after its last use.
 template <class T>
 void trmm(Gpu& gpu, Fill fill, Diagonal diagonal, Scalar<T> alpha, MatricesIn<T> a, MatricesIn<T> b, Matrices<T> c) {
   constexpr Index kBlock = 512;  // half of the work on such a block is on zeros
   const Index n = a.rows;
+  // Arrays of pointers may hide that C is B, which is then read from a copy.
+  const bool apart = b.start.data && c.start.data && b.start.data != c.start.data;
+  if (n > kBlock && apart && c.count == 1) return trmm_by_levels(gpu, fill, diagonal, alpha, a, b, c);
   if (n > kBlock) {
     const Halves h(fill, n, kBlock);
     trmm(gpu, fill, diagonal, alpha, h.a22(a), h.rows2(b), h.rows2(c));
     gpu.gemm(alpha, h.a21(a), h.rows1(b), T(1), h.rows2(c));
     return trmm(gpu, fill, diagonal, alpha, h.a11(a), h.rows1(b), h.rows1(c));
   }
-  // Arrays of pointers may hide that C is B, which is then read from a copy.
-  const bool apart = b.start.data && c.start.data && b.start.data != c.start.data;
   const Index room = Gpu::kStagingBytes / sizeof(T) / n - n,
               width = apart ? 0 : ceil_div(c.cols, ceil_div(c.cols, room));
   in_staged_groups<T>(gpu, c.count, n * (n + width), [&](Index first, Index count, T* staging) {

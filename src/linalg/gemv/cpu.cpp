@@ -6,6 +6,7 @@
 #include "linalg/cpu/cpu.hpp"
 
 #include <memory>
+#include <utility>
 
 #include "linalg/cpu/level.hpp"
 #include "linalg/for_each.hpp"
@@ -18,6 +19,8 @@ namespace {
 constexpr Index kJobElements = Index{1} << 16;
 constexpr Index kMostParts = 16;
 constexpr Index kTrsvBlock = 64;
+/// The most bytes of x or y that one pass takes, and of all its parts' sums.
+constexpr Index kLongestBytes = Index{4} << 20;
 
 struct Range {
   Index begin, end;
@@ -101,7 +104,9 @@ struct Plan {
                                  : kRun;
     strip = transposed ? kRun : 32;
     blocks = ceil_div(size, block);
-    parts = std::max<Index>(1, std::min({size * terms / kJobElements / blocks, kMostParts / blocks, terms / strip}));
+    const Index room = kLongestBytes / sizeof(T) / std::max<Index>(size, 1);
+    parts =
+        std::max<Index>(1, std::min({size * terms / kJobElements / blocks, kMostParts / blocks, terms / strip, room}));
   }
 };
 
@@ -143,6 +148,30 @@ void multiply(Cpu& cpu, const Plan& plan, T alpha, const Operator<T>& m, Band<co
   if (plan.blocks * plan.parts == 1) return work(0);
   cpu.parallel_for(plan.blocks * plan.parts, work);
   if (plan.parts > 1) finish({0, y.size});
+}
+
+/// gemv on pieces of x and y, which bounds the buffers.
+template <class T>
+void multiply_pieces(Cpu& cpu, T alpha, const Operator<T>& m, Vectors<const T> x, T beta, Vectors<T> y) {
+  constexpr Index kPiece = kLongestBytes / sizeof(T);
+  for (Index i = 0; i < y.size; i += kPiece) {
+    const Vectors<T> out = y.segment(i, std::min(kPiece, y.size - i));
+    T factor = beta;
+    for (Index j = 0; j < x.size; j += kPiece) {
+      const Vectors<const T> in = x.segment(j, std::min(kPiece, x.size - j));
+      const auto add = [&](Operator<T>::Form form) {
+        const Bands<const T> a =
+            form == m.transposed ? m.a.block(j, i, in.size, out.size) : m.a.block(i, j, out.size, in.size);
+        if (a.first_row(0) < a.rows && a.end_row(a.cols - 1) > 0)
+          gemv<T>(cpu, alpha, {a, form, m.conjugate}, in, std::exchange(factor, T(1)), out);
+      };
+      if (m.form != m.mirrored || i == j)
+        add(m.form);
+      else
+        add(m.plain), add(m.transposed);
+    }
+    if (factor != T(1)) gemv<T>(cpu, T(0), m, x, factor, out);
+  }
 }
 
 /// x := M^-1 x. Both forms walk down the columns of A: the plain one eliminates with each, and the transposed one takes
@@ -218,6 +247,8 @@ void gemv(Cpu& cpu, ScalarIn<T> alpha, Operator<T> m, VectorsIn<T> x, ScalarIn<T
     return for_each(
         cpu, extent(y), [](Index i, T factor, Vector<T> v) { v[i] = blend(T(0), T(0), factor, v[i]); }, beta, y);
   }
+  if (std::max(x.size, y.size) * Index{sizeof(T)} > kLongestBytes)
+    return multiply_pieces(cpu, alpha.get(), m, x, beta.get(), y);
   const Plan plan(m, y.size);
   const Index group = kJobElements / (m.a.height() * m.a.cols + 64) + 1;
   cpu.parallel_for(ceil_div(y.count, group), [&](Index job) {

@@ -79,6 +79,14 @@ __device__ T exchanged(T value, int distance) {
     return __shfl_xor(value, distance);
 }
 
+template <class T>
+__device__ T broadcast(T value, int lane) {
+  if constexpr (kIsComplex<T>)
+    return {__shfl(value.re, lane), __shfl(value.im, lane)};
+  else
+    return __shfl(value, lane);
+}
+
 /// `value`, held to the range from 0 to `most`.
 constexpr int within(Index value, int most) { return value < 0 ? 0 : value > most ? most : value; }
 
@@ -300,21 +308,44 @@ __global__ void __launch_bounds__(kOrder<T>* kLanes)
   }
   sums[lane][row] = value;
   __syncthreads();
-  value = (sums[0][row] + sums[1][row]) + (sums[2][row] + sums[3][row]);
-  if (divides) value /= pivot;
-
-  const int size = std::min<Index>(kSize, n - first), band = std::min<Index>(kSize, reach);
-#pragma unroll 4
-  for (int k = 0; k + 1 < size; ++k) {
-    const T factor = triangle[k][row];
-    if (lane == 0 && row == k) solved[k] = value;
-    __syncthreads();
-    if (row > k && row - k <= band) value -= factor * solved[k];
+  if (lane == 0) {
+    value = (sums[0][row] + sums[1][row]) + (sums[2][row] + sums[3][row]);
+    solved[row] = divides ? value / pivot : value;
   }
-  if (lane == 0 && i < n) x[place(i)] = value;
-  if (!counters) return;
-  if (lane == 0) __threadfence();
   __syncthreads();
+  if (lane > 0 || row >= 32) return;
+
+  // Every later block waits for this part, and one warp's shuffles are quicker than the block's barriers.
+  constexpr int kHeight = kSize / 32;
+  const int size = std::min<Index>(kSize, n - first), band = std::min<Index>(kSize, reach);
+  T values[kHeight];
+#pragma unroll
+  for (int h = 0; h < kHeight; ++h) values[h] = solved[32 * h + row];
+#pragma unroll
+  for (int h = 0; h < kHeight; ++h) {
+#pragma unroll 1
+    for (int start = 32 * h; start < std::min(32 * h + 32, size - 1); start += kShare) {
+      T factors[kShare][kHeight];
+#pragma unroll
+      for (int k = 0; k < kShare; ++k) {
+#pragma unroll
+        for (int g = h; g < kHeight; ++g) factors[k][g] = triangle[start + k][32 * g + row];
+      }
+#pragma unroll
+      for (int k = 0; k < kShare; ++k) {
+        const T unknown = broadcast(values[h], (start + k) % 32);
+#pragma unroll
+        for (int g = h; g < kHeight; ++g) {
+          const int below = 32 * g + row - start - k;
+          if (below > 0 && below <= band) values[g] -= factors[k][g] * unknown;
+        }
+      }
+    }
+    if (32 * h + row < size) x[place(i + 32 * h)] = values[h];
+  }
+  if (!counters) return;
+  __threadfence();
+  __builtin_amdgcn_wave_barrier();
   if (leader) atomicExch(&counters[1 + b], static_cast<unsigned>(step + 1));
 }
 
