@@ -44,7 +44,10 @@ class Tools(unittest.TestCase):
         self.assertRegex(symbols, r"(?m) t .*scale\(int\*, int, char\)")
 
     def test_fault(self):
-        for program, thread in [(self.lanes, r"thread \(5, 0, 0\)"), (self.waves, r"one of the threads \(0, 0, 0\) to")]:
+        for program, thread in [
+            (self.lanes, r"thread \(5, 0, 0\)"),
+            (self.waves, r"one of the threads \(0, 0, 0\) to"),
+        ]:
             result = run(program, "fault")
             self.assertRegex(result.stderr, rf"kernel scale.*, block \(2, 0, 0\), {thread}.* at address 0x40\b")
             self.assertEqual(result.returncode, -signal.SIGABRT)
