@@ -203,7 +203,7 @@ class BlasRaces {
       const auto compact = [=](int first, int end) {
         constexpr int kGroup = 8, kColumnMajor = 102;
         std::vector<double> room(kGroup * lu.stride + 8);
-        double* const packed = room.data() + -reinterpret_cast<std::uintptr_t>(room.data()) % 64 / sizeof(double);
+        double* const packed = room.data() + -reinterpret_cast<std::uintptr_t>(room.data()) % 64 / 8;
         for (; first < end; first += kGroup) {
           const int size = std::min(kGroup, end - first);
           double* starts[kGroup];

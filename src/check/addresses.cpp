@@ -18,14 +18,9 @@ void report(Kind kind, const Attempt& attempt, const Object* object, const Descr
   });
 }
 
-bool is_mapped(const void* address) {
-  const auto page = reinterpret_cast<std::uintptr_t>(address) / device::cpu::kPageBytes * device::cpu::kPageBytes;
-  return msync(reinterpret_cast<void*>(page), 1, MS_ASYNC) == 0;
-}
-
 /// How far from an object an address is still taken to be meant for it.
 std::size_t reach_of(const Object& object) {
-  if (object.space == Space::registered) return 0;
+  if (object.borders_host) return 0;
   return object.space <= Space::managed || object.space == Space::heap ? device::cpu::guard_bytes(object.bytes)
                                                                        : image::kRedZoneBytes;
 }
@@ -38,21 +33,23 @@ void report_outside(const Attempt& attempt, const Object& object, std::int64_t o
   });
 }
 
-void report_stray(const Attempt& attempt, const void* address, const Object* nearest, const Object* rooted) {
+bool report_stray(const Attempt& attempt, const void* address, const Object* nearest, const Object* rooted) {
   const Object* meant = nearest && nearest->distance(address) <= reach_of(*nearest) ? nearest : nullptr;
   if (rooted && !(meant && meant->distance(address) == 0)) meant = rooted;
   if (meant && meant->died) {
     report(Kind::use_after_free, attempt, meant, [&] { return join("is in ", meant->name(), " that has been freed"); });
   } else if (meant) {
     report_outside(attempt, *meant, static_cast<std::int64_t>(meant->offset_of(address)));
-  } else if (is_mapped(address)) {
+  } else if (device::cpu::is_mapped(address, attempt.bytes)) {
     report(Kind::host_pointer, attempt, nullptr, [&] {
       return join("is in the host's memory, at ", address, ", which is neither pinned, registered nor managed");
     });
+    return true;
   } else {
     report(Kind::out_of_bounds, attempt, nullptr,
            [&] { return join("is at address ", address, ", in no allocation"); });
   }
+  return false;
 }
 
 void report_misaligned(const Attempt& attempt, const void* address, std::size_t alignment, const Object* object) {

@@ -18,7 +18,8 @@ void report_outside(const Attempt& attempt, const Object& object, std::int64_t o
 
 /// No live object admits the access. `nearest` is the one that comes closest to its address, and `rooted` the one that
 /// the pointer from which it was computed is in. Either may be null.
-void report_stray(const Attempt& attempt, const void* address, const Object* nearest, const Object* rooted);
+/// Returns true if it is in the host's ordinary memory, where the access can still be made.
+bool report_stray(const Attempt& attempt, const void* address, const Object* nearest, const Object* rooted);
 
 void report_misaligned(const Attempt& attempt, const void* address, std::size_t alignment, const Object* object);
 

@@ -69,7 +69,11 @@ bool Block::has_been_handed(const hand_offs::Access& access, std::uint32_t threa
   if (self.known == 0) return false;
   if (self.handed == std::pair(access.time, access.thread)) return true;
   const std::lock_guard lock(hand_offs::mutex());
-  if (!hand_offs::knows_of(self.known, access, access.block_start == start_)) return false;
+  const bool same_block = access.block_start == start_;
+  if (!hand_offs::comes_just_after(self.acquired, access, same_block) &&
+      !hand_offs::knows_of(self.known, access, same_block)) {
+    return false;
+  }
   if (!access.word) self.handed = {access.time, access.thread};
   return true;
 }

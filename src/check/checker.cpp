@@ -47,6 +47,7 @@ class Checker final : public runtime::Observer {
     const bool own =
         allocation.release && allocation.kind != Allocation::Kind::registered && !is_graph_memory(allocation);
     region->may_leak = own;
+    region->borders_host = region->on_host() && !own;  // registered memory, or a __managed__ variable
     if (own && fresh) unwritten::begin(*region);
     regions::add(region);
   }
@@ -131,7 +132,7 @@ class Checker final : public runtime::Observer {
   }
 
   template <class Work>
-  static Sequel transfer(Stream& stream, const std::string* name, const Place& call, Work work) {
+  static Sequel transfer(Stream& stream, const std::string* name, const Place& call, const Work& work) {
     const OperationRef operation = submit(stream, name, call);
     const auto transfers = std::make_shared<std::optional<Transfers>>();
     stream.queue().submit(device::Task{[=] {

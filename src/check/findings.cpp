@@ -13,8 +13,10 @@
 
 #include "check/sarif.hpp"
 #include "check/text.hpp"
+#include "device/cpu/fault.hpp"
 #include "device/error.hpp"
 #include "runtime/handles.hpp"
+#include "runtime/trace.hpp"
 
 namespace rukh::check {
 namespace {
@@ -66,8 +68,10 @@ void print(Kind kind, const Finding& finding) {
   report("%s", text.c_str());
 }
 
-/// A program often aborts because of what has been found.
-void close_on_abort() {
+/// A program often aborts or crashes because of what has been found.
+void close_on_death() {
+  device::cpu::before_fatal_fault = close_findings;
+  device::cpu::watch_for_faults();
   struct sigaction current{};
   if (sigaction(SIGABRT, nullptr, &current) != 0 || current.sa_handler != SIG_DFL) return;
   std::signal(SIGABRT, [](int) { close_findings(); });  // NOLINT(bugprone-signal-handler): abort is synchronous
@@ -102,7 +106,7 @@ void publish(const Identity& identity, Finding finding) {
   // Written each time, since the program may not reach its end.
   if (!settings().sarif.empty()) write_sarif(settings().sarif, all.results);
   if (settings().stop) close_findings();
-  if (all.results.size() == 1) close_on_abort();
+  if (all.results.size() == 1) close_on_death();
 }
 
 void open_findings() {
@@ -117,6 +121,7 @@ void close_findings() {
   for (const auto& [identity, tally] : all.tallies) total += tally.shown ? tally.count.load() : 0;
   report("%s", join("the checker made ", counted(total, "finding"), ", ", all.results.size(), " distinct.").c_str());
   std::fflush(nullptr);
+  runtime::trace::close();
   _exit(kExitStatus);
 }
 

@@ -87,6 +87,17 @@ bool knows_of(Knowledge known, const Access& access, bool same_block) {
   return false;
 }
 
+bool comes_just_after(Knowledge acquired, const Access& access, bool same_block) {
+  constexpr int kMostSteps = 64;
+  for (int step = 0; step < kMostSteps && acquired != 0; ++step) {
+    const Node& node = graph().nodes[acquired];
+    const bool later = node.release.block_start == access.block_start && node.made >= access.time;
+    if (later && covers(node, access, same_block)) return true;
+    acquired = node.parents[0];
+  }
+  return false;
+}
+
 void clear() {
   if (!in_use.exchange(false)) return;
   const std::lock_guard lock(mutex());

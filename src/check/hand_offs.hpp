@@ -54,6 +54,9 @@ Knowledge combine(Knowledge a, Knowledge b);
 /// `same_block` tells whether the one who knows is in the block that made the access.
 bool knows_of(Knowledge known, const Access& access, bool same_block);
 
+/// A quick test that may fail to see it: among the latest releases at one address, as when a lock changes hands.
+bool comes_just_after(Knowledge acquired, const Access& access, bool same_block);
+
 /// No kernel is running.
 void clear();
 

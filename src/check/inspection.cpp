@@ -78,11 +78,16 @@ class Inspection : public image::Checks {
 
   Object* locate(u32 thread, Site* site, const void* root, const void* address, size_t bytes) {
     Object* object = objects_.find(thread, site, address, bytes);
-    if (!object) [[unlikely]] {
-      report_stray(attempt(thread, site, bytes), address, objects_.nearest(thread, address),
-                   objects_.around(thread, root));
-    }
-    return object;
+    return object ? object : locate_stray(thread, site, root, address, bytes);
+  }
+
+  /// Ordinary memory is reported but used, so that a suppression does not change what the program computes.
+  [[gnu::cold]] Object* locate_stray(u32 thread, Site* site, const void* root, const void* address, size_t bytes) {
+    const Attempt access = attempt(thread, site, bytes);
+    if (!report_stray(access, address, objects_.nearest(thread, address), objects_.around(thread, root)))
+      return nullptr;
+    auto* const start = static_cast<std::byte*>(const_cast<void*>(address));
+    return &(ordinary_[access.writes] = {.start = start, .bytes = bytes, .space = Space::registered});
   }
 
   /// A kernel may free memory from malloc, so its bounds cannot be kept.
@@ -187,11 +192,9 @@ class Inspection : public image::Checks {
       Object* object = locate(thread, site, root, address, bytes);
       if (!object) return;
       const unwritten::Part part{*object, object->offset_of(address), bytes};
-      if (unwritten::any(part)) [[unlikely]] {
-        cargo->origin = unwritten::read(part, Place::of(*site));
-        std::memcpy(value + bytes, part.shadow(), bytes);
-      }
       std::memcpy(value, address, bytes);
+      if (unwritten::any(part)) [[unlikely]]
+        cargo->origin = unwritten::load(part, value, value + bytes, Place::of(*site));
       if (!object->cells[0]) return;
       if (site->flags & (image::kAtomic | image::kVolatile)) acquire(thread, address);
       touch(thread, site, part).read();
@@ -216,6 +219,7 @@ class Inspection : public image::Checks {
       std::memcpy(address, value, bytes);
       if (unwritten::any(value + bytes, bytes)) [[unlikely]] {
         unwritten::store(part, value + bytes, cargo->origin, actor(thread), Place::of(*site));
+        unwritten::stamp(part);
       } else {
         unwritten::clear(part);
       }
@@ -268,34 +272,18 @@ class Inspection : public image::Checks {
     }
     const unwritten::Part part{*update_.object, update_.object->offset_of(address), bytes};
     if (unwritten::any(part) || unwritten::any(shadow, bytes))
-      update_shadow(thread, part, *cargo, shadow, replaces != 0);
+      cargo->origin = unwritten::update(part, shadow, cargo->origin, replaces != 0, actor(thread), Place::of(*site));
     // Whoever sees the new value must find the record.
     Touch access = touch(thread, site, part);
     access.check_write(nullptr, 1);
     access.record_write();
-    last_updates_[thread] = address;
+    last_updates_[thread] = site->flags & image::kBlind ? nullptr : address;
     if (part.object.cells[0] && block_.has_fenced(thread)) {
       hand_offs::in_use = true;
       update_.lock = std::unique_lock(hand_offs::mutex());
       std::memcpy(update_.before.data(), address, bytes);
     }
     return address;
-  }
-
-  /// Exchanges the operand's shadow for the old value's.
-  void update_shadow(u32 thread, const unwritten::Part& part, Cargo& cargo, std::byte* shadow, bool replaces) {
-    const Place& place = Place::of(*update_.site);
-    const image::Origin old_origin = unwritten::read(part, place);
-    std::array<std::byte, kWidestUpdate> old{};
-    if (old_origin != 0) std::memcpy(old.data(), part.shadow(), part.bytes);
-    if (unwritten::any(shadow, part.bytes)) {
-      unwritten::store(part, shadow, cargo.origin | (replaces ? 0 : image::kComputed), actor(thread), place);
-    } else if (replaces) {
-      unwritten::clear(part);
-    }
-    if (!replaces) unwritten::compute_in_place(part, actor(thread), place);
-    std::memcpy(shadow, old.data(), part.bytes);
-    cargo.origin = old_origin;
   }
 
   void on_end_update(u32 thread) {
@@ -363,7 +351,8 @@ class Inspection : public image::Checks {
   const image::Context& context_;
   Block block_;
   Surroundings objects_;
-  std::pair<Site*, u32> barrier_{};  ///< the last one, and the first thread to pass it
+  std::array<Object, 2> ordinary_{};  ///< the latest that was read, and written
+  std::pair<Site*, u32> barrier_{};   ///< the last one, and the first thread to pass it
   u32 grid_barriers_ = 0;
   std::vector<const void*> last_updates_;  ///< by thread, since the last barrier
 

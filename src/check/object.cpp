@@ -78,7 +78,12 @@ Region::Region(void* start, std::size_t bytes, Space space, const Place& born)
 }
 
 Region::Region(const Region& region, const Place& died)
-    : Object{.start = region.start, .bytes = region.bytes, .space = region.space, .born = region.born, .died = &died} {}
+    : Object{.start = region.start,
+             .bytes = region.bytes,
+             .space = region.space,
+             .borders_host = region.borders_host,
+             .born = region.born,
+             .died = &died} {}
 
 namespace regions {
 

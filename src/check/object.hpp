@@ -25,6 +25,7 @@ struct Object {
   std::array<std::uint64_t*, kCellsPerWord> cells{};  ///< likewise; see races.hpp
   Space space = Space::local;
   bool holds_origins = false;
+  bool borders_host = false;  ///< the host's ordinary memory may lie right beside it
   const Place* born = nullptr;
   const Place* died = nullptr;
 

@@ -90,7 +90,8 @@ void Touch::check_slowly(std::size_t word, Cell self, const std::byte* value, st
   const Cell others[] = {cell(0, word), cell(1, word), cell(2, word)};
   const auto same_value = [&] {
     for (std::size_t at = std::max(offset_, 4 * word); value && at < std::min(end_, 4 * word + 4); ++at) {
-      if (object_.start[at] != value[(at - offset_) % period]) return false;
+      const bool unwritten = object_.shadow && object_.shadow[at] == std::byte{0xFF};  // as padding is
+      if (!unwritten && object_.start[at] != value[(at - offset_) % period]) return false;
     }
     return value != nullptr;
   };

@@ -24,7 +24,10 @@ Touch Transfers::touch(const unwritten::Part& part, bool writes) {
 }
 
 void Transfers::write(const unwritten::Part& part, const std::byte* value, std::size_t period) {
-  if (part.object.cells[0]) writes_.emplace_back(touch(part, true)).check_write(value, period);
+  if (!part.object.cells[0]) return;
+  Touch access = touch(part, true);
+  access.check_write(value, period);
+  value ? void(writes_.emplace_back(access, part)) : access.record_write();
 }
 
 void Transfers::add(const device::Copy& copy) {
@@ -83,7 +86,10 @@ void Transfers::add_free(const RegionRef& region) {
 }
 
 void Transfers::finish() {
-  for (Touch& access : writes_) access.record_write();
+  for (auto& [access, part] : writes_) {
+    access.check_write(part.start(), part.bytes);  // another stream may have read it meanwhile
+    access.record_write();
+  }
 }
 
 }  // namespace rukh::check

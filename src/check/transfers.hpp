@@ -33,7 +33,7 @@ class Transfers {
 
   Block block_;
   std::vector<RegionRef> regions_;
-  std::vector<Touch> writes_;
+  std::vector<std::pair<Touch, unwritten::Part>> writes_;  ///< to be recorded once their values are there
 };
 
 }  // namespace rukh::check

@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <ranges>
 #include <utility>
 
 #include "check/text.hpp"
@@ -84,49 +85,78 @@ void for_each_unwritten(const Part& part, Visit visit) {
   }
 }
 
-/// For a word of device memory that no checked code has read or stored unwritten bits in.
-void settle(std::size_t word, const Part& piece, Origin origin) {
-  Object& object = piece.object;
-  const std::lock_guard lock(origins().mutex);
-  if (object.origins[word] == 0) {
-    const Part whole{object, 4 * word, std::min<std::size_t>(4, object.bytes - 4 * word)};
-    for (std::size_t at = whole.offset; at < whole.offset + whole.bytes; ++at) {
-      if (object.shadow[at] != std::byte{} && object.start[at] != kPattern) return clear(whole);
-    }
-    for (std::size_t at = piece.offset; at < piece.offset + piece.bytes; ++at) {
-      if (object.shadow[at] != std::byte{}) object.start[at] = {};
-    }
-    object.origins[word] = origin;
-    object.holds_origins = true;
+bool holds_pattern(std::size_t word, const Part& piece) { return (piece.object.origins[word] & image::kComputed) == 0; }
+
+/// Sets the bytes that have no written bit.
+void fill_unwritten(std::byte* to, const Part& piece, std::byte value) {
+  for (std::size_t i = 0; i < piece.bytes; ++i) {
+    if (piece.shadow()[i] == kUnwritten) to[i] = value;
   }
 }
 
-bool is_fresh_from_device(const Object& object) { return object.space == Space::device || object.space == Space::heap; }
+/// Where the pattern is gone, unchecked code has written.
+void notice_writes(std::size_t word, const Part& piece) {
+  Object& object = piece.object;
+  const Part whole{object, 4 * word, std::min<std::size_t>(4, object.bytes - 4 * word)};
+  const auto changed = [&] {
+    const auto differs = [&](std::size_t at) {
+      return object.shadow[at] == kUnwritten && object.start[at] != kPattern;
+    };
+    return holds_pattern(word, piece) &&
+           std::ranges::any_of(std::views::iota(whole.offset, whole.offset + whole.bytes), differs);
+  };
+  if (!changed()) return;
+  const std::lock_guard lock(origins().mutex);  // until another thread's update is over
+  if (changed()) clear(whole);
+}
 
 Origin read_word(std::size_t word, const Part& piece, const Place& place) {
-  Object& object = piece.object;
-  if (const Origin origin = object.origins[word]) return origin;
-  const Origin fresh = number({object.space, object.born, &place});
-  if (is_fresh_from_device(object)) settle(word, piece, fresh);
-  return any(piece) ? fresh : 0;
+  notice_writes(word, piece);
+  if (!any(piece)) return 0;
+  const Object& object = piece.object;
+  return object.origins[word] != 0 ? object.origins[word] : number({object.space, object.born, &place});
 }
 
 }  // namespace
 
 void begin(Object& object) {
   if (!object.shadow) return;
-  std::fill_n(object.start, object.bytes, is_fresh_from_device(object) ? kPattern : std::byte{});
+  std::fill_n(object.start, object.bytes, kPattern);
   std::fill_n(object.shadow, object.bytes, kUnwritten);
   if (std::exchange(object.holds_origins, false)) std::fill_n(object.origins, object.words(), 0);
 }
 
-Origin read(const Part& part, const Place& place) {
+Origin load(const Part& part, std::byte* value, std::byte* shadow, const Place& place) {
   Origin chosen = 0;
   for_each_unwritten(part, [&](std::size_t word, const Part& piece) {
     const Origin origin = read_word(word, piece, place);
     if (chosen == 0 || (origin & ~chosen & image::kComputed) != 0) chosen = origin;
+    if (holds_pattern(word, piece)) fill_unwritten(value + (piece.offset - part.offset), piece, {});
   });
+  std::memcpy(shadow, part.shadow(), part.bytes);
   return chosen;
+}
+
+void stamp(const Part& part) {
+  for_each_unwritten(part, [&](std::size_t word, const Part& piece) {
+    if (holds_pattern(word, piece)) fill_unwritten(piece.start(), piece, kPattern);
+  });
+}
+
+Origin update(const Part& part, std::byte* shadow, Origin origin, bool replaces, const Actor& actor,
+              const Place& place) {
+  const std::lock_guard lock(origins().mutex);
+  std::vector<std::byte> old(2 * part.bytes);
+  const Origin old_origin = any(part) ? load(part, old.data() + part.bytes, old.data(), place) : 0;
+  if (replaces) {
+    for_each_unwritten(part, [](std::size_t, const Part& piece) { fill_unwritten(piece.start(), piece, {}); });
+    clear(part);
+  } else {
+    compute_in_place(part, actor, place);
+  }
+  if (any(shadow, part.bytes)) store(part, shadow, origin | (replaces ? 0 : image::kComputed), actor, place);
+  std::memcpy(shadow, old.data(), part.bytes);
+  return old_origin;
 }
 
 void store(const Part& part, const std::byte* shadow, Origin origin, const Actor& actor, const Place& place) {
@@ -169,6 +199,7 @@ void compute_in_place(const Part& part, const Actor& actor, const Place& place) 
   static constexpr std::array kWord{kUnwritten, kUnwritten, kUnwritten, kUnwritten};
   for_each_unwritten(part, [&](std::size_t word, const Part& piece) {
     if (const Origin origin = read_word(word, piece, place)) {
+      if (holds_pattern(word, piece)) fill_unwritten(piece.start(), piece, {});
       store(piece, kWord.data(), origin | image::kComputed, actor, place);
     }
   });
@@ -183,7 +214,7 @@ void forgive_all() {
 Origin origin_of_variable(const Place& declaration) { return number({Space::local, &declaration}); }
 
 void report_decision(Origin origin, image::Decision decision, const Actor& actor, const Place& place) {
-  constexpr const char* kDecided[] = {"a branch", "an address", "a wave operation"};
+  constexpr const char* kDecided[] = {"a branch", "an address", "a wave operation", "what is printed"};
   find({Kind::uninitialised, actor.operation->name, &place}, [&] {
     const Story& story = story_of(origin).first;
     Finding finding{join("an unwritten value of ", source_of(story), " decides ", kDecided[static_cast<int>(decision)],

@@ -2,8 +2,8 @@
 //
 // Kernels carry a shadow beside each value, and only ask here when they load or store. Code that is not checked (the
 // host's, a library's, another kernel) may write device memory too. So fresh memory is filled with a pattern, and
-// counts as unwritten only while it holds that. When it is first read it becomes zero, so that a wrong program still
-// ends.
+// counts as unwritten only while it holds that. Copies carry the pattern along. A kernel that loads it gets zero, so
+// that a wrong program still ends.
 #pragma once
 
 #include <cstring>
@@ -21,6 +21,7 @@ struct Part {
   std::size_t offset;
   std::size_t bytes;
 
+  [[nodiscard]] std::byte* start() const { return object.start + offset; }
   [[nodiscard]] std::byte* shadow() const { return object.shadow + offset; }
 };
 
@@ -39,11 +40,18 @@ inline void clear(const Part& part) {
 /// Makes all of it unwritten, and destroys its content.
 void begin(Object& object);
 
-/// Call it before a read of a part whose shadow is not zero, which it may correct.
-Origin read(const Part& part, const Place& place);
+/// After a load of `value` from a part whose shadow is not zero. Gives the shadow, and zeros in place of the pattern.
+Origin load(const Part& part, std::byte* value, std::byte* shadow, const Place& place);
 
 /// After a store. `shadow` is not zero.
 void store(const Part& part, const std::byte* shadow, Origin origin, const Actor& actor, const Place& place);
+
+/// Puts the pattern back in the bytes of a part that are a mere copy of unwritten ones.
+void stamp(const Part& part);
+
+/// Before an atomic update. Exchanges the operand's shadow for the old value's, and returns the latter's origin.
+Origin update(const Part& part, std::byte* shadow, Origin origin, bool replaces, const Actor& actor,
+              const Place& place);
 
 /// Before a copy. `to` is null for the host's ordinary memory.
 void copy(const Part* to, const Part& from, const Actor& actor, const Place& place);

@@ -15,6 +15,7 @@ add_library(rukh_lower STATIC
   lower/address_spaces.cpp
   lower/arithmetic.cpp
   lower/builtins.cpp
+  lower/computed_gotos.cpp
   lower/indirect_calls.cpp
   lower/lower.cpp
   lower/printf.cpp

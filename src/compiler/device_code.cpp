@@ -21,6 +21,7 @@
 #include "compiler/lower/lower.hpp"
 #include "compiler/nvptx/nvptx.hpp"
 #include "compiler/relocatable.hpp"
+#include "compiler/support/bitcode.hpp"
 #include "image/code_object.hpp"
 
 namespace rukh::compiler {
@@ -92,6 +93,16 @@ void offer_to_host(GlobalVariable& image, ArrayRef<std::string> hashes, bool lin
   for (const std::string& hash : hashes) add_hidden_alias("__hip_gpubin_handle_" + hash, *handle);
 }
 
+/// Nothing calls these functions until the code generator does, so they come after the last clean-up.
+void supply_bfloat_rounding(Module& module, const Target& target) {
+  const auto is_bfloat = [](const Instruction* value) { return value->getType()->getScalarType()->isBFloatTy(); };
+  if (none_of(all(module), is_bfloat)) return;
+  IRBuilder<> types(module.getContext());
+  module.getOrInsertFunction("__truncsfbf2", types.getBFloatTy(), types.getFloatTy());
+  module.getOrInsertFunction("__truncdfbf2", types.getBFloatTy(), types.getDoubleTy());
+  link_library(module, open_library(module, target, "cpu"));
+}
+
 std::optional<std::string> compile(std::unique_ptr<Module> module, DeviceJob job, bool linked) {
   Target& target = job.target;
   const SmallVector<std::string> hashes = unit_hashes(*module);
@@ -123,6 +134,7 @@ std::optional<std::string> compile(std::unique_ptr<Module> module, DeviceJob job
   }
   if (coverage) attach_coverage(*module, std::move(coverage), machine);
   machine.run_passes(*module, "globaldce");
+  supply_bfloat_rounding(*module, target);
   verify(*module);
   std::string output;
   if (job.output == DeviceOutput::llvm_ir) {

@@ -15,6 +15,7 @@ enum SiteFlags : std::uint32_t {
   kPeek = 1U << 3,    ///< a plain load that only prepares an atomic operation on the same address
   kShared = 1U << 4,  ///< the declaration of a __shared__ variable
   kGlobal = 1U << 5,  ///< the declaration of a variable that outlives the launch
+  kBlind = 1U << 6,   ///< an atomic update whose result is not used
 };
 
 /// An access, a call or a declaration in the user's source.
@@ -49,7 +50,7 @@ struct Cargo {
 };
 
 /// What an unwritten value decides.
-enum class Decision : std::uint32_t { branch, address, wave_operation };
+enum class Decision : std::uint32_t { branch, address, wave_operation, output };
 
 /// The bytes that follow each variable in memory, and belong to none.
 inline constexpr std::uint32_t kRedZoneBytes = 256;

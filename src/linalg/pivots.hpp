@@ -11,6 +11,7 @@ struct Integers {
   void* data = nullptr;
   bool wide = false;
 
+  constexpr Index bytes(Index count) const { return count * (wide ? 8 : 4); }
   RUKH_ANYWHERE Index get(Index i) const {
     return wide ? static_cast<const std::int64_t*>(data)[i] : static_cast<const std::int32_t*>(data)[i];
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "device/cpu/fault.hpp"
 #include "device/cpu/pool.hpp"
 #include "device/nvidia/driver.hpp"
 #include "runtime/launch.hpp"
@@ -26,6 +27,7 @@ KeepLastError::KeepLastError() : saved_(this_thread.last_error) {}
 KeepLastError::~KeepLastError() { this_thread.last_error = static_cast<hipError_t>(saved_); }
 
 int submit(ihipStream_t* stream, std::function<void()> task, bool brief) {
+  device::cpu::watch_for_faults();
   return guard([&] { resolve(stream)->submit(device::Task{std::move(task), brief}); });
 }
 
@@ -34,7 +36,13 @@ int worker_count() { return device::cpu::Pool::get().seats(); }
 void share(int most, void (*work)(void* data, int slot), void* data) {
   using device::cpu::Team;
   device::cpu::Pool& pool = device::cpu::Pool::get();
-  Team team(Team::Kind::lasting, std::min(most, pool.seats()), work, data);
+  auto job = std::pair(work, data);
+  const auto watched = [](void* shared, int slot) {
+    const device::cpu::InLibrary suspect;
+    const auto [body, argument] = *static_cast<decltype(job)*>(shared);
+    body(argument, slot);
+  };
+  Team team(Team::Kind::lasting, std::min(most, pool.seats()), watched, &job);
   pool.share(team);
 }
 

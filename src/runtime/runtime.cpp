@@ -66,7 +66,8 @@ device::Devices keep_visible(const char* name, device::Devices devices) {
     const auto [end, error] = std::from_chars(at, at + std::strcspn(at, ","), ordinal);
     if (error != std::errc() || (*end != ',' && *end != '\0') || ordinal >= devices.size()) break;
     if (devices[ordinal]) kept.push_back(std::move(devices[ordinal]));
-    if (*(at = end) == '\0') break;
+    at = end;
+    if (*at == '\0') break;
   }
   if (!kept.empty()) return kept;
   report("%s is \"%s\", and the devices are 0 to %zu. RUKH_CPU_DEVICES sets the number of CPU devices.", name, setting,

@@ -118,6 +118,7 @@ DeviceObject::~DeviceObject() {
   if (!address_) return;
   guard([&] {
     device_.synchronize();
+    untrack(address_);
     device_.backend().release(device::Space::device, address_, bytes_);
   });
 }
@@ -125,6 +126,7 @@ DeviceObject::~DeviceObject() {
 void DeviceObject::allocate(std::size_t bytes) {
   address_ = static_cast<std::byte*>(allocate_untracked(device_, device::Space::device, bytes));
   bytes_ = bytes;
+  track({Allocation::Kind::internal, &device_, address_, bytes});
 }
 
 Texture::Texture(const hipResourceDesc& resource, const hipTextureDesc& sampler, const hipResourceViewDesc* view)

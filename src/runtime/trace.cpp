@@ -231,9 +231,7 @@ bool open_once() {
 }
 
 /// After the program's destructors, and before the checker may end the process.
-[[gnu::destructor(102)]] void close_file() {
-  if (active) file().close();
-}
+[[gnu::destructor(102)]] void close_at_exit() { close(); }
 
 }  // namespace
 
@@ -247,6 +245,10 @@ void start() {
   std::atexit([] {
     if (active) guard([] { immortal<Tracer>().write_all_finished(); });
   });
+}
+
+void close() {
+  if (active) file().close();
 }
 
 void begin(const char* category, const char* name) {

@@ -13,6 +13,9 @@ bool is_open();
 /// With the runtime's start: from here on, streams have tracks. Throws if the file cannot be written.
 void start();
 
+/// Completes the file. It is called at exit, so this is for an abrupt end.
+void close();
+
 /// A slice on the calling thread's track. These nest.
 void begin(const char* category, const char* name);
 void end();

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "device/cpu/pages.hpp"
 #include "runtime/array.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/program.hpp"
@@ -31,12 +32,15 @@ std::size_t reach(const Pitched& place, const Box& box) {
 Box as_one_row(const Box& box) { return {box.width * box.rows()}; }
 
 /// Null for ordinary memory.
-AllocationRef check_side(const Pitched& place, const Box& box, bool said_to_be_on_device) {
+AllocationRef check_side(const Pitched& place, const Box& box, bool said_to_be_on_device, hipMemcpyKind kind) {
   require(place.start != nullptr);
   const std::size_t bytes = reach(place, box);
   AllocationRef allocation = find_allocation(place.start);
-  require(allocation ? bytes <= allocation->bytes_from(place.start)
-                     : !(said_to_be_on_device && recently_freed(place.start)));
+  if (allocation) {
+    require(bytes <= allocation->bytes_from(place.start));
+  } else if (said_to_be_on_device || kind == hipMemcpyDefault) {
+    require(!(said_to_be_on_device && recently_freed(place.start)) && device::cpu::is_mapped(place.start, bytes));
+  }
   return allocation;
 }
 
@@ -111,8 +115,8 @@ Transfer plan_copy(Pitched dst, Pitched src, Box box, hipMemcpyKind kind) {
   if (empty(box)) return {};
   require(dst.start && src.start);
   check_kind(kind);
-  const AllocationRef to = check_side(dst, box, to_device(kind));
-  const AllocationRef from = check_side(src, box, from_device(kind));
+  const AllocationRef to = check_side(dst, box, to_device(kind), kind);
+  const AllocationRef from = check_side(src, box, from_device(kind), kind);
   require(to || from || kind == hipMemcpyHostToHost || kind == hipMemcpyDefault);
   require((!to || to->writable) && (!from || from->readable));
   const bool known = to && from;

@@ -45,7 +45,8 @@ class Planted(unittest.TestCase):
         self.assertEqual(bug.returncode, FINDINGS_STATUS)
 
     def check(self, level, architecture):
-        program = build("planted.hip", "--rukh-check", level, f"--offload-arch={architecture}", "-lrocblas")
+        flags = [level, f"--offload-arch={architecture}", "-lrocsolver", "-lrocblas"]
+        program = build("planted.hip", "--rukh-check", *flags)
         cases = read_cases()
         self.assertGreaterEqual(sum(case.kind != "nothing" for case in cases), 60)
         for case in cases:

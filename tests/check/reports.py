@@ -48,6 +48,17 @@ class Reports(unittest.TestCase):
         result = run(self.program, RUKH_CHECK="stop")
         self.assertEqual((len(findings(result.stderr)), result.stdout, result.returncode), (1, "", FINDINGS_STATUS))
 
+    def test_stop_completes_the_trace(self):
+        run(self.program, RUKH_CHECK="stop", RUKH_TRACE=SCRATCH / "trace")
+        self.assertIn("hipMalloc", [event.get("name") for event in json.loads((SCRATCH / "trace").read_text())])
+
+    def test_crash_after_a_finding(self):
+        self.assertEqual(run(self.program, "crash").returncode, FINDINGS_STATUS)
+
+    def test_ignoring_host_pointers_keeps_the_result(self):
+        for setting in ("race", "misaligned", self.suppressing("host-pointer: overrun")):
+            self.assertEqual(run(self.program, "host", RUKH_CHECK=setting).returncode, 1, setting)
+
     def test_suppressions(self):
         self.assertEqual(self.kinds(self.suppressing("race: collide\nrace: overrun\n")), ["out-of-bounds"])
         self.assertEqual(self.kinds(self.suppressing(f"\ufeff# known\r\nall: mistakes.hip:{OVERRUN}\r\n")), ["race"])

@@ -152,6 +152,40 @@ KERNEL_TEST(Calls, ThreadIndexIsNotUniformAfterABarrier) {
   expect_text(printed_by([] { print_after_barriers<<<1, 32>>>(3); }), "first\n");
 }
 
+__host__ __device__ double sum_of_pairs(int count, ...) {
+  __builtin_va_list list;
+  __builtin_va_start(list, count);
+  double sum = 0;
+  for (int i = 0; i < count; ++i) {
+    const int whole = __builtin_va_arg(list, int);
+    sum += whole + __builtin_va_arg(list, double);
+  }
+  __builtin_va_end(list);
+  return sum;
+}
+
+KERNEL_TEST(Calls, VariadicFunction) {
+  expect_as_on_host([] __host__ __device__(int i) { return sum_of_pairs(i % 3, i, 0.5, 7, i * 0.25); });
+}
+
+__host__ __device__ int interpret(unsigned program) {
+  static const void* const kSteps[] = {&&stop, &&add, &&twice, &&add};
+  int value = 1;
+  goto* kSteps[program & 3];
+add:
+  value += 3;
+  goto* kSteps[(program >>= 2) & 3];
+twice:
+  value *= 2;
+  goto* kSteps[(program >>= 2) & 3];
+stop:
+  return value;
+}
+
+KERNEL_TEST(Calls, ComputedGoto) {
+  expect_as_on_host([] __host__ __device__(int i) { return interpret(mix(i)); });
+}
+
 __global__ void assert_below(unsigned limit) { assert(threadIdx.x < limit); }
 
 KERNEL_TEST(Calls, Assert) {

@@ -27,6 +27,48 @@ T reversed(T x) {
   return result;
 }
 
+KERNEL_TEST(Conversions, Of128BitIntegers) {
+  expect_as_on_host([] __host__ __device__(int i) {
+    using Wide = unsigned __int128;
+    const Wide n = Wide{sample(i)} << mix(i) % 65 | i % 2;
+    const auto x = double(int64_t(sample(i))) / 8 * double(1ull << i % 64);
+    const auto whole = Wide(__int128(x)), magnitude = Wide(float(x < 0 ? -x : x));
+    return Row<8, uint64_t>{__builtin_bit_cast(uint64_t, double(n)),
+                            __builtin_bit_cast(uint64_t, double(__int128(n))),
+                            __builtin_bit_cast(unsigned, float(n)),
+                            __builtin_bit_cast(unsigned, float(__int128(n))),
+                            uint64_t(whole),
+                            uint64_t(whole >> 64),
+                            uint64_t(magnitude),
+                            uint64_t(magnitude >> 64)};
+  });
+}
+
+KERNEL_TEST(Conversions, ByClangsOwnBuiltins) {
+  expect_as_on_host([] __host__ __device__(int i) {
+    const double x = (i - 300) * 0.25;
+    double whole = 0;
+    const double fraction = __builtin_modf(x, &whole);
+    return Row<6, double>{double(__builtin_llround(x)),
+                          double(__builtin_lroundf(float(x))),
+                          double(__builtin_llrint(x)),
+                          double(__builtin_lrintf(float(x))),
+                          whole,
+                          fraction};
+  });
+}
+
+// From 256 on, __bf16 holds the even numbers, and an odd one goes to the multiple of four beside it.
+KERNEL_TEST(Conversions, ToClangsBfloat) {
+  on_device<Row<3, float>>(1, 256, [] __device__(int i) {
+    return Row<3, float>{float(opaque(__bf16(256.0f + float(i)))), float(opaque(__bf16(256 + 1e-9 + i))),
+                         float(opaque(__bf16(256 - 1e-9 + i)))};
+  }).is([](int i) {
+    const int even = i % 2 ? (i + 1) / 4 * 4 : i, above = (i + 1) / 2 * 2, below = i / 2 * 2;
+    return Row<3, float>{float(256 + even), float(256 + above), float(256 + below)};
+  });
+}
+
 KERNEL_TEST(Intrinsics, BitCounting) {
   using Out = Row<9, uint64_t>;
   on_device<Out>(2, 256, [] __device__(int i) {

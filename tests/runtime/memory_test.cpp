@@ -161,6 +161,10 @@ TEST(Copy, RefusesBadArguments) {
   EXPECT_EQ(hipMemcpy(x.data(), host, 17, hipMemcpyHostToDevice), hipErrorInvalidValue);
   EXPECT_EQ(hipMemcpy(freed, host, 4, hipMemcpyHostToDevice), hipErrorInvalidValue);
   EXPECT_EQ(hipMemcpy(x.data(), freed, 4, hipMemcpyDeviceToDevice), hipErrorInvalidValue);
+  for (const hipMemcpyKind kind : {hipMemcpyDeviceToDevice, hipMemcpyDefault}) {
+    EXPECT_EQ(hipMemcpy(x.data(), reinterpret_cast<void*>(0x12340), 4, kind), hipErrorInvalidValue);
+    EXPECT_EQ(hipMemcpy(reinterpret_cast<void*>(0x12340), x.data(), 4, kind), hipErrorInvalidValue);
+  }
   EXPECT_EQ(hipMemcpy(host, x.data(), 4, static_cast<hipMemcpyKind>(9)), hipErrorInvalidMemcpyDirection);
   EXPECT_EQ(hipMemcpy2D(x.data(), 2, host, 4, 4, 2, hipMemcpyDefault), hipErrorInvalidPitchValue);
   EXPECT_EQ(hipMemcpy2D(x.data(), 1UL << 63, host, 4, 4, 3, hipMemcpyDefault), hipErrorInvalidValue);

@@ -48,9 +48,12 @@ void drop_promises(FunctionOrCall& holder) {
   holder.setAttributes(attributes);
 }
 
+bool is_barrier(const Instruction& call) { return primitive_of(call) == Primitive::barrier; }
+
 class Exposer {
  public:
-  explicit Exposer(Module& module) : module_(module), recursive_(recursive_functions(module)) {
+  explicit Exposer(Module& module)
+      : module_(module), recursive_(recursive_functions(module)), meeting_(functions_reaching(module, is_barrier)) {
     LLVMContext& context = module.getContext();
     hold_ = Function::Create(FunctionType::get(Type::getVoidTy(context), PointerType::getUnqual(context), false),
                              GlobalValue::ExternalLinkage, "rukh.hold", module);
@@ -117,10 +120,11 @@ class Exposer {
     unsigned size = function.getInstructionCount();
     for (CallInst* call : all<CallInst>(function)) {
       Function* called = call->getCalledFunction();
-      if (!checked_.contains(called) || recursive_.contains(called) || called->hasFnAttribute(Attribute::NoInline))
-        continue;
+      if (!checked_.contains(called) || recursive_.contains(called)) continue;
+      const bool meets = meeting_.contains(called);
+      if (called->hasFnAttribute(Attribute::NoInline) && !meets) continue;
       const unsigned added = called->getInstructionCount();
-      const bool small = added <= kLargestCallee && size <= kLargestCaller;
+      const bool small = (added <= kLargestCallee || meets) && size <= kLargestCaller;
       if (!small && !called->hasOneUse() && !called->hasFnAttribute(Attribute::AlwaysInline)) continue;
       InlineFunctionInfo info;
       if (InlineFunction(*call, info).isSuccess()) size += added;
@@ -170,6 +174,7 @@ class Exposer {
 
   Module& module_;
   const FunctionSet recursive_;
+  const FunctionSet meeting_;
   FunctionSet checked_;
   Function* hold_;
   std::vector<std::pair<GlobalVariable*, Declaration>> first_values_;

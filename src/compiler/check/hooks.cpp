@@ -168,13 +168,19 @@ SmallVector<Access, 2> accesses_of(Instruction& instruction) {
     Value* size = ConstantInt::get(Type::getInt64Ty(instruction.getContext()), bytes);
     return SmallVector<Access, 2>{{&instruction, &instruction.getOperandUse(operand), size, alignment, flags | more}};
   };
+  const auto peek = [](const LoadInst& load) { return load.hasMetadata(kPeekMark) ? image::kPeek : 0; };
   if (auto* load = dyn_cast<LoadInst>(&instruction)) {
     if (load->hasMetadata(kUnwrittenMark)) return {};
-    return one(0, load, load->getAlign(), load->hasMetadata(kPeekMark) ? image::kPeek : 0);
+    // Clang reads the pointer to a __managed__ variable with the alignment of what it points to.
+    const auto* variable = dyn_cast<GlobalVariable>(load->getPointerOperand());
+    if (variable && variable->getValueType() == load->getType()) return one(0, load, Align(), peek(*load));
+    return one(0, load, load->getAlign(), peek(*load));
   }
   if (auto* store = dyn_cast<StoreInst>(&instruction))
     return one(1, store->getOperand(0), store->getAlign(), image::kWrites);
-  if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) return one(0, update, update->getAlign(), image::kWrites);
+  if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
+    return one(0, update, update->getAlign(), image::kWrites | (update->use_empty() ? image::kBlind : 0));
+  }
   if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
     return one(0, exchange->getOperand(1), exchange->getAlign(), image::kWrites);
   }

@@ -25,6 +25,16 @@ bool alike(const Value* a, const Value* b, unsigned depth = 8) {
          equal(x->operand_values(), y->operand_values(), [&](auto p, auto q) { return alike(p, q, depth - 1); });
 }
 
+/// Whether the update is right whatever was read before it: it looks again, or doing it needlessly changes nothing.
+bool forgives_stale_peek(const Instruction* instruction) {
+  const auto* update = dyn_cast<AtomicRMWInst>(instruction);
+  if (!update) return isa<AtomicCmpXchgInst>(instruction);
+  using Op = AtomicRMWInst;
+  return !update->use_empty() ||
+         is_contained({Op::And, Op::Or, Op::Max, Op::Min, Op::UMax, Op::UMin, Op::FMax, Op::FMin},
+                      update->getOperation());
+}
+
 bool beyond_block(const Instruction& instruction) {
   const StringRef scope = instruction.getContext().getSyncScopeName(*getAtomicSyncScopeID(&instruction)).value_or("");
   return !scope.starts_with("workgroup") && !scope.starts_with("wavefront") && !scope.starts_with("singlethread");
@@ -82,8 +92,7 @@ void announce(Instruction& instruction, Sites& sites) {
 void mark_peeks(Module& module) {
   for (Function& function : module) {
     SmallVector<Instruction*> updates = all(function);
-    erase_if(updates,
-             [](const Instruction* instruction) { return !isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction); });
+    erase_if(updates, std::not_fn(forgives_stale_peek));
     if (updates.empty()) continue;
     const DominatorTree dominators(function);
     for (LoadInst* load : all<LoadInst>(function)) {

@@ -11,6 +11,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/InstVisitor.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "compiler/check/check.hpp"
@@ -99,16 +100,23 @@ class Tracker : public InstVisitor<Tracker> {
     Value* sa = of(operation.getOperand(0)).shadow;
     Value* sb = of(operation.getOperand(1)).shadow;
     if (operation.isShift()) {
-      return define(operation, spoil(builder_.CreateBinOp(operation.getOpcode(), sa, b), builder_.CreateIsNotNull(sb)));
+      Value* moved = builder_.CreateBinOp(operation.getOpcode(), sa, b);
+      return define(operation, spoil(moved, builder_.CreateIsNotNull(sb)), !isa<Constant>(b));
     }
+    // A written zero decides its bit.
+    const auto conjunction = [&](Value* x, Value* y) {
+      return builder_.CreateAnd({builder_.CreateOr(sa, sb), builder_.CreateOr(x, sa), builder_.CreateOr(y, sb)});
+    };
     switch (operation.getOpcode()) {
-      case Instruction::Or:
-        a = builder_.CreateNot(a);
-        b = builder_.CreateNot(b);
-        [[fallthrough]];
-      case Instruction::And:  // a written zero decides its bit
-        return define(operation, builder_.CreateAnd(
-                                     {builder_.CreateOr(sa, sb), builder_.CreateOr(a, sa), builder_.CreateOr(b, sb)}));
+      case Instruction::Or: {
+        Value* first = origin_when_joined(operation.getOperand(0));
+        Value* second = origin_when_joined(operation.getOperand(1));
+        Value* not_a = builder_.CreateNot(a);
+        Value* shadow = conjunction(not_a, builder_.CreateNot(b));
+        taints_[&operation] = {shadow, builder_.CreateSelect(any(sb), second, first)};
+        return;
+      }
+      case Instruction::And: return define(operation, conjunction(a, b), !isa<Constant>(a) && !isa<Constant>(b));
       case Instruction::Xor: return define(operation, builder_.CreateOr(sa, sb), true);
       case Instruction::Mul: {  // and here the product
         const auto nonzero = [&](Value* x, Value* y) { return builder_.CreateIsNotNull(builder_.CreateOr(x, y)); };
@@ -147,7 +155,8 @@ class Tracker : public InstVisitor<Tracker> {
     Value* shadow = spoil(builder_.CreateSelect(select.getCondition(), yes.shadow, no.shadow), condition.shadow);
     if (select.getCondition()->getType()->isVectorTy()) return define(select, shadow);
     Value* origin = builder_.CreateSelect(select.getCondition(), yes.origin, no.origin);
-    taints_[&select] = {shadow, builder_.CreateSelect(condition.shadow, condition.origin, origin)};
+    Value* chosen_blindly = builder_.CreateOr(condition.origin, image::kComputed);
+    taints_[&select] = {shadow, builder_.CreateSelect(condition.shadow, chosen_blindly, origin)};
   }
 
   void visitFreezeInst(FreezeInst& freeze) { define(freeze, of(freeze.getOperand(0)).shadow); }
@@ -179,6 +188,10 @@ class Tracker : public InstVisitor<Tracker> {
     if (primitive == Primitive::ballot) return require(call.getArgOperand(0), Decision::wave_operation);
     if (primitive == Primitive::shuffle) return shuffle(call);
     if (primitive != Primitive::none) return;
+    if (call.getCalledOperand()->getName() == "printf") {
+      for (Value* argument : call.args()) require(argument, Decision::output);
+      return;
+    }
     if (!checked_.contains(call.getCalledFunction())) return visitInstruction(call);
     uint64_t passed = 0;
     for (Value* argument : call.args()) pass(argument, passed);
@@ -248,6 +261,14 @@ class Tracker : public InstVisitor<Tracker> {
     const auto found = taints_.find(value);
     return found != taints_.end() ? found->second
                                   : Taint{Constant::getNullValue(shadow_type(value->getType())), builder_.getInt32(0)};
+  }
+
+  /// An `or` of masked and shifted parts assembles bit-fields or members. Any other computes, as in `flags |= 4`.
+  Value* origin_when_joined(Value* operand) {
+    using namespace PatternMatch;
+    const bool part = match(operand, m_CombineOr(m_And(m_Value(), m_Constant()), m_Shl(m_Value(), m_Constant()))) ||
+                      isa<ZExtInst>(operand);
+    return part ? of(operand).origin : builder_.CreateOr(of(operand).origin, image::kComputed);
   }
 
   /// A value that is safe to compute shadows with.

@@ -20,7 +20,7 @@ rukh_bitcode_objects(rukh_nvptx_bitcode
   FLAGS --target=nvptx64-nvidia-cuda -march=sm_75 --cuda-path=${CMAKE_CURRENT_BINARY_DIR} --cuda-feature=+ptx80
         -nogpulib -fno-builtin)
 rukh_bitcode_objects(rukh_cpu_bitcode
-  SOURCES cpu/fibers.cpp cpu/loops.cpp cpu/primitives.cpp
+  SOURCES cpu/bfloat.cpp cpu/fibers.cpp cpu/loops.cpp cpu/primitives.cpp
   FLAGS -march=x86-64-v2 -fPIC -fno-unroll-loops)
 
 add_executable(make-device-library ../tools/make_device_library.cpp)

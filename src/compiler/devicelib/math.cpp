@@ -73,6 +73,41 @@ T fractional_part(T x) {
   return clamp(x - __builtin_elementwise_floor(x), T{0}, __builtin_bit_cast(T, bits_of(T{1}) - 1));
 }
 
+template <class T>
+T modf_fraction(T x) {
+  return __builtin_elementwise_copysign(__builtin_isinf(x) ? 0 : x - __builtin_elementwise_trunc(x), x);
+}
+
+using i128 = __int128;
+using u128 = unsigned __int128;
+
+/// The bits that do not fit in 64 matter only as being there, so there is one rounding.
+template <class T>
+T from_wide(u128 n) {
+  const int excess = 64 - __builtin_clzg(static_cast<u64>(n >> 64), 64);
+  const u128 kept = n >> excess;
+  return static_cast<T>(static_cast<u64>(kept) | u64{kept << excess != n}) * power_of_two<T>(excess);
+}
+
+template <class T>
+T from_wide(i128 n) {
+  return n < 0 ? -from_wide<T>(-static_cast<u128>(n)) : from_wide<T>(static_cast<u128>(n));
+}
+
+u128 to_unsigned_wide(double x) {
+  if (!(x >= 1)) return 0;
+  if (x >= 0x1p128) return ~u128{0};
+  const u128 significand = bits_of(x) << 11 | u64{1} << 63;
+  const int exponent = static_cast<int>(bits_of(x) >> 52) - Format<double>::kBias;
+  return significand << 64 >> (127 - exponent);
+}
+
+i128 to_signed_wide(double x) {
+  constexpr u128 kMost = ~u128{0} >> 1;
+  const u128 magnitude = to_unsigned_wide(__builtin_fabs(x));
+  return static_cast<i128>(x < 0 ? -clamp(magnitude, u128{0}, kMost + 1) : clamp(magnitude, u128{0}, kMost));
+}
+
 /// The coefficients, lowest degree first, are minimax fits for the relative error of the final result.
 template <class... Rest>
 float polynomial(float x, float constant, Rest... rest) {
@@ -197,6 +232,18 @@ RUKH_INTRINSIC("amdgcn.frexp.exp.i32.f32", int, exponent, (float x)) { return sp
 RUKH_INTRINSIC("amdgcn.frexp.exp.i32.f64", int, exponent, (double x)) { return split(x).exponent; }
 RUKH_INTRINSIC("ldexp.f32", float, load_exponent, (float x, int n)) { return scale(x, n); }
 RUKH_INTRINSIC("ldexp.f64", double, load_exponent, (double x, int n)) { return scale(x, n); }
+RUKH_INTRINSIC("modf.fraction.f32", float, fraction, (float x)) { return modf_fraction(x); }
+RUKH_INTRINSIC("modf.fraction.f64", double, fraction, (double x)) { return modf_fraction(x); }
+RUKH_INTRINSIC("modf.whole.f32", float, whole, (float x)) { return __builtin_truncf(x); }
+RUKH_INTRINSIC("modf.whole.f64", double, whole, (double x)) { return __builtin_trunc(x); }
+RUKH_INTRINSIC("sitofp.f32.i128", float, to_float, (i128 n)) { return from_wide<float>(n); }
+RUKH_INTRINSIC("sitofp.f64.i128", double, to_double, (i128 n)) { return from_wide<double>(n); }
+RUKH_INTRINSIC("uitofp.f32.i128", float, to_float, (u128 n)) { return from_wide<float>(n); }
+RUKH_INTRINSIC("uitofp.f64.i128", double, to_double, (u128 n)) { return from_wide<double>(n); }
+RUKH_INTRINSIC("fptosi.sat.i128.f32", i128, to_signed, (float x)) { return to_signed_wide(x); }
+RUKH_INTRINSIC("fptosi.sat.i128.f64", i128, to_signed, (double x)) { return to_signed_wide(x); }
+RUKH_INTRINSIC("fptoui.sat.i128.f32", u128, to_unsigned, (float x)) { return to_unsigned_wide(x); }
+RUKH_INTRINSIC("fptoui.sat.i128.f64", u128, to_unsigned, (double x)) { return to_unsigned_wide(x); }
 // Subnormals are never flushed, so there is only a signalling NaN to quieten.
 RUKH_INTRINSIC("canonicalize.f32", float, canonical, (float x)) { return __builtin_isnan(x) ? x + x : x; }
 RUKH_INTRINSIC("canonicalize.f64", double, canonical, (double x)) { return __builtin_isnan(x) ? x + x : x; }

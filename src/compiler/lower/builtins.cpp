@@ -40,6 +40,15 @@ class BuiltinLowering {
     replace(operation, elementwise(builder, "fmod", operation.getType(), SmallVector<Value*>(operation.operands())));
   }
 
+  /// NVIDIA has no run-time library to convert 128-bit integers.
+  void lower(CastInst& conversion) {
+    if (!isa<SIToFPInst, UIToFPInst>(conversion) || !conversion.getSrcTy()->isIntegerTy(128)) return;
+    IRBuilder<> builder(&conversion);
+    const Function& function = *entry(conversion.getOpcodeName() + suffix(conversion.getType()) + ".i128");
+    replace(conversion,
+            builder.CreateFPCast(call_entry(builder, function, conversion.getOperand(0)), conversion.getType()));
+  }
+
  private:
   using Builder = IRBuilder<>;
 
@@ -67,11 +76,16 @@ class BuiltinLowering {
         const auto* classes = dyn_cast<ConstantInt>(arguments[1]);
         return classes ? builder.createIsFPClass(arguments[0], classes->getZExtValue() & fcAllFlags) : nullptr;
       }
-      case Intrinsic::frexp: {
-        Value* fraction = elementwise(builder, "amdgcn.frexp.mant", type->getStructElementType(0), arguments);
-        Value* exponent = elementwise(builder, "amdgcn.frexp.exp.i32", type->getStructElementType(1), arguments);
-        return builder.CreateInsertValue(builder.CreateInsertValue(PoisonValue::get(type), fraction, 0), exponent, 1);
-      }
+      case Intrinsic::frexp: return pair(builder, "amdgcn.frexp.mant", "amdgcn.frexp.exp.i32", type, arguments);
+      case Intrinsic::sincos: return pair(builder, "sin", "cos", type, arguments);
+      case Intrinsic::modf: return pair(builder, "modf.fraction", "modf.whole", type, arguments);
+      case Intrinsic::lrint:
+      case Intrinsic::llrint: return to_integer(builder, Intrinsic::rint, type, arguments[0]);
+      case Intrinsic::lround:
+      case Intrinsic::llround: return to_integer(builder, Intrinsic::round, type, arguments[0]);
+      case Intrinsic::fptosi_sat:
+      case Intrinsic::fptoui_sat:
+        return type->isIntegerTy(128) ? elementwise(builder, (stem + ".i128").str(), type, arguments) : nullptr;
       case Intrinsic::ldexp:
       case Intrinsic::powi: return elementwise(builder, stem, type, arguments);
       case Intrinsic::amdgcn_frexp_exp: return elementwise(builder, "amdgcn.frexp.exp.i32", type, arguments);
@@ -79,6 +93,16 @@ class BuiltinLowering {
         if (arguments.empty() || !arguments[0]->getType()->isFPOrFPVectorTy()) return nullptr;
         return entry(stem + suffix(arguments[0]->getType())) ? elementwise(builder, stem, type, arguments) : nullptr;
     }
+  }
+
+  Value* pair(Builder& builder, StringRef first, StringRef second, Type* type, ArrayRef<Value*> arguments) {
+    Value* a = elementwise(builder, first, type->getStructElementType(0), arguments);
+    Value* b = elementwise(builder, second, type->getStructElementType(1), arguments);
+    return builder.CreateInsertValue(builder.CreateInsertValue(PoisonValue::get(type), a, 0), b, 1);
+  }
+
+  static Value* to_integer(Builder& builder, Intrinsic::ID rounding, Type* type, Value* real) {
+    return builder.CreateIntrinsic(type, Intrinsic::fptosi_sat, {builder.CreateUnaryIntrinsic(rounding, real)});
   }
 
   /// Applies the float or double entry `stem` to each element, widening narrower types on the way.
@@ -194,6 +218,7 @@ void lower_builtins(Module& module, const Module& library) {
   BuiltinLowering lowering(module, library);
   for (CallInst* call : all<CallInst>(module)) lowering.lower(*call);
   for (BinaryOperator* operation : all<BinaryOperator>(module)) lowering.lower(*operation);
+  for (CastInst* conversion : all<CastInst>(module)) lowering.lower(*conversion);
 }
 
 }  // namespace rukh::compiler

@@ -45,6 +45,7 @@ void link_device_library(Module& module, const Target& target) {
 
 void lower(Module& module, const Target& target) {
   keep_what_kernels_need(module);
+  number_labels(module);
   flatten_address_spaces(module);
   fix_arithmetic(module);
   lower_builtins(module, *open_library(module, target, "device"));

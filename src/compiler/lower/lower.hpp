@@ -14,6 +14,7 @@ void lower(Module& module, const Target& target);
 
 // Its passes, in order. Each is described in its own file.
 void keep_what_kernels_need(Module& module);
+void number_labels(Module& module);
 void flatten_address_spaces(Module& module);
 void fix_arithmetic(Module& module);
 void lower_builtins(Module& module, const Module& library);

@@ -4,6 +4,8 @@
 // case another file calls it. None can by now, so all but the kernels and the variables that the host registers become
 // internal, and what is then dead is dropped before it can cause an error. Variadic functions become ordinary ones.
 
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/IPO/ExpandVariadics.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "compiler/lower/lower.hpp"
@@ -22,6 +24,17 @@ bool host_can_name(const GlobalObject& object) {
   if (variable.getAddressSpace() == kSharedSpace || variable.getName().starts_with("__hip_cuid_")) return false;
   // Vtables and their kin have no address that matters.
   return variable.isExternallyInitialized() || (!variable.hasLocalLinkage() && !variable.hasGlobalUnnamedAddr());
+}
+
+/// LLVM splits each into a function that takes a list, and a variadic wrapper that only a pointer still needs.
+void expand_variadic_functions(Module& module) {
+  if (all<VAStartInst>(module).empty()) return;
+  ModuleAnalysisManager unused;
+  ExpandVariadicsPass(ExpandVariadicsMode::Optimize).run(module, unused);
+  run_passes(module, "globaldce");
+  for (const VAStartInst* start : all<VAStartInst>(module)) {
+    report_error(*start->getFunction(), "a variadic function cannot be called through a pointer in device code");
+  }
 }
 
 }  // namespace
@@ -45,7 +58,8 @@ void keep_what_kernels_need(Module& module) {
     object.setSection("");
     object.setLinkage(host_can_name(object) ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage);
   }
-  run_passes(module, "globaldce,expand-variadics");
+  run_passes(module, "globaldce");
+  expand_variadic_functions(module);
 }
 
 }  // namespace rukh::compiler

@@ -30,6 +30,7 @@ void on_fault(int number, siginfo_t* info, void* state) {
   const struct sigaction& earlier = number == SIGSEGV ? earlier_segv : earlier_bus;
   if (earlier.sa_flags & SA_SIGINFO) return earlier.sa_sigaction(number, info, state);
   if (earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN) return earlier.sa_handler(number);
+  if (const auto last_words = before_fatal_fault.load()) last_words();
   if (suspect) std::abort();  // as ROCm does
   sigaction(number, &earlier, nullptr);
   if (sent) std::raise(number);

@@ -1,7 +1,9 @@
 // Says which kernel, block and thread made an access that the operating system refused.
 #pragma once
 
+#include <atomic>
 #include <string>
+#include <utility>
 
 namespace rukh::device::cpu {
 
@@ -16,6 +18,23 @@ class Suspect {
  protected:
   ~Suspect() = default;
 };
+
+/// Makes the thread's faults those of a library call, while it lives.
+class InLibrary final : Suspect {
+ public:
+  InLibrary() : outer_(std::exchange(current, static_cast<const Suspect*>(this))) {}
+  InLibrary(const InLibrary&) = delete;
+  InLibrary& operator=(const InLibrary&) = delete;
+  ~InLibrary() { current = outer_; }
+
+ private:
+  [[nodiscard]] std::string whereabouts() const override { return "a call of rocBLAS or rocSOLVER"; }
+
+  const Suspect* outer_;
+};
+
+/// Called, if it is set, when a fault is about to end the process.
+inline constinit std::atomic<void (*)()> before_fatal_fault = nullptr;
 
 /// From the first call on. A handler that the program already has still gets every signal.
 void watch_for_faults();

@@ -28,6 +28,12 @@ inline std::byte* trim_to_alignment(std::byte* area, std::size_t bytes, std::siz
   return area + lead;
 }
 
+/// Whether every page of the range is in the address space, though it may not be open to access.
+inline bool is_mapped(const void* start, std::size_t bytes) {
+  const std::size_t lead = reinterpret_cast<std::uintptr_t>(start) % kPageBytes;
+  return msync(const_cast<char*>(static_cast<const char*>(start) - lead), lead + bytes, MS_ASYNC) == 0;
+}
+
 /// Owns a mapping, or nothing if there was no room for it.
 class Pages {
  public:

@@ -6,6 +6,7 @@
 #include <thread>
 #include <utility>
 
+#include "device/cpu/fault.hpp"
 #include "device/cpu/grid.hpp"
 #include "device/cpu/stack.hpp"
 #include "device/cpu/transfer.hpp"
@@ -39,7 +40,11 @@ struct Perform {
   void operator()(const Launch& launch) const { kernel_of(launch).run(launch); }
   void operator()(const Copy& copy) const { transfer(copy); }
   void operator()(const Fill& fill) const { transfer(fill); }
-  void operator()(const Task& task) const { task.run(); }
+
+  void operator()(const Task& task) const {
+    const InLibrary suspect;
+    task.run();
+  }
 
   void operator()(const Callback& callback) const {
     const Standing standing;

@@ -129,10 +129,18 @@ bool Call::fetch(void* value, const void* pointer, std::size_t bytes) const {
     std::memcpy(value, pointer, bytes);
     return true;
   }
+  also_touches(pointer, static_cast<Index>(bytes), 0, false);
   if (!(has_null_array_ || checks_numerics_) || handle_.capturing()) return false;
   check(hipMemcpyAsync(value, pointer, bytes, hipMemcpyDefault, handle_.stream));
   handle_.synchronize();
   return true;
+}
+
+void Call::also_touches(const void* start, Index bytes, Index stride, bool written) const {
+  if (!start || bytes <= 0 || count_ <= 0 || !library::observed()) return;
+  extras_.push_back({start, false, 0, static_cast<std::size_t>(bytes),
+                     static_cast<std::size_t>(stride == 0 ? 1 : count_), stride,
+                     written ? library::Operand::written : library::Operand::read});
 }
 
 bool Call::measure(std::size_t bytes) {
@@ -166,7 +174,9 @@ void Call::begin(std::span<const Operand> operands) const {
   }
   if (library::observed()) {
     const bool computes = entry_.routine.is_blas && !std::strstr(entry_.name, "swap");
-    check(library::announce(handle_.stream, entry_.name, footprint(operands, computes)));
+    std::vector<library::Operand> runs = footprint(operands, computes);
+    runs.insert(runs.end(), extras_.begin(), extras_.end());
+    check(library::announce(handle_.stream, entry_.name, runs));
   }
   if (handle_.start_event) check(hipEventRecord(handle_.start_event, handle_.stream));
 }

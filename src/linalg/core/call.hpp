@@ -5,6 +5,8 @@
 // do; `run` checks the pointers to arrays.
 #pragma once
 
+#include <vector>
+
 #include "linalg/core/handle.hpp"
 #include "linalg/core/operand.hpp"
 #include "linalg/cpu/cpu.hpp"
@@ -108,6 +110,9 @@ class Call {
       return given.known() ? Scalar<T>(given.get()) : Scalar<T>::at_real(pointer);
   }
 
+  /// Tells the checker of memory that is no operand of `run`: `bytes` for each problem, `stride` bytes apart.
+  void also_touches(const void* start, Index bytes, Index stride, bool written) const;
+
   /// Answers a size query, if one is in progress; the routine must then return.
   bool measure(std::size_t bytes);
   Workspace workspace(std::size_t bytes) const;
@@ -155,6 +160,7 @@ class Call {
 
   const Entry& entry_;
   Handle& handle_;
+  mutable std::vector<library::Operand> extras_;
   Index count_ = 1;
   bool checks_numerics_;
   bool has_null_array_ = false;

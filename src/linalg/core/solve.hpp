@@ -27,7 +27,16 @@ template <class T>
 Needed results(Vectors<T> x) {
   return x.count > 0 ? Needed(writes(x)) : Needed(true);
 }
-inline Needed results(const Call& call, Infos infos) { return infos.array.data || call.count() == 0; }
+inline Needed results(const Call& call, Infos infos) {
+  call.also_touches(infos.array.data, infos.array.bytes(1), infos.array.bytes(1), true);
+  return infos.array.data || call.count() == 0;
+}
+
+/// The first `n` pivots of each problem.
+inline Needed pivots_of(const Call& call, Pivots pivots, Index n, bool written) {
+  call.also_touches(pivots.array.data, pivots.array.bytes(n), pivots.array.bytes(pivots.stride), written);
+  return pivots || n == 0;
+}
 
 /// Runs `algorithm` on groups of problems, each with its own part of the workspace. It is queued, so it must capture by
 /// value, and it takes its share of each operand with `device(operand)`.

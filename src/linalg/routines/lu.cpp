@@ -31,7 +31,7 @@ void factor_and_solve(Call& call, Matrices<T> a, bool pivoting, Pivots pivots, I
   if (call.measure(bytes)) return;
   for (const Needed& array : {Needed(reads(a)), Needed(reads(b)), Needed(reads(x)), results(call, infos)})
     require_pointers(array.given);
-  require_pointers(!pivoting || pivots || a.rows == 0 || a.cols == 0);
+  require_pointers(!pivoting || pivots_of(call, pivots, std::min(a.rows, a.cols), true).given);
 
   const Workspace workspace = call.workspace(bytes);
   const Device whole(gpu, 0, a.count, workspace);
@@ -44,7 +44,7 @@ void factor_and_solve(Call& call, Matrices<T> a, bool pivoting, Pivots pivots, I
 
 template <class T>
 void invert(Call& call, Matrices<T> a, bool pivoting, Pivots pivots, Matrices<T> c, Infos infos) {
-  solve(call, {reads(a), !pivoting || pivots || a.rows == 0, writes(c), results(call, infos)},
+  solve(call, {reads(a), pivots_of(call, pivots, pivoting ? a.rows : 0, false), writes(c), results(call, infos)},
         [=](Device device) { linalg::getri(device, device(a), device(pivots), device(c), device(infos)); });
 }
 
@@ -76,7 +76,7 @@ void getrf_npvt(Call& call, Index m, Index n, Array<T> a, Infos infos) {
 template <class T>
 void getrs(Call& call, rocblas_operation op, Index n, Index nrhs, Array<T> as, Pivots pivots, Array<T> bs) {
   const auto a = as.matrices(op, n, n), b = bs.matrices(n, nrhs);
-  solve(call, {reads(a), pivots || n == 0, updates(b)}, [=](Device device) {
+  solve(call, {reads(a), pivots_of(call, pivots, n, false), updates(b)}, [=](Device device) {
     if (op == rocblas_operation_none)
       linalg::getrs(device, device(a), device(pivots), device(b));
     else

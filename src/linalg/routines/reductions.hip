@@ -19,6 +19,7 @@ void deliver(Call& call, void* results, std::size_t size, std::initializer_list<
   Handle& handle = call.handle();
   if (call.host_mode() && handle.capturing()) throw DeviceError{hipErrorStreamCaptureUnsupported};
   void* const out = call.host_mode() ? handle.results(size * call.count()) : results;
+  if (!call.host_mode()) call.also_touches(out, static_cast<Index>(size), static_cast<Index>(size), true);
   call.run(operands, [=](auto& device) { algorithm(device, out); });
   if (!call.host_mode()) return;
   handle.synchronize();

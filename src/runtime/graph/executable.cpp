@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "runtime/graph/graph_memory.hpp"
+#include "runtime/library.hpp"
 
 namespace rukh::runtime {
 
@@ -61,10 +62,41 @@ Sequence::Mismatch Sequence::update(Sequence&& newer) {
   return mismatch;
 }
 
+void Sequence::Step::run(Stream& stream) const {
+  if (enabled) child ? child->run(stream) : action.run(stream);
+}
+
 void Sequence::run(Stream& stream) const {
+  if (library::observed() && !stream.capturing()) return run_in_branches(stream);
+  for (const Step& step : steps_) step.run(stream);
+}
+
+// A step goes on in the branch that ends with one of its dependencies, and otherwise begins another.
+void Sequence::run_in_branches(Stream& stream) const {
+  constexpr std::size_t kMostBranches = 16;
+  struct Branch {
+    StreamRef stream;
+    std::size_t last;
+  };
+  std::vector<Branch> branches;
+  std::vector<std::shared_ptr<device::Marker>> ends;
+  const std::shared_ptr<device::Marker> start = stream.mark(false);
   for (const Step& step : steps_) {
-    if (step.enabled) step.child ? step.child->run(stream) : step.action.run(stream);
+    auto branch = std::ranges::find_if(
+        branches, [&](const Branch& each) { return std::ranges::binary_search(step.dependencies, each.last); });
+    if (branch == branches.end() && branches.size() < kMostBranches) {
+      branch = branches.insert(branch, {std::make_shared<Stream>(stream.device(), Stream::Kind::non_blocking, 0), 0});
+      branch->stream->follow(*start);
+    } else if (branch == branches.end()) {
+      branch = std::ranges::min_element(branches, {}, &Branch::last);
+    }
+    for (const std::size_t dependency : step.dependencies) branch->stream->follow(*ends[dependency]);
+    step.run(*branch->stream);
+    branch->last = ends.size();
+    ends.push_back(branch->stream->mark(false));
   }
+  for (const Branch& branch : branches) stream.follow(*ends[branch.last]);
+  stream.submit(device::Task{.run = [kept = std::move(branches)] {}, .bookkeeping = true});
 }
 
 Executable::~Executable() {

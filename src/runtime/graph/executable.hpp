@@ -1,5 +1,6 @@
 // An executable graph: a snapshot of a graph as a list of checked work. A launch queues the list in the one stream, so
-// each node costs what the device's queue does and no more, and branches run one after another.
+// each node costs what the device's queue does and no more, and branches run one after another. Under
+// the checker they get streams of their own, so that it sees no order that the graph does not have.
 #pragma once
 
 #include <mutex>
@@ -18,6 +19,8 @@ class Sequence {
     std::vector<std::size_t> dependencies;  ///< earlier steps
     std::unique_ptr<Sequence> child;
     bool enabled = true;
+
+    void run(Stream& stream) const;
   };
 
   struct Mismatch {
@@ -40,6 +43,7 @@ class Sequence {
 
   [[nodiscard]] Mismatch compare(const Sequence& newer) const;
   void adopt(Sequence& newer);
+  void run_in_branches(Stream& stream) const;
 
   std::vector<Step> steps_;
   std::unordered_map<hipGraphNode_t, std::size_t> positions_;

@@ -418,3 +418,44 @@ CASE(pointers_outside_their_object) {
   kernel<kBug><<<1, 64>>>(zeros<float>(64) - 1, zeros<float>(8) + 8, zeros<float>(64));
 }
 }  // namespace pointers_outside_their_object
+
+namespace too_few_pivots {  // out-of-bounds
+CASE(too_few_pivots) {
+  rocblas_handle handle;
+  rocblas_create_handle(&handle);
+  int *pivots = unwritten<int>(kBug ? 7 : 8), *info = unwritten<int>(1);  // note
+  rocsolver_sgetrf(handle, 8, 8, zeros<float>(64), 8, pivots, info);      // !
+}
+}  // namespace too_few_pivots
+
+namespace info_on_the_host {  // host-pointer
+CASE(info_on_the_host) {
+  rocblas_handle handle;
+  rocblas_create_handle(&handle);
+  int on_host = 0, *info = kBug ? &on_host : unwritten<int>(1);
+  rocsolver_spotrf(handle, rocblas_fill_lower, 8, zeros<float>(64), 8, info);  // !
+  hipDeviceSynchronize();
+}
+}  // namespace info_on_the_host
+
+namespace textures_and_managed_variables {  // nothing
+__managed__ char letter;
+__managed__ float fetched[256];
+KERNEL(hipTextureObject_t texture, hipSurfaceObject_t surface) {
+  fetched[threadIdx.x] = tex1Dfetch<float>(texture, threadIdx.x) + letter;
+  surf1Dwrite(1.0f, surface, threadIdx.x * sizeof(float));
+}
+CASE(textures_and_managed_variables) {
+  const hipChannelFormatDesc format = hipCreateChannelDesc<float>();
+  hipResourceDesc resource{hipResourceTypeLinear};
+  resource.res.linear = {zeros<float>(32), format, 128};
+  const hipTextureDesc sampler{};
+  hipTextureObject_t texture;
+  hipCreateTextureObject(&texture, &resource, &sampler, nullptr);
+  resource = {hipResourceTypeArray};
+  hipMallocArray(&resource.res.array.array, &format, 32, 0, hipArraySurfaceLoadStore);
+  hipSurfaceObject_t surface;
+  hipCreateSurfaceObject(&surface, &resource);
+  kernel<kBug><<<1, 32>>>(texture, surface);
+}
+}  // namespace textures_and_managed_variables

@@ -4,7 +4,7 @@
 // no others. A line that ends in "// note" must be somewhere in the report.
 #include <hip/hip_cooperative_groups.h>
 #include <hip/hip_runtime.h>
-#include <rocblas/rocblas.h>
+#include <rocsolver/rocsolver.h>
 
 #include <map>
 #include <string>

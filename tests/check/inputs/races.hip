@@ -294,3 +294,58 @@ KERNEL(int* y, int n) {
 }
 CASE(exit_before_a_barrier) { kernel<kBug><<<1, 128>>>(zeros<int>(128), 70); }
 }  // namespace exit_before_a_barrier
+
+namespace slot_read_before_it_is_claimed {  // race
+KERNEL(int* count, int* list) {
+  int slot = 0;
+  if (kBug) slot = *count;                                              // !
+  kBug ? void(atomicAdd(count, 1)) : void(slot = atomicAdd(count, 1));  // !
+  if (!kBug) list[slot] = threadIdx.x;
+}
+CASE(slot_read_before_it_is_claimed) { kernel<kBug><<<1, 128>>>(zeros<int>(1), zeros<int>(128)); }
+}  // namespace slot_read_before_it_is_claimed
+
+namespace counter_reset_too_early {  // race
+KERNEL() {
+  __shared__ int count;
+  if (threadIdx.x == 0) count = 0;
+  __syncthreads();
+  atomicAdd(&count, 1);  // !
+  if (!kBug) __syncthreads();
+  if (threadIdx.x == 0) count = 0;  // !
+}
+CASE(counter_reset_too_early) { kernel<kBug><<<1, 128>>>(); }
+}  // namespace counter_reset_too_early
+
+namespace one_barrier_reached_two_ways {  // barrier
+__device__ __noinline__ void step() {
+  __syncthreads();  // !
+}
+KERNEL(int* y) {
+  if (kBug && threadIdx.x < 64) {
+    step();  // note
+    y[threadIdx.x] = 1;
+  } else {
+    y[threadIdx.x] = 2;
+    step();  // note
+  }
+}
+CASE(one_barrier_reached_two_ways) { kernel<kBug><<<1, 128>>>(zeros<int>(128)); }
+}  // namespace one_barrier_reached_two_ways
+
+namespace many_locks {  // nothing
+KERNEL(int* locks, int* sums, int buckets) {
+  for (int i = global_index(); i < 4 * buckets; i += gridDim.x * blockDim.x) {
+    const int bucket = (i * 2654435761u >> 8) % buckets;
+    for (bool done = false; !done;) {
+      done = atomicCAS(locks + bucket, 0, 1) == 0;
+      if (!done) continue;
+      __threadfence();
+      ++sums[bucket];
+      __threadfence();
+      atomicExch(locks + bucket, 0);
+    }
+  }
+}
+CASE(many_locks) { kernel<kBug><<<4, 64>>>(zeros<int>(5000), zeros<int>(5000), 5000); }
+}  // namespace many_locks

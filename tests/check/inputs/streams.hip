@@ -129,3 +129,46 @@ CASE(polled_stream) {
   }
 }
 }  // namespace polled_stream
+
+namespace branches_of_a_graph {  // stream-race
+__global__ void produce(int* x) {
+  x[threadIdx.x] = 1;  // !
+}
+__global__ void consume(const int* x, int* y) {
+  y[threadIdx.x] = x[threadIdx.x];  // !
+}
+CASE(branches_of_a_graph) {
+  const hipStream_t trunk = new_stream(), branch = new_stream();
+  int *x = zeros<int>(64), *y = zeros<int>(64), *z = zeros<int>(64);
+  hipEvent_t fork, join;
+  hipEventCreate(&fork);
+  hipEventCreate(&join);
+  hipStreamBeginCapture(trunk, hipStreamCaptureModeGlobal);
+  if (kBug) hipEventRecord(fork, trunk);
+  produce<<<1, 64, 0, trunk>>>(x);
+  if (!kBug) hipEventRecord(fork, trunk);
+  consume<<<1, 64, 0, trunk>>>(x, z);
+  hipStreamWaitEvent(branch, fork);
+  consume<<<1, 64, 0, branch>>>(x, y);
+  hipEventRecord(join, branch);
+  hipStreamWaitEvent(trunk, join);
+  hipGraph_t graph;
+  hipGraphExec_t executable;
+  hipStreamEndCapture(trunk, &graph);
+  hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0);
+  for (int i = 0; i < 3; ++i) hipGraphLaunch(executable, trunk);
+}
+}  // namespace branches_of_a_graph
+
+namespace norm_used_as_a_scalar_too_early {  // stream-race
+CASE(norm_used_as_a_scalar_too_early) {
+  float *x = zeros<float>(64), *y = zeros<float>(64), *norm = zeros<float>(1);
+  rocblas_handle handle;
+  rocblas_create_handle(&handle);
+  rocblas_set_pointer_mode(handle, rocblas_pointer_mode_device);
+  rocblas_set_stream(handle, new_stream());
+  rocblas_snrm2(handle, 64, x, 1, norm);  // !
+  if (kBug) rocblas_set_stream(handle, new_stream());
+  rocblas_sscal(handle, 64, norm, y, 1);  // !
+}
+}  // namespace norm_used_as_a_scalar_too_early

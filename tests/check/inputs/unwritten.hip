@@ -191,3 +191,47 @@ CASE(written_by_the_host) {
   kernel<kBug><<<1, 1>>>(pinned, managed, small, zeros<int>(1));
 }
 }  // namespace written_by_the_host
+
+namespace mask_never_cleared {  // uninitialised
+KERNEL(unsigned* masks) {
+  masks[threadIdx.x] |= 1u << threadIdx.x % 32;  // !
+}
+CASE(mask_never_cleared) {
+  unsigned* masks = kBug ? unwritten<unsigned>(64) : zeros<unsigned>(64);
+  kernel<kBug><<<1, 64>>>(masks);
+  fetch(masks, 64);
+}
+}  // namespace mask_never_cleared
+
+namespace sign_from_an_unwritten_flag {  // uninitialised
+KERNEL(const bool* flags, float* y) {
+  y[threadIdx.x] = flags[threadIdx.x] ? 1.0f : -1.0f;  // !
+}
+CASE(sign_from_an_unwritten_flag) {
+  float* y = unwritten<float>(64);
+  kernel<kBug><<<1, 64>>>(kBug ? unwritten<bool>(64) : zeros<bool>(64), y);
+  fetch(y, 64);
+}
+}  // namespace sign_from_an_unwritten_flag
+
+namespace printed_before_written {  // uninitialised
+KERNEL(const int* x) {
+  printf("%d\n", *x);  // !
+}
+CASE(printed_before_written) { kernel<kBug><<<1, 1>>>(kBug ? unwritten<int>(1) : zeros<int>(1)); }
+}  // namespace printed_before_written
+
+namespace written_by_the_host_after_copies {  // nothing
+__global__ void copy(const int* x, int* y) { y[threadIdx.x] = x[threadIdx.x]; }
+KERNEL(const int* a, const int* b, const int* c, int* y) {
+  if (a[threadIdx.x] + b[threadIdx.x] + c[threadIdx.x] != 3) *y = 1;
+}
+CASE(written_by_the_host_after_copies) {
+  int *a = unwritten<int>(64), *b = unwritten<int>(64), *c = unwritten<int>(64);
+  hipMemcpy(b, a, 256, hipMemcpyDeviceToDevice);
+  copy<<<1, 64>>>(a, c);
+  hipDeviceSynchronize();
+  for (int i = 0; i < 64; ++i) a[i] = b[i] = c[i] = 1;
+  kernel<kBug><<<1, 64>>>(a, b, c, nullptr);
+}
+}  // namespace written_by_the_host_after_copies
