@@ -152,11 +152,11 @@ struct HIP_vector_type : HIP_vector_base<T, N> {
   }                                                                                                  \
   template <class T, unsigned N, class U, class = __hip::if_converts<U, T>>                          \
   __HIP_FN constexpr HIP_vector_type<T, N> operator op(const HIP_vector_type<T, N>& a, U b) {        \
-    return operator op<T, N>(a, HIP_vector_type<T, N>(b));                                           \
+    return operator op /* not <<< */<T, N>(a, HIP_vector_type<T, N>(b));                             \
   }                                                                                                  \
   template <class T, unsigned N, class U, class = __hip::if_converts<U, T>>                          \
   __HIP_FN constexpr HIP_vector_type<T, N> operator op(U a, const HIP_vector_type<T, N>& b) {        \
-    return operator op<T, N>(HIP_vector_type<T, N>(a), b);                                           \
+    return operator op /* not <<< */<T, N>(HIP_vector_type<T, N>(a), b);                             \
   }
 __HIP_BINARY_OPERATORS(__HIP_BINARY)
 #undef __HIP_BINARY

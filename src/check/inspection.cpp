@@ -265,10 +265,10 @@ class Inspection : public image::Checks {
   void* on_begin_update(u32 thread, Site* site, const void* root, void* address, Cargo* cargo, u32 replaces) {
     const size_t bytes = site->bytes;
     std::byte* const shadow = reinterpret_cast<std::byte*>(cargo + 1) + bytes;
-    update_ = {site, locate(thread, site, root, address, bytes), address, {}, {}};
+    update_ = {locate(thread, site, root, address, bytes), address, {}, {}};
     if (!update_.object) {
       std::memset(shadow, 0, bytes);
-      return (update_.before = {}).data();
+      return update_.scratch.data();
     }
     const unwritten::Part part{*update_.object, update_.object->offset_of(address), bytes};
     if (unwritten::any(part) || unwritten::any(shadow, bytes))
@@ -281,17 +281,16 @@ class Inspection : public image::Checks {
     if (part.object.cells[0] && block_.has_fenced(thread)) {
       hand_offs::in_use = true;
       update_.lock = std::unique_lock(hand_offs::mutex());
-      std::memcpy(update_.before.data(), address, bytes);
     }
     return address;
   }
 
-  void on_end_update(u32 thread) {
-    auto& [site, object, address, before, lock] = update_;
+  void on_end_update(u32 thread, u32 changed) {
+    auto& [object, address, scratch, lock] = update_;
     if (!object || !object->cells[0]) return;
     if (lock) {
       // An update that changes nothing, as in a loop that waits, tells nobody anything.
-      if (std::memcmp(before.data(), address, site->bytes) != 0) block_.release(thread, address);
+      if (changed != 0) block_.release(thread, address);
       block_.acquire(thread, address);
       lock.unlock();
     } else {
@@ -358,10 +357,9 @@ class Inspection : public image::Checks {
 
   /// No other thread of the block runs between its beginning and its end.
   struct {
-    Site* site;
     Object* object;
     void* address;
-    alignas(kWidestUpdate) std::array<std::byte, kWidestUpdate> before;
+    alignas(kWidestUpdate) std::array<std::byte, kWidestUpdate> scratch;  ///< takes an update that is out of bounds
     std::unique_lock<std::mutex> lock;
   } update_{};
 };

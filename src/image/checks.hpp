@@ -95,7 +95,7 @@ struct Checks {
   /// takes the old value's. `replaces` is 1 if the new value does not depend on the old.
   void* (*begin_update)(Checks*, std::uint32_t thread, Site*, const void* root, void* address, Cargo*,
                         std::uint32_t replaces);
-  void (*end_update)(Checks*, std::uint32_t thread);
+  void (*end_update)(Checks*, std::uint32_t thread, std::uint32_t changed_memory);
 
   void (*fence)(Checks*, std::uint32_t thread, std::uint32_t beyond_block);
   /// After the lanes have met, in each of them.

@@ -1,5 +1,6 @@
 # librukh_linalg, the private core that librocblas and librocsolver share: the handle, the routines and their algorithms,
 # and each device's primitives (the static libraries rukh_linalg_cpu and rukh_linalg_nvidia).
+set(RUKH_GPU_PATH_FLAGS "" CACHE STRING "More hipcc flags for the tests' GPU path on the CPU, such as --rukh-check;-g")
 add_subdirectory(cpu)
 add_subdirectory(nvidia)
 
@@ -48,11 +49,12 @@ function(rukh_linalg_core target device)
     SOURCES core/numerics.hip gemv/gpu.hip routines/extensions.hip routines/level1.hip routines/level2.hip
             routines/level3.hip routines/reductions.hip
     FLAGS -O2 --rukh-library --rukh-devices=${device} -I${RUKH_GENERATED}
-          "$<$<STREQUAL:${device},cpu>:-DRUKH_GPU_PATH_ON_CPU>")
+          "$<$<STREQUAL:${device},cpu>:-DRUKH_GPU_PATH_ON_CPU;${RUKH_GPU_PATH_FLAGS}>")
   # The driver compiles an image as a whole, so each holds one family of steps in one precision.
   set(flags --rukh-library --rukh-devices=${device} -O2)
   if(device STREQUAL cpu)
-    list(APPEND flags -O1 --rukh-lanes)  # which compile three times as fast as waves, and do not hide a missing barrier
+    # Lanes compile three times as fast as waves, and do not hide a missing barrier.
+    list(APPEND flags -O1 --rukh-lanes ${RUKH_GPU_PATH_FLAGS})
   endif()
   rukh_hip_sources(${target} SOURCES team/info_steps.hip FLAGS ${flags})
   foreach(precision float double Complex<float> Complex<double>)

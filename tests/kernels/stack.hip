@@ -52,6 +52,17 @@ KERNEL_TEST(Stack, AllocaOfAnotherSizeInEachThread) {
       kManyBlocks);
 }
 
+KERNEL_TEST(Stack, AllocaBesideASmallArray) {
+  expect_as_on_host(
+      [](int i) {
+        unsigned small[4];
+        fill(small, 4, i + 1);
+        const int n = 1 + mix(i) % 6;
+        return fill_and_digest(static_cast<unsigned*>(__builtin_alloca(n * 4)), n, i) + small[mix(i) % 4];
+      },
+      kManyBlocks);
+}
+
 KERNEL_TEST(Stack, NestedArraysInDivergentBranches) {
   expect_as_on_host(
       [](int i) {

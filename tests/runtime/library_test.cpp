@@ -50,11 +50,11 @@ TEST(Library, HandBuiltPtxRunsOnNvidiaOnly) {
     .version 8.0
     .target sm_75
     .address_size 64
-    .visible .entry store(.param .u64 address, .param .u32 value) {
+    .visible .entry store(.param .align 8 .b8 arguments[12]) {
       .reg .u64 a;
       .reg .u32 v;
-      ld.param.u64 a, [address];
-      ld.param.u32 v, [value];
+      ld.param.u64 a, [arguments];
+      ld.param.u32 v, [arguments + 8];
       st.u32 [a], v;
       ret;
     })";

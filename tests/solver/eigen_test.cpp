@@ -147,6 +147,23 @@ TEST(Stedcx, Residual) {
   });
 }
 
+TEST(Stedcx, RoundsTheValuesOfANearlyDiagonalMatrixWell) {
+  trials("sc", 4, kPlainOnly, [](Trial& t) {
+    const Index n = 15 + 20 * t.number;
+    Array &d = t.packed(n, 's').transform([](Index, Index j, Z) { return 1.25 + static_cast<double>(j * 7 % 9) / 16; }),
+          &e = t.packed(n - 1, 's').transform([](Index, Index, Z value) { return value / 64.0; });
+    Array &count = each(t), &w = t.packed(n, 's'), &c = t.matrix(n, n), &info = t.info();
+    const Argument none = Argument::real(t.type, 0);
+    t.call(routine(t, "stedcx"),
+           {rocblas_evect_tridiagonal, rocblas_erange_all, n, none, none, 0, 0, d, e, count, w, c, info});
+    t.expect({}, 0, [&](Index b) {
+      const Dense error = output(w, b) - eigenvalues(input(d, b).on_diagonal(n, n, input(e, b)));
+      for (const Z x : error.values) EXPECT_LE(std::abs(x), 0.6 * std::numeric_limits<float>::epsilon());
+      output(c, b), count.fill(static_cast<double>(n)), info.fill(0);
+    });
+  });
+}
+
 TEST(Stebz, FindsValuesForWhichSteinFindsVectors) {
   trials("sdcz", 20, kPlainOnly, [](Trial& t) {
     const Index n = t.number >= 10 ? 45 + t.number : size_of(t, 70);
@@ -189,21 +206,21 @@ TEST(Stebz, FindsValuesForWhichSteinFindsVectors) {
 }
 
 TEST(Stebz, SplitsAndNumbersBlocksAsLapack) {
-  trials("d", 6, kPlainOnly, [](Trial& t) {
-    const Index n = 40;
+  trials("d", 8, kPlainOnly, [](Trial& t) {
+    const Index n = 40, order = t.number / 3 % 2;
     Array &d = t.packed(n),
           &e = t.packed(n - 1).transform([](Index, Index j, Z value) { return j % 9 < 2 ? value * 1e-20 : value; });
     Array &count = each(t), &splits = each(t), &w = t.packed(n).fill(0), &info = t.info();
     Array &blocks = t.packed(n, 'i').fill(0), &ends = t.packed(n, 'i').fill(0);
-    const double low = -0.5, high = 0.75, tolerance = 0;
-    t.call(routine(t, "stebz"), {rocblas_erange_all + t.number % 3, rocblas_eorder_blocks + t.number / 3, n,
+    const double low = -0.5, high = 0.75, tolerance = t.number < 6 ? 0 : 0.1;
+    t.call(routine(t, "stebz"), {rocblas_erange_all + t.number % 3, rocblas_eorder_blocks + order, n,
                                  Argument::real('d', low), Argument::real('d', high), 7, 31,
                                  Argument::real('d', tolerance), d, e, count, splits, w, blocks, ends, info});
     t.expect({&w}, 8, [&](Index b) {
       std::vector<double> x = reals(input(d, b)), y = reals(input(e, b)), values(n), work(4 * n);
       std::vector<int> numbers(n), last_rows(n), integers(3 * n);
       int found = 0, pieces = 0;
-      info.at(b, 0) = lapack(dstebz_, {"AVI"[t.number % 3], "BE"[t.number / 3], n, &low, &high, 7, 31, &tolerance, x, y,
+      info.at(b, 0) = lapack(dstebz_, {"AVI"[t.number % 3], "BE"[order], n, &low, &high, 7, 31, &tolerance, x, y,
                                        &found, &pieces, values, numbers, last_rows, work, integers});
       count.at(b, 0) = found, splits.at(b, 0) = pieces;
       std::copy_n(values.begin(), found, w.data(b)), std::copy_n(numbers.begin(), found, blocks.data(b));

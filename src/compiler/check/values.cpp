@@ -13,6 +13,7 @@
 #include <llvm/IR/InstVisitor.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "compiler/check/check.hpp"
 #include "compiler/check/hooks.hpp"
@@ -435,8 +436,22 @@ class Tracker : public InstVisitor<Tracker> {
     access.address->set(builder_.CreateIntToPtr(target, builder_.getPtrTy()));
     const Taint old = unload(operand->getType());
     builder_.SetInsertPoint(instruction.getNextNode());
-    tell(builder_, &Hooks::end_update, {});
+    tell(builder_, &Hooks::end_update,
+         {builder_.CreateZExt(changed_memory(instruction, operand), builder_.getInt32Ty())});
     return old;
+  }
+
+  /// The runtime cannot tell by looking, since another thread may have changed it back.
+  Value* changed_memory(Instruction& update, Value* operand) {
+    Type* bits = builder_.getIntNTy(8 * size_of(operand->getType()));
+    const auto differ = [&](Value* a, Value* b) {
+      return builder_.CreateICmpNE(builder_.CreateBitOrPointerCast(known(a), bits),
+                                   builder_.CreateBitOrPointerCast(known(b), bits));
+    };
+    if (const auto* operation = dyn_cast<AtomicRMWInst>(&update))
+      return differ(&update, buildAtomicRMWValue(operation->getOperation(), builder_, &update, operand));
+    Value* replaced = differ(builder_.CreateExtractValue(&update, 0), operand);
+    return builder_.CreateAnd(builder_.CreateExtractValue(&update, 1), replaced);
   }
 
   Function& function_;

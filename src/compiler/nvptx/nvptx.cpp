@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/CodeGen/AtomicExpandUtils.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 
 #include "compiler/lower/lower.hpp"
@@ -17,6 +18,7 @@ namespace {
 std::string rename_for_ptx(GlobalValue& value) {
   std::string name = value.getName().starts_with("_Z") ? "" : "_";
   for (const char letter : value.getName()) name += isAlnum(letter) || letter == '_' ? letter : '$';
+  if (!value.hasName()) name += "nameless";  // an underscore alone is not a name
   value.setName(name);
   while (value.getName().contains('.')) value.setName(name += '$');  // the name was taken
   return value.getName().str();
@@ -122,6 +124,17 @@ void use_native_arithmetic(IntrinsicInst& call) {
   }
 }
 
+/// ptxas moves a frame of up to 64 bytes into registers if it sees only loads and stores of local memory, and then
+/// takes those of a dynamic allocation for the frame's. A prefetch keeps the frame in memory.
+void keep_in_memory(AllocaInst& allocation) {
+  constexpr unsigned kLocalSpace = 5;
+  IRBuilder<> builder(allocation.getNextNode());
+  Value* local = builder.CreateAddrSpaceCast(&allocation, builder.getPtrTy(kLocalSpace));
+  // LLVM has this instruction for Hopper only.
+  FunctionType* type = FunctionType::get(builder.getVoidTy(), {local->getType()}, false);
+  builder.CreateCall(InlineAsm::get(type, "prefetch.local.L1 [$0];", "l", true), {local});
+}
+
 }  // namespace
 
 void form_ptx_kernels(Module& module) {
@@ -142,6 +155,9 @@ void use_ptx_semantics(Module& module) {
   for (IntrinsicInst* call : all<IntrinsicInst>(module)) use_native_arithmetic(*call);
   for (Instruction* instruction : all(module)) translate_scope(*instruction);
   for (AtomicRMWInst* update : all<AtomicRMWInst>(module)) honour_order_and_scope(*update);
+  for (AllocaInst* allocation : all<AllocaInst>(module)) {
+    if (!allocation->isStaticAlloca()) keep_in_memory(*allocation);
+  }
 }
 
 void compile_for_nvidia(Module& module, const Target& target, Interface& interface) {

@@ -43,10 +43,10 @@ void condensed_values(Device device, bool is_bidiagonal, Vectors<R> d, Vectors<R
 }
 
 /// The same, with the eigenvectors in V, or with the singular vectors in U and V. Those have one more row and column
-/// than the matrix.
+/// than the matrix. With `refines`, one more pass over V makes the eigenvalues as accurate as bisection would.
 template <class R>
 void condensed_vectors(Device device, bool is_bidiagonal, Vectors<R> d, Vectors<R> e, Vectors<R> values, Matrices<R> u,
-                       Matrices<R> v, Infos infos) {
+                       Matrices<R> v, Infos infos, bool refines = false) {
   device.clear(infos);
   if (d.size == 0) return;
   const Index size = v.rows;
@@ -78,6 +78,7 @@ void condensed_vectors(Device device, bool is_bidiagonal, Vectors<R> d, Vectors<
     std::swap(u, other_u), std::swap(v, other_v);
   }
   device.copy(matrix.values.segment(0, d.size), values);
+  if (refines) device.run(RefineValues<R>{x.d, x.e, v, values});
   device.run(RestoreValues<R>{values, x.units, infos});
 }
 

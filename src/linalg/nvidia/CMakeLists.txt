@@ -55,5 +55,6 @@ target_link_libraries(rukh_linalg_nvidia PUBLIC amdhip64)
 # For tests: the portable kernels on the CPU device.
 add_library(rukh_linalg_nvidia_on_cpu STATIC EXCLUDE_FROM_ALL
   $<TARGET_OBJECTS:rukh_linalg_gpu_host> $<TARGET_OBJECTS:rukh_linalg_hopper>)
-rukh_hip_sources(rukh_linalg_nvidia_on_cpu SOURCES ${copy} ${kernels} FLAGS --rukh-library --rukh-devices=cpu -O1)
+rukh_hip_sources(rukh_linalg_nvidia_on_cpu SOURCES ${copy} ${kernels}
+  FLAGS --rukh-library --rukh-devices=cpu -O1 ${RUKH_GPU_PATH_FLAGS})
 target_link_libraries(rukh_linalg_nvidia_on_cpu PUBLIC amdhip64)

@@ -166,7 +166,7 @@ void stedcx(Call& call, rocblas_evect evect, rocblas_erange erange, Index n, R v
       return condensed_values(device, false, d, e, all, infos), void(selection.choose(device, all, false, infos));
     const Matrices<R> z = device.matrices<R>(n, n), wanted = z.col_range(selection.range.first, selection.range.size());
     const Matrices<T> y = evect == rocblas_evect_original ? device.copy_of(c) : device.matrices<T>(n, wanted.cols);
-    condensed_vectors<R>(device, false, d, e, all, {}, z, infos);
+    condensed_vectors<R>(device, false, d, e, all, {}, z, infos, true);
     evect == rocblas_evect_original ? multiply_by_real(device, y, wanted) : device.widen(wanted, y);
     device.run(Copy<T>{y, c, {}, {}, selection.choose(device, all, false, infos)});
   });

@@ -36,3 +36,14 @@ define void @conversions(float %f, double %d) {
   call i32 @llvm.fptosi.sat.i32.f64(double %d)
   ret void
 }
+
+; CHECK-LABEL: @dynamic_allocation_stays_in_memory(
+; CHECK-NEXT: %fixed = alloca
+; CHECK-NEXT: %dynamic = alloca
+; CHECK-NEXT: [[LOCAL:%[0-9]+]] = addrspacecast ptr %dynamic to ptr addrspace(5)
+; CHECK-NEXT: call void asm sideeffect "prefetch.local.L1 [$0];", "l"(ptr addrspace(5) [[LOCAL]])
+define void @dynamic_allocation_stays_in_memory(i32 %n) {
+  %fixed = alloca [4 x i32]
+  %dynamic = alloca i32, i32 %n
+  ret void
+}

@@ -45,6 +45,23 @@ struct Sturm {
     return {number(below), number(above)};
   }
 
+  /// The same for a coarse tolerance, by halving the width of what Gershgorin's interval shares with `x`. That takes
+  /// fewer steps, and ends in the interval that LAPACK ends in.
+  RUKH_ANYWHERE Bracket rough_bracket(Index k, R tolerance, Bracket x) const {
+    R least = kBound, most = -kBound;
+    for (Index i = 0; i < size; ++i) {
+      const R radius = (i > 0 ? abs1(e[i - 1]) : 0) + abs1(e[i]);
+      least = std::min(least, d[i] - radius), most = std::max(most, d[i] + radius);
+    }
+    const R margin = 2 * size * kEpsilon<R> * std::max(-least, most) + 2 * kLeastPivot;
+    x = {std::max(x.below, least - margin), std::min(x.above, most + margin)};
+    do {
+      const R middle = (x.below + x.above) / 2;
+      (count(middle) > k ? x.above : x.below) = middle;
+    } while (x.above - x.below >= tolerance);
+    return x;
+  }
+
   static constexpr R kBound = 16;  ///< on the eigenvalues, by Gershgorin's theorem
   static constexpr R kLeastPivot = 16 * kTiny<R>;
 };
@@ -98,6 +115,10 @@ struct BisectRange {
       return Sturm<R>{ends[k] - first, diagonal + first, beside + first};
     };
 
+    constexpr R kBound = Sturm<R>::kBound;
+    const auto bounded = [&](R value) { return std::min(std::max(value / divisor, -kBound), R(kBound)); };
+    const R low = range.by_value ? bounded(range.low) : -kBound, high = range.by_value ? bounded(range.high) : kBound;
+
     // The candidates are those of an interval that holds the range. Equal eigenvalues can make them too many.
     team.once([&] {
       int count = 0;
@@ -108,14 +129,8 @@ struct BisectRange {
       }
       block_count[b][0] = count;
       const Sturm<R> whole{n, diagonal, beside};
-      constexpr R kBound = Sturm<R>::kBound;
-      const auto bounded = [&](R value) { return std::min(std::max(value / divisor, -kBound), R(kBound)); };
-      const R below = range.by_value    ? bounded(range.low)
-                      : range.first > 0 ? whole.bracket(range.first, 0).below
-                                        : -kBound;
-      const R above = range.by_value  ? bounded(range.high)
-                      : range.end < n ? whole.bracket(range.end - 1, 0).above
-                                      : kBound;
+      const R below = range.first > 0 ? whole.bracket(range.first, 0).below : low;
+      const R above = range.end < n ? whole.bracket(range.end - 1, 0).above : high;
       counts[0] = counts[1] = 0;
       for (int k = 0; k < count; ++k) {
         const Index first = block(k).count(below), end = block(k).count(above);
@@ -128,7 +143,9 @@ struct BisectRange {
     const Index wanted = range.by_value ? size : range.end - range.first;
     team.spread(size, 1000 * n, [&](Index j) {
       const Sturm<R> own = block(block_of[j]);
-      x[j] = own.size == 1 ? own.d[0] : own.bracket(number_in_block[j], width).middle();
+      x[j] = own.size == 1                  ? own.d[0]
+             : width > kBound * kEpsilon<R> ? own.rough_bracket(number_in_block[j], width, {low, high}).middle()
+                                            : own.bracket(number_in_block[j], width).middle();
     });
     team.spread(size, size, [&](Index j) { places[j] = rank_of(j, size, [=](Index k) { return x[k]; }) - skipped; });
     team.spread(size, size, [&](Index j) {

@@ -15,6 +15,31 @@ struct Range {
   constexpr Index size() const { return end - first; }
 };
 
+/// Moves each eigenvalue of a tridiagonal matrix to its vector's Rayleigh quotient. That removes the rounding errors
+/// that an iteration has piled up on the diagonal.
+template <class R>
+struct RefineValues {
+  Vectors<const R> d, e;
+  Matrices<const R> vectors;
+  Vectors<R> values;  ///< ascending
+
+  Effort effort() const { return {values.count, 32 * values.size}; }
+  template <class Team>
+  RUKH_ANYWHERE void operator()(Team team, Index b) const {
+    const Matrix<const R> z = vectors[b];
+    const Vector<R> x = values[b];
+    team.spread(x.size, 5 * x.size, [&](Index j) {
+      R change = 0;
+      for (Index i = 0; i < x.size; ++i)
+        change += z(i, j) * ((d[b][i] - x[j]) * z(i, j) + (i > 0 ? 2 * e[b][i - 1] * z(i - 1, j) : 0));
+      x[j] += change;
+    });
+    team.once([&] {
+      for (Index j = 1; j < x.size; ++j) x[j] = std::max(x[j], x[j - 1]);
+    });
+  }
+};
+
 /// Multiplies the values by the unit that their matrix was divided by. Where it was not finite, none has converged.
 template <class R>
 struct RestoreValues {
