@@ -49,6 +49,7 @@ add_library(rukh_compiler STATIC
   cpu/x86_arithmetic.cpp
   nvptx/nvptx.cpp
   nvptx/printf.cpp
+  nvptx/ptxas_faults.cpp
   nvptx/variables.cpp
   waves/block_uniformity.cpp
   waves/builder.cpp

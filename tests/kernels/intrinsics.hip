@@ -44,6 +44,17 @@ KERNEL_TEST(Conversions, Of128BitIntegers) {
   });
 }
 
+KERNEL_TEST(Conversions, StoreTheLowBitsOfAResult) {
+  const auto low_bits = []<class Part, class Bits, class Real>(Part, Bits, Real) {
+    expect_as_on_host([] __host__
+                      __device__(int i) { return Part(__builtin_bit_cast(Bits, Real(Real(i) * Real(0.3)))); });
+  };
+  low_bits(uint32_t{}, uint64_t{}, 0.0);
+  low_bits(uint8_t{}, uint64_t{}, 0.0);
+  low_bits(uint16_t{}, uint32_t{}, 0.0f);
+  low_bits(uint8_t{}, uint16_t{}, _Float16{});
+}
+
 KERNEL_TEST(Conversions, ByClangsOwnBuiltins) {
   expect_as_on_host([] __host__ __device__(int i) {
     const double x = (i - 300) * 0.25;

@@ -1,5 +1,5 @@
-// `soak_test SECONDS`: sixteen threads mix streams, graphs, allocations, modules and library calls. Every result must be
-// right, and the process no larger at the end than it was a quarter of the way through.
+// `soak_test SECONDS`: sixteen threads mix streams, graphs, allocations, modules and library calls. Every result must
+// be right, and the process no larger at the end than it was a quarter of the way through.
 #include <hip/hip_runtime.h>
 #include <rocblas/rocblas.h>
 

@@ -29,8 +29,13 @@ bool host_can_name(const GlobalObject& object) {
 /// LLVM splits each into a function that takes a list, and a variadic wrapper that only a pointer still needs.
 void expand_variadic_functions(Module& module) {
   if (all<VAStartInst>(module).empty()) return;
+  const DenseSet<StoreInst*> own(from_range, all<StoreInst>(module));
   ModuleAnalysisManager unused;
   ExpandVariadicsPass(ExpandVariadicsMode::Optimize).run(module, unused);
+  // It packs the arguments at multiples of 4 bytes, but stores each as if it had its type's alignment.
+  for (StoreInst* store : all<StoreInst>(module)) {
+    if (!own.contains(store)) store->setAlignment(std::min(store->getAlign(), Align(4)));
+  }
   run_passes(module, "globaldce");
   for (const VAStartInst* start : all<VAStartInst>(module)) {
     report_error(*start->getFunction(), "a variadic function cannot be called through a pointer in device code");

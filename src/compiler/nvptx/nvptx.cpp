@@ -3,8 +3,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/CodeGen/AtomicExpandUtils.h>
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/Support/CommandLine.h>
 
 #include "compiler/lower/lower.hpp"
 #include "compiler/support/bitcode.hpp"
@@ -124,15 +124,12 @@ void use_native_arithmetic(IntrinsicInst& call) {
   }
 }
 
-/// ptxas moves a frame of up to 64 bytes into registers if it sees only loads and stores of local memory, and then
-/// takes those of a dynamic allocation for the frame's. A prefetch keeps the frame in memory.
-void keep_in_memory(AllocaInst& allocation) {
-  constexpr unsigned kLocalSpace = 5;
-  IRBuilder<> builder(allocation.getNextNode());
-  Value* local = builder.CreateAddrSpaceCast(&allocation, builder.getPtrTy(kLocalSpace));
-  // LLVM has this instruction for Hopper only.
-  FunctionType* type = FunctionType::get(builder.getVoidTy(), {local->getType()}, false);
-  builder.CreateCall(InlineAsm::get(type, "prefetch.local.L1 [$0];", "l", true), {local});
+/// At -O3, loops are unrolled about as far as nvcc unrolls them. ptxas leaves alone those that LLVM has unrolled.
+void optimise(Module& module, const Machine& machine, unsigned level) {
+  cl::Option& unrolled_size = *cl::getRegisteredOptions().lookup("unroll-partial-threshold");
+  if (level == 3) unrolled_size.addOccurrence(0, unrolled_size.ArgStr, "300");
+  machine.run_passes(module, "default<O" + std::to_string(level) + ">,globaldce");
+  unrolled_size.reset();
 }
 
 }  // namespace
@@ -155,9 +152,7 @@ void use_ptx_semantics(Module& module) {
   for (IntrinsicInst* call : all<IntrinsicInst>(module)) use_native_arithmetic(*call);
   for (Instruction* instruction : all(module)) translate_scope(*instruction);
   for (AtomicRMWInst* update : all<AtomicRMWInst>(module)) honour_order_and_scope(*update);
-  for (AllocaInst* allocation : all<AllocaInst>(module)) {
-    if (!allocation->isStaticAlloca()) keep_in_memory(*allocation);
-  }
+  hide_dynamic_allocations(module);
 }
 
 void compile_for_nvidia(Module& module, const Target& target, Interface& interface) {
@@ -170,10 +165,10 @@ void compile_for_nvidia(Module& module, const Target& target, Interface& interfa
   link_primitives(module, target);
   form_ptx_kernels(module);
   place_ptx_variables(module, interface);
-  machine.run_passes(module, "default<O" + std::to_string(target.opt_level) + ">,globaldce");
+  optimise(module, machine, target.opt_level);
   use_ptx_semantics(module);
   rename_symbols(module, interface);
-  interface.ptx = machine.emit(module, true);
+  interface.ptx = type_narrowing_stores(machine.emit(module, true));
 }
 
 }  // namespace rukh::compiler

@@ -23,4 +23,10 @@ void place_ptx_variables(Module& module, Interface& interface);
 /// After optimisation: drops what the hardware does anyway, and translates the scopes of atomics.
 void use_ptx_semantics(Module& module);
 
+/// Keeps ptxas from reasoning about the addresses of dynamic allocations, which it does wrongly.
+void hide_dynamic_allocations(Module& module);
+
+/// Gives an integer type to each register of which a store takes only the low bits.
+std::string type_narrowing_stores(StringRef ptx);
+
 }  // namespace rukh::compiler

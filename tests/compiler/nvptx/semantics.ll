@@ -37,13 +37,16 @@ define void @conversions(float %f, double %d) {
   ret void
 }
 
-; CHECK-LABEL: @dynamic_allocation_stays_in_memory(
+; CHECK-LABEL: @dynamic_allocation_is_hidden(
 ; CHECK-NEXT: %fixed = alloca
 ; CHECK-NEXT: %dynamic = alloca
 ; CHECK-NEXT: [[LOCAL:%[0-9]+]] = addrspacecast ptr %dynamic to ptr addrspace(5)
-; CHECK-NEXT: call void asm sideeffect "prefetch.local.L1 [$0];", "l"(ptr addrspace(5) [[LOCAL]])
-define void @dynamic_allocation_stays_in_memory(i32 %n) {
+; CHECK-NEXT: [[HIDDEN:%[0-9]+]] = call ptr addrspace(5) asm {{.*}}prefetch.local{{.*}}(ptr addrspace(5) [[LOCAL]])
+; CHECK-NEXT: [[GENERIC:%[0-9]+]] = addrspacecast ptr addrspace(5) [[HIDDEN]] to ptr
+; CHECK-NEXT: store ptr %fixed, ptr [[GENERIC]]
+define void @dynamic_allocation_is_hidden(i32 %n) {
   %fixed = alloca [4 x i32]
-  %dynamic = alloca i32, i32 %n
+  %dynamic = alloca ptr, i32 %n
+  store ptr %fixed, ptr %dynamic
   ret void
 }

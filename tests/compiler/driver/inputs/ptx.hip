@@ -10,3 +10,5 @@ __global__ __launch_bounds__(256) void kernel(Total total, const int* __restrict
   __syncthreads();
   atomicAdd(total.sum, count);
 }
+
+__global__ void low_word(int* out, double x) { *out = __double2loint(x * x); }
