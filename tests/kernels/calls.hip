@@ -20,6 +20,20 @@ KERNEL_TEST(Calls, RecursionOfDifferentDepths) {
   expect_as_on_host([](int i) { return even_step(i, i % 6); });
 }
 
+__device__ __noinline__ unsigned descend(const volatile unsigned* words, int depth) {
+  unsigned sum = threadIdx.x % 32 < 15 ? mix(words[threadIdx.x] + words[depth]) : 1;
+  if (depth > 0) sum = mix(sum + descend(words, depth - 1));
+  return sum;
+}
+
+KERNEL_TEST(Calls, BarrierAfterRecursionCountsEveryThread) {
+  const Buffer<unsigned> words = on_device<unsigned>(1, 35, [] __device__(int i) { return mix(i); });
+  on_device<int>(3, 35, [words = words.data()] __device__(int i) {
+    const unsigned sum = descend(words, i % 3);
+    return __syncthreads_count(sum != 0);
+  }).is([](int) { return 35; });
+}
+
 __host__ __device__ int twice(int x) { return 2 * x; }
 __host__ __device__ int squared(int x) { return x * x; }
 __host__ __device__ int digit_sum(int x) { return x == 0 ? 0 : x % 10 + digit_sum(x / 10); }
