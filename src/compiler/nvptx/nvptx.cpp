@@ -153,7 +153,6 @@ void use_ptx_semantics(Module& module) {
   for (Instruction* instruction : all(module)) translate_scope(*instruction);
   for (AtomicRMWInst* update : all<AtomicRMWInst>(module)) honour_order_and_scope(*update);
   hide_dynamic_allocations(module);
-  rejoin_after_recursion(module);
 }
 
 void compile_for_nvidia(Module& module, const Target& target, Interface& interface) {

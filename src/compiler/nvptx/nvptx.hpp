@@ -26,9 +26,6 @@ void use_ptx_semantics(Module& module);
 /// Keeps ptxas from reasoning about the addresses of dynamic allocations, which it does wrongly.
 void hide_dynamic_allocations(Module& module);
 
-/// Makes the lanes that call a recursive function wait for each other after it.
-void rejoin_after_recursion(Module& module);
-
 /// Gives an integer type to each register of which a store takes only the low bits.
 std::string type_narrowing_stores(StringRef ptx);
 

@@ -3,7 +3,6 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
-#include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include "compiler/nvptx/nvptx.hpp"
@@ -58,18 +57,6 @@ void hide_dynamic_allocations(Module& module) {
     allocation->replaceUsesWithIf(hidden, [&](const Use& use) {
       return use.getUser() != local && !cast<Instruction>(use.getUser())->isLifetimeStartOrEnd();
     });
-  }
-}
-
-// ptxas assumes that the lanes which make a call return together, and lets the first to reach a barrier stand for all.
-// After a recursion they may come back apart.
-void rejoin_after_recursion(Module& module) {
-  const FunctionSet recursive = recursive_functions(module);
-  for (CallInst* call : all<CallInst>(module)) {
-    if (!recursive.contains(callee(*call))) continue;
-    Value* lanes = IRBuilder<>(call).CreateIntrinsic(Intrinsic::nvvm_activemask, {});
-    IRBuilder<>(call->getNextNode()).CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {lanes});
-    call->setTailCall(false);
   }
 }
 

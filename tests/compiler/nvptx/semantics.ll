@@ -50,12 +50,3 @@ define void @dynamic_allocation_is_hidden(i32 %n) {
   store ptr %fixed, ptr %dynamic
   ret void
 }
-
-; CHECK-LABEL: @lanes_rejoin_after_recursion(
-; CHECK-NEXT: [[LANES:%[0-9]+]] = call i32 @llvm.nvvm.activemask()
-; CHECK-NEXT: call void @lanes_rejoin_after_recursion()
-; CHECK-NEXT: call void @llvm.nvvm.bar.warp.sync(i32 [[LANES]])
-define void @lanes_rejoin_after_recursion() {
-  call void @lanes_rejoin_after_recursion()
-  ret void
-}
