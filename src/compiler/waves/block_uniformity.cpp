@@ -34,7 +34,8 @@ BlockUniformity find_block_uniformity(Function& kernel) {
   }
 
   const auto continues = [](const BasicBlock* block) { return !isa<UnreachableInst>(block->getTerminator()); };
-  SmallPtrSet<const BasicBlock*, 32> controlled;
+  // The blocks under such a branch, each with the place where that branch's paths join.
+  DenseMap<const BasicBlock*, const BasicBlock*> controlled;
   while (!work.empty()) {
     const Instruction* instruction = work.pop_back_val();
     for (const User* user : instruction->users()) mark(*cast<Instruction>(user));
@@ -45,7 +46,13 @@ BlockUniformity find_block_uniformity(Function& kernel) {
     SmallVector<const BasicBlock*> blocks(successors(instruction));
     while (!blocks.empty()) {
       const BasicBlock* block = blocks.pop_back_val();
-      if (block == join || !controlled.insert(block).second) continue;
+      if (block == join) continue;
+      if (const auto [known, is_new] = controlled.try_emplace(block, join); !is_new) {
+        // All is marked from here to the other branch's join, but this branch's may come later.
+        const BasicBlock* other = known->second;
+        if (other && (!join || post_dominators.dominates(join, other))) blocks.push_back(other);
+        continue;
+      }
       for (const Instruction& inside : *block) {
         mark(inside);
         result.together &= primitive_of(inside) != Primitive::barrier && primitive_of(inside) != Primitive::take_turns;

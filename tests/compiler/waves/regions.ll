@@ -7,6 +7,7 @@ declare i32 @__rukh_thread_x() memory(none) speculatable nounwind willreturn
 ; CHECK: @saved: 2 regions, 64 bytes, together
 ; CHECK: @carried: 2 regions, 4 bytes, together
 ; CHECK: @early_return: 2 regions, 4 bytes, apart
+; CHECK: @early_return_before_a_branch: 2 regions, 4 bytes, apart
 
 ; CHECK-LABEL: define i32 @recomputed(i32 %region)
 ; CHECK: ret i32 1073741825
@@ -57,5 +58,25 @@ wait:
   call void @__rukh_barrier()
   br label %done
 done:
+  ret void
+}
+
+define void @early_return_before_a_branch() {
+entry:
+  %x = call i32 @__rukh_thread_x()
+  %leaves = icmp ugt i32 %x, 40
+  br i1 %leaves, label %exit, label %stay
+stay:
+  %loaded = load i32, ptr @memory
+  %odd = trunc i32 %loaded to i1
+  br i1 %odd, label %left, label %right
+left:
+  br label %joined
+right:
+  br label %joined
+joined:
+  call void @__rukh_barrier()
+  br label %exit
+exit:
   ret void
 }
