@@ -8,6 +8,7 @@ find_file(RUKH_OCML ocml.bc PATHS /usr/lib/x86_64-linux-gnu/amdgcn/bitcode REQUI
 # What the build itself needs, to prepare the device library.
 add_library(rukh_lower STATIC
   support/bitcode.cpp
+  support/control_flow.cpp
   support/ir.cpp
   support/pipeline.cpp
   support/primitives.cpp
@@ -39,7 +40,6 @@ add_library(rukh_compiler STATIC
   check/values.cpp
   cpu/atomics.cpp
   cpu/bind.cpp
-  cpu/control_flow.cpp
   cpu/cpu.cpp
   cpu/debug_variables.cpp
   cpu/entry.cpp
@@ -50,7 +50,9 @@ add_library(rukh_compiler STATIC
   nvptx/nvptx.cpp
   nvptx/printf.cpp
   nvptx/ptxas_faults.cpp
+  nvptx/divergence.cpp
   nvptx/variables.cpp
+  nvptx/wave_masks.cpp
   waves/block_uniformity.cpp
   waves/builder.cpp
   waves/masks.cpp
@@ -90,6 +92,7 @@ rukh_ship(hipcc)
 # The driver under Clang's names, where ROCm keeps them.
 file(MAKE_DIRECTORY ${RUKH_PREFIX}/bin ${RUKH_PREFIX}/lib/llvm/bin)
 file(CREATE_LINK lib/llvm ${RUKH_PREFIX}/llvm SYMBOLIC)
+file(CREATE_LINK ${llvm}/bin/clang-cpp ${RUKH_PREFIX}/lib/llvm/bin/clang-cpp SYMBOLIC)
 foreach(name clang clang++)
   file(CREATE_LINK hipcc ${RUKH_PREFIX}/bin/amd${name} SYMBOLIC)
   file(CREATE_LINK ../../../bin/hipcc ${RUKH_PREFIX}/lib/llvm/bin/${name} SYMBOLIC)

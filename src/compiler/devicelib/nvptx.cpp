@@ -11,7 +11,7 @@ constexpr float kRadiansPerTurn = 0x1.921fb6p2F;
 __attribute__((address_space(1))) u32 arrived_blocks;
 __attribute__((address_space(1))) u32 grid_generation;
 
-/// AMD's wave operations involve the lanes that happen to be together, and so do these.
+/// The lanes that are together on AMD, once nvptx/wave_masks.cpp has replaced this.
 u32 together() { return __nvvm_activemask(); }
 
 }  // namespace

@@ -54,7 +54,7 @@ void link_primitives(Module& module, const Target& target) {
 bool is_beside_barrier(const Instruction& fence) {
   const auto leads_to_barrier = [](auto range) {
     const auto access = find_if(range, [](const Instruction& other) { return other.mayReadOrWriteMemory(); });
-    return access != range.end() && callee(*access) && callee(*access)->getName().starts_with("llvm.nvvm.barrier");
+    return access != range.end() && is_ptx_barrier(*access);
   };
   const BasicBlock& block = *fence.getParent();
   return leads_to_barrier(make_range(std::next(fence.getIterator()), block.end())) ||
@@ -167,6 +167,8 @@ void compile_for_nvidia(Module& module, const Target& target, Interface& interfa
   place_ptx_variables(module, interface);
   optimise(module, machine, target.opt_level);
   use_ptx_semantics(module);
+  rejoin_after_recursion(module);
+  compute_wave_masks(module);
   rename_symbols(module, interface);
   interface.ptx = type_narrowing_stores(machine.emit(module, true));
 }

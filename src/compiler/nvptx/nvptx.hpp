@@ -23,6 +23,14 @@ void place_ptx_variables(Module& module, Interface& interface);
 /// After optimisation: drops what the hardware does anyway, and translates the scopes of atomics.
 void use_ptx_semantics(Module& module);
 
+bool is_ptx_barrier(const Instruction& instruction);
+
+/// After optimisation: replaces each `activemask` with the lanes that would be together on AMD.
+void compute_wave_masks(Module& module);
+
+/// Before that: makes the lanes of a warp wait for each other when they return from a recursion.
+void rejoin_after_recursion(Module& module);
+
 /// Keeps ptxas from reasoning about the addresses of dynamic allocations, which it does wrongly.
 void hide_dynamic_allocations(Module& module);
 

@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include "compiler/nvptx/nvptx.hpp"
@@ -18,6 +19,12 @@ constexpr unsigned kLocalSpace = 5;
 constexpr StringRef kHiddenAddress =
     "{ .reg .u32 zero; .reg .u64 wide; mov.u32 zero, %smid; shr.u32 zero, zero, 31; cvt.u64.u32 wide, zero; "
     "add.u64 $0, $1, wide; prefetch.local.L1 [$0]; }";
+
+// ptxas assumes that lanes return from a call together, which is not so after recursions of different depths. It even
+// drops a wait for them, unless the mask seems to depend on the lane.
+constexpr StringRef kHiddenWait =
+    "{ .reg .u32 zero, lane; mov.u32 zero, %smid; shr.u32 zero, zero, 31; mov.u32 lane, %laneid; "
+    "and.b32 zero, zero, lane; or.b32 zero, zero, $0; bar.warp.sync zero; }";
 
 /// 0 for an operand that is not a register.
 unsigned register_bits(StringRef operand) {
@@ -57,6 +64,26 @@ void hide_dynamic_allocations(Module& module) {
     allocation->replaceUsesWithIf(hidden, [&](const Use& use) {
       return use.getUser() != local && !cast<Instruction>(use.getUser())->isLifetimeStartOrEnd();
     });
+  }
+}
+
+void rejoin_after_recursion(Module& module) {
+  const FunctionSet recursive = recursive_functions(module);
+  const auto is_meeting = [](const Instruction& instruction) {
+    const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+    return call && call->isConvergent();
+  };
+  FunctionSet affected;
+  for (Function* function : functions_reaching(module, is_meeting))
+    affected.insert_range(functions_reached_from(*function));
+  for (Function* function : recursive) {
+    for (CallInst* call : calls_to(function)) {
+      if (recursive.contains(call->getFunction()) || !affected.contains(call->getFunction())) continue;
+      IRBuilder<> builder(call->getNextNode());
+      auto* type = FunctionType::get(builder.getVoidTy(), {builder.getInt32Ty()}, false);
+      Value* lanes = builder.CreateIntrinsic(Intrinsic::nvvm_activemask, {});
+      builder.CreateCall(InlineAsm::get(type, kHiddenWait, "r,~{memory}", true), {lanes})->setConvergent();
+    }
   }
 }
 

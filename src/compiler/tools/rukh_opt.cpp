@@ -94,6 +94,8 @@ std::map<std::string, Step> passes() {
       {"form-ptx-kernels", form_ptx_kernels},
       {"place-ptx-variables", place_for_ptx},
       {"use-ptx-semantics", use_ptx_semantics},
+      {"compute-wave-masks", compute_wave_masks},
+      {"rejoin-after-recursion", rejoin_after_recursion},
       {"expose-accesses", expose_accesses},
       {"mark-peeks", mark_peeks},
       {"declare-objects", declare_objects},

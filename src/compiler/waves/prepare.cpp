@@ -3,7 +3,7 @@
 // Hints to the optimiser go. The lane number, and the coordinates of a thread whose strand may cross rows, become
 // arithmetic on its index, where the shape rules find what is linear. Small copies and fills become loads and stores.
 
-#include "compiler/cpu/control_flow.hpp"
+#include "compiler/support/control_flow.hpp"
 #include "compiler/support/primitives.hpp"
 #include "compiler/waves/waves.hpp"
 

@@ -7,7 +7,7 @@
 // a phi mixes lanes exactly if its block can be pending while a predecessor runs. Loop exits need no rule of their own.
 #pragma once
 
-#include "compiler/cpu/control_flow.hpp"
+#include "compiler/support/control_flow.hpp"
 #include "compiler/waves/waves.hpp"
 
 namespace rukh::compiler {

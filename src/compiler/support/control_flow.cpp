@@ -1,4 +1,4 @@
-#include "compiler/cpu/control_flow.hpp"
+#include "compiler/support/control_flow.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CFG.h>

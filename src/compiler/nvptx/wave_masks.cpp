@@ -1,0 +1,258 @@
+// Gives each wave operation the lanes that AMD's hardware would bring to it.
+//
+// On AMD, lanes that part at a branch rejoin where their paths meet, and programs rely on it. NVIDIA's need not, unless
+// an operation's mask names them. The device library asks for `activemask`, the lanes that happen to be together, and
+// this pass computes the right answer instead:
+//
+//         br %c, then, join                          %all = activemask
+//   then: shfl.sync(activemask, ...)         =>      %some = vote.sync(%all, %c);  br %c, then, join
+//   join: shfl.sync(activemask, ...)           then: shfl.sync(%some, ...)
+//                                              join: shfl.sync(%all, ...)
+//
+// A block's mask comes from its dominator. If no lane can leave the region between the two, it is the same. If the
+// region is one branch, it is a vote on that. Otherwise every way out of the region is first led through a new block,
+// where all the lanes meet and part again. Loops carry their mask in a phi, and callees get it as an argument. Only
+// the masks that are needed are made, so most divergent code is left alone.
+//
+// The hard case is a barrier under a divergent branch. It opens only when the lanes that skip it have exited, so those
+// must not wait for the others. Past such a region the mask stays `activemask`.
+
+#include <llvm/IR/IntrinsicsNVPTX.h>
+
+#include "compiler/nvptx/divergence.hpp"
+#include "compiler/nvptx/nvptx.hpp"
+#include "compiler/support/control_flow.hpp"
+#include "compiler/support/pipeline.hpp"
+
+namespace rukh::compiler {
+namespace {
+
+bool asks_for_mask(const Instruction& instruction) {
+  return callee(instruction) && callee(instruction)->getIntrinsicID() == Intrinsic::nvvm_activemask;
+}
+
+Value* lanes_together(IRBuilder<>&& builder) { return builder.CreateIntrinsic(Intrinsic::nvvm_activemask, {}); }
+
+/// Adds a last parameter, to which every caller passes its own mask.
+Function* add_mask_parameter(Function& old) {
+  SmallVector<Type*> parameters(old.getFunctionType()->params());
+  parameters.push_back(Type::getInt32Ty(old.getContext()));
+  Function* function = move_body(old, FunctionType::get(old.getReturnType(), parameters, false));
+  for (auto [from, to] : zip(old.args(), function->args())) from.replaceAllUsesWith(&to);
+  for (CallInst* call : calls_to(&old)) {
+    SmallVector<Value*> arguments(call->args());
+    arguments.push_back(lanes_together(IRBuilder<>(call)));
+    CallInst* longer = IRBuilder<>(call).CreateCall(function, arguments);
+    longer->setAttributes(call->getAttributes());
+    longer->setCallingConv(call->getCallingConv());
+    replace(*call, longer);
+  }
+  old.eraseFromParent();
+  return function;
+}
+
+/// The blocks from a block's dominator, its `head`, up to that block.
+struct Region {
+  BasicBlock* head;
+  SmallSetVector<BasicBlock*, 8> blocks;
+  SmallVector<Use*> escapes;  ///< the edges by which some lanes may leave, while others go on
+};
+
+class Masks {
+ public:
+  /// `partings` are the branches and calls after which some lanes may wait at a barrier that others skip.
+  Masks(Function& function, Value* entry_mask, Branches divergent, const Branches& partings)
+      : function_(function), entry_mask_(entry_mask), divergent_(std::move(divergent)), partings_(partings) {}
+
+  void answer() {
+    for (Instruction* instruction : all(function_)) {
+      if (asks_for_mask(*instruction)) questions_.push_back(instruction);
+      if (is_ptx_barrier(*instruction) || (isa<CallInst>(instruction) && partings_.contains(instruction)))
+        restarts_[instruction->getParent()->splitBasicBlock(instruction->getNextNode())] = is_ptx_barrier(*instruction);
+    }
+    if (find_loose_join()) {
+      run_passes(function_, "reg2mem");  // so that edges can be moved freely
+      while (BasicBlock* join = find_loose_join()) gather_before(*join);
+    }
+    for (Instruction* question : questions_) replace(*question, mask_of(question->getParent()));
+    name_whole_warps();
+  }
+
+ private:
+  bool starts_anew(const BasicBlock* block) const { return block->isEntryBlock() || restarts_.contains(block); }
+
+  Region region_before(BasicBlock* block) const {
+    Region region{dominators_.getNode(block)->getIDom()->getBlock(), {}, {}};
+    for (const Loop* loop = loops_.getLoopFor(region.head); loop && !loop->contains(block); loop = loop->getParentLoop())
+      region.head = loop->getLoopPreheader();
+    region.blocks.insert_range(predecessors(block));
+    for (size_t i = 0; i < region.blocks.size(); ++i) {
+      if (region.blocks[i] != region.head) region.blocks.insert_range(predecessors(region.blocks[i]));
+    }
+    SmallSetVector<BasicBlock*, 8> parted;
+    for (BasicBlock* member : region.blocks) {
+      if (divergent_.contains(member->getTerminator())) parted.insert(member);
+    }
+    for (size_t i = 0; i < parted.size(); ++i) {
+      for (Use& edge : parted[i]->getTerminator()->operands()) {
+        auto* next = dyn_cast<BasicBlock>(edge);
+        if (!next || next == block || is_dead_end(*next)) continue;
+        if (region.blocks.contains(next) && next != region.head) {
+          parted.insert(next);
+        } else {
+          region.escapes.push_back(&edge);
+        }
+      }
+    }
+    return region;
+  }
+
+  bool may_wait_in(const Region& region) const {
+    const auto parts = [&](const Instruction& instruction) { return partings_.contains(&instruction); };
+    return region.blocks.size() == 1 ||
+           none_of(region.blocks, [&](const BasicBlock* block) { return any_of(*block, parts); });
+  }
+
+  /// A block whose mask is needed, and which lanes reach by several ways while others go elsewhere.
+  BasicBlock* find_loose_join() {
+    dominators_.recalculate(function_);
+    loops_ = LoopInfo(dominators_);
+    SmallSetVector<BasicBlock*, 16> needed;
+    for (Instruction* question : questions_) needed.insert(question->getParent());
+    for (size_t i = 0; i < needed.size(); ++i) {
+      BasicBlock* block = needed[i];
+      if (starts_anew(block)) continue;
+      if (loops_.isLoopHeader(block)) {
+        needed.insert_range(predecessors(block));
+      } else if (const Region region = region_before(block); may_wait_in(region)) {
+        if (region.blocks.size() > 1 && !region.escapes.empty()) return block;
+        needed.insert(region.head);
+      }
+    }
+    return nullptr;
+  }
+
+  /// Leads the edges into `join`, and those that escape its region, to one block that sends each lane on its way.
+  void gather_before(BasicBlock& join) {
+    const auto new_block = [&] { return BasicBlock::Create(function_.getContext(), "gather", &function_, &join); };
+    SmallVector<Use*> edges(make_pointer_range(join.uses()));
+    edges.append(region_before(&join).escapes);
+    IRBuilder<> builder(new_block());
+    PHINode* way = builder.CreatePHI(builder.getInt32Ty(), edges.size());
+    SmallSetVector<BasicBlock*, 4> targets;
+    for (Use* edge : edges) {
+      targets.insert(cast<BasicBlock>(edge->get()));
+      BasicBlock* approach = new_block();
+      BranchInst::Create(way->getParent(), approach);
+      way->addIncoming(builder.getInt32(find(targets, edge->get()) - targets.begin()), approach);
+      edge->set(approach);
+    }
+    for (const auto [index, target] : enumerate(targets)) {
+      if (target == targets.back()) {
+        builder.CreateBr(target);
+      } else {
+        BasicBlock* rest = new_block();
+        divergent_.insert(builder.CreateCondBr(builder.CreateICmpEQ(way, builder.getInt32(index)), target, rest));
+        builder.SetInsertPoint(rest);
+      }
+    }
+  }
+
+  Value* mask_of(BasicBlock* block) {
+    if (Value* known = masks_.lookup(block)) return known;
+    Value* mask = make_mask(block);
+    return masks_[block] = mask;
+  }
+
+  Value* make_mask(BasicBlock* block) {
+    const auto together = [&] { return lanes_together({block, block->getFirstNonPHIOrDbgOrAlloca()}); };
+    if (block->isEntryBlock() && entry_mask_) return entry_mask_;
+    if (starts_anew(block)) {
+      Value* mask = together();
+      if (block->isEntryBlock() ? is_kernel(function_) : restarts_.lookup(block)) whole_.insert(mask);
+      return mask;
+    }
+    if (loops_.isLoopHeader(block)) {
+      PHINode* carried = PHINode::Create(Type::getInt32Ty(block->getContext()), 2, "", block->begin());
+      masks_[block] = carried;
+      for (BasicBlock* from : predecessors(block)) carried->addIncoming(mask_of(from), from);
+      return carried;
+    }
+    const Region region = region_before(block);
+    if (!may_wait_in(region)) return together();
+    Value* before = mask_of(region.head);
+    if (Value* known = masks_.lookup(block)) return known;  // it was needed on the way round a loop
+    if (region.escapes.empty()) return before;
+    auto* branch = cast<BranchInst>(region.head->getTerminator());
+    IRBuilder<> builder(branch);
+    Value* comes = branch->getSuccessor(0) == block ? branch->getCondition() : builder.CreateNot(branch->getCondition());
+    return builder.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync, {before, comes});
+  }
+
+  bool is_whole(Value* mask) const {
+    SmallSetVector<Value*, 8> origins;
+    origins.insert(mask);
+    for (size_t i = 0; i < origins.size(); ++i) {
+      if (auto* phi = dyn_cast<PHINode>(origins[i])) origins.insert_range(phi->incoming_values());
+    }
+    return all_of(origins, [&](Value* origin) { return isa<PHINode>(origin) || whole_.contains(origin); });
+  }
+
+  /// An operation does not wait for lanes that have exited or never were, and ptxas does best with a constant mask.
+  void name_whole_warps() {
+    for (IntrinsicInst* call : all<IntrinsicInst>(function_)) {
+      const bool masked =
+          is_contained({Intrinsic::nvvm_vote_ballot_sync, Intrinsic::nvvm_shfl_sync_idx_i32, Intrinsic::nvvm_bar_warp_sync},
+                       call->getIntrinsicID());
+      if (masked && is_whole(call->getArgOperand(0)))
+        call->setArgOperand(0, Constant::getAllOnesValue(call->getArgOperand(0)->getType()));
+    }
+  }
+
+  Function& function_;
+  Value* entry_mask_;
+  Branches divergent_;
+  const Branches& partings_;
+  SmallVector<Instruction*> questions_;
+  DenseMap<const BasicBlock*, bool> restarts_;  ///< blocks that take the lanes as they come: whether that is all of them
+  DominatorTree dominators_;
+  LoopInfo loops_;
+  DenseMap<const BasicBlock*, Value*> masks_;
+  SmallPtrSet<const Value*, 8> whole_;  ///< masks of all the lanes that live
+};
+
+Branches find_partings(Module& module) {
+  const FunctionSet waiting = functions_reaching(module, is_ptx_barrier);
+  const auto waits = [&](const Instruction& instruction) {
+    return is_ptx_barrier(instruction) || waiting.contains(callee(instruction));
+  };
+  Branches partings;
+  for (Function* function : waiting)
+    partings.insert_range(branches_guarding(*function, divergent_branches(*function), waits));
+  const auto parts = [&](const Instruction& instruction) { return partings.contains(&instruction); };
+  for (Function* function : functions_reaching(module, parts)) partings.insert_range(calls_to(function));
+  return partings;
+}
+
+}  // namespace
+
+bool is_ptx_barrier(const Instruction& instruction) {
+  return callee(instruction) && callee(instruction)->getName().starts_with("llvm.nvvm.barrier");
+}
+
+void compute_wave_masks(Module& module) {
+  SmallVector<std::pair<Function*, Value*>> masked;
+  for (Function* function : functions_reaching(module, asks_for_mask)) {
+    const bool passed = !is_kernel(*function) && !function->isVarArg() && !function->hasAddressTaken();
+    if (passed) function = add_mask_parameter(*function);
+    simplify_control_flow(*function);
+    masked.emplace_back(function, passed ? function->getArg(function->arg_size() - 1) : nullptr);
+  }
+  if (masked.empty()) return;
+  const Branches partings = find_partings(module);
+  for (const auto [function, entry_mask] : masked)
+    Masks(*function, entry_mask, divergent_branches(*function), partings).answer();
+  for (Function* function : make_first_range(masked)) run_passes(*function, "mem2reg,instsimplify,simplifycfg");
+}
+
+}  // namespace rukh::compiler
