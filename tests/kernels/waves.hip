@@ -111,6 +111,32 @@ KERNEL_TEST(Waves, RoundsOfADivergentLoopDoNotMix) {
   });
 }
 
+// NVIDIA's compiler has no reason of its own to bring these lanes together.
+KERNEL_TEST(Waves, LanesMeetWhileOthersLeave) {
+  const auto leaves = [](int t, int round) { return mix(t + 200 * round) % 16 < 2; };
+  on_device<Mask>(2, 128, [] __device__(int i) {
+    Mask digest = 0;
+    for (int round = 0; round < 4 + int(blockDim.x) / 64; ++round) {
+      const unsigned way = mix(i + 200 * round) % 16;
+      if (way % 2) {
+        for (unsigned nap = 0; nap < way; ++nap) __builtin_amdgcn_s_sleep(1);
+        if (way == 1) return digest;
+      } else if (way == 0) {
+        break;
+      }
+      digest = digest * 5 + __activemask();
+    }
+    return digest;
+  }).is([=](int i) {
+    Mask digest = 0, staying = ~0ull;
+    for (int round = 0; round < 6 && !leaves(i, round); ++round) {
+      staying &= lanes_where(i, [=](int t) { return !leaves(t, round); });
+      digest = digest * 5 + staying;
+    }
+    return digest;
+  });
+}
+
 __global__ void rotate_in_lock_step(int* out) {
   __shared__ volatile int ring[kW];
   ring[threadIdx.x] = threadIdx.x;

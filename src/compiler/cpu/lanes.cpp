@@ -9,9 +9,9 @@
 // meets on its back edge: otherwise a lane that skips the operation would come round to it again, with a lower number,
 // ahead of the lanes that are still in the previous iteration.
 
-#include "compiler/support/control_flow.hpp"
 #include "compiler/cpu/cpu.hpp"
 #include "compiler/devicelib/cpu/plan.hpp"
+#include "compiler/support/control_flow.hpp"
 #include "compiler/support/primitives.hpp"
 
 namespace rukh::compiler {

@@ -222,7 +222,7 @@ class Reader {
     compiler::Target& target = line_.device.target;
     if (word.consume_front("--offload-arch=") || word.consume_front("--amdgpu-target=") ||
         word.consume_front("--cuda-gpu-arch=")) {
-      for (const StringRef name : split(word, ',')) architectures_.push_back(name.split(':').first.str());
+      for (const StringRef name : split(word.trim(), ',')) architectures_.push_back(name.split(':').first.str());
     } else if (word.consume_front("--rukh-devices=")) {
       devices_ = choose("--rukh-devices", word, {"cpu", "nvidia"});
     } else if (word.consume_front("--rukh-isa=")) {

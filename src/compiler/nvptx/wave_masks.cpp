@@ -83,7 +83,8 @@ class Masks {
 
   Region region_before(BasicBlock* block) const {
     Region region{dominators_.getNode(block)->getIDom()->getBlock(), {}, {}};
-    for (const Loop* loop = loops_.getLoopFor(region.head); loop && !loop->contains(block); loop = loop->getParentLoop())
+    for (const Loop* loop = loops_.getLoopFor(region.head); loop && !loop->contains(block);
+         loop = loop->getParentLoop())
       region.head = loop->getLoopPreheader();
     region.blocks.insert_range(predecessors(block));
     for (size_t i = 0; i < region.blocks.size(); ++i) {
@@ -185,7 +186,8 @@ class Masks {
     if (region.escapes.empty()) return before;
     auto* branch = cast<BranchInst>(region.head->getTerminator());
     IRBuilder<> builder(branch);
-    Value* comes = branch->getSuccessor(0) == block ? branch->getCondition() : builder.CreateNot(branch->getCondition());
+    Value* comes =
+        branch->getSuccessor(0) == block ? branch->getCondition() : builder.CreateNot(branch->getCondition());
     return builder.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync, {before, comes});
   }
 
@@ -201,9 +203,9 @@ class Masks {
   /// An operation does not wait for lanes that have exited or never were, and ptxas does best with a constant mask.
   void name_whole_warps() {
     for (IntrinsicInst* call : all<IntrinsicInst>(function_)) {
-      const bool masked =
-          is_contained({Intrinsic::nvvm_vote_ballot_sync, Intrinsic::nvvm_shfl_sync_idx_i32, Intrinsic::nvvm_bar_warp_sync},
-                       call->getIntrinsicID());
+      const bool masked = is_contained(
+          {Intrinsic::nvvm_vote_ballot_sync, Intrinsic::nvvm_shfl_sync_idx_i32, Intrinsic::nvvm_bar_warp_sync},
+          call->getIntrinsicID());
       if (masked && is_whole(call->getArgOperand(0)))
         call->setArgOperand(0, Constant::getAllOnesValue(call->getArgOperand(0)->getType()));
     }
@@ -214,7 +216,8 @@ class Masks {
   Branches divergent_;
   const Branches& partings_;
   SmallVector<Instruction*> questions_;
-  DenseMap<const BasicBlock*, bool> restarts_;  ///< blocks that take the lanes as they come: whether that is all of them
+  DenseMap<const BasicBlock*, bool>
+      restarts_;  ///< blocks that take the lanes as they come: whether that is all of them
   DominatorTree dominators_;
   LoopInfo loops_;
   DenseMap<const BasicBlock*, Value*> masks_;
