@@ -80,15 +80,20 @@ Pool::~Pool() {
   });
 }
 
+bool Pool::may_serve(const Block& block, Stream& stream) const {
+  return block.freed.stream == stream.id() || (reuse_following_events && stream.follows(block.freed)) ||
+         (reuse_opportunistic && block.unused());
+}
+
 /// A spare block that is at most an eighth too large, or else a new one.
-std::pair<void*, std::size_t> Pool::take(std::size_t bytes, const Stream& stream) {
+std::pair<void*, std::size_t> Pool::take(std::size_t bytes, Stream& stream) {
   // NVIDIA's small allocations lie in managed memory, which cannot be exported.
   if (exportable()) bytes = std::max(bytes, 8192UL);
   if (std::ranges::none_of(observers(), &Observer::checks_memory)) {
     const std::lock_guard lock(mutex_);
     for (auto spare = spare_.lower_bound(bytes); spare != spare_.end() && spare->first - bytes <= bytes / 8; ++spare) {
       const auto& [size, block] = *spare;
-      if (block.stream != stream.id() && !(reuse_opportunistic && block.unused())) continue;
+      if (!may_serve(block, stream)) continue;
       const std::pair found{block.start, size};
       spare_.erase(spare);
       --spare_blocks;
@@ -111,11 +116,12 @@ void* Pool::allocate(std::size_t bytes, Stream& stream) {
   Allocation allocation{Allocation::Kind::device, &device_, static_cast<std::byte*>(start), bytes};
   allocation.exportable_bytes = exportable() ? size : 0;
   allocation.release = [pool = shared_from_this(), start, size] {
-    pool->keep(size, {start, 0, nullptr});
+    pool->keep(size, {start, {}, nullptr});
     pool->trim(pool->threshold);
   };
   allocation.release_after = [pool = shared_from_this(), start, size](Stream& last_user) {
-    pool->keep(size, {start, last_user.id(), last_user.mark(false)});
+    std::shared_ptr<device::Marker> marker = last_user.mark(false);
+    pool->keep(size, {start, last_user.count_free(), std::move(marker)});
   };
   track(std::move(allocation));
   return start;

@@ -1,8 +1,9 @@
 // Memory pools: allocation in stream order.
 //
 // Memory is allocated during the call, and a free only notes the point in its stream after which the block is unused.
-// The block can then serve the same stream at once, and any other when that point has been reached. Unused blocks above
-// the pool's threshold go back to the device when the program next waits.
+// The block can then serve the same stream at once, another that waits for a later event of that stream, and any other
+// when that point has been reached. Unused blocks above the pool's threshold go back to the device when the program
+// next waits.
 #pragma once
 
 #include <hip/api/pool.h>
@@ -56,20 +57,21 @@ class Pool : public std::enable_shared_from_this<Pool> {
   Usage usage;
   std::atomic<std::uint64_t> threshold = 0;
   std::atomic<bool> reuse_opportunistic = true;
-  std::atomic<bool> reuse_following_events = true;  ///< only reported back: a permission that this pool does not use
-  std::atomic<bool> reuse_with_new_dependencies = true;  ///< likewise
+  std::atomic<bool> reuse_following_events = true;
+  std::atomic<bool> reuse_with_new_dependencies = true;  ///< only reported back: a permission that is not used
   std::atomic<std::uint64_t> shared_with = 0;            ///< a bit for each other device that has been given access
 
  private:
   struct Block {
     void* start;
-    std::uint64_t stream;
+    FreePoint freed;
     std::shared_ptr<device::Marker> unused_after;  ///< null if it is unused already
 
     [[nodiscard]] bool unused() const { return !unused_after || unused_after->reached(); }
   };
 
-  std::pair<void*, std::size_t> take(std::size_t bytes, const Stream& stream);
+  bool may_serve(const Block& block, Stream& stream) const;
+  std::pair<void*, std::size_t> take(std::size_t bytes, Stream& stream);
   void keep(std::size_t bytes, Block block);
 
   Device& device_;

@@ -115,6 +115,19 @@ void Stream::follow(device::Marker& marker) {
   count();
 }
 
+bool Stream::follows(FreePoint point) {
+  if (point.stream == id_) return true;
+  const std::lock_guard lock(followed_frees_mutex_);
+  const FreePoint known = followed_frees_[point.stream % followed_frees_.size()];
+  return known.stream == point.stream && known.frees >= point.frees;
+}
+
+void Stream::note_following(FreePoint point) {
+  if (point.frees == 0 || follows(point)) return;
+  const std::lock_guard lock(followed_frees_mutex_);
+  followed_frees_[point.stream % followed_frees_.size()] = point;
+}
+
 // The null stream asks the blocking streams themselves. If it followed them, their later work would come to wait for
 // one another.
 
@@ -201,21 +214,27 @@ void Event::record(Stream& stream) {
   require(&stream.device() == &device_, hipErrorInvalidHandle);
   std::shared_ptr<const capture::Point> captured = stream.capturing() ? capture::mark(stream) : nullptr;
   if (shared_ && !captured) shared_->record(stream);
+  const FreePoint after = stream.last_free();
   std::shared_ptr<device::Marker> marker = captured ? nullptr : stream.mark(timed());
   const std::lock_guard lock(mutex_);
   captured_.swap(captured);
   marker_.swap(marker);
+  after_ = after;
 }
 
 void Event::hold(Stream& stream) {
   std::unique_lock lock(mutex_);
   const auto captured = captured_;
   const auto latest = marker_;
+  const FreePoint after = after_;
   lock.unlock();
   if (captured) return capture::follow(stream, *captured);
   if (shared_) shared_->hold(stream);
   if (!latest) return;
-  if (!stream.capturing()) return stream.follow(*latest);
+  if (!stream.capturing()) {
+    stream.follow(*latest);
+    return stream.note_following(after);
+  }
   // A graph cannot depend on work outside it, unless that is already complete.
   if (!latest->reached()) capture::forbid_wait(stream, hipErrorStreamCaptureIsolation);
 }

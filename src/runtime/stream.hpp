@@ -8,6 +8,7 @@
 #include <hip/api/event.h>
 #include <hip/api/stream.h>
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <mutex>
@@ -21,6 +22,12 @@ namespace rukh::runtime {
 
 class Kernel;
 class SharedEvent;
+
+/// A place in a stream, told by how many blocks of pools had been freed in it.
+struct FreePoint {
+  std::uint64_t stream = 0;
+  std::uint64_t frees = 0;
+};
 
 class Stream {
  public:
@@ -44,6 +51,15 @@ class Stream {
   void submit(device::Work&& work);
   std::shared_ptr<device::Marker> mark(bool timed);
   void follow(device::Marker& marker);
+
+  /// A free is counted after its marker is made, and the count is read before an event's is.
+  FreePoint count_free() { return {id_, ++frees_}; }
+  [[nodiscard]] FreePoint last_free() const { return {id_, frees_}; }
+
+  /// Whether new work comes after `point`, by this stream's own order or by an event that it waited for. Only waits for
+  /// a few streams are remembered, so the answer may be no where yes is true.
+  bool follows(FreePoint point);
+  void note_following(FreePoint point);
 
   // On the null stream these cover the blocking streams too.
   bool idle();
@@ -74,6 +90,9 @@ class Stream {
   std::atomic<std::uint64_t> count_ = 0;
   std::atomic<std::uint64_t> followed_null_ = 0;  ///< the null stream's count when this one last followed it
   std::uint64_t followed_by_null_ = 0;            ///< this one's count when the null stream last followed it
+  std::atomic<std::uint64_t> frees_ = 0;
+  std::mutex followed_frees_mutex_;
+  std::array<FreePoint, 7> followed_frees_;  ///< by the stream's id, modulo the size
 };
 
 using StreamRef = std::shared_ptr<Stream>;
@@ -145,6 +164,7 @@ class Event {
   std::mutex mutex_;
   std::shared_ptr<device::Marker> marker_;          ///< null until the first record
   std::shared_ptr<const capture::Point> captured_;  ///< instead, if the latest record was in a capture
+  FreePoint after_;                                 ///< the last free before the marker
 };
 
 using Events = Handles<hipEvent_t, Event>;

@@ -476,6 +476,41 @@ TEST(Pools, ReuseABlockOnlyWhenItIsSafe) {
   EXPECT_EQ(hipMemPoolDestroy(pool), hipErrorInvalidValue);
 }
 
+TEST(Pools, ReuseABlockBehindAnEventThatCameAfterItsFree) {
+  const hipMemPoolProps properties{
+      hipMemAllocationTypePinned, hipMemHandleTypeNone, {hipMemLocationTypeDevice, 0}, nullptr, 0, {}};
+  hipMemPool_t pool = nullptr;
+  ASSERT_OK(hipMemPoolCreate(&pool, &properties));
+  const Stream held;
+  const Stream other;
+  const Event before;
+  const Event after;
+  std::vector<void*> taken;
+  const auto take = [&] {
+    EXPECT_OK(hipMallocFromPoolAsync(&taken.emplace_back(), 1 << 20, pool, other));
+    return taken.back();
+  };
+  void* blocks[2]{};
+  for (void*& block : blocks) ASSERT_OK(hipMallocFromPoolAsync(&block, 1 << 20, pool, held));
+  Gate gate(held);
+  ASSERT_OK(hipFreeAsync(blocks[0], held));
+  ASSERT_OK(hipEventRecord(before, held));
+  ASSERT_OK(hipFreeAsync(blocks[1], held));
+  ASSERT_OK(hipEventRecord(after, held));
+
+  ASSERT_OK(hipStreamWaitEvent(other, before, 0));
+  EXPECT_EQ(take(), blocks[0]);
+  EXPECT_NE(take(), blocks[1]);
+  ASSERT_OK(hipStreamWaitEvent(other, after, 0));
+  for (int allowed : {0, 1}) {
+    ASSERT_OK(hipMemPoolSetAttribute(pool, hipMemPoolReuseFollowEventDependencies, &allowed));
+    EXPECT_EQ(take() == blocks[1], allowed == 1);
+  }
+  gate.open();
+  for (void* block : taken) EXPECT_OK(hipFree(block));
+  EXPECT_OK(hipMemPoolDestroy(pool));
+}
+
 TEST(Pools, AProcessMayImportItsOwn) {
   if (!on_cpu()) GTEST_SKIP() << "NVIDIA's driver refuses";
   const hipMemAllocationHandleType type = hipMemHandleTypePosixFileDescriptor;
