@@ -22,7 +22,8 @@ tar -C tree/opt --owner=0 --group=0 --sort=name -I 'xz -T0' -cf "$packages/rukh-
 
 touch debian/control
 mapfile -d '' binaries < <(find tree/opt/rukh/{bin,lib} -maxdepth 1 -type f -print0)
-libraries=$(dpkg-shlibdeps -O --ignore-missing-info --warnings=0 -ltree/opt/rukh/lib "${binaries[@]}")
+# It warns of each script and each library without a version, so what it says matters only if it fails.
+libraries=$(dpkg-shlibdeps -O --ignore-missing-info -ltree/opt/rukh/lib "${binaries[@]}" 2>said) || { cat said >&2 && false; }
 cat >tree/DEBIAN/control <<END
 Package: rukh
 Version: $version
