@@ -132,6 +132,42 @@ KERNEL_TEST(Spinning, EachBlockWaitsForTheNextOne) {
   }).is([](int i) { return blocks - 1 - i; });
 }
 
+KERNEL_TEST(Spinning, OneThreadPollsForItsBlock) {
+  const int blocks = 12;
+  const Buffer<int> arrived(1);
+  on_device(blocks, 40, [arrived = arrived.data()] __device__(int) {
+    __shared__ int seen;
+    if (threadIdx.x == 0) atomicAdd(arrived, 1);
+    do {
+      __syncthreads();
+      if (threadIdx.x == 0) seen = atomicAdd(arrived, 0);
+      __syncthreads();
+    } while (seen < blocks);
+    return seen;
+  }).is_all(blocks);
+}
+
+KERNEL_TEST(Spinning, CompareAndSwapMayServeAsALoad) {
+  const Buffer<int> flag(1);
+  on_device(1, 128, [flag = flag.data()] __device__(int i) {
+    int seen = 0;
+    while (i == 0 && seen != 7) seen = atomicCAS(flag, seen, seen);
+    if (i == 100) atomicExch(flag, 7);
+    return seen;
+  }).is([](int i) { return i == 0 ? 7 : 0; });
+}
+
+KERNEL_TEST(Spinning, AFenceMakesAPlainLoadPoll) {
+  const Buffer<int> flag(1);
+  on_device(1, 128, [flag = flag.data()] __device__(int i) {
+    if (i == 0) {
+      while (*flag == 0) __threadfence();
+    }
+    if (i == 100) atomicExch(flag, 7);
+    return i == 0 ? *flag : 0;
+  }).is([](int i) { return i == 0 ? 7 : 0; });
+}
+
 KERNEL_TEST(Spinning, OneLaneOfEachWaveTakesALock) {
   const Buffer<int> lock(1), count(1);
   on_device(6, 4 * warpSize, [lock = lock.data(), count = static_cast<volatile int*>(count.data())] __device__(int) {

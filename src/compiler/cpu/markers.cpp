@@ -43,38 +43,95 @@ bool observes_others(const Instruction& instruction) {
   return instruction.isAtomic() || is_volatile_access(instruction) || primitive_of(instruction) == Primitive::clock;
 }
 
-/// A compare-and-swap that expects what the last attempt found fails only when another thread has made progress.
+/// Older programs poll with a plain load, and trust a fence or an empty assembly statement to keep it in the loop.
+bool forces_reloads(const Instruction& instruction) {
+  const auto* fence = dyn_cast<FenceInst>(&instruction);
+  return fence && expects_lock_step(*fence) &&
+         !fence->getContext().getSyncScopeName(fence->getSyncScopeID()).value_or("").starts_with("wavefront");
+}
+
+bool may_observe(const Instruction& instruction) { return observes_others(instruction) || forces_reloads(instruction); }
+
+/// Unoptimised code loads even a fixed address from its variable.
+bool may_reload(const Instruction& instruction, const Loop& loop) {
+  const auto* load = dyn_cast<LoadInst>(&instruction);
+  if (!load) return false;
+  const Value* object = getUnderlyingObject(load->getPointerOperand(), 0);
+  return !isa<AllocaInst>(object) && (loop.isLoopInvariant(load->getPointerOperand()) || isa<LoadInst>(object));
+}
+
+const Value* strip_conversions(const Value* value) {
+  while (isa<BitCastInst, ExtractValueInst>(value)) value = cast<Instruction>(value)->getOperand(0);
+  return value;
+}
+
+bool tests_success(const Value* condition, const AtomicCmpXchgInst& exchange, unsigned depth = 4) {
+  if (strip_conversions(condition) == &exchange) return true;
+  const auto* test = dyn_cast<Instruction>(condition);
+  if (depth != 0 && isa_and_nonnull<BinaryOperator, SelectInst>(test))
+    return any_of(test->operand_values(), [&](const Value* part) { return tests_success(part, exchange, depth - 1); });
+  const auto has = [&](const Value* wanted) {
+    return any_of(test->operand_values(), [&](const Value* side) { return strip_conversions(side) == wanted; });
+  };
+  return isa_and_nonnull<CmpInst>(test) && has(&exchange) && has(strip_conversions(exchange.getCompareOperand()));
+}
+
+/// A compare-and-swap that expects what the last attempt found fails only when another thread has made progress. So a
+/// loop that ends with its success waits for nobody.
 bool is_lock_free_retry(const Instruction& instruction, const Loop& loop) {
   const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
   if (!exchange) return false;
-  const Value* expected = exchange->getCompareOperand();
-  while (const auto* conversion = dyn_cast<BitCastInst>(expected)) expected = conversion->getOperand(0);
-  const auto* phi = dyn_cast<PHINode>(expected);
-  return phi && phi->getParent() == loop.getHeader() && any_of(phi->incoming_values(), [&](const Value* next) {
-           while (isa<BitCastInst, ExtractValueInst>(next)) next = cast<Instruction>(next)->getOperand(0);
-           return next == exchange;
-         });
+  const auto* phi = dyn_cast<PHINode>(strip_conversions(exchange->getCompareOperand()));
+  const auto is_found = [&](const Value* next) { return strip_conversions(next) == exchange; };
+  const auto ends_on_success = [&](const BasicBlock* block) {
+    const auto* branch = dyn_cast<BranchInst>(block->getTerminator());
+    return branch && loop.isLoopExiting(block) && tests_success(branch->getCondition(), *exchange);
+  };
+  return phi && phi->getParent() == loop.getHeader() && any_of(phi->incoming_values(), is_found) &&
+         any_of(loop.blocks(), ends_on_success);
+}
+
+bool may_read(const Instruction& instruction, const Value* object) {
+  if (const auto* call = dyn_cast<CallInst>(&instruction))
+    return call->mayReadFromMemory() && primitive_of(*call) == Primitive::none;
+  const auto* load = dyn_cast<LoadInst>(&instruction);
+  if (!load) return false;
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(load->getPointerOperand(), objects, nullptr, 0);
+  return is_contained(objects, object);
 }
 
 /// Whether something that `loop` observes can decide one of its branches.
 bool may_wait(const Loop& loop, const FunctionSet& observers) {
   SmallSetVector<const Instruction*, 16> affected;
-  for (const BasicBlock* block : loop.blocks()) {
-    for (const Instruction& instruction : *block) {
-      if (observers.contains(callee(instruction))) return true;
-      if (observes_others(instruction) && !is_lock_free_retry(instruction, loop)) affected.insert(&instruction);
-    }
+  SmallVector<const Instruction*> body;
+  for (const BasicBlock* block : loop.blocks()) append_range(body, make_pointer_range(*block));
+  const bool reloads = any_of(make_pointee_range(body), forces_reloads);
+  for (const Instruction* instruction : body) {
+    if (observers.contains(callee(*instruction))) return true;
+    if (observes_others(*instruction) ? !is_lock_free_retry(*instruction, loop)
+                                      : reloads && may_reload(*instruction, loop))
+      affected.insert(instruction);
   }
+  SmallPtrSet<const Value*, 4> written;
   for (size_t i = 0; i < affected.size(); ++i) {
     for (const User* user : affected[i]->users()) {
       const auto* instruction = cast<Instruction>(user);
       if (!loop.contains(instruction)) continue;
       if (instruction->isTerminator()) return true;
       const auto* store = dyn_cast<StoreInst>(instruction);
+      if (!store) {
+        affected.insert(instruction);
+        continue;
+      }
       // A local variable in memory, or one that a callee may hold the address of.
-      if (store && !isa<Argument, GlobalVariable>(getUnderlyingObject(store->getPointerOperand(), 0))) return true;
-      if (store && !is_kernel(*store->getFunction())) return true;
-      affected.insert(instruction);
+      const Value* object = getUnderlyingObject(store->getPointerOperand(), 0);
+      if (!isa<Argument, GlobalVariable>(object) || !is_kernel(*store->getFunction())) return true;
+      // One thread often polls for its whole block.
+      if (!written.insert(object).second) continue;
+      for (const Instruction* reader : body) {
+        if (may_read(*reader, object)) affected.insert(reader);
+      }
     }
   }
   return false;
@@ -94,7 +151,7 @@ void mark_lock_step(Module& module) {
 }
 
 void mark_polls(Module& module) {
-  const FunctionSet observers = functions_reaching(module, observes_others);
+  const FunctionSet observers = functions_reaching(module, may_observe);
   for (Function* function : observers) {
     SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
     FindFunctionBackedges(*function, back_edges);
@@ -104,8 +161,7 @@ void mark_polls(Module& module) {
     const LoopInfo loops(dominators);
     for (const BasicBlock* head : heads) {
       const auto observes = [&](const BasicBlock* block) {
-        return any_of(*block,
-                      [&](const Instruction& i) { return observes_others(i) || observers.contains(callee(i)); });
+        return any_of(*block, [&](const Instruction& i) { return may_observe(i) || observers.contains(callee(i)); });
       };
       if (loops.isLoopHeader(head) && none_of(loops.getLoopFor(head)->blocks(), observes)) continue;
       IRBuilder<> builder(&*const_cast<BasicBlock*>(head)->getFirstInsertionPt());
@@ -115,7 +171,7 @@ void mark_polls(Module& module) {
 }
 
 void drop_needless_markers(Module& module) {
-  const FunctionSet observers = functions_reaching(module, observes_others);
+  const FunctionSet observers = functions_reaching(module, may_observe);
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     const DominatorTree dominators(function);
