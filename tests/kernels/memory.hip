@@ -94,6 +94,18 @@ KERNEL_TEST(Memory, MemcpyAndMemsetOfDifferentLengths) {
   });
 }
 
+KERNEL_TEST(Memory, AWordOfAPrivateArrayMayStartAtAnyByte) {
+  int on_cpu = 0;
+  check(hipDeviceGetAttribute(&on_cpu, hipDeviceAttributeIsLargeBar, 0));
+  const int step = on_cpu ? 1 : 4;  // NVIDIA refuses a misaligned access
+  on_device<unsigned>(1, 70, [step] __device__(int i) {
+    unsigned words[8];
+    for (int k = 0; k < 8; ++k) words[k] = 0x03020100 + 0x04040404 * k + 0x01010101 * i;
+    const void* start = reinterpret_cast<char*>(words) + i * step % 28;
+    return *static_cast<const unsigned*>(start);
+  }).is([step](int i) { return 0x03020100U + 0x01010101U * (i + i * step % 28); });
+}
+
 KERNEL_TEST(Memory, VectorsLoadAndStore) {
   const auto quad = [](int i) { return make_float4(i, -i, 2 * i, 0.5f); };
   const auto triple = [](int i) { return make_uchar3(i, i + 1, i + 2); };

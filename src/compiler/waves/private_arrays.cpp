@@ -9,6 +9,7 @@
 
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/support/primitives.hpp"
@@ -52,22 +53,44 @@ void expand(MemIntrinsic& operation) {
   operation.eraseFromParent();
 }
 
+struct Accesses {
+  SmallVector<Instruction*> all;
+  Align granule = Align(8);  ///< divides each one's size and offset
+};
+
+/// What divides every offset that the step can add. Programs read words at any byte and AMD allows it, so the alignment
+/// that an access claims proves nothing.
+Align least_step(const GetElementPtrInst& step) {
+  SmallMapVector<Value*, APInt, 4> terms;
+  APInt constant(64, 0);
+  if (!step.collectOffset(step.getDataLayout(), 64, terms, constant)) return {};
+  unsigned zeros = std::min(constant.countr_zero(), 3U);
+  for (const auto& [index, scale] : terms)
+    zeros =
+        std::min(zeros, scale.countr_zero() + computeKnownBits(index, step.getDataLayout()).countMinTrailingZeros());
+  return Align(1U << zeros);
+}
+
 /// The loads and stores of a variable, if nothing else can see its address or confuse it with another.
-std::optional<SmallVector<Instruction*>> accesses_of(AllocaInst& variable) {
+std::optional<Accesses> accesses_of(AllocaInst& variable) {
   SmallSetVector<Value*, 16> pointers;
   pointers.insert(&variable);
-  SmallVector<Instruction*> accesses;
+  Accesses accesses;
   for (size_t i = 0; i < pointers.size(); ++i) {
     for (Use& use : pointers[i]->uses()) {
       auto* user = cast<Instruction>(use.getUser());
       if (isa<GetElementPtrInst, PHINode, SelectInst>(user)) {
         pointers.insert(user);
+        if (const auto* step = dyn_cast<GetElementPtrInst>(user))
+          accesses.granule = std::min(accesses.granule, least_step(*step));
       } else if (isa<LoadInst>(user) ||
                  (isa<StoreInst>(user) && use.getOperandNo() == StoreInst::getPointerOperandIndex())) {
         Type* type = getLoadStoreType(user);
         if (user->isAtomic() || type->isAggregateType() || !is_packed_element(type->getScalarType()))
           return std::nullopt;
-        accesses.push_back(user);
+        accesses.all.push_back(user);
+        accesses.granule = commonAlignment(std::min(accesses.granule, getLoadStoreAlignment(user)),
+                                           variable.getDataLayout().getTypeStoreSize(type));
       } else if (!isa<ICmpInst>(user)) {
         return std::nullopt;
       }
@@ -145,14 +168,8 @@ void widen_private_arrays(Function& function, unsigned width) {
     uint64_t bytes = *variable->getAllocationSize(layout);
     const auto accesses = accesses_of(*variable);
     if (accesses) {
-      Align granule(8);
-      for (const Instruction* access : *accesses) {
-        granule = std::min(
-            granule, commonAlignment(getLoadStoreAlignment(access), layout.getTypeStoreSize(getLoadStoreType(access))));
-      }
-      for (Instruction* access : *accesses) interleave(*access, *variable, lane, width, granule);
-      bytes = alignTo(bytes, granule);
-
+      for (Instruction* access : accesses->all) interleave(*access, *variable, lane, width, accesses->granule);
+      bytes = alignTo(bytes, accesses->granule);
     } else {
       bytes = alignTo(bytes, variable->getAlign());
       Value* own = builder.CreateGEP(ArrayType::get(builder.getInt8Ty(), bytes), variable, lane);
