@@ -34,6 +34,8 @@ constexpr float kUnknownTime = 1e6;
 /// The most threads that the waiting blocks of one launch get, unless the reported occupancy is higher still.
 constexpr int kMostThreads = 1024;
 
+constexpr std::size_t kStackGapBytes = 256 << 10;
+
 float nanoseconds_since(Clock::time_point start) {
   return std::max(1.0F, std::chrono::duration<float, std::nano>(Clock::now() - start).count());
 }
@@ -109,7 +111,7 @@ class Grid::Runner final : image::Context, Suspect {
                                begin,
                                end};
     current = this;
-    grid_.kernel_.entry_(launch.arguments.data(), &blocks, this);
+    enter(blocks);
     current = nullptr;
     if (waiting_since_) --waiting_blocks;
     waiting_since_.reset();
@@ -119,6 +121,13 @@ class Grid::Runner final : image::Context, Suspect {
 
  private:
   static Runner& of(Context* context) { return *static_cast<Runner*>(context); }
+
+  /// A kernel that overruns a local array writes up the stack. The gap keeps it from what the fault's message needs.
+  [[gnu::noinline, gnu::no_sanitize_address]] void enter(const image::Blocks& blocks) {
+    char gap[kStackGapBytes];
+    grid_.kernel_.entry_(grid_.launch_.arguments.data(), &blocks, this);
+    asm volatile("" : : "r"(gap));
+  }
 
   [[nodiscard]] std::string name() const { return demangle(grid_.kernel_.image_.name); }
 

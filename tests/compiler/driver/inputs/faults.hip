@@ -15,10 +15,19 @@ __global__ void allocate(int* data, int n) {
 
 __global__ void call(int* data, int n) { *data = reinterpret_cast<int (*)()>(data + n)(); }
 
+__global__ void overrun(int* data, int n) {
+  int own[8];
+  for (int i = 0; i < n / 1000000; ++i) own[i] = i + threadIdx.x;
+  *data = own[n % 8];
+}
+
 int main(int, char** words) {
   int* data = nullptr;
   if (hipMalloc(&data, sizeof(int)) != hipSuccess) return 1;
-  const auto kernel = words[1][0] == 'r' ? recurse : words[1][0] == 'a' ? allocate : call;
+  const auto kernel = words[1][0] == 'r'   ? recurse
+                      : words[1][0] == 'a' ? allocate
+                      : words[1][0] == 'o' ? overrun
+                                           : call;
   kernel<<<1, 64>>>(data, 100000000);
   return hipDeviceSynchronize();
 }
