@@ -72,6 +72,7 @@ void print(Kind kind, const Finding& finding) {
 void close_on_death() {
   device::cpu::before_fatal_fault = close_findings;
   device::cpu::watch_for_faults();
+  std::at_quick_exit(close_findings);
   struct sigaction current{};
   if (sigaction(SIGABRT, nullptr, &current) != 0 || current.sa_handler != SIG_DFL) return;
   std::signal(SIGABRT, [](int) { close_findings(); });  // NOLINT(bugprone-signal-handler): abort is synchronous

@@ -157,19 +157,20 @@ class Inspection : public image::Checks {
 
   // Values and races.
 
-  [[nodiscard]] Cell::Manner manner(u32 thread, const Site& site, const void* address) const {
+  [[nodiscard]] Cell::Manner manner(u32 thread, const Site& site) const {
     const bool writes = (site.flags & image::kWrites) != 0;
     if (site.flags & image::kAtomic) return Cell::kAtomic;
     // A volatile store that follows a fence is how older programs raise a flag.
     if (site.flags & image::kVolatile)
       return writes && block_.has_just_fenced(thread) ? Cell::kAtomic : Cell::kVolatile;
-    // The thread that finds itself the last to count may reset the counter.
-    return site.flags & image::kPeek || (writes && last_updates_[thread] == address) ? Cell::kAmongAtomics
-                                                                                     : Cell::kPlain;
+    return site.flags & image::kPeek ? Cell::kAmongAtomics : Cell::kPlain;
   }
 
   Touch touch(u32 thread, Site* site, const unwritten::Part& part) {
-    const Cell::Manner how = manner(thread, *site, part.object.start + part.offset);
+    return touch(thread, site, part, manner(thread, *site));
+  }
+
+  Touch touch(u32 thread, Site* site, const unwritten::Part& part, Cell::Manner how) {
     return {block_, thread,      Place::of(*site), (site->flags & image::kWrites) != 0,
             how,    part.object, part.offset,      part.bytes};
   }
@@ -207,9 +208,15 @@ class Inspection : public image::Checks {
       Object* object = locate(thread, site, root, address, bytes);
       if (!object) return;
       const unwritten::Part part{*object, object->offset_of(address), bytes};
-      Touch access = touch(thread, site, part);
-      access.check_write(value, bytes);
-      const bool atomic = object->cells[0] && manner(thread, *site, address) == Cell::kAtomic;
+      const Cell::Manner how = manner(thread, *site);
+      Touch access = touch(thread, site, part, how);
+      // The thread that finds itself the last to count may reset the counter. If it was not, a later update tells.
+      if (how == Cell::kPlain && last_updates_[thread] == address) [[unlikely]] {
+        touch(thread, site, part, Cell::kAmongAtomics).check_write(value, bytes);
+      } else {
+        access.check_write(value, bytes);
+      }
+      const bool atomic = object->cells[0] && how == Cell::kAtomic;
       if (atomic) access.record_write();  // whoever sees the new value must find the record
       if (atomic && block_.has_fenced(thread)) {
         hand_offs::in_use = true;

@@ -4,8 +4,10 @@
 //   call void @__rukh_wave_sync()      wave_met(thread, ballot(true)) takes its place
 //   fence seq_cst                      wave_met too, as lanes that fence together are in step, and fence(thread, 1)
 //
-// mark_peeks marks the loads that only prepare an atomic operation, as in `old = *p; do ... while (atomicCAS(p, ...))`.
+// mark_peeks marks the loads that only prepare an atomic operation, as in `old = *p; do ... while (atomicCAS(p, ...))`,
+// or that decide whether to make one, as in `if (x > *p) atomicMax(p, x)`.
 
+#include <llvm/IR/CFG.h>
 #include <llvm/IR/Dominators.h>
 
 #include "compiler/check/check.hpp"
@@ -33,6 +35,21 @@ bool forgives_stale_peek(const Instruction* instruction) {
   return !update->use_empty() ||
          is_contained({Op::And, Op::Or, Op::Max, Op::Min, Op::UMax, Op::UMin, Op::FMax, Op::FMin},
                       update->getOperation());
+}
+
+/// Whether some path from the load comes to the function's end, or to the load again, without the update.
+bool may_skip(const LoadInst& load, const Instruction& update) {
+  if (load.getParent() == update.getParent()) return false;
+  SmallSetVector<const BasicBlock*, 16> reached;
+  reached.insert(load.getParent());
+  for (size_t i = 0; i < reached.size(); ++i) {
+    if (succ_empty(reached[i])) return true;
+    for (const BasicBlock* next : successors(reached[i])) {
+      if (next == load.getParent()) return true;
+      if (next != update.getParent()) reached.insert(next);
+    }
+  }
+  return false;
 }
 
 bool beyond_block(const Instruction& instruction) {
@@ -97,7 +114,8 @@ void mark_peeks(Module& module) {
     const DominatorTree dominators(function);
     for (LoadInst* load : all<LoadInst>(function)) {
       const auto prepares = [&](const Instruction* update) {
-        return alike(load->getPointerOperand(), update->getOperand(0)) && dominators.dominates(load, update);
+        return alike(load->getPointerOperand(), update->getOperand(0)) && dominators.dominates(load, update) &&
+               (isa<AtomicCmpXchgInst>(update) || may_skip(*load, *update));
       };
       if (any_of(updates, prepares)) load->setMetadata(kPeekMark, MDNode::get(module.getContext(), {}));
     }

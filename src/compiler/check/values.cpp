@@ -193,11 +193,29 @@ class Tracker : public InstVisitor<Tracker> {
       for (Value* argument : call.args()) require(argument, Decision::output);
       return;
     }
+    if (is_contained({Intrinsic::bswap, Intrinsic::bitreverse}, call.getIntrinsicID())) return mirror(call, 1);
+    if (is_contained({Intrinsic::fshl, Intrinsic::fshr}, call.getIntrinsicID()) ||
+        call.getCalledOperand()->getName() == "rukh.amdgcn.perm")
+      return pick_bits(call);
     if (!checked_.contains(call.getCalledFunction())) return visitInstruction(call);
     uint64_t passed = 0;
     for (Value* argument : call.args()) pass(argument, passed);
     builder_.SetInsertPoint(call.getNextNode());
     if (!call.getType()->isVoidTy()) taints_[&call] = receive(call.getType(), passed = 0);
+  }
+
+  /// For a function whose third argument picks constants, and bits of the first two.
+  void pick_bits(CallInst& call) {
+    if (tainted_operands(call).empty()) return;
+    Value* choice = call.getArgOperand(2);
+    const auto pick = [&](Value* high, Value* low) {
+      return builder_.CreateCall(call.getCalledFunction(), {high, low, known(choice)});
+    };
+    Value* none = Constant::getNullValue(call.getType());
+    Value* constants = pick(none, none);
+    Value* moved = pick(of(call.getArgOperand(0)).shadow, of(call.getArgOperand(1)).shadow);
+    define(call, spoil(builder_.CreateXor(moved, constants), builder_.CreateIsNotNull(of(choice).shadow)),
+           !isa<Constant>(choice));
   }
 
   // Memory.

@@ -164,6 +164,27 @@ KERNEL(int* parts, unsigned* done, int* total) {
 CASE(last_block_without_fence) { kernel<kBug><<<16, 64>>>(zeros<int>(16), zeros<unsigned>(1), zeros<int>(1)); }
 }  // namespace last_block_without_fence
 
+namespace counter_reset_too_soon {  // race
+KERNEL(int* tickets) {
+  __shared__ int next;
+  if (threadIdx.x == 0) next = 0;
+  __syncthreads();
+  const int ticket = atomicAdd(&next, 1);  // !
+  tickets[threadIdx.x] = ticket;
+  if (kBug ? threadIdx.x == 0 : ticket == blockDim.x - 1) next = 0;  // !
+}
+CASE(counter_reset_too_soon) { kernel<kBug><<<1, 128>>>(zeros<int>(128)); }
+}  // namespace counter_reset_too_soon
+
+namespace base_read_among_updates {  // race
+KERNEL(int* count, int* ranks) {
+  const int base = *count;  // !
+  if (!kBug) __syncthreads();
+  ranks[threadIdx.x] = atomicAdd(count, 1) - base;  // !
+}
+CASE(base_read_among_updates) { kernel<kBug><<<1, 128>>>(zeros<int>(1), zeros<int>(128)); }
+}  // namespace base_read_among_updates
+
 namespace lock_with_a_blocks_fence {  // race
 KERNEL(int* lock, int* total) {
   if (threadIdx.x != 0) return;

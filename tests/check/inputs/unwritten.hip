@@ -20,6 +20,19 @@ CASE(counter_not_cleared) {
 }
 }  // namespace counter_not_cleared
 
+namespace wrong_half_of_a_swapped_word {  // uninitialised
+KERNEL(const unsigned* x, int* y) {
+  const unsigned swapped = __builtin_bswap32(*x);
+  const unsigned low = __byte_perm(__funnelshift_r(swapped, swapped, 16), 0, kBug ? 0x4432 : 0x4410);
+  if (low == 5) *y = 1;  // !
+}
+CASE(wrong_half_of_a_swapped_word) {
+  unsigned* x = unwritten<unsigned>(1);  // note
+  hipMemset(x, 1, 2);
+  kernel<kBug><<<1, 1>>>(x, zeros<int>(1));
+}
+}  // namespace wrong_half_of_a_swapped_word
+
 namespace upload_in_elements {  // uninitialised
 KERNEL(const int* x, int* y) {
   if (x[threadIdx.x] > 0) y[threadIdx.x] = 1;  // !
