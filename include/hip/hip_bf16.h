@@ -89,6 +89,7 @@ __HIP_DEVICE_FN __hip_bfloat16 __hfma(__hip_bfloat16 a, __hip_bfloat16 b, __hip_
 
 #define __HIP_ONE __hip_bfloat16
 #define __HIP_TWO __hip_bfloat162
+#define __HIP_NAN_IS_NE true /* unlike that of halves, as AMD tests them */
 #define __HIP_WITH_OPERATORS
 #include <hip/amd_detail/float16_functions.h>
 

@@ -158,6 +158,7 @@ __HIP_DEVICE_FN float amd_mixed_dot(__half2 a, __half2 b, float c, bool saturate
 #endif
 
 #define __HIP_ONE __half
+#define __HIP_NAN_IS_NE false
 #define __HIP_TWO __half2
 #ifndef __HIP_NO_HALF_OPERATORS__
 #define __HIP_WITH_OPERATORS

@@ -103,7 +103,7 @@ KERNEL_TEST(Intrinsics, BitCounting) {
 }
 
 KERNEL_TEST(Intrinsics, ShiftsAndFields) {
-  using Out = Row<9, unsigned>;
+  using Out = Row<10, unsigned>;
   on_device<Out>(2, 256, [] __device__(int i) {
     const unsigned low = mix(i), high = mix(low), n = i % 70;
     return Out{__funnelshift_l(low, high, n),
@@ -112,6 +112,7 @@ KERNEL_TEST(Intrinsics, ShiftsAndFields) {
                __funnelshift_rc(low, high, n),
                __byte_perm(low, high, mix(high) & 0x7777),
                __bitextract_u32(low, i % 16, i % 13),
+               __bitextract_u32(low, 28, 8),
                __bitinsert_u32(low, high, 8, 12),
                __builtin_amdgcn_alignbyte(high, low, i % 4),
                __builtin_amdgcn_sbfe(low, 4, 8)};
@@ -126,6 +127,7 @@ KERNEL_TEST(Intrinsics, ShiftsAndFields) {
                unsigned(both >> clamped),
                picked,
                (low >> i % 16) % (1u << i % 13),
+               (low & 0xf) << 4,
                (low & 0xfff000ff) | (high & 0xfff) << 8,
                unsigned(both >> i % 4 * 8),
                unsigned(int8_t(low >> 4))};

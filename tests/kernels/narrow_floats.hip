@@ -136,7 +136,7 @@ void test_narrow_arithmetic(Format format) {
                             std::min(a, b),
                             std::clamp(a + b, 0.0, 1.0),
                             format.value(operand((i ^ 1) + 999)),
-                            60.0 + (a < b)};
+                            60.0 + (a < b) + 2 * std::is_same_v<T, __hip_bfloat16>};
     Row<12, T> row;
     for (int k = 0; k < 12; ++k) row.at[k] = __builtin_bit_cast(T, Bits(format.encode(exact[k])));
     return row;

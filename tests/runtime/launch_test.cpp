@@ -172,6 +172,7 @@ TEST(Device, KeepsItsLimits) {
   EXPECT_EQ(hipDeviceSetLimit(hipLimitStackSize, 131057), hipErrorInvalidValue);
   EXPECT_EQ(hipDeviceGetLimit(&bytes, hipLimitPrintfFifoSize), hipErrorUnsupportedLimit);
   EXPECT_EQ(hipDeviceGetLimit(&bytes, std::bit_cast<hipLimit_t>(-1)), hipErrorUnsupportedLimit);
+  EXPECT_OK(hipDeviceSetCacheConfig(std::bit_cast<hipFuncCache_t>(-1)));
 
   void* memory = nullptr;
   hipStream_t stream = nullptr;

@@ -58,7 +58,7 @@ __HIP_BINARY(__hmin_nan, __hmin2_nan, (x < y || __hisnan(a) ? a : b))
   }                                                                                \
   __HIP_FN bool __hb##name##2(__HIP_TWO a, __HIP_TWO b) { return __h##name(a.x, b.x) && __h##name(a.y, b.y); }
 __HIP_COMPARISON(eq, (x == y))
-__HIP_COMPARISON(ne, (x < y || x > y))
+__HIP_COMPARISON(ne, (__HIP_NAN_IS_NE ? x != y : x < y || x > y))
 __HIP_COMPARISON(lt, (x < y))
 __HIP_COMPARISON(le, (x <= y))
 __HIP_COMPARISON(gt, (x > y))
@@ -169,5 +169,6 @@ __HIP_DEVICE_FN __HIP_TWO unsafeAtomicAdd(__HIP_TWO* address, __HIP_TWO value) {
 #undef __HIP_NARROW
 #undef __HIP_WIDE
 #undef __HIP_WITH_OPERATORS
+#undef __HIP_NAN_IS_NE
 #undef __HIP_TWO
 #undef __HIP_ONE

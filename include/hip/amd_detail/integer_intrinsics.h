@@ -38,9 +38,10 @@ __HIP_DEVICE_FN int __fns64(uint64_t mask, unsigned base, int n) {
 __HIP_DEVICE_FN int __fns32(uint64_t mask, unsigned base, int n) { return __fns64(mask & 0xffffffff, base, n); }
 __HIP_DEVICE_FN int __fns(unsigned mask, unsigned base, int n) { return __fns64(mask, base, n); }
 
+/* A field that ends past the word wraps its shift, as on AMD. */
 #define __HIP_BIT_FIELDS(bits, T)                                                        \
   __HIP_DEVICE_FN T __bitextract_u##bits(T x, unsigned offset, unsigned width) {         \
-    return (x >> offset % bits) & ((T(1) << width % bits) - 1);                          \
+    return width % bits == 0 ? 0 : x << -(offset + width) % bits >> -width % bits;       \
   }                                                                                      \
   __HIP_DEVICE_FN T __bitinsert_u##bits(T x, T field, unsigned offset, unsigned width) { \
     const T mask = ((T(1) << width % bits) - 1) << offset % bits;                        \

@@ -252,8 +252,9 @@ hipError_t hipDeviceGetCacheConfig(hipFuncCache_t* config) {
   return api_call([&] { deref(config) = hipFuncCachePreferNone; });
 }
 
-hipError_t hipDeviceSetCacheConfig(hipFuncCache_t config) {
-  return api_call([&] { require(static_cast<unsigned>(config) <= hipFuncCachePreferEqual); });
+// ROCm takes any value here, though not for a function.
+hipError_t hipDeviceSetCacheConfig(hipFuncCache_t /*config*/) {
+  return api_call([] {});
 }
 
 hipError_t hipDeviceGetSharedMemConfig(hipSharedMemConfig* config) {
