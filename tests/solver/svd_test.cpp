@@ -128,6 +128,27 @@ TEST(Bdsqr, Residual) {
   });
 }
 
+TEST(Bdsqr, ConvergesOnValuesAFewRoundingsApart) {
+  trials("sd", 4, kPlainOnly, [](Trial& t) {
+    const Index n = 2 + t.number;
+    const double eps = epsilon(t.type);
+    // Each problem of the batch is bidiagonal already.
+    t.set_count(300);
+    Array& a = t.matrix(n, n).transform([&](Index i, Index j, Z) {
+      if (i == j) return t.pick({-1, 1}) * (1 + eps * static_cast<double>(t.draw(-4, 4)));
+      return j == i + 1 ? eps * static_cast<double>(t.draw(0, 31)) / 8 : 0;
+    });
+    a.at(0, 0, 0) = -1 - 2 * eps, a.at(0, 0, 1) = 1.5 * eps, a.at(0, 1, 1) = 1 + 3 * eps;  // it cycles at epsilon
+    Array &s = strided(t, n), &e = strided(t, n), &none = strided(t.matrix(1, 0)), &info = each(t);
+    t.call(routine(t, "gesvd"),
+           {rocblas_svect_none, rocblas_svect_none, n, n, a, s, none, none, e, rocblas_outofplace, info});
+    for (Index b = 0; b < t.count; ++b) {
+      ASSERT_EQ(number(info, b), 0) << b;
+      ASSERT_LE((output(s, b) - singular_values(input(a, b))).norm(), 30 * eps) << b;
+    }
+  });
+}
+
 rocblas_srange srange(const Part& part) { return static_cast<rocblas_srange>(rocblas_srange_all + part.kind); }
 
 TEST(Bdsvdx, Residual) {

@@ -11,6 +11,7 @@ template <class R>
 struct Chase {
   Index lo = -1, hi = -1;
   Index step = 1;
+  int stalls = 0;  ///< the sweeps since the block last changed
 
   /// Moves to the last block of the n rows that is not yet diagonal, if there is one. It keeps its direction for as
   /// long as it stays within the rows that it had.
@@ -22,9 +23,14 @@ struct Chase {
     while (first > 0 && !negligible(first - 1)) --first;
     if (first > 0) beside[first - 1] = 0;
     if (first > hi || n - 1 < lo) step = abs1(diagonal[first]) >= abs1(diagonal[n - 1]) ? 1 : -1;
+    stalls = first == lo && n - 1 == hi ? stalls + 1 : 0;
     lo = first, hi = n - 1;
     return true;
   }
+
+  /// The relative size below which an element beside the diagonal is dropped. Among values a few roundings apart, a
+  /// sweep's own errors can hold that element above epsilon for ever. So the tolerance grows while a block stalls.
+  constexpr R tolerance() const { return kEpsilon<R> * (stalls < 4 ? 1 : stalls < 32 ? stalls : 32); }
 
   constexpr Index last() const { return hi - lo; }
   constexpr Index row(Index k) const { return step > 0 ? lo + k : hi - k; }
@@ -49,12 +55,13 @@ RUKH_ANYWHERE void sort_with_columns(Index n, R* d, R direction, Matrix<R> x, Ma
 /// converged.
 template <class R>
 RUKH_ANYWHERE bool tridiagonal_qr(Index n, R* diagonal, R* beside, Matrix<R> z) {
-  const auto negligible = [=](Index i) {
-    return square(beside[i]) <=
-           square(kEpsilon<R> / 2) * abs1(diagonal[i] * diagonal[i + 1]) + square(kSafeToSquare<R>);
-  };
   Chase<R> block;
-  for (Index rows = n, sweeps = 0; block.find(rows, diagonal, beside, negligible); ++sweeps) {
+  const auto negligible = [&] {
+    return [=, factor = square(block.tolerance() / 2)](Index i) {
+      return square(beside[i]) <= factor * abs1(diagonal[i] * diagonal[i + 1]) + square(kSafeToSquare<R>);
+    };
+  };
+  for (Index rows = n, sweeps = 0; block.find(rows, diagonal, beside, negligible()); ++sweeps) {
     if (sweeps == 30 * n) return false;
     const Vector<R> d = block.diagonal(diagonal), e = block.beside(beside);
     const Index m = block.last();
@@ -116,17 +123,17 @@ RUKH_ANYWHERE void sweep_shifted(const Chase<R>& block, Vector<R> d, Vector<R> e
 /// singular vectors. Returns whether it converged.
 template <class R>
 RUKH_ANYWHERE bool bidiagonal_qr(Index n, R* diagonal, R* beside, Matrix<R> u, Matrix<R> v) {
-  constexpr R kTolerance = kEpsilon<R>;
   const auto negligible = [=](Index i) { return abs1(beside[i]) <= kTiny<R>; };
   Chase<R> block;
   for (Index rows = n, sweeps = 0; block.find(rows, diagonal, beside, negligible);) {
     const Vector<R> d = block.diagonal(diagonal), e = block.beside(beside);
     const Index m = block.last();
     // mu estimates the least singular value of the rows so far. An element below it by the tolerance splits the block.
+    const R tolerance = block.tolerance();
     R mu = abs1(d[0]), least = mu, most = mu;
-    Index split = abs1(e[m - 1]) <= kTolerance * abs1(d[m]) ? m - 1 : -1;
+    Index split = abs1(e[m - 1]) <= tolerance * abs1(d[m]) ? m - 1 : -1;
     for (Index k = 0; k < m && split < 0; ++k) {
-      if (abs1(e[k]) <= kTolerance * mu) split = k;
+      if (abs1(e[k]) <= tolerance * mu) split = k;
       mu = abs1(d[k + 1]) * (mu / (mu + abs1(e[k])));
       least = std::min(least, mu), most = std::max(most, std::max(abs1(e[k]), abs1(d[k + 1])));
     }
