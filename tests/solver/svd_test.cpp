@@ -149,6 +149,34 @@ TEST(Bdsqr, ConvergesOnValuesAFewRoundingsApart) {
   });
 }
 
+TEST(Bdsqr, KeepsValuesWhoseRatioIsOutOfRange) {
+  trials("sd", 8, kPlainOnly, [](Trial& t) {
+    // A GPU bisects the larger order. The largest element is near overflow in half of the trials.
+    const Index n = t.number % 2 ? 60 : 5;
+    const double most = (t.type == 's' ? 1 : 8) * (t.number & 2 ? 127.0 : 90.0), least = t.type == 's' ? -100 : -900;
+    const auto size = [&](Index j) {
+      return std::exp2(most + (least - most) * (t.number & 4 ? n - 1 - j : j) / (n - 1));
+    };
+    Array& d = t.packed(n).transform([&](Index, Index j, Z) { return size(j); });
+    Array& e = t.packed(n - 1).transform([&](Index, Index j, Z x) { return x * std::min(size(j), size(j + 1)); });
+    Array &none = t.matrix(1, 0), &info = t.info(), &count = each(t), &s = t.packed(n);
+    std::vector<double> x(n), y(n), u(n), work(4 * n);
+    for (Index i = 0; i < n; ++i) x[i] = d.at(0, i).real(), y[i] = i + 1 < n ? e.at(0, i).real() : 0;
+    // With a vector to update, LAPACK too does not square the elements.
+    ASSERT_EQ(lapack(dbdsqr_, {'U', n, 0, 1, 0, x, y, work, 1, u, 1, work, 1, work}), 0);
+    const auto check = [&](Array& values) {
+      EXPECT_EQ(number(info, 0), 0);
+      for (Index j = 0; j < n; ++j) ASSERT_NEAR(values.got[j].real() / x[j], 1, 30 * n * epsilon(t.type)) << j;
+    };
+    const Argument zero = Argument::real(t.type, 0);
+    t.call(routine(t, "bdsvdx"), {kUpper, rocblas_svect_none, rocblas_srange_all, n, d, e, zero, zero, 0, 0, count, s,
+                                  none, t.packed(n, 'i'), info});
+    check(s);
+    t.call(routine(t, "bdsqr"), {kUpper, n, 0, 0, 0, d, e, none, none, none, info});
+    check(d);
+  });
+}
+
 rocblas_srange srange(const Part& part) { return static_cast<rocblas_srange>(rocblas_srange_all + part.kind); }
 
 TEST(Bdsvdx, Residual) {

@@ -42,8 +42,17 @@ void condensed_values(Device device, bool is_bidiagonal, Vectors<R> d, Vectors<R
   device.run(RestoreValues<R>{values, x.units, infos});
 }
 
-/// The same, with the eigenvectors in V, or with the singular vectors in U and V. Those have one more row and column
-/// than the matrix. With `refines`, one more pass over V makes the eigenvalues as accurate as bisection would.
+/// values := the singular values, each to high relative accuracy even if their ratio is beyond the range of R.
+template <class R>
+void accurate_singular_values(Device device, Vectors<R> d, Vectors<R> e, Vectors<R> values, Infos infos) {
+  const Vectors<R> own_d = device.vectors<R>(d.size), own_e = device.vectors<R>(e.size);
+  device.copy(d, own_d), device.copy(e, own_e);
+  condensed_values(device, true, d, e, values, infos);
+  device.run(RecoverSmallValues<R>{own_d, own_e, values, infos});
+}
+
+/// condensed_values with the eigenvectors in V, or with the singular vectors in U and V. Those have one more row and
+/// column than the matrix. With `refines`, one more pass over V makes the eigenvalues as accurate as bisection would.
 template <class R>
 void condensed_vectors(Device device, bool is_bidiagonal, Vectors<R> d, Vectors<R> e, Vectors<R> values, Matrices<R> u,
                        Matrices<R> v, Infos infos, bool refines = false) {

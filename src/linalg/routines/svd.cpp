@@ -64,7 +64,7 @@ void bdsqr(Call& call, rocblas_fill uplo, Index n, Index nv, Index nu, Index nc,
       multiply_by_real(device, c.transposed(), left.block(0, 0, n, n));
       multiply_by_real(device, v.transposed(), right.block(0, 0, n, n));
     }
-    condensed_values(device, true, d, e, d, infos);
+    accurate_singular_values(device, d, e, d, infos);
     device.set_zero(e);
   });
 }
@@ -86,7 +86,7 @@ void bdsvdx(Call& call, rocblas_fill uplo, rocblas_svect svect, rocblas_srange s
           Matrices<R> left = device.matrices<R>(size, size), right = device.matrices<R>(size, size);
           if (rows > 0) condensed_vectors(device, true, d, e, all, left, right, infos);
           if (uplo == rocblas_fill_lower) std::swap(left, right);
-          condensed_values(device, true, d, e, all, infos);
+          accurate_singular_values(device, d, e, all, infos);
           const Vectors<int> windows = selection.choose(device, all, true, infos);
           device.run(Copy<R>{left.block(0, first, rows, z.cols), z.row_range(0, rows), {}, {}, windows});
           device.run(Copy<R>{right.block(0, first, rows, z.cols), z.row_range(rows, rows), {}, {}, windows});

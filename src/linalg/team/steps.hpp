@@ -9,7 +9,7 @@
   X(TridiagonalPanel<T>) X(BidiagonalPanel<T>) X(JacobiEigen<T>) X(JacobiSvd<T>) X(CopySigns<T>)
 #define RUKH_CONDENSED_STEPS(X, R)                                                               \
   X(SolveLeaves<R>) X(SolveForValues<R>) X(Merge<R>) X(Bisect<R>) X(BisectRange<R>)              \
-  X(InverseIteration<R>) X(RefineValues<R>) X(RestoreValues<R>) X(Choose<R>)
+  X(InverseIteration<R>) X(RefineValues<R>) X(RestoreValues<R>) X(Choose<R>) X(RecoverSmallValues<R>)
 // clang-format on
 
 #define RUKH_ON_CPU(Step) template void run_step(Cpu&, const Step&);

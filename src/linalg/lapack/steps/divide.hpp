@@ -99,4 +99,29 @@ struct SolveForValues {
   }
 };
 
+/// Finds a bidiagonal matrix's singular values again, at its own scale, if dividing it by its unit may have made the
+/// least of them underflow. It destroys the matrix, which has not been divided.
+template <class R>
+struct RecoverSmallValues {
+  Vectors<R> d, e;
+  Vectors<R> values;  ///< descending
+  Infos infos;
+
+  Effort effort() const { return {d.count, d.size}; }
+
+  template <class Team>
+  RUKH_ANYWHERE void operator()(Team team, Index b) const {
+    constexpr R kHeadroom = 256;
+    const Vector<R> x = values[b];
+    team.once([&] {
+      if (infos.failed(b) || x[0] < 2 || x[x.size - 1] > x[0] * (kHeadroom * kTiny<R> / kEpsilon<R>)) return;
+      const R unit = x[0] < std::numeric_limits<R>::max() / kHeadroom ? 1 : kHeadroom;
+      for (Index i = 0; i < d.size; ++i) d[b][i] /= unit;
+      for (Index i = 0; i < e.size; ++i) e[b][i] /= unit;
+      if (!bidiagonal_qr<R>(d.size, d[b].data, e[b].data, {}, {})) return infos.set(b, 0);
+      for (Index i = 0; i < d.size; ++i) x[i] = d[b][i] * unit;
+    });
+  }
+};
+
 }  // namespace rukh::linalg

@@ -1,5 +1,6 @@
 // The implicit QR iterations for a symmetric tridiagonal and for an upper bidiagonal matrix, on one thread. The largest
-// element is near 1. Rotations are accumulated in matrices with contiguous columns and any number of rows, or none.
+// element of the former is near 1, and that of the latter at least 256 times below overflow. Rotations are accumulated
+// in matrices with contiguous columns and any number of rows, or none.
 #pragma once
 
 #include "linalg/lapack/steps/arithmetic.hpp"
@@ -105,7 +106,9 @@ RUKH_ANYWHERE void sweep_shifted(const Chase<R>& block, Vector<R> d, Vector<R> e
   const R f = abs1(d[m - 1]), h = abs1(d[m]);
   const R larger = (magnitude(Complex<R>(f + h, e[m - 1])) + magnitude(Complex<R>(f - h, e[m - 1]))) / 2;
   const R shift = f / larger * h;
-  R x = (abs1(d[0]) - shift) * (with_sign_of(d[0], R(1)) + shift / d[0]), bulge = e[0];
+  // Only the ratio of these two counts, and neither may overflow.
+  const R divisor = std::max(R(1), shift / abs1(d[0]));
+  R x = (abs1(d[0]) - shift) * ((with_sign_of(d[0], R(1)) + shift / d[0]) / divisor), bulge = e[0] / divisor;
   for (Index k = 0; k < m; ++k) {
     const Givens<R> right(x, bulge);
     if (k > 0) e[k - 1] = right.r;
