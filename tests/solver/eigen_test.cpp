@@ -205,6 +205,68 @@ TEST(Stebz, FindsValuesForWhichSteinFindsVectors) {
   });
 }
 
+/// Expects stein's vectors, for the values that stebz finds to this tolerance, to be converged and orthonormal.
+void check_stein(Trial& t, Array& d, Array& e, double tolerance) {
+  const Index n = d.cols;
+  const Argument zero = Argument::real(t.type, 0);
+  Array &count = each(t), &w = t.packed(n), &blocks = t.packed(n, 'i'), &ends = t.packed(n, 'i'), &info = t.info();
+  t.call(routine(t, "stebz"), {rocblas_erange_all, rocblas_eorder_blocks, n, zero, zero, 0, 0,
+                               Argument::real(t.type, tolerance), d, e, count, each(t), w, blocks, ends, info});
+  ASSERT_EQ(number(count, 0), n);
+  const Dense whole = input(d, 0).on_diagonal(n, n, input(e, 0)), values = output(w, 0).on_diagonal(n, n);
+  output(blocks, 0), output(ends, 0);
+  Array& z = t.matrix(n, n);
+  t.call(routine(t, "stein"), {n, d, e, count, w, blocks, ends, z, t.packed(n, 'i'), info});
+  EXPECT_EQ(number(info, 0), 0);
+  const Dense vectors = output(z, 0);
+  expect_small("T Z - Z W", whole * vectors - vectors * values, whole.norm(), epsilon(t.type) + tolerance / 30);
+  expect_orthonormal("Z", vectors, t.type);
+}
+
+TEST(Stein, SurvivesTheGrowthInGluedMatrices) {
+  trials("sd", 3, kPlainOnly, [](Trial& t) {
+    const Index n = t.number == 0 ? 27 : 45;
+    const double glue = std::array{1e-3, 10 * epsilon(t.type), 1000 * epsilon(t.type)}[t.number];
+    check_stein(t, t.packed(n).fill(1), t.packed(n - 1).transform([&](Index, Index j, Z) { return j % 2 ? 1 : glue; }),
+                0);
+  });
+}
+
+TEST(Stein, KeepsTheVectorsOfGradedMatricesOrthogonal) {
+  trials("sd", 6, kPlainOnly, [](Trial& t) {
+    const Index n = t.number == 0 && t.type == 's' ? 130 : 24;
+    const double decades = t.type == 's' ? 36 : 300, tolerance = t.number < 4 ? 0 : std::sqrt(epsilon(t.type));
+    const auto valley = [&](Index j) { return std::pow(10, decades * (std::abs(2.0 * j / n - 1) - 1)); };
+    const auto scattered = [&](Index, Index, Z x) { return std::pow(10, -decades * std::abs(x)); };
+    Array &d = t.packed(n), &e = t.packed(n - 1);
+    if (t.number % 4 == 0) {
+      d.transform([&](Index, Index j, Z) { return valley(j); });
+      e.transform([&](Index, Index j, Z) { return 0.3 * valley(j); });
+    } else {
+      d.transform(scattered), e.transform(scattered).at(0, 0) = 1;
+    }
+    check_stein(t, d, e, tolerance);
+  });
+}
+
+TEST(Stein, ConvergesFromRoughValues) {
+  trials("sd", 3, kPlainOnly, [](Trial& t) {
+    const double tolerance = std::pow(epsilon(t.type), 0.4 + 0.15 * t.number);
+    check_stein(t, t.packed(20).fill(2), t.packed(19).fill(-1), tolerance);
+  });
+}
+
+TEST(Stein, ReportsAValueThatIsNoNumber) {
+  trials("sd", 1, kPlainOnly, [](Trial& t) {
+    Array &w = t.packed(2).fill(1), &failures = t.packed(2, 'i'), &info = t.info();
+    w.at(0, 1) = kNan;
+    t.call(routine(t, "stein"), {2, t.packed(2).fill(2), t.packed(1).fill(1), each(t).fill(2), w,
+                                 t.packed(2, 'i').fill(1), t.packed(2, 'i').fill(2), t.matrix(2, 2), failures, info});
+    EXPECT_EQ(number(info, 0), 1);
+    EXPECT_EQ(number(failures, 0), 2);
+  });
+}
+
 TEST(Stebz, SplitsAndNumbersBlocksAsLapack) {
   trials("d", 8, kPlainOnly, [](Trial& t) {
     const Index n = 40, order = t.number / 3 % 2;

@@ -4,7 +4,7 @@
 // the earlier ones of its block whose eigenvalues are near, which the iteration alone would not do.
 #pragma once
 
-#include "linalg/lapack/steps/arithmetic.hpp"
+#include "linalg/lapack/steps/bisection.hpp"
 
 namespace rukh::linalg {
 
@@ -23,7 +23,7 @@ struct InverseIteration {
 
   template <class Team>
   RUKH_ANYWHERE void operator()(Team team, Index b) const {
-    constexpr int kSteps = 4;
+    constexpr int kSteps = 4, kMostPasses = 8;
     const Index n = d.size, count = std::min<Index>(std::max(wanted[b][0], 0), n), lanes = factors.rows;
     const R unit = units[b][0], divisor = unit > 0 ? unit : 1;
     const Matrix<R> z = zs[b];
@@ -35,9 +35,13 @@ struct InverseIteration {
       for (Index j = 0; j < count; ++j) {
         shift[j] = values[b][j] / divisor;
         if (j > 0 && blocks[b][j] == blocks[b][j - 1] && values[b][j] >= values[b][j - 1])
-          shift[j] = std::max(shift[j], shift[j - 1] + 2 * kEpsilon<R> * abs1(shift[j]));
+          shift[j] = std::max(shift[j], shift[j - 1] + 10 * kEpsilon<R> * abs1(shift[j]));
       }
     });
+    // With values from a coarse bisection, even a far one's vector is not damped enough, so all count as near.
+    team.spread(count, 20 * n,
+                [&](Index j) { failures[b][j] = !block(j).has_eigenvalue_near(values[b][j] / divisor); });
+    const bool all_near = team.sum(count, [&](Index j) { return failures[b][j]; }) > 0;
     team.each(n, count, [&](Index i, Index j) { z(i, j) = block(j).has(i) ? noise(i, j) : 0; });
 
     for (int step = 0; step < kSteps; ++step) {
@@ -47,18 +51,22 @@ struct InverseIteration {
           own.solve(shift[j], &z(own.first, j), factors[b].block(lane, 0, 1, 3 * n));
         }
       });
-      for (int pass = 0; pass < 2; ++pass) {
+      // Vectors that were nearly dependent leave rounding errors, which need not be independent either. So the passes
+      // go on until one finds the vectors orthogonal and leaves them their lengths.
+      bool settled = false;
+      for (int pass = 0; pass < kMostPasses && !settled; ++pass) {
+        settled = pass > 0;
         for (Index j = 0; j < count; ++j) {
           const Block own = block(j);
-          R* const x = &z(own.first, j);
-          const R near = own.norm(team) * std::max(R(1e-3), R(4) / std::max<Index>(own.size, 1));
-          const auto top = team.sum(own.size, [=](Index i) { return Largest<R>::of(abs1(x[i]), i); });
           if (own.size == 0) continue;
-          const R peak = x[top.key],
-                  length = square_root(total(team, own.size, [=](Index i) { return square(x[i] / peak); }));
-          team.each(own.size, [=](Index i) { x[i] = x[i] / peak / length; });
+          R* const x = &z(own.first, j);
+          const R near = own.norm(team) * std::max(R(1e-3), R(4) / own.size);
+          const bool shrank = own.normalise(team, x, j + n * (pass + 1)) < R(0.9);
+          settled = settled && !shrank;
+          if (team.leader()) failures[b][j] = shrank;
           Index end = j + 1;
-          while (end < count && blocks[b][end] == blocks[b][j] && abs1(shift[end] - shift[j]) <= near) ++end;
+          while (end < count && blocks[b][end] == blocks[b][j] && (all_near || abs1(shift[end] - shift[j]) <= near))
+            ++end;
           team.split(end - j - 1, own.size, [&](Team part, Index k) {
             R* const y = &z(own.first, j + 1 + k);
             part.axpy(own.size, -part.dot(own.size, x, y), x, y);
@@ -67,15 +75,23 @@ struct InverseIteration {
       }
     }
 
-    // A vector has converged if its residual is small.
+    // A vector has converged if its residual is as small as rounding, or the errors in the given values, allow. Those
+    // exceed `radius` if more of the values lie within that distance than eigenvalues do within twice as much.
     for (Index j = 0; j < count; ++j) {
       const Block own = block(j);
       const R* const x = &z(own.first, j);
       const R value = values[b][j] / divisor, norm = own.norm(team);
       const R residual =
           team.sum(own.size, [&](Index i) { return Largest<R>::of(abs1(own.times(x, i) - value * x[i])); }).size;
-      const bool good = own.size > 0 && is_finite(unit) && residual <= 100 * own.size * kEpsilon<R> * norm;
-      if (team.leader()) shift[j] = good ? 0 : 1;
+      const auto values_are_rough = [&](R radius) {
+        const Index given = team.sum(count, [&](Index k) {
+          return int{blocks[b][k] == blocks[b][j] && abs1(values[b][k] / divisor - value) <= radius};
+        });
+        return given > own.eigenvalues_within(2 * radius, value);
+      };
+      const bool good = own.size > 0 && is_finite(unit) && is_finite(residual) &&
+                        (residual <= 100 * own.size * kEpsilon<R> * norm || values_are_rough(residual / 32));
+      if (team.leader()) shift[j] = good && failures[b][j] == 0 ? 0 : 1;
     }
     if (!team.leader()) return;
     int failed = 0;
@@ -119,6 +135,29 @@ struct InverseIteration {
       return (i > 0 ? e[i - 1] * x[i - 1] : 0) + d[i] * x[i] + (i + 1 < size ? e[i] * x[i + 1] : 0);
     }
 
+    RUKH_ANYWHERE Index eigenvalues_within(R radius, R value) const {
+      const Sturm<R> sturm{size, d, e};
+      return sturm.count(value + radius) - sturm.count(value - radius);
+    }
+    /// Near enough that four steps damp the vectors that are a thousandth of the norm away to epsilon.
+    RUKH_ANYWHERE bool has_eigenvalue_near(R value) const {
+      R most = 0;
+      for (Index i = 0; i < size; ++i) most = std::max(most, row_sum(i));
+      return size <= 1 || eigenvalues_within(most * R(1e-3) * square_root(square_root(kEpsilon<R>)), value) > 0;
+    }
+
+    /// Gives x the length 1, and returns the one it had. A vector that has vanished starts afresh from this seed.
+    template <class Team>
+    RUKH_ANYWHERE R normalise(Team team, R* x, Index seed) const {
+      const auto top = team.sum(size, [=](Index i) { return Largest<R>::of(abs1(x[i]), i); });
+      const bool lost = top.size == 0 || !is_finite(top.size);
+      if (lost) team.each(size, [=](Index i) { x[i] = noise(i, seed); });
+      const R peak = lost ? 1 : x[top.key];
+      const R length = square_root(total(team, size, [=](Index i) { return square(x[i] / peak); }));
+      team.each(size, [=](Index i) { x[i] = x[i] / peak / length; });
+      return lost ? 0 : top.size * length;
+    }
+
     /// x := a multiple of (T - shift I)^-1 x, by elimination with row swaps. Pivots are kept from falling below the
     /// rounding errors in T.
     RUKH_ANYWHERE void solve(R shift, R* x, Matrix<R> u) const {
@@ -130,9 +169,9 @@ struct InverseIteration {
 
       R pivot = d[0] - shift, right = e[0], rest = x[0] * least;
       for (Index i = 0; i + 1 < size; ++i) {
+        pivot = raised(pivot);
         R upper[] = {pivot, right, 0, rest}, lower[] = {e[i], d[i + 1] - shift, beside(i + 1), x[i + 1] * least};
         for (int k = 0; abs1(e[i]) > abs1(pivot) && k < 4; ++k) std::swap(upper[k], lower[k]);
-        upper[0] = raised(upper[0]);
         const R factor = lower[0] / upper[0];
         u(0, 3 * i) = upper[0], u(0, 3 * i + 1) = upper[1], u(0, 3 * i + 2) = upper[2], x[i] = upper[3];
         pivot = lower[1] - factor * upper[1], right = lower[2] - factor * upper[2], rest = lower[3] - factor * upper[3];
@@ -140,7 +179,11 @@ struct InverseIteration {
       R next = x[size - 1] = rest / raised(pivot), after = 0;
       for (Index i = size - 2; i >= 0; --i) {
         x[i] = (x[i] - u(0, 3 * i + 1) * next - u(0, 3 * i + 2) * after) / u(0, 3 * i);
-        after = next, next = x[i];
+        // An element can exceed the last by 1 / epsilon or so, again and again.
+        if (abs1(x[i]) > 1 / kSafeToSquare<R>) {
+          for (Index k = 0; k < size; ++k) x[k] *= kSafeToSquare<R>;
+        }
+        after = x[i + 1], next = x[i];
       }
     }
   };
