@@ -67,6 +67,28 @@ TEST(NotFinite, EndsTheTridiagonalAndBidiagonalIterations) {
   });
 }
 
+TEST(NotFinite, CountsAsIndefiniteInB) {
+  trials("sz", 4, kBatches, [](Trial& t) {
+    const Index n = t.number < 3 ? 3 : 34, place = t.draw(0, n - 1), form = rocblas_eform_ax + t.number % 3;
+    t.set_count(2);
+    const rocblas_fill uplo = t.fill();
+    const Argument zero = Argument::real(t.type, 0);
+    Array &a = t.matrix(n, n), &b = t.matrix(n, n).transform([](Index i, Index j, Z) { return i == j; });
+    Array &w = strided(t, n, real_type(t.type)), &info = each(t);
+    const auto check = [&](const char* name, const std::vector<Argument>& arguments) {
+      t.call(routine(t, name), arguments);
+      EXPECT_EQ(info.got[0].real(), n + place + 1) << name;
+      EXPECT_EQ(info.got[1].real(), 0) << name;
+    };
+    for (const double value : {double{INFINITY}, kNan}) {
+      b.at(0, place, place) = value;
+      check("sygvd", {form, rocblas_evect_original, uplo, n, a, b, w, strided(t, n, w.type), info});
+      if (n > 3) continue;
+      check("sygvj", {form, rocblas_evect_none, uplo, n, a, b, zero, each(t, w.type), 100, each(t), w, info});
+    }
+  });
+}
+
 TEST(NotFinite, GivesPivotsInRange) {
   trials("sdcz", 4, kPlainOnly, [](Trial& t) {
     const Index n = t.number < 2 ? 8 : 80;

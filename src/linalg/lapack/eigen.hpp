@@ -90,7 +90,7 @@ struct Pencil {
     potrf(device, fill == Fill::lower ? b : b.transposed(), as_infos(indefinite));
     reduce(device, a);
     solve(device);
-    device.run(ReportIndefinite{indefinite, a.rows, infos, counts});
+    device.run(ReportIndefinite<Real<T>>{indefinite, diagonal(real_parts(b)), infos, counts});
   }
 };
 

@@ -18,6 +18,7 @@ RUKH_FOR_EACH_PRECISION(RUKH_INSTANTIATE)
 RUKH_CONDENSED_STEPS(RUKH_ON_CPU, float)
 RUKH_CONDENSED_STEPS(RUKH_ON_CPU, double)
 RUKH_ON_CPU(ClearInfos)
-RUKH_ON_CPU(ReportIndefinite)
+RUKH_ON_CPU(ReportIndefinite<float>)
+RUKH_ON_CPU(ReportIndefinite<double>)
 
 }  // namespace rukh::linalg

@@ -1,4 +1,4 @@
-// The steps on the GPU that have no precision.
+// The steps on the GPU that only set `info`.
 #include "linalg/lapack/steps/move.hpp"
 #include "linalg/lapack/steps/range.hpp"
 #include "linalg/team/gpu.hpp"
@@ -7,6 +7,7 @@
 namespace rukh::linalg {
 
 RUKH_ON_GPU(ClearInfos)
-RUKH_ON_GPU(ReportIndefinite)
+RUKH_ON_GPU(ReportIndefinite<float>)
+RUKH_ON_GPU(ReportIndefinite<double>)
 
 }  // namespace rukh::linalg

@@ -88,17 +88,22 @@ struct Choose {
 };
 
 /// A generalised problem whose B is not positive definite has the info n + i, for Cholesky's i, and no eigenvalues.
+/// So has one with an infinite B_ii, which is the only number that is not finite and yet passes Cholesky's test.
+template <class R>
 struct ReportIndefinite {
   Vectors<const int> cholesky;
-  Index n;
+  Vectors<const R> pivots;     ///< the diagonal of the factor
   Vectors<int> infos, counts;  ///< the latter is optional
 
-  Effort effort() const { return {1, infos.count, 0, false}; }
+  Effort effort() const { return {1, infos.count * (1 + pivots.size), 0, false}; }
   template <class Team>
   RUKH_ANYWHERE void operator()(Team team, Index /*t*/) const {
     team.each(infos.count, [&](Index b) {
-      if (cholesky[b][0] == 0) return;
-      infos[b][0] = n + cholesky[b][0];
+      Index failed = cholesky[b][0];
+      for (Index i = (failed > 0 ? failed - 1 : pivots.size) - 1; i >= 0; --i)
+        failed = is_finite(pivots[b][i]) ? failed : i + 1;
+      if (failed == 0) return;
+      infos[b][0] = pivots.size + failed;
       if (counts.size > 0) counts[b][0] = 0;
     });
   }
