@@ -101,7 +101,7 @@ rocblas_status rocblas_device_malloc_alloc(rocblas_handle name, rocblas_device_m
     auto result = std::make_unique<rocblas_device_malloc_base>();
     result->handle = name;
     result->buffers.reserve(count);
-    result->loan = handle.arena.lend(std::reduce(sizes.begin(), sizes.end()), !handle.capturing());
+    result->loan = handle.arena.lend(std::reduce(sizes.begin(), sizes.end()), handle.capturing());
     for (std::byte* next = result->loan; const std::size_t size : sizes) {
       result->buffers.push_back(size != 0 ? next : nullptr);
       next += size;

@@ -292,7 +292,7 @@ TEST(Workspace, GrowsToExactlyTheQueriedSizeAndNeverShrinks) {
     EXPECT_STATUS(rocsolver_dgetrf(handle, n, n, a, n, integers + 1, integers), success);
     EXPECT_EQ(workspace_size(handle), need);
   }
-  EXPECT_LE(getrf_need(handle, 1500, 1'000'000), 64U << 20);
+  EXPECT_LE(getrf_need(handle, 1500, 1'000'000), (64U << 20) + 64);
 }
 
 TEST(Workspace, OfAFixedSizeRefusesWhatDoesNotFit) {
@@ -329,6 +329,83 @@ TEST(Workspace, ItsContentChangesNoBitAndItsEndIsRespected) {
     const std::vector<int> after = memory.read();
     EXPECT_EQ(std::count(after.end() - 64, after.end(), -1), 64);
   });
+}
+
+TEST(Workspace, OfTheQueriedSizeMayStartAnywhere) {
+  constexpr int kOrder = 8;
+  const OwnHandle handle;
+  const OnDevice<double> a(std::vector<double>(kOrder * kOrder, 1));
+  const auto multiply = [&](double* x) {
+    return rocblas_dtrmv(handle, kLower, kNone, rocblas_diagonal_non_unit, kOrder, a, kOrder, x, 1);
+  };
+  std::size_t need = 0;
+  EXPECT_STATUS(rocblas_start_device_memory_size_query(handle), success);
+  EXPECT_STATUS(multiply(nullptr), size_increased);
+  EXPECT_STATUS(rocblas_stop_device_memory_size_query(handle, &need), success);
+  for (const std::size_t offset : {1, 4, 8}) {
+    const OnDevice<char> memory(std::vector<char>(need + 64, 'x'));
+    const OnDevice<double> x(std::vector<double>(kOrder, 1));
+    EXPECT_STATUS(rocblas_set_workspace(handle, memory + offset, need), success);
+    EXPECT_STATUS(multiply(x), success);
+    EXPECT_EQ(x.read(), (std::vector<double>{1, 2, 3, 4, 5, 6, 7, 8}));
+    EXPECT_EQ(memory.read()[offset + need], 'x');
+    rocblas_device_malloc_base* loan = nullptr;
+    EXPECT_STATUS(rocblas_device_malloc_alloc(handle, &loan, 1, need), success);
+    EXPECT_STATUS(rocblas_device_malloc_free(loan), success);
+  }
+}
+
+/// The calls of `body`, captured from a stream that the handle has for as long as this lives.
+class Captured {
+ public:
+  Captured(rocblas_handle handle, const std::function<void()>& body) : handle_(handle) {
+    EXPECT_EQ(hipStreamCreate(&stream_), hipSuccess);
+    EXPECT_STATUS(rocblas_set_stream(handle, stream_), success);
+    hipGraph_t graph = nullptr;
+    EXPECT_EQ(hipStreamBeginCapture(stream_, hipStreamCaptureModeGlobal), hipSuccess);
+    body();
+    EXPECT_EQ(hipStreamEndCapture(stream_, &graph), hipSuccess);
+    EXPECT_EQ(hipGraphInstantiate(&executable_, graph, nullptr, nullptr, 0), hipSuccess);
+    EXPECT_EQ(hipGraphDestroy(graph), hipSuccess);
+  }
+  Captured(const Captured&) = delete;
+  Captured& operator=(const Captured&) = delete;
+  ~Captured() {
+    EXPECT_EQ(hipGraphExecDestroy(executable_), hipSuccess);
+    EXPECT_STATUS(rocblas_set_stream(handle_, nullptr), success);
+    EXPECT_EQ(hipStreamDestroy(stream_), hipSuccess);
+  }
+  void replay() const {
+    EXPECT_EQ(hipGraphLaunch(executable_, stream_), hipSuccess);
+    EXPECT_EQ(hipStreamSynchronize(stream_), hipSuccess);
+  }
+
+ private:
+  rocblas_handle handle_;
+  hipStream_t stream_ = nullptr;
+  hipGraphExec_t executable_ = nullptr;
+};
+
+TEST(Workspace, ThatAGraphUsesOutlivesItsReplacement) {
+  for (const bool grows : {true, false}) {
+    const OwnHandle handle;
+    const OnDevice<double> a{1, 1, 1, 1}, x{1, 2};
+    const Captured graph(handle, [&] {
+      EXPECT_STATUS(rocblas_dtrmv(handle, kLower, kNone, rocblas_diagonal_non_unit, 2, a, 2, x, 1), success);
+    });
+    rocblas_device_malloc_base* loan = nullptr;
+    if (grows)
+      EXPECT_STATUS(rocblas_device_malloc_alloc(handle, &loan, 1, std::size_t{33} << 20), success);
+    else
+      EXPECT_STATUS(rocblas_set_device_memory_size(handle, 64), success);
+    // Freed memory would fault, or serve this.
+    const std::vector<char> marks(32 << 20, 'x');
+    const OnDevice<char> other(marks);
+    graph.replay();
+    EXPECT_EQ(x.read(), (std::vector<double>{1, 3}));
+    EXPECT_TRUE(other.read() == marks);
+    EXPECT_STATUS(rocblas_device_malloc_free(loan), success);
+  }
 }
 
 TEST(Workspace, AQueryKeepsTheMaximumAndComputesNothing) {

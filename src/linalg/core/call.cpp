@@ -145,12 +145,12 @@ void Call::also_touches(const void* start, Index bytes, Index stride, bool writt
 
 bool Call::measure(std::size_t bytes) {
   if (!handle_.arena.querying()) return false;
-  status_ = handle_.arena.measure(bytes);
+  status_ = handle_.arena.measure(bytes > 0 ? bytes + Arena::kSlack : 0);
   return true;
 }
 
 Workspace Call::workspace(std::size_t bytes) const {
-  return handle_.arena.reserve(bytes, bytes > handle_.arena.size() && !handle_.capturing());
+  return handle_.arena.reserve(bytes, bytes > 0 && handle_.capturing());
 }
 
 // BLAS needs microseconds for operands of this size. A solver may iterate for much longer.

@@ -49,7 +49,9 @@ void FreeMemory::operator()(void* memory) const { static_cast<void>(hipFree(memo
 
 void Arena::adopt(void* memory, std::size_t bytes) {
   require(loans_.empty(), rocblas_status_internal_error);
+  if (captured_ && allocation_) retired_.push_back(std::move(allocation_));
   allocation_.reset();
+  captured_ = false;
   const bool given = memory != nullptr && bytes != 0;
   owner_ = given ? Owner::user_owned : Owner::managed;
   memory_ = given ? static_cast<std::byte*>(memory) : nullptr;
@@ -66,19 +68,27 @@ void Arena::allocate(std::size_t bytes, Owner owner) {
   size_ = bytes;
 }
 
-Workspace Arena::reserve(std::size_t bytes, bool may_wait) {
-  if (bytes == 0) return {};
-  if (bytes > size_ && owner_ == Owner::managed && loans_.empty() && may_wait) allocate(bytes, Owner::managed);
-  void* free = loans_.empty() ? memory_ : loans_.back().data() + loans_.back().size();
-  std::size_t left = memory_ + size_ - static_cast<std::byte*>(free);
-  require(std::align(16, bytes, free, left) != nullptr, rocblas_status_memory_error);
-  return {free, bytes};
+std::span<std::byte> Arena::unused(std::size_t bytes, bool capturing) {
+  if (bytes > size_ && owner_ == Owner::managed && loans_.empty() && !capturing) allocate(bytes, Owner::managed);
+  captured_ = captured_ || capturing;
+  return {loans_.empty() ? memory_ : loans_.back().data() + loans_.back().size(), memory_ + size_};
 }
 
-std::byte* Arena::lend(std::size_t bytes, bool may_wait) {
-  std::byte* loan = reserve(bytes, may_wait).take<std::byte>(0);
-  if (loan) loans_.emplace_back(loan, bytes);
-  return loan;
+Workspace Arena::reserve(std::size_t bytes, bool capturing) {
+  if (bytes == 0) return {};
+  const std::span<std::byte> room = unused(bytes + kSlack, capturing);
+  void* start = room.data();
+  std::size_t left = room.size();
+  require(std::align(16, bytes, start, left) != nullptr, rocblas_status_memory_error);
+  return {start, bytes};
+}
+
+// The borrower's own query had no slack, so a loan is only as aligned as the workspace.
+std::byte* Arena::lend(std::size_t bytes, bool capturing) {
+  if (bytes == 0) return nullptr;
+  const std::span<std::byte> room = unused(bytes, capturing);
+  require(bytes <= room.size(), rocblas_status_memory_error);
+  return loans_.emplace_back(room.first(bytes)).data();
 }
 
 void Arena::repay(const std::byte* loan) {

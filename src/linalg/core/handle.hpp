@@ -42,15 +42,18 @@ class RUKH_CORE_EXPORT Arena {
   Owner owner() const { return owner_; }
   std::size_t size() const { return size_; }
 
+  /// What a routine's answer to a size query adds, so that a user's workspace may start at any address.
+  static constexpr std::size_t kSlack = Workspace::kAlignment;
+
   /// Each drops the present memory first. With no bytes, the arena is managed and empty.
   void allocate(std::size_t bytes, Owner owner);
   void adopt(void* memory, std::size_t bytes);
 
-  /// `bytes` past what is on loan, valid until the next call. A managed arena grows to exactly that, if `may_wait`.
-  Workspace reserve(std::size_t bytes, bool may_wait);
+  /// `bytes` past what is on loan, valid until the next call. A managed arena grows to exactly that and the slack.
+  Workspace reserve(std::size_t bytes, bool capturing);
 
   /// Sets `bytes` aside until they are repaid, in any order.
-  std::byte* lend(std::size_t bytes, bool may_wait);
+  std::byte* lend(std::size_t bytes, bool capturing);
   void repay(const std::byte* loan);
 
   bool querying() const { return querying_; }
@@ -60,9 +63,14 @@ class RUKH_CORE_EXPORT Arena {
   std::size_t stop_query();
 
  private:
+  /// What is not on loan, after a managed arena has grown to `bytes`. While `capturing` it cannot grow.
+  std::span<std::byte> unused(std::size_t bytes, bool capturing);
+
   int ordinal_;
   Owner owner_ = Owner::managed;
   Memory allocation_;
+  bool captured_ = false;        ///< a graph may use the present memory
+  std::vector<Memory> retired_;  ///< former allocations that graphs may use
   std::byte* memory_ = nullptr;
   std::size_t size_ = 0;
   std::vector<std::span<std::byte>> loans_;  ///< by address
