@@ -556,6 +556,27 @@ void expect_stderr(const char* variable, const char* value, const std::function<
   EXPECT_EXIT(run(), testing::ExitedWithCode(0), "^" + text + "$");
 }
 
+TEST(Checks, ACapturedCallReadsNoNullArray) {
+  const auto calls = [] {
+    const OwnHandle handle;
+    const OnDevice<double> a{3}, y{5}, c{0}, scalar{-0.0}, two{2};
+    EXPECT_STATUS(rocblas_set_pointer_mode(handle, rocblas_pointer_mode_device), success);
+    const Captured graph(handle, [&] {
+      EXPECT_STATUS(rocblas_dgemv(handle, kNone, 1, 1, scalar, nullptr, 1, a, 1, two, y, 1), success);
+      EXPECT_STATUS(rocblas_dgeam(handle, kNone, kNone, 1, 1, two, a, 1, scalar, nullptr, 1, c, 1), success);
+      EXPECT_STATUS(rocblas_daxpy(handle, 1, scalar, a, 1, nullptr, 1), invalid_pointer);
+    });
+    graph.replay();
+    EXPECT_EQ(y.read()[0], 10);
+    EXPECT_EQ(c.read()[0], 6);
+    EXPECT_STATUS(rocblas_dcopy(handle, 1, two, 1, scalar, 1), success);
+    graph.replay();
+    EXPECT_EQ(y.read()[0], 20);
+  };
+  expect_stderr("ROCBLAS_LAYER", "0", calls,
+                "rocblas_dgemv: an array is null[^\n]*\nrocblas_dgeam: an array is null[^\n]*\n");
+}
+
 TEST(Layers, TraceBenchAndProfileEachCall) {
   const auto calls = [] {
     const OwnHandle handle;
@@ -618,6 +639,38 @@ TEST(Numerics, AreCheckedInWhatACallTouches) {
   };
   expect_stderr("ROCBLAS_CHECK_NUMERICS", "10", overflow,
                 "Function name:\trocblas_sscal :- Output :\t has_NaN 0 has_zero 1 has_Inf 1 has_denorm 0\n");
+}
+
+TEST(Numerics, AreCheckedInRotationsAndInTheResultsOfReductions) {
+  const auto calls = [] {
+    const OwnHandle handle;
+    sweep("s", 12, [&](Trial& t) {
+      t.handle = handle;
+      Array &x = t.vector(4, 1).fill(1), &result = t.result();
+      EXPECT_STATUS(t.attempt("rocblas_?dot", {4, x, x, kBatchCount, result}), success);
+      x.at(t.count - 1, 0) = x.at(t.count - 1, 1) = 3e38;
+      EXPECT_STATUS(t.attempt("rocblas_?dot", {4, x, x, kBatchCount, result}), check_numerics_fail);
+      EXPECT_STATUS(t.attempt("rocblas_?asum", {4, x, kBatchCount, result}), check_numerics_fail);
+      EXPECT_STATUS(t.attempt("rocblas_?nrm2", {4, x, kBatchCount, result}), check_numerics_fail);
+    });
+    for (const rocblas_pointer_mode mode : {rocblas_pointer_mode_host, rocblas_pointer_mode_device}) {
+      EXPECT_STATUS(rocblas_set_pointer_mode(handle, mode), success);
+      const auto rotate = [&](bool modified, float first, float second) {
+        std::vector<float> host{first, second, 1, 1, NAN, NAN, NAN, NAN, NAN};
+        const OnDevice<float> device(host);
+        float* const p = mode == rocblas_pointer_mode_host ? host.data() : device;
+        return modified ? rocblas_srotmg(handle, p, p + 1, p + 2, p + 3, p + 4)
+                        : rocblas_srotg(handle, p, p + 1, p + 4, p + 5);
+      };
+      for (const bool modified : {false, true}) {
+        EXPECT_STATUS(rotate(modified, 3, 4), success);
+        EXPECT_STATUS(rotate(modified, NAN, 4), check_numerics_fail);
+        EXPECT_STATUS(rotate(modified, 3, INFINITY), check_numerics_fail);
+      }
+      EXPECT_STATUS(rotate(false, 3e38, 3e38), check_numerics_fail);
+    }
+  };
+  expect_stderr("ROCBLAS_CHECK_NUMERICS", "4", calls, "");
 }
 
 /// Runs several routines on two matrices of order n, one above the other at `a`, and returns them.

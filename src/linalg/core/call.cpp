@@ -3,7 +3,10 @@
 
 #include <hip/hip_runtime_api.h>
 
+#include <cstdio>
 #include <cstring>
+#include <forward_list>
+#include <mutex>
 #include <new>
 
 #include "linalg/core/log.hpp"
@@ -43,6 +46,9 @@ rocblas_status to_status(hipError_t error) {
     default: return rocblas_status_internal_error;
   }
 }
+
+/// A captured call has a null array, and the scalar that decides whether it is read lies in device memory.
+struct Undecided {};
 
 /// The memory of the operands, for the runtime's observers. `computes` tells that an element which is read and written
 /// goes into its own result.
@@ -97,9 +103,18 @@ rocblas_status enter(const Entry& entry, rocblas_handle name, std::span<const Ar
     if (handle.layers != 0 && entry.routine.is_blas && !handle.arena.querying()) log_call(handle, entry, arguments);
     rocblas_status status = rocblas_status_success;
     const auto run = [&] {
-      Call call(entry, handle, arguments);
-      entry.routine.run(call, arguments.data());
-      status = call.status();
+      // Such a call is valid only if that scalar is zero, so it is made with the fewest zeros that spare the array.
+      for (unsigned zeros = 0;; ++zeros) {
+        try {
+          Call call(entry, handle, arguments, zeros);
+          entry.routine.run(call, arguments.data());
+          if (zeros != 0) call.watch_zeros();
+          status = call.status();
+          return;
+        } catch (const Undecided&) {
+          require_pointers(zeros < 3);  // at most alpha and beta decide
+        }
+      }
     };
     if (!entry.routine.is_blas && solver_log::active() && !handle.arena.querying())
       solver_log::around(handle, entry, arguments, run);
@@ -109,15 +124,50 @@ rocblas_status enter(const Entry& entry, rocblas_handle name, std::span<const Ar
   });
 }
 
-Call::Call(const Entry& entry, Handle& handle, std::span<const Argument> arguments)
+Call::Call(const Entry& entry, Handle& handle, std::span<const Argument> arguments, unsigned zeros)
     : entry_(entry),
       handle_(handle),
+      arguments_(arguments),
+      zeros_(zeros),
       checks_numerics_(handle.numerics_checks != 0 && entry.routine.is_blas && !handle.capturing()) {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const Parameter::Kind kind = entry.routine.parameters[i].kind;
     require_values(valid(kind, arguments[i].value));
     if (kind == Parameter::count) count_ = arguments[i].value;
     if (kind == Parameter::array && arguments[i].value == 0) has_null_array_ = true;
+  }
+}
+
+bool Call::takes_for_zero(const void* pointer, std::size_t bytes, ZeroTest test) const {
+  for (std::size_t i = 0, k = 0; i < arguments_.size(); ++i) {
+    if (entry_.routine.parameters[i].kind != Parameter::scalar) continue;
+    if ((zeros_ >> k++ & 1) == 0 || arguments_[i].as<const void*>() != pointer) continue;
+    if (std::ranges::count(taken_for_zero_, pointer, &Zero::pointer) == 0)
+      taken_for_zero_.push_back({pointer, bytes, test});
+    return true;
+  }
+  return false;
+}
+
+void Call::watch_zeros() const {
+  struct Watch {
+    const char* routine;
+    ZeroTest test;
+    Complex<double> value;
+  };
+  // Never freed, since a graph may outlive the handle.
+  static auto* const watches = new std::forward_list<Watch>;
+  static std::mutex mutex;
+  const auto report = [](void* data) {
+    const Watch& watch = *static_cast<const Watch*>(data);
+    if (watch.test(&watch.value)) return;
+    std::fprintf(stderr, "%s: an array is null, so a graph took its scalar for zero, which it is not\n", watch.routine);
+  };
+  for (const Zero& zero : taken_for_zero_) {
+    const std::scoped_lock lock(mutex);
+    Watch& watch = watches->emplace_front(entry_.name, zero.test, 0);
+    check(hipMemcpyAsync(&watch.value, zero.pointer, zero.bytes, hipMemcpyDefault, handle_.stream));
+    check(hipLaunchHostFunc(handle_.stream, report, &watch));
   }
 }
 
@@ -164,12 +214,21 @@ bool Call::is_brief(std::span<const Operand> operands) const {
   return entry_.routine.is_blas && bytes <= kBriefBytes;
 }
 
+void Call::inspect(std::initializer_list<Operand> operands, bool are_inputs, bool on_host) const {
+  if (!checks_numerics_) return;
+  for (const Operand& operand : operands) {
+    if (are_inputs ? operand.read == Operand::Use::yes : operand.written)
+      check_numerics(*this, operand, are_inputs, on_host);
+  }
+}
+
 void Call::begin(std::span<const Operand> operands) const {
   for (const Operand& operand : operands) {
     if (operand.written || operand.read == Operand::Use::yes)
       require_pointers(static_cast<bool>(operand.elements.start));
   }
   for (const Operand& operand : operands) {
+    if (operand.read == Operand::Use::maybe && !operand.elements.start) throw Undecided{};
     if (checks_numerics_ && operand.read == Operand::Use::yes) check_numerics(*this, operand, true);
   }
   if (library::observed()) {

@@ -69,7 +69,8 @@ struct Array {
 
 class Call {
  public:
-  Call(const Entry& entry, Handle& handle, std::span<const Argument> arguments);
+  /// Scalar k is taken for zero if bit k of `zeros` is set, for a captured call whose null array requires that.
+  Call(const Entry& entry, Handle& handle, std::span<const Argument> arguments, unsigned zeros = 0);
 
   const Entry& entry() const { return entry_; }
   Handle& handle() const { return handle_; }
@@ -97,6 +98,7 @@ class Call {
   /// A scalar argument, in the handle's pointer mode. Null is refused.
   template <class T>
   Scalar<T> scalar(const T* pointer) const {
+    if (zeros_ != 0 && pointer && takes_for_zero(pointer, sizeof(T), is_zero<T>)) return T(0);
     T value;
     return fetch(&value, pointer, sizeof value) ? Scalar<T>(value) : Scalar<T>::at(pointer);
   }
@@ -112,6 +114,12 @@ class Call {
 
   /// Tells the checker of memory that is no operand of `run`: `bytes` for each problem, `stride` bytes apart.
   void also_touches(const void* start, Index bytes, Index stride, bool written) const;
+
+  /// ROCBLAS_CHECK_NUMERICS for memory that is no operand of `run`, which the device need not reach if `on_host`.
+  void inspect(std::initializer_list<Operand> operands, bool are_inputs, bool on_host) const;
+
+  /// Has each replay of a captured call say so on stderr if a scalar that was taken for zero is not.
+  void watch_zeros() const;
 
   /// Answers a size query, if one is in progress; the routine must then return.
   bool measure(std::size_t bytes);
@@ -153,6 +161,18 @@ class Call {
   }
 
  private:
+  using ZeroTest = bool (*)(const void* value);
+  struct Zero {
+    const void* pointer;
+    std::size_t bytes;
+    ZeroTest test;
+  };
+  template <class T>
+  static bool is_zero(const void* value) {
+    return *static_cast<const T*>(value) == T(0);
+  }
+
+  bool takes_for_zero(const void* pointer, std::size_t bytes, ZeroTest test) const;
   bool fetch(void* value, const void* pointer, std::size_t bytes) const;
   bool is_brief(std::span<const Operand> operands) const;
   void begin(std::span<const Operand> operands) const;
@@ -161,6 +181,9 @@ class Call {
   const Entry& entry_;
   Handle& handle_;
   mutable std::vector<library::Operand> extras_;
+  std::span<const Argument> arguments_;
+  unsigned zeros_;
+  mutable std::vector<Zero> taken_for_zero_;
   Index count_ = 1;
   bool checks_numerics_;
   bool has_null_array_ = false;
@@ -168,6 +191,6 @@ class Call {
 };
 
 /// ROCBLAS_CHECK_NUMERICS: reports on an operand's elements, and refuses abnormal ones, as the handle says. It waits.
-void check_numerics(const Call& call, const Operand& operand, bool is_input);
+void check_numerics(const Call& call, const Operand& operand, bool is_input, bool on_host = false);
 
 }  // namespace rukh::linalg

@@ -42,7 +42,7 @@ Format format_of(rocblas_datatype type) {
 
 }  // namespace
 
-void check_numerics(const Call& call, const Operand& operand, bool is_input) {
+void check_numerics(const Call& call, const Operand& operand, bool is_input, bool on_host) {
   const Format format = format_of(operand.type);
   if (format.part_bytes == 0) return;
   Handle& handle = call.handle();
@@ -64,8 +64,13 @@ void check_numerics(const Call& call, const Operand& operand, bool is_input) {
     }
   };
   const Extent elements{operand.elements.count, operand.elements.height(), operand.elements.cols};
-  call.dispatch([=](auto& device) { for_each(device, elements, step, start); });
-  handle.synchronize();
+  if (on_host) {
+    for (Index b = 0; b < elements.count; ++b)
+      detail::visit_tile(step, Fill::full, 0, elements.rows, 0, elements.cols, start[b]);
+  } else {
+    call.dispatch([=](auto& device) { for_each(device, elements, step, start); });
+    handle.synchronize();
+  }
 
   const unsigned mode = handle.numerics_checks;
   const bool abnormal =

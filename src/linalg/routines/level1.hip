@@ -11,12 +11,15 @@ using namespace letters;
 
 /// Calls `step` on each problem's scalars, which are where the pointer mode says.
 template <class Step, class... T>
-void on_scalars(Call& call, Step step, Vectors<T>... scalars) {
+void on_scalars(Call& call, std::initializer_list<Operand> operands, Step step, Vectors<T>... scalars) {
   const Index count = call.count();
   if (count <= 0) return;
   require_pointers((scalars.start && ...));
-  if (!call.host_mode()) return call.run({}, [=](auto& device) { for_each(device, {count, 1}, step, scalars...); });
+  if (!call.host_mode())
+    return call.run(operands, [=](auto& device) { for_each(device, {count, 1}, step, scalars...); });
+  call.inspect(operands, true, true);
   for (Index b = 0; b < count; ++b) step(0, scalars[b]...);
+  call.inspect(operands, false, true);
 }
 
 }  // namespace
@@ -70,7 +73,9 @@ void rotg(Call& call, Array<T> as, Array<T> bs, Array<Real<T>> cs, Array<T> ss) 
   const auto step = [](Index, Vector<T> a, Vector<T> b, Vector<Real<T>> c, Vector<T> s) {
     make_rotation(a[0], b[0], c[0], s[0]);
   };
-  on_scalars(call, step, as.vectors(1), bs.vectors(1), cs.vectors(1), ss.vectors(1));
+  const Vectors<T> a = as.vectors(1), b = bs.vectors(1), s = ss.vectors(1);
+  const Vectors<Real<T>> c = cs.vectors(1);
+  on_scalars(call, {updates(a), kIsComplex<T> ? reads(b) : updates(b), writes(c), writes(s)}, step, a, b, c, s);
 }
 
 template <class T>
@@ -95,7 +100,10 @@ void rotmg(Call& call, Array<T> d1s, Array<T> d2s, Array<T> xs, Array<const T> y
   const auto step = [](Index, Vector<T> d1, Vector<T> d2, Vector<T> x, Vector<const T> y, Vector<T> param) {
     make_modified_rotation(d1[0], d2[0], x[0], y[0], param.data);
   };
-  on_scalars(call, step, d1s.vectors(1), d2s.vectors(1), xs.vectors(1), ys.vectors(1), params.vectors(5));
+  const Vectors<T> d1 = d1s.vectors(1), d2 = d2s.vectors(1), x = xs.vectors(1);
+  const Vectors<const T> y = ys.vectors(1);
+  // `param` is no operand, since only its flag tells which of its entries are written.
+  on_scalars(call, {updates(d1), updates(d2), updates(x), reads(y)}, step, d1, d2, x, y, params.vectors(5));
 }
 
 void axpy_ex(Call& call, Index n, const void* alpha, rocblas_datatype alpha_type, Array<const void> x,

@@ -10,20 +10,22 @@ namespace {
 
 using namespace letters;
 
-/// Runs `algorithm(device, out)`, which stores a result of `size` bytes for each problem. In host mode it waits.
-template <class Algorithm>
-void deliver(Call& call, void* results, std::size_t size, std::initializer_list<Operand> operands,
-             Algorithm algorithm) {
+/// Runs `algorithm(device, out)`, which stores a result for each problem. In host mode it waits.
+template <class Result, class Algorithm>
+void deliver(Call& call, Result* results, std::initializer_list<Operand> operands, Algorithm algorithm) {
+  constexpr std::size_t kSize = sizeof(Result);
   require_pointers(results != nullptr);
   if (call.count() <= 0) return;
   Handle& handle = call.handle();
   if (call.host_mode() && handle.capturing()) throw DeviceError{hipErrorStreamCaptureUnsupported};
-  void* const out = call.host_mode() ? handle.results(size * call.count()) : results;
-  if (!call.host_mode()) call.also_touches(out, static_cast<Index>(size), static_cast<Index>(size), true);
+  Result* const out = call.host_mode() ? static_cast<Result*>(handle.results(kSize * call.count())) : results;
+  if (!call.host_mode()) call.also_touches(out, kSize, kSize, true);
   call.run(operands, [=](auto& device) { algorithm(device, out); });
-  if (!call.host_mode()) return;
-  handle.synchronize();
-  std::memcpy(results, out, size * call.count());
+  if (call.host_mode()) {
+    handle.synchronize();
+    std::memcpy(results, out, kSize * call.count());
+  }
+  call.inspect({writes(Vectors<Result>{{results, nullptr, 1}, call.count(), 1, 1})}, false, call.host_mode());
 }
 
 /// asum, nrm2 and the searches take a vector whose increment is not positive as empty.
@@ -38,30 +40,28 @@ template <class T, bool kConjugate = false, class Result = T>
 void dot(Call& call, Index n, Array<const T> xs, Array<const T> ys, Result* results) {
   const auto x = xs.vectors(std::max<Index>(n, 0)), y = ys.vectors(x.size);
   if (x.count <= 0) return;
-  deliver(call, results, sizeof(Result), {reads(x), reads(y)}, [=](auto& device, void* out) {
-    linalg::dot<Wide<Result>>(device, kConjugate, x, y, static_cast<Result*>(out));
-  });
+  deliver(call, results, {reads(x), reads(y)},
+          [=](auto& device, Result* out) { linalg::dot<Wide<Result>>(device, kConjugate, x, y, out); });
 }
 
 template <class T>
 void asum(Call& call, Index n, Array<const T> xs, Real<T>* results) {
   const auto x = forward_only(xs, n);
-  deliver(call, results, sizeof *results, {reads(x)},
-          [=](auto& device, void* out) { linalg::asum(device, x, static_cast<Real<T>*>(out)); });
+  deliver(call, results, {reads(x)}, [=](auto& device, Real<T>* out) { linalg::asum(device, x, out); });
 }
 
 template <class T>
 void nrm2(Call& call, Index n, Array<const T> xs, Real<T>* results) {
   const auto x = forward_only(xs, n);
-  deliver(call, results, sizeof *results, {reads(x)},
-          [=](auto& device, void* out) { linalg::nrm2(device, x, static_cast<Real<T>*>(out)); });
+  deliver(call, results, {reads(x)}, [=](auto& device, Real<T>* out) { linalg::nrm2(device, x, out); });
 }
 
 template <class T, bool kGreatest>
 void search(Call& call, Index n, Array<const T> xs, Integers results) {
   const auto x = forward_only(xs, n);
-  deliver(call, results.data, results.wide ? 8 : 4, {reads(x)},
-          [=](auto& device, void* out) { find_extreme(device, kGreatest, x, {out, results.wide}); });
+  const auto find = [=](auto& device, void* out) { find_extreme(device, kGreatest, x, {out, results.wide}); };
+  if (results.wide) return deliver(call, static_cast<std::int64_t*>(results.data), {reads(x)}, find);
+  deliver(call, static_cast<std::int32_t*>(results.data), {reads(x)}, find);
 }
 
 template <bool kConjugate>
