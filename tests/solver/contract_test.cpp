@@ -134,6 +134,61 @@ TEST(Arguments, AreCheckedInRocsolversOrder) {
   EXPECT_STATUS(rocsolver_dsyevd(handle, rocblas_evect_none, kLower, 1, a, 1, w, w, info), memory_error);
 }
 
+/// The answer to a size query of this call.
+std::size_t queried(rocblas_handle handle, const std::function<void()>& call) {
+  std::size_t bytes = 0;
+  EXPECT_STATUS(rocblas_start_device_memory_size_query(handle), success);
+  call();
+  EXPECT_STATUS(rocblas_stop_device_memory_size_query(handle, &bytes), success);
+  return bytes;
+}
+
+TEST(Queries, RefuseMatricesThatNoMemoryHolds) {
+  const OwnHandle handle;
+  constexpr int kMost = INT32_MAX, kLimit = 1 << 20;
+  const auto refusals = [&] {
+    for (const int n : {kMost, kLimit + 1}) {
+      EXPECT_STATUS(rocsolver_dgetri(handle, n, nullptr, n, nullptr, nullptr), invalid_size);
+      EXPECT_STATUS(rocsolver_zpotri(handle, kLower, n, nullptr, n, nullptr), invalid_size);
+      EXPECT_STATUS(rocsolver_dgeqrf(handle, n, n, nullptr, n, nullptr), invalid_size);
+      EXPECT_STATUS(rocsolver_dgesv(handle, n, n, nullptr, n, nullptr, nullptr, n, nullptr), invalid_size);
+      EXPECT_STATUS(
+          rocsolver_dbdsqr(handle, kUpper, n, 0, 1, 0, nullptr, nullptr, nullptr, 1, nullptr, 1, nullptr, 1, nullptr),
+          invalid_size);
+    }
+    EXPECT_STATUS(rocsolver_dgeblttrf_npvt(handle, 1, kMost, nullptr, 1, nullptr, 1, nullptr, 1, nullptr),
+                  size_unchanged);
+  };
+  EXPECT_EQ(queried(handle, refusals), 0U);
+  const auto largest = [&] {
+    EXPECT_STATUS(rocsolver_dgetri(handle, kLimit - 16, nullptr, kLimit, nullptr, nullptr), size_increased);
+  };
+  EXPECT_NEAR(static_cast<double>(queried(handle, largest)), 0x1p43, 0x1p30);
+}
+
+TEST(Large, GesvTakesABatchInGroups) {
+  // The right-hand sides take 4 KiB each, and fill one group and a little.
+  constexpr int kColumns = 1024, kCount = (1 << 16) + 3;
+  const OwnHandle handle;
+  const auto query = [&] {
+    EXPECT_STATUS(rocsolver_dgesv_strided_batched(handle, 64, 64, nullptr, 64, 4096, nullptr, 64, nullptr, 64, 4096,
+                                                  nullptr, 100'000),
+                  size_increased);
+  };
+  EXPECT_LE(queried(handle, query), (256U << 20) + 64);
+
+  std::vector<float> divisors(kCount);
+  for (int b = 0; b < kCount; ++b) divisors[b] = b == kCount - 2 ? 0 : static_cast<float>(1 << b % 7);
+  const OnDevice<float> a(divisors), x(std::vector<float>(std::size_t{kCount} * kColumns, 1));
+  const OnDevice<int> pivots((std::vector<int>(kCount))), info((std::vector<int>(kCount)));
+  ASSERT_STATUS(rocsolver_sgesv_strided_batched(handle, 1, kColumns, a, 1, 1, pivots, 1, x, 1, kColumns, info, kCount),
+                success);
+  const std::vector<float> solutions = x.read();
+  for (Index b = 0; b < kCount; ++b)
+    ASSERT_EQ(solutions[b * kColumns + b % kColumns], divisors[b] == 0 ? 1 : 1 / divisors[b]) << b;
+  EXPECT_EQ(info.read()[kCount - 2], 1);
+}
+
 TEST(Graphs, CaptureADriverAndReplayIt) {
   const OwnHandle handle;
   const Index n = 200;

@@ -11,7 +11,7 @@
 namespace rukh::linalg {
 
 void solve(Call& call, std::initializer_list<Needed> arguments, const std::function<void(Device)>& algorithm) {
-  constexpr Index kBatchBytes = 256 << 20, kSmallBytes = 128 << 10, kMostSlots = 256;
+  constexpr Index kSmallBytes = 128 << 10, kMostSlots = 256;
   Gpu* const gpu = call.handle().gpu();
   const Index count = call.count();
   const auto bytes_for = [&](Index problems) {
@@ -27,7 +27,6 @@ void solve(Call& call, std::initializer_list<Needed> arguments, const std::funct
     const Operand& operand = operands.emplace_back(argument.operand);
     footprint += static_cast<double>(operand.elements.rows) * operand.elements.cols * operand.element_bytes;
   }
-  const auto fitting = [](Index bytes) { return std::max<Index>(kBatchBytes / std::max<Index>(bytes, 1), 1); };
   // Small problems come in multiples of the most lanes that a vector has.
   const Index small_group = 16 * static_cast<Index>(std::clamp(kSmallBytes / (footprint + 1), 1.0, 8.0));
   const Index most = gpu ? fitting(bytes_each) : footprint <= kSmallBytes ? small_group : 1;

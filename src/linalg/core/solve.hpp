@@ -17,7 +17,9 @@ struct Needed {
   Operand operand;
 
   Needed(const Operand& array)
-      : given(array.elements.start || array.elements.rows <= 0 || array.elements.cols <= 0), operand(array) {}
+      : given(array.elements.start || array.elements.rows <= 0 || array.elements.cols <= 0), operand(array) {
+    if (array.elements.count > 0) require_possible(array.elements.rows, array.elements.cols);
+  }
   /// An argument that the routine may leave alone, or whose extent only the device knows.
   Needed(bool is_given) : given(is_given), operand(Vectors<float>{}) {}
 };
@@ -37,6 +39,9 @@ inline Needed pivots_of(const Call& call, Pivots pivots, Index n, bool written) 
   call.also_touches(pivots.array.data, pivots.array.bytes(n), pivots.array.bytes(pivots.stride), written);
   return pivots || n == 0;
 }
+
+/// How many problems that need so much workspace each make a group: as many as fit in 256 MiB, or one.
+constexpr Index fitting(Index bytes) { return std::max<Index>((256 << 20) / std::max<Index>(bytes, 1), 1); }
 
 /// Runs `algorithm` on groups of problems, each with its own part of the workspace. It is queued, so it must capture by
 /// value, and it takes its share of each operand with `device(operand)`.

@@ -20,6 +20,7 @@ void solve_unpivoted(Device device, MatricesIn<T> lu, Matrices<T> b) {
 
 template <class T>
 void geblttrf(Device device, Matrices<T> a, Matrices<T> b, Matrices<T> c, Infos infos) {
+  if (device.only_measures()) return;  // it takes no workspace, and may have billions of blocks
   const Index n = b.rows;
   device.clear(infos);
   for (Index j = 0; j < b.cols; j += n) {
@@ -32,7 +33,7 @@ void geblttrf(Device device, Matrices<T> a, Matrices<T> b, Matrices<T> c, Infos 
 /// X := M^-1 X
 template <class T>
 void geblttrs(Device device, Index blocks, Matrices<T> a, Matrices<T> b, Matrices<T> c, Matrices<T> x) {
-  if (x.empty()) return;
+  if (x.empty() || device.only_measures()) return;
   const auto at = [](Matrices<T> row, Index k, Index width) { return row.col_range(k * width, width); };
   const Index n = b.rows, nrhs = x.cols / blocks;
   for (Index k = 0; k < blocks; ++k) {

@@ -6,12 +6,18 @@
 // A Device is passed by value. What a function takes from the workspace is thus free again when it returns.
 #pragma once
 
+#include "linalg/core/status.hpp"
 #include "linalg/cpu/cpu.hpp"
 #include "linalg/lapack/steps/move.hpp"
 #include "linalg/lapack/views.hpp"
 #include "linalg/nvidia/gpu.hpp"
 
 namespace rukh::linalg {
+
+/// Refuses a matrix of over 2^40 elements. No memory holds one, its size may wrap round, and measuring it takes long.
+inline void require_possible(Index rows, Index cols) {
+  require_sizes(static_cast<double>(rows) * static_cast<double>(cols) <= 0x1p40);
+}
 
 class Device {
  public:
@@ -22,6 +28,7 @@ class Device {
       : gpu_(gpu), first_(first), count_(count), workspace_(workspace), peak_(peak) {}
 
   bool on_gpu() const { return gpu_ != nullptr; }
+  bool only_measures() const { return peak_ != nullptr; }
   Index count() const { return count_; }
 
   /// The share of a call's operand that this device works on.
@@ -36,6 +43,7 @@ class Device {
   /// A column-major matrix of unknown content for each problem.
   template <class T>
   Matrices<T> matrices(Index rows, Index cols) {
+    if (peak_) require_possible(rows, cols);
     // Columns that lie a power of two apart would compete for a few sets of the cache.
     const Index ld = rows * sizeof(T) % 1024 == 0 && cols > 1 ? rows + 128 / sizeof(T) : rows;
     T* const data = workspace_.take<T>(count_ * ld * cols);

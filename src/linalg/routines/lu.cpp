@@ -1,4 +1,6 @@
 // The rules of rocSOLVER's LU family: the factorisation, solves and inverses, and block-tridiagonal matrices.
+#include <array>
+
 #include "linalg/core/solve.hpp"
 #include "linalg/lapack/block_tridiagonal.hpp"
 #include "linalg/lapack/getrs.hpp"
@@ -19,18 +21,25 @@ std::size_t getrf_bytes(const Call& call, Matrices<T> a) {
 template <class T>
 void factor_and_solve(Call& call, Matrices<T> a, bool pivoting, Pivots pivots, Infos infos, bool solves = false,
                       Matrices<T> b = {}, Matrices<T> x = {}) {
+  const std::array<Needed, 3> arrays{reads(a), reads(b), reads(x)};
   const auto substitute = [=](Device device) {
-    const Matrices<T> y = device.copy_of(b);
-    linalg::getrs(device, a, pivots, y);
-    device.run(Copy<T>{y, x, {}, infos});
+    const Matrices<T> y = device.copy_of(device(b));
+    linalg::getrs(device, device(a), device(pivots), y);
+    device.run(Copy<T>{y, device(x), {}, device(infos)});
   };
   const bool empty = solves ? b.empty() : a.empty();
   Gpu* const gpu = call.handle().gpu();
   std::size_t bytes = empty ? 0 : getrf_bytes(call, a);
-  if (solves && !empty) substitute(Device(gpu, 0, a.count, {}, &bytes));
+  Index group = 1;
+  if (solves && !empty) {
+    std::size_t bytes_each = 0;
+    substitute(Device(gpu, 0, 1, {}, &bytes_each));
+    group = std::min(fitting(static_cast<Index>(bytes_each)), a.count);
+    substitute(Device(gpu, 0, group, {}, &bytes));
+  }
   if (call.measure(bytes)) return;
-  for (const Needed& array : {Needed(reads(a)), Needed(reads(b)), Needed(reads(x)), results(call, infos)})
-    require_pointers(array.given);
+  for (const Needed& array : arrays) require_pointers(array.given);
+  require_pointers(results(call, infos).given);
   require_pointers(!pivoting || pivots_of(call, pivots, std::min(a.rows, a.cols), true).given);
 
   const Workspace workspace = call.workspace(bytes);
@@ -38,7 +47,8 @@ void factor_and_solve(Call& call, Matrices<T> a, bool pivoting, Pivots pivots, I
   if (empty) return call.dispatch([=](auto& /*device*/) { whole.clear(infos); });
   call.run({updates(a), reads(b), writes(x)}, [=](auto& device) {
     device.getrf(a, pivots, infos, workspace);
-    if (solves) substitute(whole);
+    for (Index first = 0; solves && first < a.count; first += group)
+      substitute(Device(gpu, first, std::min(group, a.count - first), workspace));
   });
 }
 
