@@ -61,8 +61,8 @@ Dense with_real_diagonal(Dense a, bool hermitian) {
 
 void reduction(Problem& p, std::string_view name) {
   p.output("result", false);
-  p.reference = [name](Values& v) {
-    const Dense& x = v["x"];
+  p.reference = [name, skips = !name.starts_with("dot") && p["incx"] <= 0](Values& v) {
+    const Dense x = skips ? Dense() : std::move(v["x"]);
     const auto size = [&](Index i) { return std::abs(x(i).real()) + std::abs(x(i).imag()); };
     double sum = 0;
     Index best = 0;
@@ -91,12 +91,12 @@ void level1(Problem& p, std::string_view name) {
   if (p.has("param")) p.vector("param", 5);
   if (p.has("y")) p.output("y", name != "copy");
   if (!among(name, {"copy", "axpy"})) p.output("x");
-  p.reference = [name](Values& v) {
+  p.reference = [name, forward = p["incx"] > 0](Values& v) {
     const Dense x = v["x"], y = v["y"];
     const auto rotate = [&](Z h11, Z h21, Z h12, Z h22) { v["x"] = h11 * x + h12 * y, v["y"] = h21 * x + h22 * y; };
     if (name == "copy" || name == "swap") rotate(0, 1, 1, 0);
     if (name == "axpy") rotate(1, v["alpha"](0), 0, 1);
-    if (name == "scal") v["x"] = v["alpha"](0) * x;
+    if (name == "scal" && forward) v["x"] = v["alpha"](0) * x;
     if (name == "rot") rotate(v["c"](0).real(), -std::conj(v["s"](0)), v["s"](0), v["c"](0).real());
     if (name == "rotm") rotate(v["param"](1), v["param"](2), v["param"](3), v["param"](4));
   };
@@ -113,7 +113,9 @@ void level2(Problem& p) {
     p.vector("y", plain(p, "transA") ? m : n);
     p.output("y");
     p.flops = 2 * area;
-    p.reference = [&p, a](Values& v) { v["y"] = v["alpha"](0) * (whole(p, v[a]) * v["x"]) + v["beta"](0) * v["y"]; };
+    p.reference = [&p, a, empty = m == 0 || n == 0](Values& v) {
+      if (!empty) v["y"] = v["alpha"](0) * (whole(p, v[a]) * v["x"]) + v["beta"](0) * v["y"];
+    };
   } else if (p.has("diag")) {
     p.vector("x", n);
     p.output("x");
@@ -148,8 +150,10 @@ void product(Problem& p, std::string_view name) {
   if (p.has("D")) p.matrix("D", m, n);
   p.output(out, !p.has("D"));
   p.flops = (p.has("m") || name.ends_with("2k") ? 2.0 : 1.0) * m * n * k;
-  p.reference = [&p, name, out](Values& v) {
+  p.reference = [&p, name, out, k](Values& v) {
     const bool hermitian = name.starts_with('h');
+    // Not even the diagonal is made real then.
+    if (hermitian && (k == 0 || v["alpha"](0) == 0.0) && v["beta"](0) == 1.0) return;
     const Dense a = v["alpha"](0) * apply(p, "transA", v["A"]), c = v["beta"](0) * v["C"];
     const Dense b =
         p.has("transB") ? apply(p, "transB", v["B"]) : apply(p, "transA", v[p.has("B") ? "B" : "A"]).flipped(hermitian);

@@ -4,7 +4,9 @@
 #include <rocblas/rocblas.h>
 
 #include <CLI/CLI.hpp>
+#include <array>
 #include <chrono>
+#include <ranges>
 #include <set>
 
 #include "linalg/core/spelling.hpp"
@@ -19,12 +21,18 @@ using linalg::Parameter;
 using linalg::table::kCatalog;
 
 struct Settings {
-  std::string function;
+  std::string function, initialization = "hpl";
   Options options;
-  int api = 0, verify = 0, device = 0;
-  Index iterations = 10, cold_iterations = 2, copies = 1, rotating_bytes = 0;
-  bool atomics = true;
+  int api = 0, verify = 0, device = 0, math_mode = rocblas_default_math;
+  Index iterations = 10, cold_iterations = 2, copies = 1, rotating_bytes = 0, workspace_bytes = 0;
+  bool atomics = true, any_stride = false, logs_function = false, logs_types = false;
 };
+
+std::string version() {
+  std::array<char, 64> text{};
+  check(rocblas_get_version_string(text.data(), text.size()));
+  return fmt::format("rocBLAS version: {}", text.data());
+}
 
 void add_options(CLI::App& app, Settings& s) {
   app.add_option("-f,--function", s.function, "The routine, as in gemm_strided_batched")->required();
@@ -38,6 +46,18 @@ void add_options(CLI::App& app, Settings& s) {
       ->check(CLI::Range(Index{0}, Index{1} << 40));
   app.add_option("--device", s.device, "The device's number");
   app.add_flag("--atomics_allowed,!--atomics_not_allowed", s.atomics, "The handle's atomics mode");
+  app.add_option("--math_mode", s.math_mode, "The handle's math mode")->check(CLI::Range(0, 1));
+  app.add_option("--workspace", s.workspace_bytes, "Bytes of a fixed workspace; 0 for a managed one")
+      ->check(CLI::Range(Index{0}, Index{1} << 40));
+  app.add_flag("--outofplace")->description("Changes nothing: gemm_ex and trmm always run out of place");
+  app.add_flag("--log_function_name", s.logs_function, "Adds the column function");
+  app.add_flag("--log_datatype", s.logs_types, "Adds the columns a_type to d_type, and compute_type");
+  app.add_option("--any_stride", s.any_stride, "1 to keep strides that make problems overlap")
+      ->expected(0, 1)
+      ->default_str("1");
+  app.add_option("--initialization", s.initialization, "The elements: uniform in (-0.5, 0.5), integers, or sines")
+      ->check(CLI::IsMember({"hpl", "rand_int", "trig_float"}));
+  app.set_version_flag("--version", version);
 
   const auto add = [&](const std::string& flag, const std::string& names, const char* help) {
     app.add_option_function<std::string>(
@@ -81,8 +101,23 @@ double microseconds_now() {
   return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
+/// The columns that describe the call.
+Columns leading_columns(const Settings& s, const Problem& problem) {
+  const Columns arguments = problem.columns();
+  Columns columns;
+  if (s.logs_function) columns.emplace_back("function", s.function);
+  for (const std::string name : {"a_type", "b_type", "c_type", "d_type", "compute_type"}) {
+    if (s.logs_types && !problem.has(name))
+      columns.emplace_back(name, linalg::datatype_name(datatype_option(s.options, "--" + name)));
+  }
+  columns.insert(columns.end(), arguments.begin(), arguments.end());
+  columns.emplace_back("cold_iters", std::to_string(s.cold_iterations));
+  columns.emplace_back("hot_iters", std::to_string(s.iterations));
+  return columns;
+}
+
 void run(const Settings& s) {
-  Problem problem(choose(s), s.options);
+  Problem problem(choose(s), s.options, s.any_stride);
   describe(problem);
   if (const hipError_t error = hipSetDevice(s.device)) throw std::runtime_error(hipGetErrorString(error));
   rocblas_handle handle = nullptr;
@@ -90,19 +125,28 @@ void run(const Settings& s) {
   const std::shared_ptr<_rocblas_handle> owned(handle, rocblas_destroy_handle);
   check(rocblas_set_pointer_mode(handle, rocblas_pointer_mode_device));
   check(rocblas_set_atomics_mode(handle, s.atomics ? rocblas_atomics_allowed : rocblas_atomics_not_allowed));
-  problem.allocate(s.copies, s.rotating_bytes);
-  const double error = s.verify ? problem.verify(handle) : 0;
+  check(rocblas_set_math_mode(handle, static_cast<rocblas_math_mode>(s.math_mode)));
+  if (s.workspace_bytes > 0) check(rocblas_set_device_memory_size(handle, s.workspace_bytes));
+  problem.allocate(s.copies, s.rotating_bytes, s.initialization);
+  const Verdict verdict = s.verify ? problem.verify(handle) : Verdict{};
 
   for (Index i = 0; i < s.cold_iterations; ++i) problem.call(handle);
   const double start = microseconds_now();
   for (Index i = 0; i < s.iterations; ++i) problem.call(handle);
   const double time = (microseconds_now() - start) / s.iterations;
 
-  std::string header, row;
-  for (const auto& [name, value] : problem.columns()) header += name + ",", row += value + ",";
-  fmt::print("{}rocblas-Gflops,rocblas-GB/s,us{}\n", header, s.verify ? ",norm_error" : "");
-  fmt::print("{}{:g},{:g},{:g}{}\n", row, problem.total_flops() / time / 1e3, problem.total_bytes() / time / 1e3, time,
-             s.verify ? fmt::format(",{:g}", error) : "");
+  Columns columns = leading_columns(s, problem);
+  const auto add = [&](const char* name, double value) { columns.emplace_back(name, fmt::format("{:g}", value)); };
+  add("rocblas-Gflops", problem.total_flops() / time / 1e3);
+  add("rocblas-GB/s", problem.total_bytes() / time / 1e3);
+  add("us", time);
+  if (s.verify) {
+    add("CPU-Gflops", verdict.microseconds > 0 ? problem.total_flops() / verdict.microseconds / 1e3 : 0);
+    add("CPU-us", verdict.microseconds);
+    add("norm_error_1", verdict.error);
+    add("norm_error", verdict.error);
+  }
+  fmt::print("{}\n{}\n", fmt::join(std::views::keys(columns), ","), fmt::join(std::views::values(columns), ","));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <rocblas/rocblas.h>
 
 #include <charconv>
+#include <chrono>
 #include <cstring>
 #include <random>
 #include <stdexcept>
@@ -120,7 +121,8 @@ rocblas_datatype datatype_option(const Options& options, const std::string& flag
       "unknown type {:?}; choose from h, s, d, c, z, f16_r, bf16_r, f32_r, f64_r, f32_c, f64_c, i8_r, i32_r", name));
 }
 
-Problem::Problem(const linalg::Entry& entry, const Options& options) : entry_(entry), options_(options) {
+Problem::Problem(const linalg::Entry& entry, const Options& options, bool any_stride)
+    : entry_(entry), options_(options), any_stride_(any_stride) {
   const std::span<const Parameter> parameters = entry.routine.parameters;
   const std::map<std::string_view, Index> defaults{{"m", 128}, {"n", 128}, {"k", 128},
                                                    {"kl", 32}, {"ku", 32}, {"batch_count", 1}};
@@ -176,9 +178,12 @@ Problem::Operand& Problem::add(const char* name, BandShape shape, Index origin, 
   operand.count = parameters[i].kind == Parameter::scalar ? 1 : (*this)["batch_count"];
   if (parameters[i].kind == Parameter::array && entry_.form == Form::strided) {
     while (parameters[i].kind != Parameter::stride) ++i;
-    arguments_[i] = operand.stride = std::max(arguments_[i].value, extent);
+    const bool kept = any_stride_ && options_.contains(linalg::bench_flag(parameters, i));
+    if (kept && arguments_[i].value < 0) throw std::runtime_error("--any_stride takes no negative stride");
+    arguments_[i] = operand.stride = kept ? arguments_[i].value : std::max(arguments_[i].value, extent);
   }
-  if (std::max<double>(operand.stride, 1.0 * shape.cols * std::abs(shape.step)) * operand.count > 0x1p40)
+  if (std::max<double>(std::max(operand.stride, extent), 1.0 * shape.cols * std::abs(shape.step)) * operand.count >
+      0x1p40)
     throw std::runtime_error(fmt::format("{} is too large", name));
   return operand;
 }
@@ -217,17 +222,32 @@ void* Problem::upload(const void* bytes, std::size_t size) {
   return memory;
 }
 
-void Problem::allocate(Index copies, Index bytes) {
+void Problem::allocate(Index copies, Index bytes, std::string_view initialization) {
   copies_ = std::max(copies, linalg::ceil_div(bytes, std::max<Index>(1024, total_bytes())));
+  // Each copy of an operand is an allocation of its own.
+  constexpr Index kMostCopies = 1 << 20;
+  if (copies_ > kMostCopies)
+    throw std::runtime_error(
+        fmt::format("{} copies of the operands are too many; the most is {}", copies_, kMostCopies));
+  double needed = 0;
+  for (const auto& [name, operand] : operands_) needed += 1.0 * copies_ * operand.elements() * bytes_of(operand.type);
+  std::size_t free = 0, total = 0;
+  check(hipMemGetInfo(&free, &total));
+  if (needed > static_cast<double>(total))
+    throw std::runtime_error(fmt::format("the operands are too large: {:.0f} bytes, on a device of {}", needed, total));
+
   std::minstd_rand generator;
+  double angle = 0;
   for (auto& [name, operand] : operands_) {
     const Parameter::Kind kind = entry_.routine.parameters[operand.position].kind;
     const Index size = bytes_of(operand.type);
-    const double scale = size == 1 || operand.type == rocblas_datatype_i32_r ? 20
-                         : operand.dominant                                  ? 1.0 / operand.shape.cols
-                                                                             : 1;
-    const auto random = [&] { return scale * (generator() * 0x1p-31 - 0.5); };
-    operand.initial.assign(operand.count * operand.stride * size, 0);
+    const bool integral = size == 1 || operand.type == rocblas_datatype_i32_r;
+    const auto random = [&] {
+      const double x = initialization == "trig_float" ? std::sin(++angle) : generator() * 0x1p-31 - 0.5;
+      if (operand.dominant) return x / operand.shape.cols / (initialization == "trig_float" ? 2 : 1);
+      return integral || initialization == "rand_int" ? std::trunc(20 * x) : x;
+    };
+    operand.initial.assign(operand.elements() * size, 0);
     for (Index b = 0; b < operand.count; ++b) {
       each_element(operand.shape, [&](Index i, Index j) {
         store(operand.type, operand.initial, operand.offset(b, i, j),
@@ -263,8 +283,14 @@ Dense Problem::Operand::load(const std::string& bytes, Index b) const {
   return is_vector ? whole.flipped() : whole;
 }
 
-double Problem::verify(rocblas_handle handle) {
+Verdict Problem::verify(rocblas_handle handle) {
   if (!reference) throw std::runtime_error(fmt::format("-v 1 has no reference for {}", family()));
+  for (const auto& [name, operand] : operands_) {
+    const bool repeats = operand.is_vector && operand.shape.step == 0 && operand.shape.cols > 1;
+    // Only level 1 accepts an increment of 0, and scal then does nothing.
+    if (operand.is_written && repeats && !family().starts_with("scal"))
+      throw std::runtime_error(fmt::format("-v 1 cannot check {}, whose increment is 0", name));
+  }
   const Index copy = next_copy_;
   call(handle);
   std::map<std::string, std::string> results;
@@ -274,10 +300,13 @@ double Problem::verify(rocblas_handle handle) {
     check(hipMemcpy(bytes.data(), operand.data[copy], bytes.size(), hipMemcpyDeviceToHost));
   }
   double error = 0, size = 0;
+  std::chrono::duration<double, std::micro> time{};
   for (Index b = 0; b < (*this)["batch_count"]; ++b) {
     Values values;
     for (const auto& [name, operand] : operands_) values[name] = operand.load(operand.initial, b);
+    const auto start = std::chrono::steady_clock::now();
     reference(values);
+    time += std::chrono::steady_clock::now() - start;
     for (const auto& [name, bytes] : results) {
       const Operand& operand = operands_.at(name);
       each_element(operand.shape, [&](Index i, Index j) {
@@ -287,7 +316,7 @@ double Problem::verify(rocblas_handle handle) {
       });
     }
   }
-  return error == 0 ? 0 : std::sqrt(error / size);
+  return {error == 0 ? 0 : std::sqrt(error / size), time.count()};
 }
 
 double Problem::total_flops() const {
@@ -308,8 +337,8 @@ double Problem::total_bytes() const {
   return total;
 }
 
-std::vector<std::pair<std::string, std::string>> Problem::columns() const {
-  std::vector<std::pair<std::string, std::string>> result;
+Columns Problem::columns() const {
+  Columns result;
   for (std::size_t i = 0; i < arguments_.size(); ++i) {
     const auto [kind, name, type] = entry_.routine.parameters[i];
     if (kind == Parameter::array || kind == Parameter::pointer || !linalg::present(kind, entry_.form)) continue;

@@ -22,9 +22,18 @@ void check(rocblas_status status);
 /// One problem's operands by name, written out whole. A vector is a column, and a scalar is 1 by 1.
 using Values = std::map<std::string, Dense>;
 
+/// The names and values of a CSV row.
+using Columns = std::vector<std::pair<std::string, std::string>>;
+
+struct Verdict {
+  double error = 0;         ///< relative, in the Frobenius norm
+  double microseconds = 0;  ///< that the reference took
+};
+
 class Problem {
  public:
-  Problem(const linalg::Entry& entry, const Options& options);
+  /// Without `any_stride`, strides are raised until the problems do not overlap.
+  Problem(const linalg::Entry& entry, const Options& options, bool any_stride);
 
   // For describe.
 
@@ -48,16 +57,16 @@ class Problem {
   // For main.
 
   /// Makes copies of the operands, at least `copies` and at least `bytes` in all.
-  void allocate(Index copies, Index bytes);
+  void allocate(Index copies, Index bytes, std::string_view initialization);
   /// Calls the routine on the next copy.
   void call(rocblas_handle handle);
-  /// Calls the routine on fresh operands, and returns its relative error.
-  double verify(rocblas_handle handle);
+  /// Calls the routine on fresh operands, and compares with the reference.
+  Verdict verify(rocblas_handle handle);
 
   double total_flops() const;
   double total_bytes() const;
-  /// The names and values of the arguments, for the CSV.
-  std::vector<std::pair<std::string, std::string>> columns() const;
+  /// The arguments.
+  Columns columns() const;
 
  private:
   struct Operand {
@@ -70,6 +79,7 @@ class Problem {
     std::string initial;
     std::vector<void*> data, argument;  ///< of each copy: its elements, and what the routine is given
 
+    Index elements() const { return count > 0 ? (count - 1) * stride + extent : 0; }
     Index offset(Index b, Index i, Index j) const { return b * stride + origin + i + shape.column_offset(j); }
     Dense load(const std::string& bytes, Index b) const;
   };
@@ -82,6 +92,7 @@ class Problem {
 
   const linalg::Entry& entry_;
   const Options& options_;
+  bool any_stride_;
   std::vector<linalg::Argument> arguments_;
   std::map<std::string, Operand> operands_;
   std::vector<std::shared_ptr<void>> memory_;
