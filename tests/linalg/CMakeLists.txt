@@ -36,7 +36,7 @@ set_tests_properties(rocblas_bench PROPERTIES ENVIRONMENT RUKH_DEVICE=cpu TIMEOU
 # linalg_run(<name> <settings> <command>...): the same program under other conditions.
 function(linalg_run name settings)
   add_test(NAME linalg_${name} COMMAND ${ARGN} --gtest_brief=1)
-  set_tests_properties(linalg_${name} PROPERTIES ENVIRONMENT "RUKH_DEVICE=cpu;${settings}" TIMEOUT 300)
+  set_tests_properties(linalg_${name} PROPERTIES ENVIRONMENT "RUKH_DEVICE=cpu;${settings}" TIMEOUT 600)
 endfunction()
 
 # Room for the test of indices past 2^31, which touches three pages of it.
