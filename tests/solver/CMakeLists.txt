@@ -9,6 +9,8 @@ set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)
 
 linalg_run(solver_same_bits "" ${PROJECT_SOURCE_DIR}/tests/linalg/same_bits.sh $<TARGET_FILE:solver_test>)
 linalg_run(solver_gpu_path LD_LIBRARY_PATH=$<TARGET_FILE_DIR:rukh_linalg_gpu_path> solver_test --gtest_filter=-Large.*)
+# The longest test starts first.
+set_tests_properties(linalg_solver_gpu_path PROPERTIES COST 200)
 foreach(isa v2 v3)
   linalg_run(solver_${isa} RUKH_LINALG_ISA=${isa} solver_test --gtest_filter=Potrf.*:Geqrf.*:Gebrd.*:Sytrd.*:Syevj.*)
 endforeach()
