@@ -80,11 +80,16 @@ __HIP_FN __hip_bfloat162 __float22bfloat162_rn(float2 x) { return {x.x, x.y}; }
 #define HIPRT_INF_BF16 __ushort_as_bfloat16(0x7f80)
 #define HIPRT_NAN_BF16 __ushort_as_bfloat16(0x7fff)
 
+/* A template loses a tie, so a call with plain numbers means half. hipRTC declares both types unasked. */
+#define __HIP_RANK template <class = void>
+
 /* 1 for positive infinity, -1 for negative infinity, and otherwise 0. */
-__HIP_FN int __hisinf(__hip_bfloat16 a) { return (a.__x == 0x7f80) - (a.__x == 0xff80); }
+__HIP_RANK __HIP_FN int __hisinf(__hip_bfloat16 a) { return (a.__x == 0x7f80) - (a.__x == 0xff80); }
 
 #if defined(__clang__) && defined(__HIP__)
-__HIP_DEVICE_FN __hip_bfloat16 __hfma(__hip_bfloat16 a, __hip_bfloat16 b, __hip_bfloat16 c) { return fmaf(a, b, c); }
+__HIP_RANK __HIP_DEVICE_FN __hip_bfloat16 __hfma(__hip_bfloat16 a, __hip_bfloat16 b, __hip_bfloat16 c) {
+  return fmaf(a, b, c);
+}
 #endif
 
 #define __HIP_ONE __hip_bfloat16

@@ -32,7 +32,6 @@ struct hip_bfloat16 {
   static __HIP_FN hip_bfloat16 round_to_bfloat16(float x, truncate_t) { return hip_bfloat16(x, truncate); }
 };
 
-/* Comparisons come from the conversion to float. */
 #define __HIP_ARITHMETIC(op, assign)                                                                               \
   __HIP_FN hip_bfloat16 operator op(hip_bfloat16 a, hip_bfloat16 b) { return hip_bfloat16(float(a) op float(b)); } \
   __HIP_FN hip_bfloat16& operator assign(hip_bfloat16& a, hip_bfloat16 b) { return a = a op b; }
@@ -41,6 +40,16 @@ __HIP_ARITHMETIC(-, -=)
 __HIP_ARITHMETIC(*, *=)
 __HIP_ARITHMETIC(/, /=)
 #undef __HIP_ARITHMETIC
+
+#define __HIP_RELATION(op) \
+  __HIP_FN bool operator op(hip_bfloat16 a, hip_bfloat16 b) { return float(a) op float(b); }
+__HIP_RELATION(==)
+__HIP_RELATION(!=)
+__HIP_RELATION(<)
+__HIP_RELATION(<=)
+__HIP_RELATION(>)
+__HIP_RELATION(>=)
+#undef __HIP_RELATION
 
 __HIP_FN hip_bfloat16 operator+(hip_bfloat16 a) { return a; }
 __HIP_FN hip_bfloat16 operator-(hip_bfloat16 a) { return a.data ^= 0x8000, a; }

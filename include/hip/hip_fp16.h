@@ -160,6 +160,7 @@ __HIP_DEVICE_FN float amd_mixed_dot(__half2 a, __half2 b, float c, bool saturate
 #define __HIP_ONE __half
 #define __HIP_NAN_IS_NE false
 #define __HIP_TWO __half2
+#define __HIP_RANK
 #ifndef __HIP_NO_HALF_OPERATORS__
 #define __HIP_WITH_OPERATORS
 #endif

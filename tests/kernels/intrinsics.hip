@@ -163,6 +163,12 @@ KERNEL_TEST(Intrinsics, WideArithmetic) {
   });
 }
 
+KERNEL_TEST(Intrinsics, NarrowScalarsAreDottedAsEightNibbles) {
+  on_device<int>(1, 32, [] __device__(int i) { return amd_mixed_dot(char(i), char(0x2f), 30, true); }).is([](int i) {
+    return 30 - (i % 16 < 8 ? i % 16 : i % 16 - 16) + 2 * (i / 16);
+  });
+}
+
 /// The host's own conversion, under each rounding mode.
 template <class To, class From>
 Row<4, To> in_every_mode(From x) {

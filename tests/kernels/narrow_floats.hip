@@ -13,6 +13,16 @@ namespace {
 static_assert(std::is_assignable_v<__half, volatile __half_raw&&>);
 static_assert(HIP_PI == std::numbers::pi && HIP_LN2_F == std::numbers::ln2_v<float> && HIP_L2E == std::numbers::log2e);
 
+struct Wrapper {
+  operator __half() const;
+  operator __half2() const;
+  operator float() const;
+};
+static_assert(std::is_same_v<decltype(-Wrapper{}), float> && std::is_same_v<decltype(Wrapper{} * Wrapper{}), float>);
+static_assert(std::is_same_v<decltype(Wrapper{} < Wrapper{}), bool> && std::is_same_v<decltype(-__half{}), __half>);
+static_assert(std::is_same_v<decltype(__hmax(1.0f, 2.0f)), __half>);
+static_assert(std::is_same_v<decltype(operator<(hip_bfloat16{}, hip_bfloat16{})), bool>);
+
 struct Format {
   int bits, fraction_bits, bias, largest;
 

@@ -131,5 +131,6 @@ __HIP_DEVICE_FN Word amd_mixed_dot(Word a, Word b, Word c, bool saturate) {
     sum += (Word(unsigned(a) << shift) >> 28) * (Word(unsigned(b) << shift) >> 28);
   return __hip::narrow_sum<Word>(sum, saturate);
 }
+__HIP_DEVICE_FN int amd_mixed_dot(int a, int b, int c, bool saturate) { return amd_mixed_dot<int>(a, b, c, saturate); }
 
 #endif
