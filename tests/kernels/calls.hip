@@ -156,6 +156,14 @@ KERNEL_TEST(Calls, Printf) {
               "0.1 low\n0.31 low\n0.61 high\n1.1 low\n1.31 low\n1.61 high\n");
 }
 
+__global__ void print_text(const char* text) { printf("[%3s]\n", text); }
+
+KERNEL_TEST(Calls, PrintfOfANullString) {
+  hipDeviceProp_t device;
+  check(hipGetDeviceProperties(&device, 0));
+  expect_text(printed_by([] { print_text<<<1, 1>>>(nullptr); }), device.isLargeBar ? "[   ]\n" : "[(null)]\n");
+}
+
 __global__ void print_after_barriers(int rounds) {
   const unsigned index = threadIdx.x;
   for (int round = 0; round < rounds; ++round) __syncthreads();

@@ -48,6 +48,8 @@ void convert(std::string& text, std::string_view options, char letter, std::span
   const std::uint64_t word = next();
   if (contains("aAeEfFgG", letter)) {
     append(text, conversion + letter, std::bit_cast<double>(word));
+  } else if (letter == 's' && word == 0) {
+    append(text, conversion + letter, "");
   } else if (contains("sp", letter)) {
     append(text, conversion + letter, reinterpret_cast<const char*>(word));
   } else if (letter == 'c') {
