@@ -521,6 +521,16 @@ TEST(Checks, OfCopyAndTrsm) {
   });
 }
 
+TEST(Checks, RefuseAnOrderThatNoMemoryHolds) {
+  const OwnHandle handle;
+  const OnDevice<float> a{1};
+  const float one = 1;
+  const int64_t n = int64_t{1} << 31;
+  EXPECT_STATUS(rocblas_sspr_64(handle, kLower, n, &one, a, 1, a), invalid_size);
+  EXPECT_STATUS(rocblas_ssymv_64(handle, kLower, n, &one, a, n, a, 1, &one, a, 1), invalid_size);
+  EXPECT_STATUS(rocblas_ssyrk_64(handle, kLower, kNone, n, 1, &one, a, n, &one, a, n), invalid_size);
+}
+
 TEST(Checks, OfRocsolverPutPointersBeforeTheQuickReturn) {
   sweep("s", 6, [](Trial& t) {
     Array &a = t.matrix(4, 4), &pivots = t.pivots(4), &info = t.info();

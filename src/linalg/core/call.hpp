@@ -32,6 +32,9 @@ constexpr Matrices<T> apply(rocblas_operation op, Matrices<T> a) {
   return op == rocblas_operation_none ? a : op == rocblas_operation_transpose ? a.transposed() : a.adjoint();
 }
 
+/// No memory holds a larger square matrix, or even a triangle of one.
+inline constexpr Index kMostOrder = INT32_MAX;
+
 /// An array argument with its leading dimension or increment. Views that the sizes do not allow are refused.
 template <class T>
 struct Array {
@@ -50,7 +53,7 @@ struct Array {
   }
 
   Matrices<T> matrices(Index rows, Index cols) const {
-    require_sizes(rows >= 0 && cols >= 0 && count >= 0 && step >= rows);
+    require_sizes(rows >= 0 && cols >= 0 && count >= 0 && step >= rows && std::min(rows, cols) <= kMostOrder);
     return {start, count, rows, cols, 1, step};
   }
 

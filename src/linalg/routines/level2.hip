@@ -7,7 +7,7 @@ namespace {
 
 template <class T>
 Bands<T> dense(Array<T> a, Index m, Index n, Fill fill = Fill::full) {
-  require_sizes(m >= 0 && n >= 0 && a.step >= std::max<Index>(m, 1));
+  require_sizes(m >= 0 && n >= 0 && a.step >= std::max<Index>(m, 1) && std::min(m, n) <= kMostOrder);
   return {BandShape::dense(m, n, a.step, fill), a.start, a.count};
 }
 
@@ -30,6 +30,7 @@ Bands<T> band_triangle(Array<T> a, rocblas_fill uplo, Index n, Index k) {
 
 template <class T>
 Bands<T> packed_triangle(Array<T> a, rocblas_fill uplo, Index n) {
+  require_sizes(n <= kMostOrder);
   return {BandShape::packed(n, to_fill(uplo)), a.start, a.count};
 }
 
