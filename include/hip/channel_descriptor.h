@@ -59,8 +59,9 @@ struct Channels<char> : ChannelsOf<signed char, 1> {};
 
 template <class T>
 inline hipChannelFormatDesc hipCreateChannelDesc() {
-  using C = __rukh::Channels<T>;
-  return {C::bits, C::count > 1 ? C::bits : 0, C::count > 2 ? C::bits : 0, C::count > 3 ? C::bits : 0, C::kind};
+  using __channels = __rukh::Channels<T>;
+  return {__channels::bits, __channels::count > 1 ? __channels::bits : 0, __channels::count > 2 ? __channels::bits : 0,
+          __channels::count > 3 ? __channels::bits : 0, __channels::kind};
 }
 
 inline hipChannelFormatDesc hipCreateChannelDescHalf() { return {16, 0, 0, 0, hipChannelFormatKindFloat}; }

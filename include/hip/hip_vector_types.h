@@ -25,7 +25,7 @@ using if_converts = decltype(accept<To>(some<From>()));
 
 /* The elements, by name and as the compiler's own vector `data`. Three elements have no padding, so they are an array.
  */
-template <class T, unsigned N>
+template <class T, unsigned __n>
 struct HIP_vector_base;
 
 template <class T>
@@ -83,10 +83,10 @@ struct alignas(4 * sizeof(T)) HIP_vector_base<T, 4> {
 };
 
 /* __get past the last element repeats it, so each operator is written once, for four elements. */
-template <class T, unsigned N>
-struct HIP_vector_type : HIP_vector_base<T, N> {
+template <class T, unsigned __n>
+struct HIP_vector_type : HIP_vector_base<T, __n> {
   using value_type = T;
-  using __base = HIP_vector_base<T, N>;
+  using __base = HIP_vector_base<T, __n>;
 
   HIP_vector_type() = default;
   __HIP_FN constexpr explicit HIP_vector_type(const __base& elements) : __base(elements) {}
@@ -95,12 +95,13 @@ struct HIP_vector_type : HIP_vector_base<T, N> {
   template <class U, class = __hip::if_converts<U, T>>
   __HIP_FN constexpr explicit HIP_vector_type(U all) : __base(T(all), T(all), T(all), T(all)) {}
 
-  template <class X, class Y, unsigned M = N, class = typename __hip::enable_if<M == 2>::type>
-  __HIP_FN constexpr HIP_vector_type(X __x, Y __y) : __base(T(__x), T(__y), T(), T()) {}
-  template <class X, class Y, class Z, unsigned M = N, class = typename __hip::enable_if<M == 3>::type>
-  __HIP_FN constexpr HIP_vector_type(X __x, Y __y, Z __z) : __base(T(__x), T(__y), T(__z), T()) {}
-  template <class X, class Y, class Z, class W, unsigned M = N, class = typename __hip::enable_if<M == 4>::type>
-  __HIP_FN constexpr HIP_vector_type(X __x, Y __y, Z __z, W __w) : __base(T(__x), T(__y), T(__z), T(__w)) {}
+  template <class __tx, class __ty, unsigned __m = __n, class = typename __hip::enable_if<__m == 2>::type>
+  __HIP_FN constexpr HIP_vector_type(__tx __x, __ty __y) : __base(T(__x), T(__y), T(), T()) {}
+  template <class __tx, class __ty, class __tz, unsigned __m = __n, class = typename __hip::enable_if<__m == 3>::type>
+  __HIP_FN constexpr HIP_vector_type(__tx __x, __ty __y, __tz __z) : __base(T(__x), T(__y), T(__z), T()) {}
+  template <class __tx, class __ty, class __tz, class __tw, unsigned __m = __n,
+            class = typename __hip::enable_if<__m == 4>::type>
+  __HIP_FN constexpr HIP_vector_type(__tx __x, __ty __y, __tz __z, __tw __w) : __base(T(__x), T(__y), T(__z), T(__w)) {}
 
   __HIP_FN T& operator[](decltype(sizeof 0) i) { return reinterpret_cast<T*>(this)[i]; }
   __HIP_FN const T& operator[](decltype(sizeof 0) i) const { return reinterpret_cast<const T*>(this)[i]; }
@@ -135,9 +136,9 @@ struct HIP_vector_type : HIP_vector_base<T, N> {
   __HIP_FN HIP_vector_type& operator assign(U b) {                      \
     return *this assign HIP_vector_type(b);                             \
   }
-#define __HIP_ELEMENTWISE(Vector, a, op, b)                                                                           \
-  Vector(HIP_vector_base<T, N>(T(a.__get(0) op b.__get(0)), T(a.__get(1) op b.__get(1)), T(a.__get(2) op b.__get(2)), \
-                               T(a.__get(3) op b.__get(3))))
+#define __HIP_ELEMENTWISE(Vector, a, op, b)                                                \
+  Vector(HIP_vector_base<T, __n>(T(a.__get(0) op b.__get(0)), T(a.__get(1) op b.__get(1)), \
+                                 T(a.__get(2) op b.__get(2)), T(a.__get(3) op b.__get(3))))
 #define __HIP_BINARY_OPERATORS(F) \
   F(+, +=) F(-, -=) F(*, *=) F(/, /=) F(%, %=) F(&, &=) F(|, |=) F(^, ^=) F(<<, <<=) F(>>, >>=)
   __HIP_BINARY_OPERATORS(__HIP_ASSIGNING)
@@ -145,70 +146,70 @@ struct HIP_vector_type : HIP_vector_base<T, N> {
 };
 
 /* Templates, so that a program's own `float4 operator+(float4, float4)` wins over them. */
-#define __HIP_BINARY(op, assign)                                                                     \
-  template <class T, unsigned N, class V = HIP_vector_type<T, N>>                                    \
-  __HIP_FN constexpr V operator op(const HIP_vector_type<T, N>& a, const HIP_vector_type<T, N>& b) { \
-    return __HIP_ELEMENTWISE(V, a, op, b);                                                           \
-  }                                                                                                  \
-  template <class T, unsigned N, class U, class = __hip::if_converts<U, T>>                          \
-  __HIP_FN constexpr HIP_vector_type<T, N> operator op(const HIP_vector_type<T, N>& a, U b) {        \
-    return operator op /* not <<< */<T, N>(a, HIP_vector_type<T, N>(b));                             \
-  }                                                                                                  \
-  template <class T, unsigned N, class U, class = __hip::if_converts<U, T>>                          \
-  __HIP_FN constexpr HIP_vector_type<T, N> operator op(U a, const HIP_vector_type<T, N>& b) {        \
-    return operator op /* not <<< */<T, N>(HIP_vector_type<T, N>(a), b);                             \
+#define __HIP_BINARY(op, assign)                                                                                \
+  template <class T, unsigned __n, class __result = HIP_vector_type<T, __n>>                                    \
+  __HIP_FN constexpr __result operator op(const HIP_vector_type<T, __n>& a, const HIP_vector_type<T, __n>& b) { \
+    return __HIP_ELEMENTWISE(__result, a, op, b);                                                               \
+  }                                                                                                             \
+  template <class T, unsigned __n, class U, class = __hip::if_converts<U, T>>                                   \
+  __HIP_FN constexpr HIP_vector_type<T, __n> operator op(const HIP_vector_type<T, __n>& a, U b) {               \
+    return operator op /* not <<< */<T, __n>(a, HIP_vector_type<T, __n>(b));                                    \
+  }                                                                                                             \
+  template <class T, unsigned __n, class U, class = __hip::if_converts<U, T>>                                   \
+  __HIP_FN constexpr HIP_vector_type<T, __n> operator op(U a, const HIP_vector_type<T, __n>& b) {               \
+    return operator op /* not <<< */<T, __n>(HIP_vector_type<T, __n>(a), b);                                    \
   }
 __HIP_BINARY_OPERATORS(__HIP_BINARY)
 #undef __HIP_BINARY
 #undef __HIP_BINARY_OPERATORS
 #undef __HIP_ELEMENTWISE
 
-template <class T, unsigned N>
-__HIP_FN constexpr bool operator==(const HIP_vector_type<T, N>& a, const HIP_vector_type<T, N>& b) {
+template <class T, unsigned __n>
+__HIP_FN constexpr bool operator==(const HIP_vector_type<T, __n>& a, const HIP_vector_type<T, __n>& b) {
   return a.__get(0) == b.__get(0) && a.__get(1) == b.__get(1) && a.__get(2) == b.__get(2) && a.__get(3) == b.__get(3);
 }
-template <class T, unsigned N, class U, class = __hip::if_converts<U, T>>
-__HIP_FN constexpr bool operator==(const HIP_vector_type<T, N>& a, U b) {
-  return a == HIP_vector_type<T, N>(b);
+template <class T, unsigned __n, class U, class = __hip::if_converts<U, T>>
+__HIP_FN constexpr bool operator==(const HIP_vector_type<T, __n>& a, U b) {
+  return a == HIP_vector_type<T, __n>(b);
 }
-template <class T, unsigned N, class U, class = __hip::if_converts<U, T>>
-__HIP_FN constexpr bool operator==(U a, const HIP_vector_type<T, N>& b) {
-  return HIP_vector_type<T, N>(a) == b;
+template <class T, unsigned __n, class U, class = __hip::if_converts<U, T>>
+__HIP_FN constexpr bool operator==(U a, const HIP_vector_type<T, __n>& b) {
+  return HIP_vector_type<T, __n>(a) == b;
 }
-template <class T, unsigned N>
-__HIP_FN constexpr bool operator!=(const HIP_vector_type<T, N>& a, const HIP_vector_type<T, N>& b) {
+template <class T, unsigned __n>
+__HIP_FN constexpr bool operator!=(const HIP_vector_type<T, __n>& a, const HIP_vector_type<T, __n>& b) {
   return !(a == b);
 }
-template <class T, unsigned N, class U, class = __hip::if_converts<U, T>>
-__HIP_FN constexpr bool operator!=(const HIP_vector_type<T, N>& a, U b) {
+template <class T, unsigned __n, class U, class = __hip::if_converts<U, T>>
+__HIP_FN constexpr bool operator!=(const HIP_vector_type<T, __n>& a, U b) {
   return !(a == b);
 }
-template <class T, unsigned N, class U, class = __hip::if_converts<U, T>>
-__HIP_FN constexpr bool operator!=(U a, const HIP_vector_type<T, N>& b) {
+template <class T, unsigned __n, class U, class = __hip::if_converts<U, T>>
+__HIP_FN constexpr bool operator!=(U a, const HIP_vector_type<T, __n>& b) {
   return !(a == b);
 }
 
 /* The make_ functions are templates only so that a program pays for instantiating just the vectors that it uses. */
-#define __HIP_VECTORS(name, T)                              \
-  using name##1 = HIP_vector_type<T, 1>;                    \
-  using name##2 = HIP_vector_type<T, 2>;                    \
-  using name##3 = HIP_vector_type<T, 3>;                    \
-  using name##4 = HIP_vector_type<T, 4>;                    \
-  template <class V = name##1>                              \
-  __HIP_FN constexpr V make_##name##1(T x) {                \
-    return V(x);                                            \
-  }                                                         \
-  template <class V = name##2>                              \
-  __HIP_FN constexpr V make_##name##2(T x, T y) {           \
-    return V(x, y);                                         \
-  }                                                         \
-  template <class V = name##3>                              \
-  __HIP_FN constexpr V make_##name##3(T x, T y, T z) {      \
-    return V(x, y, z);                                      \
-  }                                                         \
-  template <class V = name##4>                              \
-  __HIP_FN constexpr V make_##name##4(T x, T y, T z, T w) { \
-    return V(x, y, z, w);                                   \
+#define __HIP_VECTORS(name, T)                                     \
+  using name##1 = HIP_vector_type<T, 1>;                           \
+  using name##2 = HIP_vector_type<T, 2>;                           \
+  using name##3 = HIP_vector_type<T, 3>;                           \
+  using name##4 = HIP_vector_type<T, 4>;                           \
+  template <class __result = name##1>                              \
+  __HIP_FN constexpr __result make_##name##1(T x) {                \
+    return __result(x);                                            \
+  }                                                                \
+  template <class __result = name##2>                              \
+  __HIP_FN constexpr __result make_##name##2(T x, T y) {           \
+    return __result(x, y);                                         \
+  }                                                                \
+  template <class __result = name##3>                              \
+  __HIP_FN constexpr __result make_##name##3(T x, T y, T z) {      \
+    return __result(x, y, z);                                      \
+  }                                                                \
+  template <class __result = name##4>                              \
+  __HIP_FN constexpr __result make_##name##4(T x, T y, T z, T w) { \
+    return __result(x, y, z, w);                                   \
   }
 
 #else

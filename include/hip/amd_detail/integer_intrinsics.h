@@ -91,11 +91,11 @@ __HIP_DEVICE_FN unsigned long long __umul64hi(unsigned long long x, unsigned lon
 }
 
 /* Arithmetic on each of four bytes. These are templates so that only a program that uses char4 instantiates it. */
-#define __HIP_PACKED(name, op)                                                         \
-  template <class V = char4>                                                           \
-  __HIP_DEVICE_FN V __hip_hc_##name##8pk(typename __hip::enable_if<true, V>::type a,   \
-                                         typename __hip::enable_if<true, V>::type b) { \
-    return a op b;                                                                     \
+#define __HIP_PACKED(name, op)                                                                       \
+  template <class __result = char4>                                                                  \
+  __HIP_DEVICE_FN __result __hip_hc_##name##8pk(typename __hip::enable_if<true, __result>::type a,   \
+                                                typename __hip::enable_if<true, __result>::type b) { \
+    return a op b;                                                                                   \
   }
 __HIP_PACKED(add, +)
 __HIP_PACKED(sub, -)
@@ -117,11 +117,11 @@ __HIP_DEVICE_FN Sum narrow_sum(int64_t sum, bool saturate) {
 }  // namespace __hip
 
 /* a . b + c, for short vectors of integers, or for the eight nibbles of a word. */
-template <class T, unsigned N, class Sum>
-__HIP_DEVICE_FN Sum amd_mixed_dot(HIP_vector_type<T, N> a, HIP_vector_type<T, N> b, Sum c, bool saturate) {
+template <class T, unsigned __n, class Sum>
+__HIP_DEVICE_FN Sum amd_mixed_dot(HIP_vector_type<T, __n> a, HIP_vector_type<T, __n> b, Sum c, bool saturate) {
   static_assert(__is_integral(T) && sizeof a == 4, "takes char4, uchar4, short2 or ushort2");
   int64_t sum = c;
-  for (unsigned i = 0; i < N; ++i) sum += int64_t(a.__get(i)) * b.__get(i);
+  for (unsigned i = 0; i < __n; ++i) sum += int64_t(a.__get(i)) * b.__get(i);
   return __hip::narrow_sum<Sum>(sum, saturate);
 }
 template <class Word, class = typename __hip::enable_if<__is_integral(Word) && sizeof(Word) == 4>::type>

@@ -16,17 +16,17 @@ struct Texel {
   using Normalised = float;
   static constexpr int count = 1;
 };
-template <class T, unsigned N>
-struct Texel<HIP_vector_type<T, N>> {
+template <class T, unsigned __n>
+struct Texel<HIP_vector_type<T, __n>> {
   using Channel = T;
-  using Normalised = HIP_vector_type<float, N>;
-  static constexpr int count = N;
+  using Normalised = HIP_vector_type<float, __n>;
+  static constexpr int count = __n;
 };
 
-/* A texel's first N channels, each widened to a word: an integer, or the bits of a float. */
-template <int N>
+/* A texel's first n channels, each widened to a word: an integer, or the bits of a float. */
+template <int __n>
 struct Words {
-  unsigned at[N];
+  unsigned at[__n];
 };
 
 /* A position, or a step, along the axes that are addressed and filtered. */
@@ -40,23 +40,23 @@ __HIP_DEVICE_FN T clamp(T x, T least, T most) {
   return __builtin_elementwise_min(__builtin_elementwise_max(x, least), most);
 }
 
-template <class T, int N>
-__HIP_DEVICE_FN T texel_from(Words<N> words) {
+template <class T, int __n>
+__HIP_DEVICE_FN T texel_from(Words<__n> words) {
   using Channel = typename Texel<T>::Channel;
-  static_assert((__is_integral(Channel) || __is_same(Channel, float)) && sizeof(Channel) <= 4 && N != 3,
+  static_assert((__is_integral(Channel) || __is_same(Channel, float)) && sizeof(Channel) <= 4 && __n != 3,
                 "a texel has 1, 2 or 4 channels of char, short, int or float");
-  Channel channels[N];
+  Channel channels[__n];
 #pragma unroll
-  for (int c = 0; c < N; ++c)
+  for (int c = 0; c < __n; ++c)
     channels[c] = __is_integral(Channel) ? Channel(words.at[c]) : Channel(bit_cast<float>(words.at[c]));
   return bit_cast<T>(channels);
 }
 
 /* A narrow channel is cut from the aligned word that holds it, since vector units gather only words. */
-template <int N>
-__HIP_DEVICE_FN Words<N> decode(const __hip_texture& t, const char* texel) {
-  Words<N> words;
-  if (t.channel_bytes == 4 && t.channels >= N) {
+template <int __n>
+__HIP_DEVICE_FN Words<__n> decode(const __hip_texture& t, const char* texel) {
+  Words<__n> words;
+  if (t.channel_bytes == 4 && t.channels >= __n) {
     __builtin_memcpy(&words, __builtin_assume_aligned(texel, sizeof words), sizeof words);
     return words;
   }
@@ -64,7 +64,7 @@ __HIP_DEVICE_FN Words<N> decode(const __hip_texture& t, const char* texel) {
   const bool is_signed = t.kind == hipChannelFormatKindSigned;
   const bool floats = t.conversion != __hip_texture::kAsStored || t.kind == hipChannelFormatKindFloat;
 #pragma unroll
-  for (int c = 0; c < N; ++c) {
+  for (int c = 0; c < __n; ++c) {
     words.at[c] = c < 3 ? 0 : floats ? bit_cast<unsigned>(1.0f) : 1;
     if (c >= t.channels) continue;
     const char* channel = texel + c * t.channel_bytes;
@@ -86,8 +86,8 @@ __HIP_DEVICE_FN Words<N> decode(const __hip_texture& t, const char* texel) {
 }
 
 /* The texel at whole-numbered coordinates, which may lie outside the image. */
-template <int N, int Axes>
-__HIP_DEVICE_FN Words<N> texel_at(const __hip_texture& t, const __hip_image& image, Place<Axes> place, int layer) {
+template <int __n, int Axes>
+__HIP_DEVICE_FN Words<__n> texel_at(const __hip_texture& t, const __hip_image& image, Place<Axes> place, int layer) {
   int index[3] = {0, 0, clamp(layer, 0, image.size[2] - 1)};
   bool outside = false;
 #pragma unroll
@@ -102,11 +102,11 @@ __HIP_DEVICE_FN Words<N> texel_at(const __hip_texture& t, const __hip_image& ima
     index[a] = clamp(int(x), 0, image.size[a] - 1);
     outside |= (mode == hipAddressModeBorder) & (index[a] != int(x));
   }
-  Words<N> words =
-      decode<N>(t, image.data + size_t(unsigned(index[2])) * image.slice_bytes +
-                       size_t(unsigned(index[1])) * image.row_bytes + unsigned(index[0]) * unsigned(image.texel_bytes));
+  Words<__n> words = decode<__n>(t, image.data + size_t(unsigned(index[2])) * image.slice_bytes +
+                                        size_t(unsigned(index[1])) * image.row_bytes +
+                                        unsigned(index[0]) * unsigned(image.texel_bytes));
 #pragma unroll
-  for (int c = 0; c < N; ++c) words.at[c] = outside ? t.border[c] : words.at[c];
+  for (int c = 0; c < __n; ++c) words.at[c] = outside ? t.border[c] : words.at[c];
   return words;
 }
 
@@ -144,23 +144,23 @@ struct Footprint {
 
 /* A term of weight 1 keeps its bits, so integers pass through, and one of weight 0 is
    left out, even if it is not finite. */
-template <int N>
-__HIP_DEVICE_FN void blend(Words<N>& sum, Words<N> term, float weight) {
+template <int __n>
+__HIP_DEVICE_FN void blend(Words<__n>& sum, Words<__n> term, float weight) {
 #pragma unroll
-  for (int c = 0; c < N; ++c) {
+  for (int c = 0; c < __n; ++c) {
     const unsigned mixed = bit_cast<unsigned>(bit_cast<float>(sum.at[c]) + weight * bit_cast<float>(term.at[c]));
     sum.at[c] = weight == 1 ? term.at[c] : weight == 0 ? sum.at[c] : mixed;
   }
 }
 
-template <int N, int Axes>
-__device__ inline Words<N> sample(const __hip_texture& t, const __hip_image& image, Place<Axes> place, int layer) {
+template <int __n, int Axes>
+__device__ inline Words<__n> sample(const __hip_texture& t, const __hip_image& image, Place<Axes> place, int layer) {
   const bool filtered = t.filter == hipFilterModeLinear;
   const Footprint<Axes> footprint(t, image, place, filtered);
-  Words<N> sum = {};
+  Words<__n> sum = {};
 #pragma nounroll
   for (int corner = 0; corner < (filtered ? 1 << Axes : 1); ++corner)
-    blend(sum, texel_at<N>(t, image, footprint.place(corner), layer), footprint.weight(corner));
+    blend(sum, texel_at<__n>(t, image, footprint.place(corner), layer), footprint.weight(corner));
   return sum;
 }
 
