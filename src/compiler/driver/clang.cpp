@@ -154,9 +154,9 @@ class Compilation {
     const bool host_text = !line_.device_only && line_.stop == Stop::assembly;
     if (line_.host_only || line_.stop == Stop::preprocessed || host_text) {
       return run(flags + host_pass +
-                 Words{line_.device_only ? "--offload-device-only" : "--offload-host-only", source_.path});
+                 Words{line_.device_only ? "--offload-device-only" : "--offload-host-only", source_.path}) &&
+             (!preprocesses_both() || append_device_text(flags, output));
     }
-    if (source_.path == "-") throw Failure("HIP source cannot be read from standard input, as it is compiled twice");
     if (is_contained(line_.compile, "-emit-llvm") && !line_.device_only) {
       throw Failure("-emit-llvm needs -S or --offload-device-only");
     }
@@ -192,6 +192,23 @@ class Compilation {
     return true;
   }
 
+  bool preprocesses_both() const {
+    const auto wants_other_text = [](StringRef flag) { return is_contained({"-M", "-MM", "-P", "-dM"}, flag); };
+    return line_.stop == Stop::preprocessed && !line_.host_only && !line_.device_only &&
+           none_of(line_.compile + line_.dependencies, wants_other_text);
+  }
+
+  /// ccache knows a source by its preprocessed text, so that must hold what only the device sees.
+  bool append_device_text(const Words& flags, const std::string& output) const {
+    const ScopedFile text(ScopedFile::temporary("ii"));
+    if (!run(flags + Words{"-E", "-w", "--offload-device-only", "-o", text.path(), source_.path})) return false;
+    std::error_code error;
+    raw_fd_ostream stream(output, error, sys::fs::OF_Append);
+    if (error) throw Failure("cannot write " + output + ": " + error.message());
+    stream << "#if 0 // what the device sees\n" << read_file(text.path()) << "#endif\n";
+    return true;
+  }
+
   bool add_to_object(const std::string& object, StringRef code) const {
     const ScopedFile device(ScopedFile::temporary("o"));
     write_file(device.path(), code);
@@ -224,7 +241,15 @@ std::string product_of(const CommandLine& line, const Source& source) {
 
 bool compile(const CommandLine& line, const std::string& root, const Source& source, compiler::DeviceOutput device_code,
              const std::string& output) {
-  return Compilation(line, root, source, device_code).compile(output);
+  if (source.path != "-" || source.language != "hip")
+    return Compilation(line, root, source, device_code).compile(output);
+
+  // Each pass reads the source.
+  const ScopedFile copy(ScopedFile::temporary("hip"));
+  write_file(copy.path(), "#line 1 \"<stdin>\"\n" + read_file("/dev/stdin"));
+  CommandLine from_here = line;
+  from_here.compile = Words{"-iquote", "."} + line.compile;
+  return Compilation(from_here, root, {copy.path(), source.language, 0}, device_code).compile(output);
 }
 
 }  // namespace rukh::driver

@@ -74,6 +74,7 @@ constexpr StringLiteral kTakesValue[] = {"-B",
                                          "-target",
                                          "-u",
                                          "-z",
+                                         "--output",
                                          "--param",
                                          "--sysroot",
                                          "--serialize-diagnostics",
@@ -191,6 +192,8 @@ class Reader {
     };
     if (word.starts_with("-o") && !word.starts_with("-obj")) {
       line_.output = value_of("-o");
+    } else if (word == "--output" || word.starts_with("--output=")) {
+      line_.output = value_of("--output=");
     } else if (word.starts_with("-x")) {
       language_ = value_of("-x") == "none" ? "" : value_of("-x");
     } else if (word.starts_with("-MF")) {

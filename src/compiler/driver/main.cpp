@@ -8,12 +8,14 @@
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/WithColor.h>
 
+#include "compiler/driver/process.hpp"
 #include "compiler/driver/toolchain.hpp"
 
 int main(int count, const char** words) {
   using namespace rukh::driver;
   const llvm::InitLLVM llvm_state(count, words);
   llvm::setBugReportMsg("This is a bug in Rukh's hipcc. Please report it with the source file and this backtrace.\n");
+  clean_up_on_interrupts();
   try {
     const CommandLine line = read_command_line(words[0], {words + 1, words + count});
     if (line.help) {

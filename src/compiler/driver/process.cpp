@@ -4,6 +4,10 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Signals.h>
 #include <llvm/Support/raw_ostream.h>
+#include <sys/wait.h>
+
+#include <atomic>
+#include <csignal>
 
 namespace rukh::driver {
 namespace {
@@ -19,7 +23,25 @@ std::string quoted(ArrayRef<std::string> words) {
   return text;
 }
 
+/// One child runs at a time.
+std::atomic<pid_t> child = 0;
+
+/// The child must end first, or it would write the files again.
+void on_interrupt(int number) {
+  if (const pid_t running = child.exchange(0)) {
+    kill(running, number);
+    waitpid(running, nullptr, 0);
+  }
+  sys::RunInterruptHandlers();
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
 }  // namespace
+
+void clean_up_on_interrupts() {
+  for (const int number : {SIGHUP, SIGINT, SIGTERM}) std::signal(number, on_interrupt);
+}
 
 ScopedFile::ScopedFile(std::string path) : path_(std::move(path)) { sys::RemoveFileOnSignal(path_); }
 
@@ -37,7 +59,7 @@ std::string ScopedFile::temporary(StringRef extension) {
 }
 
 std::string read_file(const std::string& path) {
-  const auto buffer = MemoryBuffer::getFile(path);
+  const auto buffer = MemoryBuffer::getFileAsStream(path);
   if (!buffer) throw Failure("cannot read " + path + ": " + buffer.getError().message());
   return (*buffer)->getBuffer().str();
 }
@@ -67,15 +89,19 @@ Process::Process(const Words& command, bool verbose, const ScopedFile* errors) :
   const sys::ProcessInfo info = sys::ExecuteNoWait(program_, words, std::nullopt, streams, 0, &problem, &failed);
   if (failed) throw Failure("cannot run " + program_ + " (" + problem + "); Rukh needs Clang 22 and lld 22 to compile");
   running_ = info;
+  child = info.Pid;
 }
 
 Process::~Process() {
-  if (running_) sys::Wait(*running_, std::nullopt);
+  if (!running_) return;
+  sys::Wait(*running_, std::nullopt);
+  child = 0;
 }
 
 bool Process::succeeded() {
   std::string problem;
   const int status = sys::Wait(*std::exchange(running_, std::nullopt), std::nullopt, &problem).ReturnCode;
+  child = 0;
   if (status < 0) throw Failure(program_ + ": " + problem);
   return status == 0;
 }

@@ -1,5 +1,6 @@
 #include "compiler/driver/units.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Object/Archive.h>
@@ -10,25 +11,49 @@ namespace rukh::driver {
 
 using namespace llvm;
 
+namespace {
+
+/// With the words that are passed through to the linker taken out of their wrappers.
+Words unwrapped(const Words& link) {
+  Words words;
+  for (StringRef word : link) {
+    if (word.consume_front("-Wl,")) {
+      for (const StringRef part : split(word, ',')) words.push_back(part.str());
+    } else if (word != "-Xlinker") {
+      words.push_back(word.str());
+    }
+  }
+  return words;
+}
+
+}  // namespace
+
 Units::Units(const Words& link) {
   Words folders;
-  Words libraries;
-  for (size_t i = 0; i < link.size(); ++i) {
-    const StringRef word = link[i];
-    const std::string value = takes_value(word) ? link[++i] : word.substr(2).str();
+  std::vector<std::pair<std::string, bool>> libraries;
+  bool may_be_shared = true;
+  const Words words = unwrapped(link);
+  for (size_t i = 0; i < words.size(); ++i) {
+    const StringRef word = words[i];
+    const std::string value = takes_value(word) && i + 1 < words.size() ? words[++i] : word.substr(2).str();
     if (word.starts_with("-L")) {
       folders.push_back(value);
     } else if (word.starts_with("-l")) {
-      libraries.push_back(value);
-    } else if (!word.starts_with("-") && !add_file(word.str())) {
+      libraries.emplace_back(value, may_be_shared);
+    } else if (word == "-Bstatic" || word == "-static" || word == "-Bdynamic") {
+      may_be_shared = word == "-Bdynamic";
+    } else if (!word.starts_with("-") && !add_file(word.str()) && is_contained(link, word)) {
       stranger_ = word;
     }
   }
-  for (const std::string& library : libraries) {
+  if (const char* path = std::getenv("LIBRARY_PATH")) {
+    for (const StringRef folder : split(path, ':')) folders.push_back(folder.empty() ? "." : folder.str());
+  }
+  for (const auto& [library, shared] : libraries) {
     for (const std::string& folder : folders) {
       const std::string stem = (Twine(folder) + "/lib" + library).str();
       const bool found = library.starts_with(':') ? add_file(folder + '/' + library.substr(1))
-                                                  : sys::fs::exists(stem + ".so") || add_file(stem + ".a");
+                                                  : (shared && sys::fs::exists(stem + ".so")) || add_file(stem + ".a");
       if (found) break;
     }
   }
