@@ -66,7 +66,8 @@ function(rukh_linalg_core target device)
   endforeach()
   target_include_directories(${target} PRIVATE ${RUKH_GENERATED})
   target_link_libraries(${target} PRIVATE rukh_linalg_solver rukh_linalg_lanes ${ARGN} amdhip64 fmt::fmt-header-only)
-  target_link_options(${target} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+  # nodelete: threads free their scratch space when they end.
+  target_link_options(${target} PRIVATE LINKER:--no-undefined,--exclude-libs,ALL,-z,nodelete)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME rukh_linalg)
 endfunction()
 

@@ -79,6 +79,19 @@ TEST(Images, ThoseThatCannotRunSayWhy) {
   if (!on_cpu()) expect_refusal(run("", "bad_ptx"), "refused a program's PTX", "hipErrorInvalidKernelFile", 2);
 }
 
+TEST(Process, GoesOnWhenThreadsRunOut) {
+  const Outcome outcome = run(kCpu, "no_threads");
+  EXPECT_EQ(outcome.count("cannot start a worker thread"), 1) << outcome.text;
+  EXPECT_EQ(outcome.count("hipErrorOutOfMemory\nhipSuccess\ncounted 9\n"), 1) << outcome.text;
+}
+
+TEST(Process, KeepsItsOwnSignals) {
+  expect_output(run(kCpu, "own_signal"), "stored 1\nsignal 15\n");
+  const Outcome outcome = run(kCpu, "one_shot");
+  EXPECT_EQ(outcome.status, 128 + SIGSEGV);
+  EXPECT_EQ(outcome.count("handled"), 1);
+}
+
 TEST(Kernels, Print) { expect_output(run(kCpu, "print"), "-3  1.50|ab  |1099511627776 0xff z 1    7 %\n"); }
 
 TEST(Kernels, GridsOnTwoDevicesMeet) {

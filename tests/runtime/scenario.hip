@@ -4,14 +4,17 @@
 #include <dlfcn.h>
 #include <hip/hip_cooperative_groups.h>
 #include <hip/hip_runtime.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
+#include <fstream>
 #include <string_view>
 
 #include "image/image.hpp"
@@ -101,6 +104,8 @@ hipError_t (*plugin_launch(void* library))(int*) {
 void reload(const char* path) {
   int* x = pinned_zero();
   int descriptors = 0;
+  // The worker then meets its first kernel while dlclose holds the loader's lock.
+  check(hipLaunchHostFunc(nullptr, [](void*) { usleep(100'000); }, nullptr));
   for (int round = 0; round < 100; ++round) {
     void* library = dlopen(path, RTLD_NOW);
     check(plugin_launch(library)(x));
@@ -258,6 +263,57 @@ void idle() {
   }
 }
 
+/// Leaves too little address space for a worker's stack, or takes that limit away.
+void limit_address_space(bool tight) {
+  rlim_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  const rlimit limit{tight ? pages * 4096 + rukh::image::kRunStackBytes / 2 : RLIM_INFINITY, RLIM_INFINITY};
+  setrlimit(RLIMIT_AS, &limit);
+}
+
+void run_out_of_threads() {
+  int* x = pinned_zero();
+  const auto count = [x] { return hipLaunchHostFunc(nullptr, [](void* data) { ++*static_cast<int*>(data); }, x); };
+  limit_address_space(true);
+  say(count());
+  limit_address_space(false);
+  say(count());
+  check(hipDeviceSynchronize());
+
+  // One worker has to do for streams that would each take a thread.
+  limit_address_space(true);
+  for (int i = 0; i < 8; ++i) {
+    hipStream_t stream = nullptr;
+    check(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+    check(hipLaunchHostFunc(stream, [](void* data) { usleep(1000), ++*static_cast<int*>(data); }, x));
+  }
+  check(hipDeviceSynchronize());
+  limit_address_space(false);
+  std::printf("counted %d\n", *x);
+}
+
+void await_own_signal() {
+  run_kernel();
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  kill(getpid(), SIGTERM);
+  int number = 0;
+  sigwait(&signals, &number);
+  std::printf("signal %d\n", number);
+}
+
+void fault_with_one_shot_handler() {
+  struct sigaction action{};
+  action.sa_handler = [](int) { dprintf(STDOUT_FILENO, "handled\n"); };
+  action.sa_flags = SA_RESETHAND;
+  sigaction(SIGSEGV, &action, nullptr);
+  run_kernel();
+  int* volatile nowhere = nullptr;
+  *nowhere = 1;
+}
+
 /// Calls HIP from a destructor that runs after everything of the runtime's could have.
 struct Late {
   ~Late() {
@@ -282,6 +338,9 @@ int main(int argc, char** argv) {
   if (name == "share") share_with_child();
   if (name == "share_pool") share_pool_and_event();
   if (name == "fork") fork_after_use();
+  if (name == "no_threads") run_out_of_threads();
+  if (name == "own_signal") await_own_signal();
+  if (name == "one_shot") fault_with_one_shot_handler();
   if (name == "multi_grid") launch_on_two_devices();
   if (name == "two_devices") use_two_devices();
   if (name == "exit") {

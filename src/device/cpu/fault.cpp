@@ -27,7 +27,10 @@ void on_fault(int number, siginfo_t* info, void* state) {
              reinterpret_cast<unsigned long>(info->si_addr));
     }
   }
-  const struct sigaction& earlier = number == SIGSEGV ? earlier_segv : earlier_bus;
+  struct sigaction& kept = number == SIGSEGV ? earlier_segv : earlier_bus;
+  const struct sigaction earlier = kept;
+  if (earlier.sa_flags & SA_RESETHAND) kept = {};
+  pthread_sigmask(SIG_BLOCK, &earlier.sa_mask, nullptr);
   if (earlier.sa_flags & SA_SIGINFO) return earlier.sa_sigaction(number, info, state);
   if (earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN) return earlier.sa_handler(number);
   if (const auto last_words = before_fatal_fault.load()) last_words();

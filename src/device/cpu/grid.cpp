@@ -180,6 +180,7 @@ class Grid::Runner final : image::Context, Suspect {
     }
     const bool promised = grid_.standing_ < Pool::get().seats() * kResidentBlocks;
     if (now - *waiting_since_ > (promised ? 200us : 20ms)) stand();
+    if (now - *waiting_since_ > 10s) Pool::get().insist();
     // While the waiting blocks have a core each, a yield that takes long has only served other processes, and on a busy
     // machine every one would. So the block then keeps its core for as long as it was away.
     if (now < keep_core_until_ && waiting_blocks <= machine().cores) return;
@@ -197,7 +198,10 @@ class Grid::Runner final : image::Context, Suspect {
           name().c_str(), grid_.count_);
       std::abort();
     }
-    stand();
+    if (!standing_) {
+      stand();
+      Pool::get().insist();
+    }
     grid_.barrier();
   }
 

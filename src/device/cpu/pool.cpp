@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 
@@ -35,18 +36,23 @@ void add(std::atomic<T>& counter, int amount) {
   counter.store(counter.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
 }
 
-void start_thread(void* (*body)(void*), void* data) {
+/// Returns 0 or an error number. The thread takes no signal but those that its own code or a profiler raises.
+int start_thread(void* (*body)(void*), void* data) {
+  sigset_t blocked;
+  sigset_t callers;
+  sigfillset(&blocked);
+  for (const int own : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGPIPE, SIGPROF, SIGSEGV, SIGSYS, SIGTRAP})
+    sigdelset(&blocked, own);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, kStackBytes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_t thread;
+  pthread_sigmask(SIG_SETMASK, &blocked, &callers);
   const int error = pthread_create(&thread, &attributes, body, data);
+  pthread_sigmask(SIG_SETMASK, &callers, nullptr);
   pthread_attr_destroy(&attributes);
-  if (error == 0) return;
-  report("cannot start a worker thread: %s. Raise the limits on threads and on address space, or lower RUKH_THREADS.",
-         std::strerror(error));
-  std::abort();
+  return error;
 }
 
 }  // namespace
@@ -130,8 +136,34 @@ void Pool::rest() {
 /// How many more workers it would take to fill the free seats with what is on offer.
 int Pool::shortfall() const { return std::max(0, std::min<int>(offers_, seats_ - seated_)) - idle_; }
 
-/// Wakes or makes the workers that are needed, and unlocks.
-void Pool::recruit(Lock& lock) {
+/// The new worker has been counted as idle. If there is none, the count is put back.
+bool Pool::start_worker() {
+  const int error = start_thread([](void* pool) -> void* { static_cast<Pool*>(pool)->work(); }, this);
+  if (error == 0) return has_worker_ = true;
+  static std::atomic_flag reported;
+  if (!reported.test_and_set()) {
+    report("cannot start a worker thread: %s. Raise the limits on threads and on address space, or lower RUKH_THREADS.",
+           std::strerror(error));
+  }
+  const Lock lock(lock_);
+  add(idle_, -1);
+  return false;
+}
+
+void Pool::start_first_worker() {
+  Lock lock(lock_);
+  add(idle_, 1);
+  lock.unlock();
+  require(start_worker(), hipErrorOutOfMemory);
+}
+
+void Pool::insist() {
+  Lock lock(lock_);
+  if (!recruit(lock)) std::abort();
+}
+
+/// Wakes or makes the workers that are needed, and unlocks. False if the work must wait for those that there are.
+bool Pool::recruit(Lock& lock) {
   while (shortfall() > 0) {
     add(idle_, 1);
     Sleeper* sleeper = sleepers_;
@@ -141,12 +173,17 @@ void Pool::recruit(Lock& lock) {
       std::atomic<unsigned>* asleep = &sleeper->asleep;
       asleep->store(0, std::memory_order_release);
       wake(asleep);
-    } else {
-      start_thread([](void* pool) -> void* { static_cast<Pool*>(pool)->work(); }, this);
+    } else if (!start_worker()) {
+      // A worker may have gone to sleep meanwhile, as it counted on the new one.
+      lock.lock();
+      if (sleepers_) continue;
+      lock.unlock();
+      return false;
     }
     lock.lock();
   }
   lock.unlock();
+  return true;
 }
 
 void Pool::post(Job& job) {

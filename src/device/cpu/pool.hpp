@@ -76,6 +76,14 @@ class Pool {
   /// Whether more threads are seated than there are seats, as happens when those who stood up return. A hint.
   [[nodiscard]] bool crowded() const { return seated_.load(std::memory_order_relaxed) > seats_; }
 
+  /// Throws if there is no worker and none can be started. With one, all jobs get done, however few more there are.
+  void require_worker() {
+    if (!has_worker_.load(std::memory_order_relaxed)) start_first_worker();
+  }
+
+  /// For a kernel that cannot go on without its other blocks: aborts if they cannot have threads.
+  void insist();
+
   void post(Job& job);
 
   /// Runs slot 0 of the team, lets idle threads join until that returns, and then waits for them.
@@ -124,7 +132,9 @@ class Pool {
   [[noreturn]] void work();
   bool await_offer();
   void rest();
-  void recruit(Lock& lock);
+  bool start_worker();
+  void start_first_worker();
+  bool recruit(Lock& lock);
   [[nodiscard]] int shortfall() const;
   void unlink(Job& job);
   [[nodiscard]] Team* find_team(const Job* job) const;
@@ -146,6 +156,7 @@ class Pool {
 
   alignas(64) const int seats_;
   const int cores_;
+  std::atomic<bool> has_worker_ = false;
 };
 
 /// Gives up the calling thread's seat for a scope.

@@ -1,6 +1,8 @@
 // Switches a host thread to a stack of its own and back.
 #include "device/cpu/stack.hpp"
 
+#include "device/cpu/per_thread.hpp"
+
 // Present if the program was built with AddressSanitizer, which must be told of each switch.
 extern "C" {
 [[gnu::weak, gnu::visibility("default")]] void __sanitizer_start_switch_fiber(void**, const void*, std::size_t);
@@ -10,16 +12,10 @@ extern "C" {
 namespace rukh::device::cpu {
 namespace {
 
-thread_local bool memory_destroyed = false;
-
 struct ThreadMemory {
-  ~ThreadMemory() { memory_destroyed = true; }
-
   Pages stack;
   Pages scratch;
 };
-
-thread_local ThreadMemory memory;
 
 struct Call {
   void (*function)(void*);
@@ -56,17 +52,16 @@ void enter(const Call& call) noexcept {
 }  // namespace
 
 bool has_large_stack() {
-  if (memory_destroyed) return false;
-  Pages& stack = memory.stack;
+  Pages& stack = per_thread<ThreadMemory>().stack;
   if (stack.data()) return true;
   stack = Pages(kStackBytes);
   return stack.data() && mprotect(stack.data(), kPageBytes, PROT_NONE) == 0;
 }
 
-Pages& thread_scratch() { return memory.scratch; }
+Pages& thread_scratch() { return per_thread<ThreadMemory>().scratch; }
 
 void on_large_stack(void (*function)(void*), void* data) {
-  std::byte* bottom = memory.stack.data();
+  std::byte* bottom = per_thread<ThreadMemory>().stack.data();
   void* sanitizer_state = nullptr;
   if (__sanitizer_start_switch_fiber) __sanitizer_start_switch_fiber(&sanitizer_state, bottom, kStackBytes);
   call_on_stack({function, data}, enter, bottom + kStackBytes);

@@ -14,7 +14,7 @@ inline constexpr std::size_t kStackBytes = image::kRunStackBytes + (std::size_t{
 /// Rounds to nearest, keeps subnormals and traps nothing, whatever the program has chosen for its own threads.
 inline void reset_floating_point() { _mm_setcsr(0x1f80); }
 
-/// Whether the calling thread may use on_large_stack. It may not once its thread-local objects are being destroyed.
+/// Whether the calling thread may use on_large_stack. It may not if address space has run out.
 bool has_large_stack();
 
 /// The calling thread's working memory for kernels. It lasts as long as the large stack.

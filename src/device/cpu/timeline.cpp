@@ -107,6 +107,7 @@ Timeline::Entry* Timeline::fresh_entry() {
 }
 
 Timeline::Point Timeline::append(Step&& step) {
+  Pool::get().require_worker();
   const bool brief = is_brief(step);
   std::unique_lock lock(lock_);
   Entry* entry = fresh_entry();

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "device/cpu/per_thread.hpp"
 #include "linalg/cpu/lookahead.hpp"
 
 namespace rukh::linalg::cpu {
@@ -15,15 +16,9 @@ constexpr std::size_t kCapacity = 32 << 20, kHugePage = 2 << 20;
 
 }  // namespace
 
-Scratch::Stack::~Stack() {
-  std::free(memory);
-  memory = nullptr;  // the destructor of a global may still call the library
-}
+Scratch::Stack::~Stack() { std::free(memory); }
 
-Scratch::Stack& Scratch::this_threads_stack() {
-  thread_local Stack stack;
-  return stack;
-}
+Scratch::Stack& Scratch::this_threads_stack() { return device::cpu::per_thread<Stack>(); }
 
 Scratch::Scratch() : stack_(this_threads_stack()), base_(stack_.used) {}
 
