@@ -14,7 +14,9 @@ include(cmake/Prefix.cmake)
 include(cmake/Hipcc.cmake)
 include(cmake/Packages.cmake)
 
-foreach(part compiler check device rtc runtime roctx linalg rocblas rocsolver tools)
+add_subdirectory(src/compiler)
+include(cmake/Sanitizers.cmake)
+foreach(part check device rtc runtime roctx linalg rocblas rocsolver tools)
   add_subdirectory(src/${part})
 endforeach()
 
