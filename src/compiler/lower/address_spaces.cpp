@@ -170,9 +170,11 @@ void make_ordinary(Function& function) {
 
 /// Drops "DW_OP_constu <space>, DW_OP_swap, DW_OP_xderef", which hides a variable from a CPU's debugger.
 DIExpression* without_address_space(DIExpression* expression) {
-  unsigned space = 0;
-  const DIExpression* rest = DIExpression::extractAddressClass(expression, space);
-  return rest ? const_cast<DIExpression*>(rest) : DIExpression::get(expression->getContext(), {});
+  // LLVM's extractAddressClass keeps the wrong end of a longer expression, such as a structured binding's.
+  const ArrayRef<uint64_t> words = expression->getElements();
+  const bool names_space = words.size() >= 4 && words[0] == dwarf::DW_OP_constu && words[2] == dwarf::DW_OP_swap &&
+                           words[3] == dwarf::DW_OP_xderef;
+  return DIExpression::get(expression->getContext(), words.drop_front(names_space ? 4 : 0));
 }
 
 void flatten_debug_info(Module& module) {
