@@ -215,11 +215,16 @@ class Compilation {
     return run({kLinker, "-r", "--threads=1", "-o", object, object, device.path()});
   }
 
-  /// A second rule for the same targets, as the device pass may have read headers that the host pass did not.
+  /// The device pass may have read headers that the host pass did not. They join the host's rule, since ccache renames
+  /// the target of the first rule only.
   static void add_dependencies(const std::string& path, StringRef device_rule) {
     if (!sys::fs::is_regular_file(path)) return;
     const std::string host_rule = read_file(path);
-    write_file(path, host_rule + host_rule.substr(0, host_rule.find(": ")) + device_rule.drop_front().str());
+    const auto [targets, host_files] = StringRef(host_rule).split(": ");
+    size_t end = device_rule.find('\n');
+    while (end != StringRef::npos && device_rule[end - 1] == '\\') end = device_rule.find('\n', end + 1);
+    const StringRef phony_rules = device_rule.substr(end);
+    write_file(path, (targets + device_rule.slice(1, end) + " \\\n  " + host_files + phony_rules).str());
   }
 
   const CommandLine& line_;
