@@ -79,6 +79,11 @@ class Reports(unittest.TestCase):
         run(self.program, RUKH_CHECK=f"barrier,sarif={SCRATCH / 'report'}")
         self.assertEqual(json.loads((SCRATCH / "report").read_text())["runs"][0]["results"], [])
 
+    def test_memory_from_before_the_checker_started_raises_no_alarm(self):
+        plugin = build("late.hip", "--rukh-check", "-O0", "-DPLUGIN", "-shared", "-fPIC")
+        result = run(build("late.hip", "-O0"), plugin)
+        self.assertEqual((result.stderr, result.returncode), ("", 0))
+
     def test_bad_settings(self):
         for setting, cause in [
             ("racee", 'unknown word "racee"'),

@@ -41,15 +41,14 @@ class Guarded {
     return start;
   }
 
-  /// False if the memory is from before the guards.
-  bool release(void* memory) {
+  void release(void* memory, std::size_t bytes) {
     const std::lock_guard lock(mutex_);
     auto entry = live_.extract(memory);
-    if (!entry) return false;
+    // Memory from before the guards keeps its addresses for good, as the checker remembers them as freed.
+    if (!entry) return void(madvise(memory, round_up(bytes, kPageBytes), MADV_DONTNEED));
     madvise(entry.mapped().data(), entry.mapped().size(), MADV_DONTNEED);
     quarantine_.push_back(std::move(entry.mapped()));
     if (quarantine_.size() > kQuarantinedAllocations) quarantine_.pop_front();
-    return true;
   }
 
  private:
@@ -91,7 +90,7 @@ void* allocate_pages(std::size_t bytes) {
 }
 
 void release_pages(void* memory, std::size_t bytes) {
-  if (Guarded* guards = guarded; guards && guards->release(memory)) return;
+  if (Guarded* guards = guarded) return guards->release(memory, bytes);
   if (bytes < kHugePageBytes / 2) return std::free(memory);
   const std::size_t offset = reinterpret_cast<std::uintptr_t>(memory) % kHugePageBytes;
   munmap(static_cast<std::byte*>(memory) - offset, mapped_bytes(offset + bytes));
