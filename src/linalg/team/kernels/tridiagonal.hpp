@@ -68,7 +68,8 @@ struct LargeTridiagonalPanel : TridiagonalPanel<T> {
 #pragma unroll 1
     for (int top = j + 1 + team.warp_number() * kRows; top < a.rows; top += team.size() / kLanes) {
       const int i = std::min<int>(top + lane % kRows, a.rows - 1);
-      const T old_y = y[i], old_next = a(i, j + 1);
+      const bool owns_row = lane < kRows && top + lane < a.rows;
+      const T old_y = owns_row ? y[i] : T(0), old_next = a(i, j + 1);
       T for_y = 0, for_next = 0;
 #pragma unroll 1
       for (int first = lane / kRows; first < j; first += 4 * kLanes) {
@@ -82,7 +83,7 @@ struct LargeTridiagonalPanel : TridiagonalPanel<T> {
         }
       }
       for_y = GpuTeam::warp_sum<kRows>(for_y), for_next = GpuTeam::warp_sum<kRows>(for_next);
-      if (lane < kRows && top + lane < a.rows) y[i] = old_y - for_y, next[i] = old_next - for_next;
+      if (owns_row) y[i] = old_y - for_y, next[i] = old_next - for_next;
     }
   }
 
