@@ -18,10 +18,10 @@ struct Wrapper {
   operator __half2() const;
   operator float() const;
 };
-static_assert(std::is_same_v<decltype(-Wrapper{}), float> &&
-              std::is_same_v<decltype(Wrapper{} * std::declval<Wrapper>()), float>);
-static_assert(std::is_same_v<decltype(Wrapper{} < std::declval<Wrapper>()), bool> &&
-              std::is_same_v<decltype(-__half{}), __half>);
+static_assert(std::is_same_v<decltype(-Wrapper{}), float>);
+static_assert(std::is_same_v<decltype(Wrapper{} * std::declval<Wrapper>()), float>);
+static_assert(std::is_same_v<decltype(Wrapper{} < std::declval<Wrapper>()), bool>);
+static_assert(std::is_same_v<decltype(-__half{}), __half>);
 static_assert(std::is_same_v<decltype(__hmax(1.0f, 2.0f)), __half>);
 static_assert(std::is_same_v<decltype(operator<(hip_bfloat16{}, hip_bfloat16{})), bool>);
 
