@@ -122,7 +122,7 @@ void test_narrow_arithmetic(Format format) {
     T next = a;
     ++next;
     const int facts = (a < b) + 2 * __hne(a, nan) + 4 * __hgtu(a, nan) + 8 * (pair == pair) +
-                      16 * __hisnan(__hmax_nan(a, nan)) + 32 * (nan != nan);
+                      16 * __hisnan(__hmax_nan(a, nan)) + 32 * (nan != nan) + 64 * __hisnan(__hmul_sat(a, nan));
     return Row<12, T>{a + b,
                       a - b,
                       pair.y,
@@ -148,7 +148,7 @@ void test_narrow_arithmetic(Format format) {
                             std::min(a, b),
                             std::clamp(a + b, 0.0, 1.0),
                             format.value(operand((i ^ 1) + 999)),
-                            60.0 + (a < b) + 2 * std::is_same_v<T, __hip_bfloat16>};
+                            124.0 + (a < b) + 2 * std::is_same_v<T, __hip_bfloat16>};
     Row<12, T> row;
     for (int k = 0; k < 12; ++k) row.at[k] = __builtin_bit_cast(T, Bits(format.encode(exact[k])));
     return row;

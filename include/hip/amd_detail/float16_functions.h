@@ -23,9 +23,9 @@ __HIP_FN16 __HIP_TWO __hisnan2(__HIP_TWO a) { return {__HIP_NARROW(__hisnan(a.x)
 __HIP_FN16 __HIP_TWO __hneg2(__HIP_TWO a) { return {__hneg(a.x), __hneg(a.y)}; }
 __HIP_FN16 __HIP_TWO __habs2(__HIP_TWO a) { return {__habs(a.x), __habs(a.y)}; }
 
-/* Clamps to [0, 1], with NaN going to 0. */
+/* Clamps to [0, 1], and lets NaN through, as AMD's does. */
 __HIP_FN16 __HIP_ONE __clamp_01(__HIP_ONE a) {
-  return __HIP_WIDE(a) >= 1 ? __HIP_NARROW(1) : __HIP_WIDE(a) > 0 ? a : __HIP_NARROW(0);
+  return __HIP_WIDE(a) >= 1 ? __HIP_NARROW(1) : __HIP_WIDE(a) < 0 ? __HIP_NARROW(0) : a;
 }
 
 /* In each of these tables, x and y are the operands as floats. */
