@@ -232,7 +232,10 @@ TEST(Tools, FindFunctionsByNameAndNamesByNumber) {
   EXPECT_STREQ(hipApiName(3), "hipArray3DCreate");
   EXPECT_STREQ(hipApiName(0), "unknown");
   EXPECT_STREQ(hipApiName(UINT32_MAX), "unknown");
-  EXPECT_EQ(hipImportExternalSemaphore(nullptr, nullptr), hipErrorNotSupported);
+  hipExternalSemaphore_t semaphore = nullptr;
+  const hipExternalSemaphoreHandleDesc handle{};
+  EXPECT_EQ(hipImportExternalSemaphore(&semaphore, &handle), hipErrorNotSupported);
+  EXPECT_EQ(hipWaitExternalSemaphoresAsync(nullptr, nullptr, 1, nullptr), hipErrorInvalidValue);
 }
 
 }  // namespace

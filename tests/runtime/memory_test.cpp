@@ -104,6 +104,8 @@ TEST(Memory, AdviceIsKeptByPage) {
     EXPECT_EQ(ask(hipMemRangeAttributeReadMostly, 4096, 8192), 1);
     EXPECT_EQ(ask(hipMemRangeAttributeReadMostly, 4096, 8193), 0);
     EXPECT_EQ(ask(hipMemRangeAttributeAccessedBy, 0, 4 << 12), hipCpuDeviceId);
+    ASSERT_OK(hipMemAdvise(memory, 4 << 12, hipMemAdviseSetAccessedBy, 0));
+    EXPECT_EQ(ask(hipMemRangeAttributeAccessedBy, 0, 4 << 12), 0) << "the host is listed last";
     EXPECT_EQ(ask(hipMemRangeAttributeLastPrefetchLocation, 0, 4 << 12), 0);
     EXPECT_EQ(hipMemPrefetchAsync(memory, 5 << 12, 0), hipErrorInvalidValue);
     ASSERT_OK(hipFree(memory));

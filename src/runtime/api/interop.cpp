@@ -6,32 +6,37 @@
 
 namespace {
 
-hipError_t unsupported() {
-  return rukh::runtime::api_call([] { rukh::fail(hipErrorNotSupported); });
+/// A null among `needed` is an invalid value, as in ROCm.
+hipError_t unsupported(const auto*... needed) {
+  return rukh::runtime::api_call([=] { rukh::fail((needed && ...) ? hipErrorNotSupported : hipErrorInvalidValue); });
 }
 
 }  // namespace
 
-hipError_t hipDestroyExternalMemory(hipExternalMemory_t) { return unsupported(); }
-hipError_t hipDestroyExternalSemaphore(hipExternalSemaphore_t) { return unsupported(); }
-hipError_t hipImportExternalMemory(hipExternalMemory_t*, const hipExternalMemoryHandleDesc*) { return unsupported(); }
-hipError_t hipImportExternalSemaphore(hipExternalSemaphore_t*, const hipExternalSemaphoreHandleDesc*) {
-  return unsupported();
+hipError_t hipDestroyExternalMemory(hipExternalMemory_t memory) { return unsupported(memory); }
+hipError_t hipDestroyExternalSemaphore(hipExternalSemaphore_t semaphore) { return unsupported(semaphore); }
+hipError_t hipImportExternalMemory(hipExternalMemory_t* memory, const hipExternalMemoryHandleDesc* handle) {
+  return unsupported(memory, handle);
 }
-hipError_t hipExternalMemoryGetMappedBuffer(void**, hipExternalMemory_t, const hipExternalMemoryBufferDesc*) {
-  return unsupported();
+hipError_t hipImportExternalSemaphore(hipExternalSemaphore_t* semaphore, const hipExternalSemaphoreHandleDesc* handle) {
+  return unsupported(semaphore, handle);
 }
-hipError_t hipExternalMemoryGetMappedMipmappedArray(hipMipmappedArray_t*, hipExternalMemory_t,
-                                                    const hipExternalMemoryMipmappedArrayDesc*) {
-  return unsupported();
+hipError_t hipExternalMemoryGetMappedBuffer(void** pointer, hipExternalMemory_t memory,
+                                            const hipExternalMemoryBufferDesc* buffer) {
+  return unsupported(pointer, memory, buffer);
 }
-hipError_t hipSignalExternalSemaphoresAsync(const hipExternalSemaphore_t*, const hipExternalSemaphoreSignalParams*,
-                                            unsigned int, hipStream_t) {
-  return unsupported();
+hipError_t hipExternalMemoryGetMappedMipmappedArray(hipMipmappedArray_t* mipmap, hipExternalMemory_t memory,
+                                                    const hipExternalMemoryMipmappedArrayDesc* shape) {
+  return unsupported(mipmap, memory, shape);
 }
-hipError_t hipWaitExternalSemaphoresAsync(const hipExternalSemaphore_t*, const hipExternalSemaphoreWaitParams*,
-                                          unsigned int, hipStream_t) {
-  return unsupported();
+hipError_t hipSignalExternalSemaphoresAsync(const hipExternalSemaphore_t* semaphores,
+                                            const hipExternalSemaphoreSignalParams* signals, unsigned int,
+                                            hipStream_t) {
+  return unsupported(semaphores, signals);
+}
+hipError_t hipWaitExternalSemaphoresAsync(const hipExternalSemaphore_t* semaphores,
+                                          const hipExternalSemaphoreWaitParams* waits, unsigned int, hipStream_t) {
+  return unsupported(semaphores, waits);
 }
 hipError_t hipGraphicsMapResources(int, hipGraphicsResource_t*, hipStream_t) { return unsupported(); }
 hipError_t hipGraphicsUnmapResources(int, hipGraphicsResource_t*, hipStream_t) { return unsupported(); }

@@ -84,6 +84,7 @@ void read_attribute(void* data, size_t data_bytes, hipMemRangeAttribute attribut
       std::vector<int> users = runs[0].accessed_by;
       for (const Advice& run : runs)
         std::erase_if(users, [&](int user) { return !std::ranges::binary_search(run.accessed_by, user); });
+      std::ranges::rotate(users, std::ranges::upper_bound(users, hipCpuDeviceId));  // the host comes last
       users.resize(values.size(), hipInvalidDeviceId);
       std::ranges::copy(users, values.begin());
       break;
