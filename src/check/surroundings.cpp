@@ -13,16 +13,28 @@ Object& Surroundings::declare_shared(const Place& place, void* start, std::size_
   return object;
 }
 
+template <class Match>
+Surroundings::Local* Surroundings::find_local(std::uint32_t thread, Recent& last, Match matches) {
+  if (thread >= locals_.size()) return nullptr;
+  std::vector<Local>& locals = locals_[thread];
+  if (last.local < locals.size() && matches(locals[last.local])) return &locals[last.local];
+  const auto local = std::ranges::find_if(locals, matches);
+  if (local == locals.end()) return nullptr;
+  last.local = local - locals.begin();
+  return &*local;
+}
+
 Object& Surroundings::declare_local(std::uint32_t thread, const Place& place, void* start, std::size_t bytes) {
   if (locals_.size() <= thread) locals_.resize(thread + 1);
   std::vector<Local>& locals = locals_[thread];
   auto* const first = static_cast<std::byte*>(start);
-  auto local = std::ranges::find_if(locals, [&](const Local& old) { return old.start == first && old.bytes == bytes; });
-  if (local == locals.end()) {
+  Local* local =
+      find_local(thread, recent(&place), [&](const Local& old) { return old.start == first && old.bytes == bytes; });
+  if (!local) {
     std::erase_if(locals, [&](const Local& old) {
       return old.start < first + bytes + image::kRedZoneBytes && first < old.start + old.bytes + image::kRedZoneBytes;
     });
-    local = locals.insert(locals.end(), {{.start = first, .open_bytes = bytes, .bytes = bytes}, {}});
+    local = &locals.emplace_back(Object{.start = first, .open_bytes = bytes, .bytes = bytes});
     if (settings().wants(Kind::uninitialised)) {
       local->planes.resize(2 * local->words());
       local->origins = local->planes.data();
@@ -34,19 +46,15 @@ Object& Surroundings::declare_local(std::uint32_t thread, const Place& place, vo
   return *local;
 }
 
-Object* Surroundings::search(std::uint32_t thread, Object*& last, const void* address, std::size_t bytes) {
-  if (thread < locals_.size()) {
-    for (Local& local : locals_[thread]) {
-      if (local.admits(address, bytes)) return &local;
-    }
-  }
+Object* Surroundings::search(std::uint32_t thread, Recent& last, const void* address, std::size_t bytes) {
+  if (Local* local = find_local(thread, last, [&](Local& own) { return own.admits(address, bytes); })) return local;
   for (Region& variable : shared_) {
-    if (variable.admits(address, bytes)) return last = &variable;
+    if (variable.admits(address, bytes)) return last.object = &variable;
   }
   const auto after = regions_.upper_bound(address);
   Object* object = after != regions_.begin() ? std::prev(after)->second.get() : nullptr;
   if (!object || !object->admits(address, bytes)) object = nearest(kNoThread, address);
-  return object && object->admits(address, bytes) ? last = object : nullptr;
+  return object && object->admits(address, bytes) ? last.object = object : nullptr;
 }
 
 Object* Surroundings::nearest(std::uint32_t thread, const void* address) {

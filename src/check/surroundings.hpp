@@ -16,8 +16,8 @@ class Surroundings {
 
   /// The live object that holds all of the range, or null. `site` tells apart accesses that tend to go the same way.
   Object* find(std::uint32_t thread, const void* site, const void* address, std::size_t bytes) {
-    Object*& last = recent_[reinterpret_cast<std::uintptr_t>(site) / sizeof(image::Site) % recent_.size()];
-    return last && last->admits(address, bytes) ? last : search(thread, last, address, bytes);
+    Recent& last = recent(site);
+    return last.object && last.object->admits(address, bytes) ? last.object : search(thread, last, address, bytes);
   }
 
   /// The one that comes closest, live or not. It stays valid as long as this does.
@@ -34,9 +34,21 @@ class Surroundings {
     std::vector<image::Origin> planes;
   };
 
-  Object* search(std::uint32_t thread, Object*& last, const void* address, std::size_t bytes);
+  /// What a site found last. Threads tend to declare their variables in one order, so one index serves them all.
+  struct Recent {
+    Object* object;
+    std::size_t local;
+  };
 
-  std::array<Object*, 256> recent_{};
+  Recent& recent(const void* site) {
+    return recent_[reinterpret_cast<std::uintptr_t>(site) / sizeof(image::Site) % recent_.size()];
+  }
+
+  template <class Match>
+  Local* find_local(std::uint32_t thread, Recent& last, Match matches);
+  Object* search(std::uint32_t thread, Recent& last, const void* address, std::size_t bytes);
+
+  std::array<Recent, 1024> recent_{};
   std::vector<std::vector<Local>> locals_;  ///< by thread
   std::deque<Region> shared_;
   std::map<const void*, RegionRef> regions_;  ///< those that have been needed
