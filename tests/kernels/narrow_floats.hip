@@ -93,6 +93,27 @@ KERNEL_TEST(NarrowFloats, HalfConversions) {
   });
 }
 
+KERNEL_TEST(NarrowFloats, DoublesAndFusedProductsRoundToHalfOnce) {
+  const auto number = [](int i) {
+    const double extremes[] = {1e300, -1e300, 1e-300, -1e-300, HUGE_VAL, -HUGE_VAL};
+    return i >= kCases - 6 ? extremes[i % 6] : kHalf.hard_case(i) * (1 + (int(mix(i) % 3) - 1) * 0x1p-40);
+  };
+  const Buffer<double> in(kCases, number);
+  // Times 1.5, an odd number from 1025 on is a tie, which an addend that a float would lose must break.
+  on_device<Row<4>>(kCases / 256, 256, [in = in.data()] __device__(int i) {
+    const auto bits = [](__half h) -> int { return __half_as_ushort(h); };
+    const __half a = i & 2 ? 1024 + i : -1024 - i, x = in[i];
+    return Row<4>{bits(x), bits(__hfma(a, __half(1.5), __half(0x1p-24))), bits(__hfma(a, __half(1.5), __half(0))),
+                  bits(__hfma(x, __ushort_as_half(1 + mix(i) % 0x7bff), a))};
+  }).is([=](int i) {
+    const int x = kHalf.encode(number(i));
+    const double a = i & 2 ? 1024 + i : -1024 - i;
+    const bool infinite = (x & 0x7fff) > kHalf.largest;
+    return Row<4>{x, kHalf.encode(a * 1.5 + 0x1p-24), kHalf.encode(a * 1.5),
+                  infinite ? x : kHalf.encode(kHalf.value(x) * kHalf.value(1 + mix(i) % 0x7bff) + a)};
+  });
+}
+
 KERNEL_TEST(NarrowFloats, BfloatConversionsRoundOnce) {
   const Buffer<double> in(kCases, [](int i) { return kBrain.hard_case(i); });
   on_device<Row<4>>(kCases / 256, 256, [in = in.data()] __device__(int i) {

@@ -4,6 +4,7 @@
 // - Vectors of 32-bit integers divide through doubles, which is exact and which x86 has instructions for.
 // - Conversions to integers saturate, by selects around the plain conversion.
 // - A product that lowering chose to fuse is fused from x86-64-v3 on.
+// - A double or a fused product rounds to half through a float, where LLVM would call a function for each lane.
 // - Atomics that concern one CPU thread only become plain loads and stores.
 
 #include <llvm/IR/PatternMatch.h>
@@ -73,11 +74,50 @@ Value* saturating_conversion(IRBuilderBase& builder, Value* real, Type* type, bo
                    : result;
 }
 
+/// Rounds the exact number `near + error` to half. The float between is made odd if it is inexact, so that the two
+/// roundings act as one. An error of NaN, as an infinity leaves, counts as none.
+Value* round_to_half(IRBuilderBase& builder, Value* near, Value* error) {
+  Type* type = near->getType();
+  Type* word = type->getWithNewType(builder.getInt32Ty());
+  Value* zero = Constant::getNullValue(error->getType());
+  Value* bits = builder.CreateBitCast(near, word);
+  Value* too_far = builder.CreateXor(builder.CreateFCmpOLT(error, zero), builder.CreateIsNeg(bits));
+  Value* odd = builder.CreateOr(builder.CreateSub(bits, builder.CreateZExt(too_far, word)), 1);
+  bits = builder.CreateSelect(builder.CreateFCmpONE(error, zero), odd, bits);
+  return builder.CreateFPTrunc(builder.CreateBitCast(bits, type), type->getWithNewType(builder.getHalfTy()));
+}
+
+void narrow_through_float(FPTruncInst& narrowing) {
+  Value* exact = narrowing.getOperand(0);
+  Type* type = exact->getType();
+  if (!type->getScalarType()->isDoubleTy() || !narrowing.getType()->getScalarType()->isHalfTy()) return;
+  IRBuilder<> builder(&narrowing);
+  Value* near = builder.CreateFPTrunc(exact, type->getWithNewType(builder.getFloatTy()));
+  replace(narrowing, round_to_half(builder, near, builder.CreateFSub(exact, builder.CreateFPExt(near, type))));
+}
+
+/// The product of two halves is exact as a float, and Knuth's two-sum gives the error of the sum.
+Value* fuse_halves(IRBuilderBase& builder, const CallInst& call) {
+  const auto operand = [&](unsigned i) {
+    return builder.CreateFPExt(call.getArgOperand(i), call.getType()->getWithNewType(builder.getFloatTy()));
+  };
+  Value* a = operand(0);
+  Value* product = builder.CreateFMul(a, operand(1));
+  Value* addend = operand(2);
+  Value* sum = builder.CreateFAdd(product, addend);
+  Value* added = builder.CreateFSub(sum, product);
+  Value* lost = builder.CreateFSub(product, builder.CreateFSub(sum, added));
+  return round_to_half(builder, sum, builder.CreateFAdd(lost, builder.CreateFSub(addend, added)));
+}
+
 void expand(IntrinsicInst& call, image::Isa isa) {
   IRBuilder<> builder(&call);
   const Intrinsic::ID id = call.getIntrinsicID();
   if (id == Intrinsic::fptosi_sat || id == Intrinsic::fptoui_sat) {
     replace(call, saturating_conversion(builder, call.getArgOperand(0), call.getType(), id == Intrinsic::fptosi_sat));
+  } else if (call.getType()->getScalarType()->isHalfTy() &&
+             (id == Intrinsic::fma || (id == Intrinsic::fmuladd && isa >= image::kIsaV3))) {
+    replace(call, fuse_halves(builder, call));
   } else if (id == Intrinsic::fmuladd) {
     builder.setFastMathFlags(call.getFastMathFlags());
     Value* a = call.getArgOperand(0);
@@ -98,6 +138,8 @@ void use_x86_arithmetic(Function& function, image::Isa isa) {
       make_division_safe(*operation);
     } else if (auto* call = dyn_cast<IntrinsicInst>(instruction)) {
       expand(*call, isa);
+    } else if (auto* narrowing = dyn_cast<FPTruncInst>(instruction)) {
+      narrow_through_float(*narrowing);
     } else if (auto* update = dyn_cast<AtomicRMWInst>(instruction); update && local) {
       lowerAtomicRMWInst(update);
     } else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(instruction); exchange && local) {

@@ -28,6 +28,15 @@ define float @fusing(float %a) {
   ret float %r
 }
 
+; CHECK-LABEL: @halves(
+; CHECK-NOT: {{call|x double> .* to <8 x half>}}
+; CHECK: ret
+define <8 x half> @halves(<8 x double> %x) {
+  %a = fptrunc <8 x double> %x to <8 x half>
+  %r = call <8 x half> @llvm.fma.v8f16(<8 x half> %a, <8 x half> %a, <8 x half> %a)
+  ret <8 x half> %r
+}
+
 ; CHECK-LABEL: @atomics(
 ; CHECK-NEXT: load i32, ptr @shared
 ; CHECK-NEXT: add
