@@ -28,4 +28,13 @@ std::string demangle(const char* name);
 /// "(x, y, z)" for an index in a grid or a block.
 std::string coordinates(std::uint64_t index, dim3 size);
 
+/// Runs `step`. If that fails, `undo` takes back what came before it, and the failure goes on.
+template <class Step, class Undo>
+decltype(auto) or_undo(Step step, Undo undo) try {
+  return step();
+} catch (...) {
+  undo();
+  throw;
+}
+
 }  // namespace rukh

@@ -60,7 +60,8 @@ Array::Array(Device& device, const HIP_ARRAY3D_DESCRIPTOR& descriptor)
       descriptor_(descriptor),
       box_(checked_box(descriptor)),
       data_(static_cast<std::byte*>(allocate_untracked(device, device::Space::device, bytes()))) {
-  track({Allocation::Kind::internal, &device, data_, bytes()});
+  or_undo([&] { track({Allocation::Kind::internal, &device, data_, bytes()}); },
+          [&] { device.backend().release(device::Space::device, data_, bytes()); });
 }
 
 Array::~Array() {

@@ -31,29 +31,38 @@ class AddressMap {
   }
 
   void insert(Allocation&& allocation) {
-    notify(&Observer::allocated, allocation);
-    const std::byte* start = allocation.start;
+    auto added = std::make_shared<Allocation>(std::move(allocation));
+    notify(&Observer::allocated, *added);
+    const std::byte* start = added->start;
     AllocationRef replaced;  // its destructor may call back here, so it runs after the lock's
     const std::lock_guard lock(mutex_);
     // New memory can hold only registrations that the program left behind when it freed its own.
-    if (allocation.kind != Kind::registered) {
+    if (added->kind != Kind::registered) {
       allocations_.erase(allocations_.upper_bound(start),
-                         allocations_.upper_bound(start + std::max(1UL, allocation.bytes) - 1));
+                         allocations_.upper_bound(start + std::max(1UL, added->bytes) - 1));
     }
-    allocation.id = ++count_;
-    replaced = std::exchange(allocations_[start], std::make_shared<Allocation>(std::move(allocation)));
+    added->id = ++count_;
+    replaced = std::exchange(allocations_[start], std::move(added));
   }
 
-  /// Removes the allocation that starts here, if it is acceptable.
-  template <class Predicate>
-  AllocationRef extract(const void* start, Predicate acceptable) {
-    const std::lock_guard lock(mutex_);
+  /// If an acceptable allocation starts here, takes it out and passes it to `finish`. It stays if that fails.
+  template <class Predicate, class Finish>
+  bool remove(const void* start, Predicate acceptable, Finish finish) {
+    decltype(allocations_)::node_type entry;  // as `replaced` above
+    std::unique_lock lock(mutex_);
     const auto found = allocations_.find(start);
-    if (found == allocations_.end() || !acceptable(*found->second)) return nullptr;
-    AllocationRef allocation = std::move(allocations_.extract(found).mapped());
-    if (allocation->kind != Kind::registered)
-      freed_[freed_count_++ % freed_.size()] = {allocation->start, allocation->bytes};
-    return allocation;
+    if (found == allocations_.end() || !acceptable(*found->second)) return false;
+    entry = allocations_.extract(found);
+    const Allocation& allocation = *entry.mapped();
+    if (allocation.kind != Kind::registered)
+      freed_[freed_count_++ % freed_.size()] = {allocation.start, allocation.bytes};
+    lock.unlock();
+    const auto put_back = [&] {
+      lock.lock();
+      entry = allocations_.insert(std::move(entry)).node;
+    };
+    or_undo([&] { finish(allocation); }, put_back);
+    return true;
   }
 
   std::vector<AllocationRef> all() {
@@ -116,8 +125,9 @@ bool recently_freed(const void* pointer) { return address_map().recently_freed(p
 void track(Allocation allocation) { address_map().insert(std::move(allocation)); }
 
 void untrack(const void* start) {
-  const AllocationRef allocation = address_map().extract(start, [](const Allocation&) { return true; });
-  if (allocation) notify(&Observer::freed, *allocation, nullptr);
+  address_map().remove(
+      start, [](const Allocation&) { return true; },
+      [](const Allocation& allocation) { notify(&Observer::freed, allocation, nullptr); });
 }
 
 void* allocate_untracked(Device& device, device::Space space, std::size_t bytes) {
@@ -137,37 +147,33 @@ void* allocate(Device& device, device::Space space, std::size_t bytes, unsigned 
   const Kind kind = space == device::Space::device   ? Kind::device
                     : space == device::Space::pinned ? Kind::pinned
                                                      : Kind::managed;
-  track({kind, &device, static_cast<std::byte*>(memory), bytes, flags,
-         [=, &device] { device.backend().release(space, memory, bytes); }});
+  const auto give_back = [=, &device] { device.backend().release(space, memory, bytes); };
+  or_undo([&] { track({kind, &device, static_cast<std::byte*>(memory), bytes, flags, give_back}); }, give_back);
   return memory;
 }
 
 void free_allocation(void* pointer) {
   if (!pointer) return;
   capture::forbid_unsafe_call();
-  const AllocationRef allocation =
-      address_map().extract(pointer, [](const Allocation& found) { return found.release && !is_registered(found); });
-  require(allocation != nullptr);
-  wait_and_release(*allocation);
+  const auto may_be_freed = [](const Allocation& found) { return found.release && !is_registered(found); };
+  require(address_map().remove(pointer, may_be_freed, wait_and_release));
 }
 
 void free_in_order(void* pointer, Stream& stream) {
-  const AllocationRef allocation =
-      address_map().extract(pointer, [](const Allocation& found) { return found.release_after != nullptr; });
-  if (!allocation) {
-    require(require_range(pointer, 0)->release != nullptr);
-    stream.synchronize();
-    return free_allocation(pointer);
-  }
-  notify(&Observer::freed, *allocation, &stream);
-  allocation->release_after(stream);
+  const auto needs_no_wait = [](const Allocation& found) { return found.release_after != nullptr; };
+  const auto queue_release = [&](const Allocation& found) {
+    notify(&Observer::freed, found, &stream);
+    found.release_after(stream);
+  };
+  if (address_map().remove(pointer, needs_no_wait, queue_release)) return;
+  require(require_range(pointer, 0)->release != nullptr);
+  stream.synchronize();
+  free_allocation(pointer);
 }
 
 void free_all(Device& device) {
   const auto owned = [&](const Allocation& allocation) { return allocation.device == &device && allocation.release; };
-  for (const AllocationRef& each : all_allocations()) {
-    if (const AllocationRef allocation = address_map().extract(each->start, owned)) release(*allocation);
-  }
+  for (const AllocationRef& each : all_allocations()) address_map().remove(each->start, owned, release);
 }
 
 void register_host_memory(void* pointer, std::size_t bytes, unsigned flags) {
@@ -175,17 +181,15 @@ void register_host_memory(void* pointer, std::size_t bytes, unsigned flags) {
     fail(known->on_host() ? hipErrorHostMemoryAlreadyRegistered : hipErrorInvalidValue);
   }
   // ROCm lets a program register an address again, and programs that never unregister rely on it.
-  if (const AllocationRef earlier = address_map().extract(pointer, is_registered)) release(*earlier);
+  address_map().remove(pointer, is_registered, release);
   Device& device = current_device();
   device.backend().pin(pointer, bytes);
-  track({Kind::registered, &device, static_cast<std::byte*>(pointer), bytes, flags,
-         [=, &device] { device.backend().unpin(pointer); }});
+  const auto unpin = [=, &device] { device.backend().unpin(pointer); };
+  or_undo([&] { track({Kind::registered, &device, static_cast<std::byte*>(pointer), bytes, flags, unpin}); }, unpin);
 }
 
 void unregister_host_memory(void* pointer) {
-  const AllocationRef allocation = address_map().extract(pointer, is_registered);
-  require(allocation != nullptr, hipErrorHostMemoryNotRegistered);
-  wait_and_release(*allocation);
+  require(address_map().remove(pointer, is_registered, wait_and_release), hipErrorHostMemoryNotRegistered);
 }
 
 void write_at_once(Device& device, void* dst, const void* src, std::size_t bytes) {

@@ -86,18 +86,15 @@ bool Pool::may_serve(const Block& block, Stream& stream) const {
 }
 
 /// A spare block that is at most an eighth too large, or else a new one.
-std::pair<void*, std::size_t> Pool::take(std::size_t bytes, Stream& stream) {
+Pool::Spares::node_type Pool::take(std::size_t bytes, Stream& stream) {
   // NVIDIA's small allocations lie in managed memory, which cannot be exported.
   if (exportable()) bytes = std::max(bytes, 8192UL);
   if (std::ranges::none_of(observers(), &Observer::checks_memory)) {
     const std::lock_guard lock(mutex_);
     for (auto spare = spare_.lower_bound(bytes); spare != spare_.end() && spare->first - bytes <= bytes / 8; ++spare) {
-      const auto& [size, block] = *spare;
-      if (!may_serve(block, stream)) continue;
-      const std::pair found{block.start, size};
-      spare_.erase(spare);
+      if (!may_serve(spare->second, stream)) continue;
       --spare_blocks;
-      return found;
+      return spare_.extract(spare);
     }
   }
   if (const std::size_t most = properties_.maxSize) {
@@ -105,14 +102,24 @@ std::pair<void*, std::size_t> Pool::take(std::size_t bytes, Stream& stream) {
     trim(most - bytes);
     require(usage.reserved.current <= most - bytes, hipErrorOutOfMemory);
   }
-  void* start = allocate_untracked(device_, device::Space::device, bytes);
+  Spares fresh{{bytes, {}}};
+  fresh.begin()->second.start = allocate_untracked(device_, device::Space::device, bytes);
   usage.reserved.add(bytes);
-  return {start, bytes};
+  return fresh.extract(fresh.begin());
 }
 
 void* Pool::allocate(std::size_t bytes, Stream& stream) {
-  const auto [start, size] = take(bytes, stream);
-  usage.used.add(size);
+  Spares::node_type taken = take(bytes, stream);
+  const auto put_back = [&] {
+    const std::lock_guard lock(mutex_);
+    spare_.insert(std::move(taken));
+    ++spare_blocks;
+  };
+  or_undo([&] { lend(taken.mapped().start, taken.key(), bytes); }, put_back);
+  return taken.mapped().start;
+}
+
+void Pool::lend(void* start, std::size_t size, std::size_t bytes) {
   Allocation allocation{Allocation::Kind::device, &device_, static_cast<std::byte*>(start), bytes};
   allocation.exportable_bytes = exportable() ? size : 0;
   allocation.release = [pool = shared_from_this(), start, size] {
@@ -124,31 +131,30 @@ void* Pool::allocate(std::size_t bytes, Stream& stream) {
     pool->keep(size, {start, last_user.count_free(), std::move(marker)});
   };
   track(std::move(allocation));
-  return start;
+  usage.used.add(size);
 }
 
 void Pool::keep(std::size_t bytes, Block block) {
-  usage.used.subtract(bytes);
   const std::lock_guard lock(mutex_);
   spare_.emplace(bytes, std::move(block));
+  usage.used.subtract(bytes);
   ++spare_blocks;
 }
 
 void Pool::trim(std::size_t keep_bytes) {
-  std::vector<std::pair<void*, std::size_t>> unused;
+  Spares unused;
   std::unique_lock lock(mutex_);
   for (auto spare = spare_.begin(); spare != spare_.end() && usage.reserved.current > keep_bytes;) {
     if (!spare->second.unused()) {
       ++spare;
       continue;
     }
-    unused.emplace_back(spare->second.start, spare->first);
     usage.reserved.subtract(spare->first);
-    spare = spare_.erase(spare);
+    unused.insert(spare_.extract(spare++));
     --spare_blocks;
   }
   lock.unlock();
-  for (const auto& [start, bytes] : unused) device_.backend().release(device::Space::device, start, bytes);
+  for (const auto& [bytes, block] : unused) device_.backend().release(device::Space::device, block.start, bytes);
 }
 
 Device& device_at(const hipMemLocation& location) {

@@ -70,14 +70,18 @@ class Pool : public std::enable_shared_from_this<Pool> {
     [[nodiscard]] bool unused() const { return !unused_after || unused_after->reached(); }
   };
 
+  using Spares = std::multimap<std::size_t, Block>;  ///< by size
+
   bool may_serve(const Block& block, Stream& stream) const;
-  std::pair<void*, std::size_t> take(std::size_t bytes, Stream& stream);
+  Spares::node_type take(std::size_t bytes, Stream& stream);
+  /// Gives the program `bytes` of a block of `size`.
+  void lend(void* start, std::size_t size, std::size_t bytes);
   void keep(std::size_t bytes, Block block);
 
   Device& device_;
   const hipMemPoolProps properties_;
   std::mutex mutex_;
-  std::multimap<std::size_t, Block> spare_;  ///< by size
+  Spares spare_;
 };
 
 using Pools = Handles<hipMemPool_t, Pool>;

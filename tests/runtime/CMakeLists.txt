@@ -13,6 +13,11 @@ foreach(threads 1 7)
     ENVIRONMENT "RUKH_DEVICE=cpu;RUKH_THREADS=${threads}" TIMEOUT 300)
 endforeach()
 
+rukh_test(runtime_exhaustion_test exhaustion_test.cpp)
+rukh_hip_sources(runtime_exhaustion_test SOURCES kernels.hip FLAGS -I${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(runtime_exhaustion_test PRIVATE rocsolver rocblas amdhip64)
+target_compile_options(runtime_exhaustion_test PRIVATE -O0)
+
 add_executable(runtime_scenario)
 rukh_hip_sources(runtime_scenario SOURCES scenario.hip)
 add_library(runtime_plugin MODULE)

@@ -43,11 +43,12 @@ class Guarded {
 
   void release(void* memory, std::size_t bytes) {
     const std::lock_guard lock(mutex_);
-    auto entry = live_.extract(memory);
+    const auto entry = live_.find(memory);
     // Memory from before the guards keeps its addresses for good, as the checker remembers them as freed.
-    if (!entry) return void(madvise(memory, round_up(bytes, kPageBytes), MADV_DONTNEED));
-    madvise(entry.mapped().data(), entry.mapped().size(), MADV_DONTNEED);
-    quarantine_.push_back(std::move(entry.mapped()));
+    if (entry == live_.end()) return void(madvise(memory, round_up(bytes, kPageBytes), MADV_DONTNEED));
+    const Pages& pages = quarantine_.emplace_back(std::move(entry->second));
+    live_.erase(entry);
+    madvise(pages.data(), pages.size(), MADV_DONTNEED);
     if (quarantine_.size() > kQuarantinedAllocations) quarantine_.pop_front();
   }
 

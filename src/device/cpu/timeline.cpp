@@ -99,22 +99,22 @@ void keep_arguments(Launch& launch, std::vector<std::byte>& storage) {
 Timeline::Timeline() : oldest_(new Entry), newest_(oldest_), last_run_(oldest_) {}
 
 /// The entry of the last complete ticket is still in use, as the runner's link to the next.
-Timeline::Entry* Timeline::fresh_entry() {
+std::unique_ptr<Timeline::Entry> Timeline::fresh_entry() {
   if (oldest_ticket_ == known_complete_) known_complete_ = completed_.load(std::memory_order_acquire);
-  if (oldest_ticket_ == known_complete_) return new Entry;
+  if (oldest_ticket_ == known_complete_) return std::make_unique<Entry>();
   ++oldest_ticket_;
-  return std::exchange(oldest_, oldest_->next);
+  return std::unique_ptr<Entry>(std::exchange(oldest_, oldest_->next));
 }
 
 Timeline::Point Timeline::append(Step&& step) {
   Pool::get().require_worker();
   const bool brief = is_brief(step);
   std::unique_lock lock(lock_);
-  Entry* entry = fresh_entry();
+  std::unique_ptr<Entry> entry = fresh_entry();
   if (Launch* launch = std::get_if<Launch>(std::get_if<Work>(&step))) keep_arguments(*launch, entry->arguments);
   entry->step = std::move(step);
-  newest_->next = entry;
-  newest_ = entry;
+  newest_->next = entry.get();
+  newest_ = entry.release();
   const Ticket ticket = submitted_.load(std::memory_order_relaxed) + 1;
   submitted_.store(ticket, std::memory_order_release);
   const bool was_scheduled = std::exchange(scheduled_, true);
@@ -185,12 +185,16 @@ void Timeline::complete(Ticket ticket) {
   if (ticket < alarm_) return;
   const std::lock_guard lock(waiting_mutex_);
   Ticket alarm = UINT64_MAX;
-  std::erase_if(followers_, [&](const Follower& follower) {
-    const bool released = follower.ticket <= ticket;
-    if (released) Pool::get().post(*follower.timeline);
-    if (!released) alarm = std::min(alarm, follower.ticket);
-    return released;
-  });
+  for (Timeline** link = &first_follower_; *link;) {
+    Timeline& follower = **link;
+    if (follower.awaited_ <= ticket) {
+      *link = follower.next_follower_;
+      Pool::get().post(follower);
+    } else {
+      alarm = std::min(alarm, follower.awaited_);
+      link = &follower.next_follower_;
+    }
+  }
   alarm_ = alarm;
   alarm_rang_.notify_all();
 }
@@ -201,7 +205,8 @@ bool Timeline::park(Timeline& follower, Ticket ticket) {
   const std::lock_guard lock(waiting_mutex_);
   alarm_ = std::min(alarm_.load(), ticket);
   if (completed_ >= ticket) return false;
-  followers_.push_back({&follower, ticket});
+  follower.awaited_ = ticket;
+  follower.next_follower_ = std::exchange(first_follower_, &follower);
   return true;
 }
 

@@ -55,11 +55,6 @@ class Timeline final : Job {
     std::vector<std::byte> arguments;
   };
 
-  struct Follower {
-    Timeline* timeline;
-    Ticket ticket;
-  };
-
   void run() noexcept override;
   bool advance();
   bool retire_if_empty();
@@ -68,7 +63,7 @@ class Timeline final : Job {
   bool park(Timeline& follower, Ticket ticket);
   void complete(Ticket ticket);
   void sleep_until(Ticket ticket);
-  Entry* fresh_entry();
+  std::unique_ptr<Entry> fresh_entry();
 
   // The submitting side.
   alignas(64) SpinLock lock_;
@@ -87,7 +82,11 @@ class Timeline final : Job {
 
   alignas(64) std::mutex waiting_mutex_;
   std::condition_variable alarm_rang_;
-  std::vector<Follower> followers_;
+  Timeline* first_follower_ = nullptr;  ///< of those parked here. A list, since a worker must not run out of memory.
+
+  // While this one is parked, under the other's mutex.
+  Timeline* next_follower_ = nullptr;
+  Ticket awaited_ = 0;
 };
 
 }  // namespace rukh::device::cpu

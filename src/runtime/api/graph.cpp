@@ -28,17 +28,11 @@ void copy_out(NodeList nodes, hipGraphNode_t* array, size_t* count) {
   deref(count) = std::min(room, nodes.size());
 }
 
-/// Makes all of the changes or none.
-void change_edges(hipGraph_t handle, NodeList from, NodeList to, void (Graph::*change)(Graph::Edge),
-                  void (Graph::*undo)(Graph::Edge)) {
-  const auto graph = resolve(handle);
-  size_t done = 0;
-  try {
-    for (; done < from.size(); ++done) (*graph.*change)({from[done], to[done]});
-  } catch (const Error&) {
-    while (done-- > 0) (*graph.*undo)({from[done], to[done]});
-    throw;
-  }
+std::vector<Graph::Edge> edges_of(NodeList from, NodeList to) {
+  std::vector<Graph::Edge> edges;
+  std::ranges::transform(from, to, std::back_inserter(edges),
+                         [](hipGraphNode_t first, hipGraphNode_t second) { return Graph::Edge{first, second}; });
+  return edges;
 }
 
 hipGraphExec_t instantiate(hipGraph_t graph, unsigned long long flags, unsigned long long allowed) {
@@ -131,14 +125,12 @@ hipError_t hipGraphNodeGetType(hipGraphNode_t node, hipGraphNodeType* type) {
 
 hipError_t hipGraphAddDependencies(hipGraph_t graph, const hipGraphNode_t* from, const hipGraphNode_t* to,
                                    size_t count) {
-  return api_call(
-      [&] { change_edges(graph, list_of(from, count), list_of(to, count), &Graph::connect, &Graph::disconnect); });
+  return api_call([&] { resolve(graph)->connect(edges_of(list_of(from, count), list_of(to, count))); });
 }
 
 hipError_t hipGraphRemoveDependencies(hipGraph_t graph, const hipGraphNode_t* from, const hipGraphNode_t* to,
                                       size_t count) {
-  return api_call(
-      [&] { change_edges(graph, list_of(from, count), list_of(to, count), &Graph::disconnect, &Graph::connect); });
+  return api_call([&] { resolve(graph)->disconnect(edges_of(list_of(from, count), list_of(to, count))); });
 }
 
 hipError_t hipGraphGetEdges(hipGraph_t graph, hipGraphNode_t* from, hipGraphNode_t* to, size_t* count) {

@@ -55,9 +55,9 @@ hipError_t hipExtStreamCreateWithCUMask(hipStream_t* stream, uint32_t words, con
 hipError_t hipStreamDestroy(hipStream_t stream) {
   return api_call([&] {
     require(stream && stream != hipStreamLegacy && stream != hipStreamPerThread, hipErrorInvalidHandle);
-    const StreamRef removed = Streams::remove(stream);
-    require(removed != nullptr, hipErrorContextIsDestroyed);
-    removed->device().streams().destroy(removed);
+    const StreamRef found = Streams::get(stream, hipErrorContextIsDestroyed);
+    found->device().streams().destroy(found);
+    require(Streams::remove(stream) != nullptr, hipErrorContextIsDestroyed);
   });
 }
 

@@ -57,9 +57,11 @@ class Members {
     return *member;
   }
 
-  Member& join(Stream& stream, std::shared_ptr<Capture> capture) const {
+  void join(Stream& stream, std::shared_ptr<Capture> capture, std::span<const hipGraphNode_t> dependencies) const {
+    Member member{std::move(capture), {}};
+    member.depend_on(dependencies);
+    all().emplace(&stream, std::move(member));
     stream.set_capturing(true);
-    return all()[&stream] = {std::move(capture), {}};
   }
 
   void dissolve(const Capture& capture) const {
@@ -120,10 +122,14 @@ void begin(Stream& stream, hipStreamCaptureMode mode, std::shared_ptr<Graph> gra
   require(!members.find(stream) && !(graph && graph->capturing), hipErrorIllegalState);
   const bool make_graph = !graph;
   if (make_graph) graph = Graph::create();
-  require_nodes(*graph, dependencies);
+  const auto enter = [&] {
+    require_nodes(*graph, dependencies);
+    members.join(stream, std::make_shared<Capture>(Capture{graph, make_graph, &stream, mode}), dependencies);
+  };
+  or_undo(enter, [&] {
+    if (make_graph) Graphs::remove(graph->handle());
+  });
   graph->capturing = true;
-  members.join(stream, std::make_shared<Capture>(Capture{std::move(graph), make_graph, &stream, mode}))
-      .depend_on(dependencies);
   ++count;
 }
 
@@ -190,6 +196,7 @@ void update_dependencies(Stream& stream, std::span<const hipGraphNode_t> nodes, 
 void add(Stream& stream, Action action) {
   const Members members;
   Member& member = members.active(stream);
+  member.latest.reserve(1);  // so that nothing fails once the node is there
   member.latest = {member.capture->graph->add(std::move(action), member.latest)};
 }
 
@@ -208,7 +215,7 @@ void follow(Stream& stream, const Point& point) {
     capture->invalidated = true;
     fail(member ? hipErrorStreamCaptureMerge : hipErrorStreamCaptureImplicit);
   }
-  (member ? *member : members.join(stream, capture)).depend_on(point.nodes);
+  member ? member->depend_on(point.nodes) : members.join(stream, capture, point.nodes);
 }
 
 void forbid_wait(Stream& stream, hipError_t status) {

@@ -71,31 +71,51 @@ Graph::~Graph() {
 }
 
 hipGraphNode_t Graph::add(Action action, std::span<const hipGraphNode_t> dependencies) {
-  std::set<hipGraphNode_t> distinct;
-  for (hipGraphNode_t dependency : dependencies) require(contains(dependency) && distinct.insert(dependency).second);
   auto node = std::make_shared<Node>(Node{this, std::move(action)});
   hipGraphNode_t handle = Nodes::add(node);
-  nodes_.emplace_hint(nodes_.end(), handle, std::move(node));
-  for (hipGraphNode_t dependency : dependencies) connect({dependency, handle});
+  const auto link = [&] {
+    nodes_.emplace_hint(nodes_.end(), handle, std::move(node));
+    std::vector<Edge> edges;
+    for (hipGraphNode_t dependency : dependencies) edges.emplace_back(dependency, handle);
+    connect(edges);
+  };
+  or_undo(link, [&] { forget(handle); });
   return handle;
 }
 
 void Graph::remove(hipGraphNode_t node) {
-  for (hipGraphNode_t from : dependencies(node)) disconnect({from, node});
-  for (hipGraphNode_t to : dependents(node)) disconnect({node, to});
+  std::vector<Edge> edges;
+  for (hipGraphNode_t from : dependencies(node)) edges.emplace_back(from, node);
+  for (hipGraphNode_t to : dependents(node)) edges.emplace_back(node, to);
+  disconnect(edges);
+  forget(node);
+}
+
+void Graph::forget(hipGraphNode_t node) {
   nodes_.erase(node);
   Nodes::remove(node);
 }
 
-void Graph::connect(Edge edge) {
-  const auto [from, to] = edge;
-  require(from != to && contains(from) && contains(to) && forward_.insert(edge).second);
-  backward_.emplace(to, from);
+void Graph::connect(std::span<const Edge> edges) {
+  std::set<Edge> forward;
+  std::set<Edge> backward;
+  for (const auto& [from, to] : edges) {
+    require(from != to && contains(from) && contains(to) && !forward_.contains({from, to}));
+    require(forward.emplace(from, to).second);
+    backward.emplace(to, from);
+  }
+  // These cannot fail.
+  forward_.merge(forward);
+  backward_.merge(backward);
 }
 
-void Graph::disconnect(Edge edge) {
-  require(forward_.erase(edge) == 1);
-  backward_.erase({edge.second, edge.first});
+void Graph::disconnect(std::span<const Edge> edges) {
+  std::set<Edge> distinct;
+  for (const Edge& edge : edges) require(forward_.contains(edge) && distinct.insert(edge).second);
+  for (const auto& [from, to] : edges) {
+    forward_.erase({from, to});
+    backward_.erase({to, from});
+  }
 }
 
 bool Graph::has_memory_nodes() const {
@@ -143,7 +163,10 @@ std::shared_ptr<Graph> Graph::clone() const {
     added.priority = node->priority;
     added.cooperative = node->cooperative;
   }
-  for (const auto& [from, to] : forward_) copy->connect({twins[from], twins[to]});
+  std::vector<Edge> edges;
+  edges.reserve(forward_.size());
+  for (const auto& [from, to] : forward_) edges.emplace_back(twins[from], twins[to]);
+  copy->connect(edges);
   copy->user_objects = user_objects;
   copy->handle_ = Graphs::add(copy);
   return copy;

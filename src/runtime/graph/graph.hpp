@@ -55,10 +55,11 @@ class Graph {
 
   [[nodiscard]] hipGraph_t handle() const { return handle_; }
 
+  // Each of these makes its whole change, or none.
   hipGraphNode_t add(Action action, std::span<const hipGraphNode_t> dependencies);
   void remove(hipGraphNode_t node);
-  void connect(Edge edge);
-  void disconnect(Edge edge);
+  void connect(std::span<const Edge> edges);
+  void disconnect(std::span<const Edge> edges);
 
   [[nodiscard]] bool has_memory_nodes() const;
   [[nodiscard]] bool contains(hipGraphNode_t node) const { return nodes_.contains(node); }
@@ -90,6 +91,9 @@ class Graph {
   std::weak_ptr<void> instance;  ///< the latest executable
 
  private:
+  /// Drops a node that has no edges.
+  void forget(hipGraphNode_t node);
+
   hipGraph_t handle_ = nullptr;
   std::map<hipGraphNode_t, std::shared_ptr<Node>> nodes_;
   std::set<Edge> forward_;   ///< (from, to)
