@@ -2,6 +2,9 @@ find_package(GTest REQUIRED)
 
 add_custom_target(tests)
 
+# For tests that expect the process not to grow, which it does while ASan holds back freed memory and frames.
+set(RUKH_NO_QUARANTINE ASAN_OPTIONS=quarantine_size_mb=0:detect_stack_use_after_return=0)
+
 # rukh_test(<name> [<source>...]): a GoogleTest program in build/tests that CTest runs on the CPU device. It can be
 # moved to another machine together with prefix/lib. HIP sources are added with rukh_hip_sources.
 function(rukh_test name)

@@ -27,6 +27,7 @@ add_library(rukh_linalg_solver OBJECT ${solver_routines} core/solve.cpp core/sol
                                       team/cpu_steps.cpp team/lanes.cpp team/launch.cpp)
 target_include_directories(rukh_linalg_solver PRIVATE ${RUKH_GENERATED})
 target_compile_options(rukh_linalg_solver PRIVATE -fno-math-errno)
+rukh_exempt(rukh_linalg_solver enum)
 target_link_libraries(rukh_linalg_solver PRIVATE fmt::fmt-header-only)
 set_source_files_properties(${solver_routines} PROPERTIES COMPILE_OPTIONS -Oz)
 
@@ -66,6 +67,7 @@ function(rukh_linalg_core target device)
   endforeach()
   target_include_directories(${target} PRIVATE ${RUKH_GENERATED})
   target_link_libraries(${target} PRIVATE rukh_linalg_solver rukh_linalg_lanes ${ARGN} amdhip64 fmt::fmt-header-only)
+  rukh_exempt(${target} enum)
   # nodelete: threads free their scratch space when they end.
   target_link_options(${target} PRIVATE LINKER:--no-undefined,--exclude-libs,ALL,-z,nodelete)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME rukh_linalg)

@@ -4,6 +4,7 @@ target_include_directories(rocblas PUBLIC ${RUKH_GENERATED}/include)
 target_link_libraries(rocblas PUBLIC amdhip64 PRIVATE rukh_linalg)
 target_link_options(rocblas PRIVATE LINKER:--no-undefined)
 set_target_properties(rocblas PROPERTIES VERSION 4.3 SOVERSION 4)
+rukh_exempt(rocblas enum)
 rukh_ship(rocblas)
 
 # As in ROCm, the Fortran module ships as source, since each compiler has its own format for compiled ones.

@@ -50,6 +50,7 @@ target_link_libraries(amdhip64 PRIVATE rukh_check rukh_device rukh_rtc)
 
 # Programs pass any integer as an enumeration, and it must be seen to be refused.
 target_compile_options(amdhip64 PRIVATE -fno-strict-enums)
+rukh_exempt(amdhip64 enum)
 
 # nodelete: the workers outlive a dlclose of the plug-in that loaded the runtime.
 set(symbols ${CMAKE_CURRENT_SOURCE_DIR}/symbols.map)

@@ -7,21 +7,23 @@ add_library(linalg_trial OBJECT trial.cpp)
 target_include_directories(linalg_trial PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(linalg_trial PUBLIC rocsolver GTest::gtest)
 
-rukh_test(linalg_test contract_test.cpp from_c.c gemm_trsm_test.cpp level1_test.cpp
-          level2_test.cpp level3_test.cpp lu_test.cpp)
+set(sources contract_test.cpp gemm_trsm_test.cpp large_test.cpp level1_test.cpp level2_test.cpp level3_test.cpp
+            log_test.cpp)
+rukh_test(linalg_test from_c.c lu_test.cpp ${sources})
 target_link_libraries(linalg_test PRIVATE linalg_trial ${RUKH_REFERENCE_LAPACK} ${RUKH_REFERENCE_BLAS} -l:libgfortran.a
-                                          -l:libquadmath.a -static-libgcc)
+                                          -l:libquadmath.a)
 # These spend their time in the libraries and the oracle, and would take longer to optimise than to run.
-set_source_files_properties(contract_test.cpp gemm_trsm_test.cpp level1_test.cpp level2_test.cpp level3_test.cpp
-  PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)
+rukh_exempt(linalg_trial enum,function)
+rukh_exempt(linalg_test enum,function)
 add_dependencies(tests rukh_linalg_gpu_path)
 
 find_program(RUKH_FORTRAN gfortran REQUIRED)
 set(fortran_test ${PROJECT_BINARY_DIR}/tests/fortran_test)
 set(sources ${RUKH_PREFIX}/include/rocblas/rocblas_module.f90 ${CMAKE_CURRENT_SOURCE_DIR}/fortran_test.f90)
 add_custom_command(OUTPUT ${fortran_test}
-  COMMAND ${RUKH_FORTRAN} -std=f2008 -Wall -Werror ${sources} -L${RUKH_PREFIX}/lib -lrocblas -lamdhip64
-          -Wl,-rpath,${RUKH_PREFIX}/lib -o ${fortran_test}
+  COMMAND ${RUKH_FORTRAN} -std=f2008 -Wall -Werror ${RUKH_SANITIZER_GCC_FLAGS} ${sources} -L${RUKH_PREFIX}/lib
+          -lrocblas -lamdhip64 -Wl,-rpath,${RUKH_PREFIX}/lib -o ${fortran_test}
   DEPENDS ${sources} rocblas rocblas_fortran
   COMMENT "Building fortran_test" VERBATIM)
 add_custom_target(build_fortran_test DEPENDS ${fortran_test})
@@ -56,6 +58,6 @@ target_compile_options(netlib_adapter PRIVATE -O0 -Wno-return-type-c-linkage)
 set_target_properties(netlib_adapter PROPERTIES
   OUTPUT_NAME blas SOVERSION 3 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/netlib)
 add_dependencies(tests netlib_adapter)
-add_test(NAME netlib_blas COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/netlib.sh ${RUKH_NETLIB_TESTS})
+add_test(NAME netlib_blas COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/netlib.sh ${RUKH_NETLIB_TESTS} ${RUKH_SANITIZER_RUNTIME})
 set_tests_properties(netlib_blas PROPERTIES
   ENVIRONMENT "RUKH_DEVICE=cpu;LD_LIBRARY_PATH=$<TARGET_FILE_DIR:netlib_adapter>" TIMEOUT 300)

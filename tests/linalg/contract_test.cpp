@@ -5,15 +5,14 @@
 #include <array>
 #include <atomic>
 #include <cfenv>
-#include <csignal>
 #include <cstdlib>
 #include <span>
 #include <thread>
 
+#include "linalg/child.hpp"
 #include "linalg/trial.hpp"
 
 std::string rocblas_internal_get_arch_name();
-extern "C" void rocblas_shutdown();
 extern "C" rocblas_status scale_from_c(rocblas_handle handle, const rocblas_float_complex* a, rocblas_float_complex* c);
 
 namespace rukh::test {
@@ -554,18 +553,6 @@ TEST(Checks, PivotsOutOfRangeReachNoOtherMemory) {
   });
 }
 
-/// What a child process prints while it runs `body` with this setting.
-void expect_stderr(const char* variable, const char* value, const std::function<void()>& body,
-                   const std::string& text) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const auto run = [&] {
-    setenv(variable, value, 1);
-    body();
-    std::exit(testing::Test::HasFailure());
-  };
-  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "^" + text + "$");
-}
-
 TEST(Checks, ACapturedCallReadsNoNullArray) {
   const auto calls = [] {
     const OwnHandle handle;
@@ -585,162 +572,6 @@ TEST(Checks, ACapturedCallReadsNoNullArray) {
   };
   expect_stderr("ROCBLAS_LAYER", "0", calls,
                 "rocblas_dgemv: an array is null[^\n]*\nrocblas_dgeam: an array is null[^\n]*\n");
-}
-
-TEST(Layers, TraceBenchAndProfileEachCall) {
-  const auto calls = [] {
-    const OwnHandle handle;
-    const rocblas_double_complex alpha{2, -0.5};
-    const float half = 0.5;
-    EXPECT_STATUS(rocblas_zgemv_strided_batched_64(handle, kAdjoint, 3, 4, &alpha, nullptr, 5, 20, nullptr, 1, 3,
-                                                   nullptr, nullptr, -2, 8, 6),
-                  invalid_pointer);
-    for (int i = 0; i < 2; ++i) {
-      EXPECT_STATUS(rocblas_scal_ex(handle, 0, &half, rocblas_datatype_f32_r, nullptr, rocblas_datatype_f16_r, 1,
-                                    rocblas_datatype_f32_r),
-                    success);
-    }
-  };
-  expect_stderr("ROCBLAS_LAYER", "1", calls,
-                "rocblas_create_handle,atomics_allowed\n"
-                "rocblas_zgemv_strided_batched_64,C,3,4,\\(2,-0.5\\),0x0,5,20,0x0,1,3,nan,0x0,-2,8,6,atomics_allowed\n"
-                "(rocblas_scal_ex,0,0.5,f32_r,0x0,f16_r,1,f32_r,atomics_allowed\n){2}"
-                "rocblas_destroy_handle,atomics_allowed\n");
-  expect_stderr(
-      "ROCBLAS_LAYER", "2", calls,
-      "./rocblas-bench --api 1 -f gemv_strided_batched -r f64_c --transposeA C -m 3 -n 4 --alpha 2 --alphai -0.5 "
-      "--lda 5 --stride_a 20 --incx 1 --stride_x 3 --beta nan --incy -2 --stride_y 8 --batch_count 6\n"
-      "(./rocblas-bench -f scal_ex -n 0 --alpha 0.5 --a_type f32_r --b_type f16_r --incx 1 --compute_type f32_r\n){2}");
-  expect_stderr("ROCBLAS_LAYER", "4", calls,
-                "- . rocblas_function: .rocblas_scal_ex., atomics_mode: atomics_allowed, N: 0, .*, call_count: 2 .\n"
-                "- . rocblas_function: .rocblas_zgemv_strided_batched_64., .*transA: 'C', M: 3, .*, call_count: 1 .\n");
-}
-
-TEST(Layers, WriteTheProfileBeforeAnAbruptEnd) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const auto call = [] {
-    setenv("ROCBLAS_LAYER", "4", 1);
-    EXPECT_STATUS(rocblas_scopy(OwnHandle(), 0, nullptr, 1, nullptr, 1), success);
-  };
-  EXPECT_EXIT((call(), rocblas_abort()), testing::KilledBySignal(SIGABRT), "rocblas_scopy.*call_count: 1");
-  EXPECT_EXIT((call(), rocblas_shutdown(), _exit(0)), testing::ExitedWithCode(0), "rocblas_scopy.*call_count: 1");
-}
-
-TEST(Numerics, AreCheckedInWhatACallTouches) {
-  const auto calls = [] {
-    const OwnHandle handle;
-    sweep("sz", 6, [&](Trial& t) {
-      t.handle = handle;
-      Array &a = t.matrix(9, 9).keep(kLower), &x = t.vector(9, -2), &y = t.vector(9, 1).fill(kNan);
-      const auto symv = [&](rocblas_fill uplo, double alpha) {
-        return t.attempt("rocblas_?symv", {uplo, 9, t.scalar(alpha), a, x, t.scalar(0.0), y});
-      };
-      EXPECT_STATUS(symv(kLower, 1), success);
-      EXPECT_STATUS(symv(kUpper, 0), success);
-      EXPECT_STATUS(symv(kUpper, 1), check_numerics_fail);
-      x.at(t.count - 1, 8) = t.type == 's' ? Z(1e-40) : Z(1, 1e-310);
-      EXPECT_STATUS(symv(kLower, 1), check_numerics_fail);
-    });
-  };
-  expect_stderr("ROCBLAS_CHECK_NUMERICS", "4", calls, "");
-  const auto overflow = [] {
-    const float alpha = 1e30;
-    EXPECT_STATUS(rocblas_sscal(OwnHandle(), 3, &alpha, OnDevice<float>{0, 1e30, 1e-40}, 1), success);
-  };
-  expect_stderr("ROCBLAS_CHECK_NUMERICS", "10", overflow,
-                "Function name:\trocblas_sscal :- Output :\t has_NaN 0 has_zero 1 has_Inf 1 has_denorm 0\n");
-}
-
-TEST(Numerics, AreCheckedInRotationsAndInTheResultsOfReductions) {
-  const auto calls = [] {
-    const OwnHandle handle;
-    sweep("s", 12, [&](Trial& t) {
-      t.handle = handle;
-      Array &x = t.vector(4, 1).fill(1), &result = t.result();
-      EXPECT_STATUS(t.attempt("rocblas_?dot", {4, x, x, kBatchCount, result}), success);
-      x.at(t.count - 1, 0) = x.at(t.count - 1, 1) = 3e38;
-      EXPECT_STATUS(t.attempt("rocblas_?dot", {4, x, x, kBatchCount, result}), check_numerics_fail);
-      EXPECT_STATUS(t.attempt("rocblas_?asum", {4, x, kBatchCount, result}), check_numerics_fail);
-      EXPECT_STATUS(t.attempt("rocblas_?nrm2", {4, x, kBatchCount, result}), check_numerics_fail);
-    });
-    for (const rocblas_pointer_mode mode : {rocblas_pointer_mode_host, rocblas_pointer_mode_device}) {
-      EXPECT_STATUS(rocblas_set_pointer_mode(handle, mode), success);
-      const auto rotate = [&](bool modified, float first, float second) {
-        std::vector<float> host{first, second, 1, 1, NAN, NAN, NAN, NAN, NAN};
-        const OnDevice<float> device(host);
-        float* const p = mode == rocblas_pointer_mode_host ? host.data() : device;
-        return modified ? rocblas_srotmg(handle, p, p + 1, p + 2, p + 3, p + 4)
-                        : rocblas_srotg(handle, p, p + 1, p + 4, p + 5);
-      };
-      for (const bool modified : {false, true}) {
-        EXPECT_STATUS(rotate(modified, 3, 4), success);
-        EXPECT_STATUS(rotate(modified, NAN, 4), check_numerics_fail);
-        EXPECT_STATUS(rotate(modified, 3, INFINITY), check_numerics_fail);
-      }
-      EXPECT_STATUS(rotate(false, 3e38, 3e38), check_numerics_fail);
-    }
-  };
-  expect_stderr("ROCBLAS_CHECK_NUMERICS", "4", calls, "");
-}
-
-/// Runs several routines on two matrices of order n, one above the other at `a`, and returns them.
-std::vector<float> work_with_leading_dimension(int n, float* a, int ld) {
-  const OwnHandle handle;
-  const float one = 1, zero = 0, small = 0.125F / static_cast<float>(n);
-  float* const b = a + n;
-  const OnDevice<int> integers(std::vector<int>(n + 1));
-  std::vector<float> values(2 * n * n);
-  std::mt19937 random(1);
-  for (float& value : values) value = std::uniform_real_distribution<float>(-1, 1)(random);
-  EXPECT_STATUS(rocblas_set_matrix(2 * n, n, sizeof(float), values.data(), 2 * n, a, ld), success);
-  EXPECT_STATUS(rocblas_sgemm(handle, kNone, kTranspose, n, n, n, &one, a, ld, a, ld, &zero, b, ld), success);
-  EXPECT_STATUS(rocblas_sgemm(handle, kTranspose, kNone, n, 2, n, &one, a, ld, a, ld, &one, b, ld), success);
-  EXPECT_STATUS(rocblas_ssymm(handle, rocblas_side_right, kUpper, n, n, &small, a, ld, a, ld, &one, b, ld), success);
-  EXPECT_STATUS(rocblas_ssymv(handle, kLower, n, &one, a, ld, a, ld, &one, b, ld), success);
-  EXPECT_STATUS(rocblas_sger(handle, n, n, &one, a, 1, a, ld, b, ld), success);
-  EXPECT_STATUS(rocsolver_sgetrf(handle, n, n, a, ld, integers + 1, integers), success);
-  EXPECT_STATUS(rocsolver_sgetrs(handle, kNone, n, n, a, ld, integers + 1, b, ld), success);
-  EXPECT_STATUS(
-      rocblas_strmm(handle, rocblas_side_left, kLower, kNone, rocblas_diagonal_unit, n, n, &one, a, ld, b, ld, b, ld),
-      success);
-  EXPECT_STATUS(rocblas_scopy(handle, n, a, ld, a + 1, -ld), success);
-  EXPECT_STATUS(rocblas_get_matrix(2 * n, n, sizeof(float), a, ld, values.data(), 2 * n), success);
-  return values;
-}
-
-TEST(Large, MillionsOfProblems) {
-  constexpr int kCount = 2'100'000;
-  std::vector<float> values(kCount);
-  for (int b = 0; b < kCount; ++b) values[b] = b % 31;
-  const OwnHandle handle;
-  const OnDevice<float> x(values), y(values), z(values), two{2};
-  EXPECT_STATUS(rocblas_set_pointer_mode(handle, rocblas_pointer_mode_device), success);
-  const rocblas_diagonal stored = rocblas_diagonal_non_unit;
-  EXPECT_STATUS(rocblas_saxpy_strided_batched(handle, 1, two, x, 1, 1, y, 1, 1, kCount), success);
-  EXPECT_STATUS(rocblas_sdot_strided_batched(handle, 1, x, 1, 1, y, 1, 1, kCount, z), success);
-  EXPECT_STATUS(rocblas_sgemv_strided_batched(handle, kNone, 1, 1, two, x, 1, 1, x, 1, 1, two, z, 1, 1, kCount),
-                success);
-  EXPECT_STATUS(rocblas_sger_strided_batched(handle, 1, 1, two, x, 1, 1, x, 1, 1, z, 1, 1, kCount), success);
-  EXPECT_STATUS(rocblas_strsv_strided_batched(handle, kLower, kNone, stored, 1, two, 1, 0, z, 1, 1, kCount), success);
-  EXPECT_STATUS(
-      rocblas_sgemm_strided_batched(handle, kNone, kNone, 1, 1, 1, two, x, 1, 1, y, 1, 1, two, z, 1, 1, kCount),
-      success);
-  EXPECT_STATUS(rocblas_scopy_strided_batched(handle, 1, z, 1, 1, y, 1, 1, kCount), success);
-  for (float& value : values) value *= 16 * value;
-  EXPECT_TRUE(y.read() == values);
-}
-
-// The larger order reaches the blocked and threaded paths.
-TEST(Indices, Reach2To31) {
-  for (const auto [n, ld] : {std::array{3, (1 << 30) + 1}, {400, (1 << 30) / 195}}) {
-    void* memory = nullptr;
-    if (hipMalloc(&memory, ((n - Index{1}) * ld + 2 * n) * sizeof(float)) != hipSuccess)
-      GTEST_SKIP() << "needs a device of over 8 GiB";
-    EXPECT_TRUE(work_with_leading_dimension(n, static_cast<float*>(memory), ld) ==
-                work_with_leading_dimension(n, OnDevice<float>(std::vector<float>(2 * n * n)), 2 * n))
-        << "order " << n;
-    EXPECT_EQ(hipFree(memory), hipSuccess);
-  }
 }
 
 }  // namespace

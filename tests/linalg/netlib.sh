@@ -1,6 +1,6 @@
 #!/bin/bash
-# Usage: netlib.sh FOLDER. Runs Netlib's BLAS test programs in FOLDER, without their checks of error exits, on the
-# libblas.so.3 that LD_LIBRARY_PATH leads to. They tell of a failure only in their text.
+# Usage: netlib.sh FOLDER [PRELOAD]. Runs Netlib's BLAS test programs in FOLDER, without their checks of error exits, on
+# the libblas.so.3 that LD_LIBRARY_PATH leads to. They tell of a failure only in their text.
 set -euo pipefail
 
 work=$(mktemp -d)
@@ -8,9 +8,9 @@ trap 'rm -r "$work"' EXIT
 cd "$work"
 
 for p in s d c z; do
-  "$1/xblat1$p" >"${p}blat1.out"
+  LD_PRELOAD=${2-} "$1/xblat1$p" >"${p}blat1.out"
   for level in 2 3; do
-    sed '/TEST ERROR EXITS/s/^T/F/' "$1/${p}blat$level.in" | "$1/xblat$level$p"
+    sed '/TEST ERROR EXITS/s/^T/F/' "$1/${p}blat$level.in" | LD_PRELOAD=${2-} "$1/xblat$level$p"
   done
 done
 

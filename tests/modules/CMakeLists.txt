@@ -9,3 +9,4 @@ add_custom_command(OUTPUT ${code}
 rukh_test(module_test code_object_test.cpp rtc_test.cpp ${code})
 target_link_libraries(module_test PRIVATE hiprtc amdhip64)
 target_compile_options(module_test PRIVATE -O0)
+set_property(TEST module_test APPEND PROPERTY ENVIRONMENT ${RUKH_NO_QUARANTINE})

@@ -5,6 +5,7 @@ rukh_test(runtime_test graph_test.cpp launch_test.cpp library_test.cpp memory_te
 rukh_hip_sources(runtime_test SOURCES kernels.hip FLAGS -I${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(runtime_test PRIVATE amdhip64)
 target_compile_options(runtime_test PRIVATE -O0)
+rukh_exempt(runtime_test enum)
 
 # The pool behaves differently with one seat, and with more seats than cores.
 foreach(threads 1 7)
@@ -29,6 +30,8 @@ foreach(target runtime_scenario runtime_plugin)
 endforeach()
 
 add_library(runtime_mock_driver MODULE mock_driver.cpp mock_driver_defaults.cpp)
+# Like the real driver, it has types of its own for what the runtime passes.
+rukh_exempt(runtime_mock_driver function)
 set_target_properties(runtime_mock_driver PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${here}/mock_driver OUTPUT_NAME cuda SUFFIX .so.1)
 file(WRITE ${here}/broken_driver/libcuda.so.1 "")

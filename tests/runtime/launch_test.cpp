@@ -158,7 +158,7 @@ TEST(Device, PlainSymbolWritesOnlyTheOldProperties) {
   void* function = nullptr;
   ASSERT_OK(hipGetProcAddress("hipGetDeviceProperties", &function, 500, 0, nullptr));
   hipDeviceProp_tR0000 old[2]{};
-  ASSERT_OK(reinterpret_cast<hipError_t (*)(void*, int)>(function)(old, 0));
+  ASSERT_OK(reinterpret_cast<hipError_t (*)(hipDeviceProp_tR0000*, int)>(function)(old, 0));
   EXPECT_STREQ(old[0].gcnArchName, "gfx1030");
   EXPECT_EQ(old[0].maxThreadsPerBlock, 1024);
   EXPECT_EQ(std::ranges::count(old[1].name, 0), 256);

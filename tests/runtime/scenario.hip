@@ -21,6 +21,7 @@
 
 // Clang's own calls of these use other types.
 extern "C" void** register_binary(const void*) __asm__("__hipRegisterFatBinary");
+extern "C" void unregister_binary(void**) __asm__("__hipUnregisterFatBinary");
 extern "C" void register_function(void**, const void*, const char*, const char*, unsigned, void*, void*, void*, void*,
                                   void*) __asm__("__hipRegisterFunction");
 
@@ -84,8 +85,10 @@ void launch_from(void (*spoil)(rukh::image::Image&)) {
     const void* payload;
     const void* spare;
   } binary{0x48495046, 1, &image, nullptr};
-  register_function(register_binary(&binary), &image, "k", "k", 0, nullptr, nullptr, nullptr, nullptr, nullptr);
+  void** const handle = register_binary(&binary);
+  register_function(handle, &image, "k", "k", 0, nullptr, nullptr, nullptr, nullptr, nullptr);
   for (int i = 0; i < 2; ++i) say(hipLaunchKernel(&image, 1, 1, nullptr));
+  unregister_binary(handle);
 }
 
 int open_descriptors() {

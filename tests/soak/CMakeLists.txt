@@ -13,4 +13,4 @@ set_target_properties(soak_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BI
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../prefix/lib")
 add_dependencies(tests soak_test soak_module)
 add_test(NAME soak COMMAND soak_test 4)
-set_tests_properties(soak PROPERTIES ENVIRONMENT RUKH_DEVICE=cpu TIMEOUT 120)
+set_tests_properties(soak PROPERTIES ENVIRONMENT "RUKH_DEVICE=cpu;${RUKH_NO_QUARANTINE}" TIMEOUT 120)

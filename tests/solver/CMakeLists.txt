@@ -4,8 +4,9 @@ find_library(RUKH_TEST_MATRICES libtmglib.a REQUIRED)
 set(sources contract_test.cpp eigen_test.cpp factor_test.cpp orthogonal_test.cpp svd_test.cpp)
 rukh_test(solver_test dense.cpp ${sources})
 target_link_libraries(solver_test PRIVATE linalg_trial ${RUKH_TEST_MATRICES} ${RUKH_REFERENCE_LAPACK}
-                                          ${RUKH_REFERENCE_BLAS} -l:libgfortran.a -l:libquadmath.a -static-libgcc)
+                                          ${RUKH_REFERENCE_BLAS} -l:libgfortran.a -l:libquadmath.a)
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)
+rukh_exempt(solver_test enum,function)
 
 linalg_run(solver_same_bits "" ${PROJECT_SOURCE_DIR}/tests/linalg/same_bits.sh $<TARGET_FILE:solver_test>)
 linalg_run(solver_gpu_path LD_LIBRARY_PATH=$<TARGET_FILE_DIR:rukh_linalg_gpu_path> solver_test --gtest_filter=-Large.*)

@@ -198,7 +198,7 @@ KERNEL(float* y) {
 }
 CASE(owner_passed_by_value) {
   const auto launch = [](std::conditional_t<kBug, Buffer, Buffer&> buffer) { kernel<kBug><<<1, 64>>>(buffer.data); };
-  Buffer& buffer = *new Buffer;
+  static Buffer& buffer = *new Buffer;
   launch(buffer);
   kernel<kBug><<<1, 64>>>(buffer.data);
 }
