@@ -53,6 +53,9 @@ std::unique_ptr<Module> detach_coverage(Module& module) {
     builder.CreateAtomicRMW(AtomicRMWInst::Add, counter, increment->getStep(), Align(8), AtomicOrdering::Monotonic);
     increment->eraseFromParent();
   }
+  if (const auto others = all<InstrProfInstBase>(module); !others.empty()) {
+    report_error(*others.front(), "device code can be covered with plain counters only, and not with -fcoverage-mcdc");
+  }
   for (GlobalVariable& variable : module.globals()) {
     if (is_record(&variable)) variable.setLinkage(GlobalValue::InternalLinkage);
   }
