@@ -16,7 +16,8 @@ namespace rukh::runtime {
 /// An object that is never destroyed: a program may call HIP from its own destructors, at any point of its exit.
 template <class T>
 T& immortal() {
-  static T& object = *new T;
+  alignas(T) static std::byte storage[sizeof(T)];
+  static T& object = *new (storage) T;
   return object;
 }
 
@@ -59,6 +60,21 @@ class Handles {
     const std::lock_guard lock(table.mutex);
     auto node = table.objects.extract(handle);
     return node ? std::move(node.mapped()) : nullptr;
+  }
+
+  /// Passes the object to `finish`, while its handle is already stale. If that fails, the handle is valid again.
+  template <class Finish>
+  static void retire(const void* handle, hipError_t otherwise, Finish finish) {
+    auto& table = immortal<Table>();
+    std::unique_lock lock(table.mutex);
+    auto node = table.objects.extract(handle);
+    lock.unlock();
+    require(!node.empty(), otherwise);
+    const auto put_back = [&] {
+      const std::lock_guard again(table.mutex);
+      table.objects.insert(std::move(node));
+    };
+    or_undo([&] { finish(node.mapped()); }, put_back);
   }
 
   template <class Predicate>

@@ -162,6 +162,7 @@ void free_allocation(void* pointer) {
 void free_in_order(void* pointer, Stream& stream) {
   const auto needs_no_wait = [](const Allocation& found) { return found.release_after != nullptr; };
   const auto queue_release = [&](const Allocation& found) {
+    stream.forbid_in_capture();  // before the observers hear of the free
     notify(&Observer::freed, found, &stream);
     found.release_after(stream);
   };

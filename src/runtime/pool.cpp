@@ -124,7 +124,7 @@ void Pool::lend(void* start, std::size_t size, std::size_t bytes) {
   allocation.exportable_bytes = exportable() ? size : 0;
   allocation.release = [pool = shared_from_this(), start, size] {
     pool->keep(size, {start, {}, nullptr});
-    pool->trim(pool->threshold);
+    guard([&] { pool->trim(pool->threshold); });  // the block is back, so the call must not fail
   };
   allocation.release_after = [pool = shared_from_this(), start, size](Stream& last_user) {
     std::shared_ptr<device::Marker> marker = last_user.mark(false);
@@ -154,7 +154,9 @@ void Pool::trim(std::size_t keep_bytes) {
     --spare_blocks;
   }
   lock.unlock();
-  for (const auto& [bytes, block] : unused) device_.backend().release(device::Space::device, block.start, bytes);
+  for (const auto& entry : unused) {
+    guard([&] { device_.backend().release(device::Space::device, entry.second.start, entry.first); });
+  }
 }
 
 Device& device_at(const hipMemLocation& location) {

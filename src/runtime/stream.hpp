@@ -65,6 +65,9 @@ class Stream {
   bool idle();
   void synchronize();
 
+  /// Fails, and invalidates the capture, if one keeps this stream from running work now.
+  void forbid_in_capture();
+
   // These are reported back, and change nothing.
   std::vector<std::uint32_t> multiprocessor_mask;
   hipAccessPolicyWindow access_policy{};
@@ -73,7 +76,6 @@ class Stream {
  private:
   friend class StreamSet;
 
-  void forbid_in_capture();
   void order();
   void count();
   void follow_queue(Stream& other);

@@ -3,12 +3,24 @@
 
 #include <cstdlib>
 #include <new>
+#include <utility>
 
 #include "runtime/support.hpp"
 
 namespace {
 
 thread_local int allowance = -1;  ///< how many more allocations succeed; all, if it is negative
+thread_local int refusals = 0;
+
+void* allocate(std::size_t bytes, std::size_t alignment) {
+  void* memory = nullptr;
+  if (allowance == 0 || posix_memalign(&memory, alignment, bytes) != 0) {
+    ++refusals;
+    throw std::bad_alloc();
+  }
+  if (allowance > 0) --allowance;
+  return memory;
+}
 
 /// Repeats a call with ever more memory, and returns the first status that is not `refusal`.
 template <class Status, class Call>
@@ -40,9 +52,10 @@ std::size_t free_memory() {
   return free;
 }
 
-/// The devices are found by the first call, which has no second try.
 class Exhaustion : public testing::Test {
+  // The devices are found by the first call, which has no second try.
   void SetUp() override { ASSERT_OK(hipInit(0)); }
+  void TearDown() override { EXPECT_GT(std::exchange(refusals, 0), 0); }
 };
 
 TEST_F(Exhaustion, LosesNoMemory) {
@@ -140,7 +153,7 @@ TEST_F(Exhaustion, LeavesAPoolWhole) {
   for (int round = 0; round < 2; ++round) {
     void* blocks[3]{};
     for (void*& block : blocks) STARVE(hipMallocAsync(&block, 1 << 16, stream));
-    for (void* block : blocks) STARVE(hipFreeAsync(block, stream));
+    for (void* block : blocks) STARVE(round == 0 ? hipFreeAsync(block, stream) : hipFree(block));
   }
   STARVE(hipStreamSynchronize(stream));
   STARVE(hipMemPoolTrimTo(pool, 0));
@@ -168,6 +181,25 @@ TEST_F(Exhaustion, LeavesAGraphAsItWas) {
   STARVE(hipGraphDestroy(graph));
 }
 
+TEST_F(Exhaustion, LosesNoMemoryOfAGraph) {
+  const std::size_t before = free_memory();
+  hipMemAllocNodeParams params{};
+  params.poolProps.allocType = hipMemAllocationTypePinned;
+  params.poolProps.location = {hipMemLocationTypeDevice, 0};
+  params.bytesize = 1 << 20;
+  hipGraph_t graph = nullptr;
+  hipGraphNode_t node = nullptr;
+  hipGraphExec_t executable = nullptr;
+  STARVE(hipGraphCreate(&graph, 0));
+  STARVE(hipGraphAddMemAllocNode(&node, graph, nullptr, 0, &params));
+  STARVE(hipGraphInstantiateWithFlags(&executable, graph, hipGraphInstantiateFlagAutoFreeOnLaunch));
+  STARVE(hipGraphLaunch(executable, nullptr));
+  STARVE(hipFree(params.dptr));
+  STARVE(hipGraphExecDestroy(executable));
+  STARVE(hipGraphDestroy(graph));
+  EXPECT_EQ(free_memory(), before);
+}
+
 TEST_F(Exhaustion, LeavesACaptureAsItWas) {
   const Word x(1);
   const Stream origin;
@@ -184,6 +216,7 @@ TEST_F(Exhaustion, LeavesACaptureAsItWas) {
   STARVE(hipStreamEndCapture(origin, &graph));
   EXPECT_EQ(nodes_and_edges(graph), std::pair(2UL, 1UL));
 
+  // A launch that fails may have queued some of the nodes, which is why the first one sets x.
   hipGraphExec_t executable = nullptr;
   STARVE(hipGraphInstantiateWithFlags(&executable, graph, 0));
   STARVE(hipGraphLaunch(executable, origin));
@@ -195,12 +228,11 @@ TEST_F(Exhaustion, LeavesACaptureAsItWas) {
 
 }  // namespace
 
-[[gnu::visibility("default")]] void* operator new(std::size_t bytes) {
-  void* const memory = allowance == 0 ? nullptr : std::malloc(bytes);
-  if (!memory) throw std::bad_alloc();
-  if (allowance > 0) --allowance;
-  return memory;
-}
-
-[[gnu::visibility("default")]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::visibility("default")]] void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
+#pragma GCC visibility push(default)
+void* operator new(std::size_t bytes) { return allocate(bytes, alignof(std::max_align_t)); }
+void* operator new(std::size_t bytes, std::align_val_t to) { return allocate(bytes, static_cast<std::size_t>(to)); }
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
+void operator delete(void* memory, std::align_val_t) noexcept { std::free(memory); }
+void operator delete(void* memory, std::size_t, std::align_val_t) noexcept { std::free(memory); }
+#pragma GCC visibility pop

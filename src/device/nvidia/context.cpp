@@ -1,6 +1,8 @@
 // Starting and entering a context, its stack limit, and its spare events.
 #include "device/nvidia/context.hpp"
 
+#include <bit>
+
 namespace rukh::device::nvidia {
 
 CUcontext Context::enter() {
@@ -36,6 +38,8 @@ CUevent Context::take_event(bool timed) {
   std::vector<CUevent>& spare = spare_events_[timed];
   CUevent event = nullptr;
   if (spare.empty()) {
+    // Room for every event, since they come back from destructors.
+    spare.reserve(std::bit_ceil(++events_made_));
     check(cuEventCreate(&event, timed ? 0 : kEventDisableTiming));
   } else {
     event = spare.back();

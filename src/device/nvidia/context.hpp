@@ -41,6 +41,7 @@ class Context {
   CUevent last_turn_ = nullptr;
   std::mutex events_mutex_;
   std::array<std::vector<CUevent>, 2> spare_events_;
+  std::size_t events_made_ = 0;
 };
 
 }  // namespace rukh::device::nvidia

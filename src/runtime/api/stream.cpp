@@ -55,9 +55,8 @@ hipError_t hipExtStreamCreateWithCUMask(hipStream_t* stream, uint32_t words, con
 hipError_t hipStreamDestroy(hipStream_t stream) {
   return api_call([&] {
     require(stream && stream != hipStreamLegacy && stream != hipStreamPerThread, hipErrorInvalidHandle);
-    const StreamRef found = Streams::get(stream, hipErrorContextIsDestroyed);
-    found->device().streams().destroy(found);
-    require(Streams::remove(stream) != nullptr, hipErrorContextIsDestroyed);
+    Streams::retire(stream, hipErrorContextIsDestroyed,
+                    [](const StreamRef& removed) { removed->device().streams().destroy(removed); });
   });
 }
 

@@ -22,8 +22,9 @@ std::shared_ptr<GraphMemory> GraphMemory::find(const void* start) {
 Usage& GraphMemory::usage(const Device& device) { return per_device<Usage, GraphMemory>(device); }
 
 GraphMemory::GraphMemory(Device& device, const hipMemAllocNodeParams& params) : device_(device), params_(params) {
+  Gauge& reserved = usage(device).reserved;
   params_.dptr = device.backend().allocate(device::Space::device, params.bytesize);
-  usage(device).reserved.add(params.bytesize);
+  reserved.add(params.bytesize);
 }
 
 GraphMemory::~GraphMemory() {
@@ -43,14 +44,15 @@ void GraphMemory::publish(std::function<void()> release) {
 
 void GraphMemory::hand_out() {
   if (handed_out_.exchange(true)) return;
+  // It now outlives the graphs, until it is freed.
+  or_undo([&] { publish([self = shared_from_this()] { self->take_back(); }); }, [&] { handed_out_ = false; });
   usage(device_).used.add(params_.bytesize);
-  publish([self = shared_from_this()] { self->take_back(); });  // it now outlives the graphs, until it is freed
 }
 
 void GraphMemory::take_back() {
   require(handed_out_.exchange(false));
+  or_undo([&] { publish(nullptr); }, [&] { handed_out_ = true; });
   usage(device_).used.subtract(params_.bytesize);
-  publish(nullptr);
 }
 
 }  // namespace rukh::runtime
