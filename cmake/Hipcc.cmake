@@ -11,6 +11,7 @@ function(rukh_hip_sources target)
     set(cache env CCACHE_DEPEND=1 CCACHE_COMPILERTYPE=clang CCACHE_COMPILERCHECK=string:${CMAKE_CXX_COMPILER_VERSION}
         CCACHE_EXTRAFILES=$<TARGET_FILE:hipcc>:${bitcode} ${RUKH_CCACHE})
   endif()
+  list(TRANSFORM RUKH_SANITIZER_FLAGS PREPEND "-Xarch_host;" OUTPUT_VARIABLE sanitizers)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "VARIANT" "SOURCES;FLAGS")
   foreach(source IN LISTS arg_SOURCES)
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
@@ -24,7 +25,7 @@ function(rukh_hip_sources target)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}.hip/${stem}.o)
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${target}.hip)
     add_custom_command(OUTPUT ${object}
-      COMMAND ${cache} $<TARGET_FILE:hipcc> -std=c++20 -fPIC -fvisibility=hidden ${RUKH_WARNINGS}
+      COMMAND ${cache} $<TARGET_FILE:hipcc> -std=c++20 -fPIC -fvisibility=hidden ${RUKH_WARNINGS} ${sanitizers}
               -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -I${PROJECT_SOURCE_DIR}/src ${arg_FLAGS}
               -MD -MF ${object}.d -c ${source} -o ${object}
       DEPENDS ${source} hipcc rukh_headers

@@ -1,13 +1,20 @@
-# Instruments what is defined after this file is included: the libraries, the tools and the tests.
+# Instruments what is defined after this file is included: the host code of the libraries, tools and tests.
 
 set(RUKH_SANITIZE "" CACHE STRING "Clang's sanitizers: address,undefined or thread")
 if(RUKH_SANITIZE)
-  add_compile_options(-fsanitize=${RUKH_SANITIZE} -fno-sanitize-recover=all -gline-tables-only -Wno-pass-failed)
+  set(RUKH_SANITIZER_FLAGS -fsanitize=${RUKH_SANITIZE} -fno-sanitize-recover=all)
+  add_compile_options(${RUKH_SANITIZER_FLAGS} -gline-tables-only -Wno-pass-failed)
 
   # The libraries are linked without undefined symbols, so the sanitizer's runtime must be a library too.
+  if(NOT RUKH_SANITIZE MATCHES "^(address,undefined|thread)$")
+    message(FATAL_ERROR "RUKH_SANITIZE is address,undefined or thread")
+  endif()
   string(SUBSTRING ${RUKH_SANITIZE} 0 1 initial)
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.${initial}san-x86_64.so
     OUTPUT_VARIABLE RUKH_SANITIZER_RUNTIME OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  if(NOT EXISTS ${RUKH_SANITIZER_RUNTIME})
+    message(FATAL_ERROR "The sanitizers need libclang-rt-22-dev")
+  endif()
   cmake_path(GET RUKH_SANITIZER_RUNTIME PARENT_PATH folder)
   set(clang_flags -fsanitize=${RUKH_SANITIZE} -shared-libsan -Wl,-rpath,${folder})
   set(RUKH_SANITIZER_GCC_FLAGS -Wl,--no-as-needed ${RUKH_SANITIZER_RUNTIME} -Wl,-rpath,${folder})

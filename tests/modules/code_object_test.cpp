@@ -152,7 +152,7 @@ TEST(CodeObject, LoadsLeaveNothingBehind) {
   const long pages = resident_pages();
   use(1000);
   EXPECT_EQ(count("/proc/self/fd"), descriptors);
-  EXPECT_LT(resident_pages() - pages, 250);
+  if (!__has_feature(thread_sanitizer)) EXPECT_LT(resident_pages() - pages, 250);  // TSan's history grows
 }
 
 }  // namespace
