@@ -17,5 +17,6 @@ add_library(rukh_device STATIC
   nvidia/driver.cpp
   nvidia/mapper.cpp
   nvidia/module.cpp
-  nvidia/queue.cpp)
+  nvidia/queue.cpp
+  nvidia/words.cpp)
 target_link_libraries(rukh_device PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -149,6 +149,41 @@ TEST_F(Streams, WaitsForAValueAndWritesOne) {
   EXPECT_EQ(result.get(), 42);
 }
 
+TEST_F(Streams, WaitsForEachConditionUnderAMaskInAnyMemory) {
+  struct Case {
+    unsigned condition;
+    std::uint32_t mask, value, too_early, in_time;
+  };
+  constexpr Case kCases[] = {{hipStreamWaitValueGte, ~0U, 5, 4, 5},
+                             {hipStreamWaitValueGte, 0xf0, 0x50, 0xf4f, 0x60},
+                             {hipStreamWaitValueEq, 0xff, 0x12, 0x13, 0xab12},
+                             {hipStreamWaitValueAnd, 0xf0, 0x3c, 0xcf, 0x10},
+                             {hipStreamWaitValueNor, 0xf0, 0x30, 0xc0, 0x4f}};
+  const Stream waiter(hipStreamNonBlocking);
+  const Stream writer(hipStreamNonBlocking);
+  // On NVIDIA, small and large allocations are of different kinds.
+  for (const std::size_t count : {2, 1 << 16}) {
+    for (const bool wide : {false, true}) {
+      const Buffer words{std::vector<std::uint64_t>(count)};
+      const auto write = [&](std::uint64_t value) {
+        ASSERT_OK(wide ? hipStreamWriteValue64(writer, words.data(), value << 32, 0)
+                       : hipStreamWriteValue32(writer, words.data(), value, 0));
+        ASSERT_OK(hipStreamSynchronize(writer));
+      };
+      for (const auto [condition, mask, value, too_early, in_time] : kCases) {
+        write(too_early);
+        ASSERT_OK(wide ? hipStreamWaitValue64(waiter, words.data(), std::uint64_t{value} << 32, condition,
+                                              std::uint64_t{mask} << 32)
+                       : hipStreamWaitValue32(waiter, words.data(), value, condition, mask));
+        std::this_thread::sleep_for(std::chrono::milliseconds(2));
+        EXPECT_EQ(hipStreamQuery(waiter), hipErrorNotReady) << value;
+        write(in_time);
+        ASSERT_OK(hipStreamSynchronize(waiter));
+      }
+    }
+  }
+}
+
 TEST_F(Streams, PerThreadTwinsUseAStreamOfTheThreadsOwn) {
   const Buffer x(std::vector{8});
   const Gate gate(hipStreamPerThread);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "device/nvidia/driver.hpp"
+#include "device/nvidia/words.hpp"
 
 namespace rukh::device::nvidia {
 
@@ -32,6 +33,8 @@ class Context {
   CUevent take_event(bool timed);
   void return_event(CUevent event, bool timed);
 
+  Words& words() { return words_; }
+
  private:
   CUdevice device_;
   std::atomic<CUcontext> handle_ = nullptr;
@@ -42,6 +45,7 @@ class Context {
   std::mutex events_mutex_;
   std::array<std::vector<CUevent>, 2> spare_events_;
   std::size_t events_made_ = 0;
+  Words words_;
 };
 
 }  // namespace rukh::device::nvidia

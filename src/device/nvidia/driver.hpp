@@ -22,6 +22,7 @@ using CUstream = struct CUstream_st*;
 /// Those that Rukh tells apart. Most of the others have the number of the HIP status of the same meaning.
 enum Result : int {
   kSuccess = 0,
+  kInvalidValue = 1,
   kDeinitialized = 4,
   kNotReady = 600,
   kIllegalAddress = 700,

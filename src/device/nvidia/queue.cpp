@@ -50,6 +50,7 @@ class EventMarker final : public Marker {
 
 struct Submit {
   CUstream stream;
+  Words& words;
 
   void operator()(const Launch& launch) const { launch_kernel(launch, stream); }
 
@@ -97,24 +98,8 @@ struct Submit {
 
   void operator()(const Task&) const { fail(hipErrorNotSupported); }
 
-  void operator()(const WriteValue& write) const {
-    check(write.bytes == 4 ? cuStreamWriteValue32(stream, write.address, write.value, 0)
-                           : cuStreamWriteValue64(stream, write.address, write.value, 0));
-  }
-
-  /// The driver numbers the conditions as HIP does, and has no mask. The bit tests take it into their value.
-  void operator()(const WaitValue& wait) const {
-    std::uint64_t value = wait.value;
-    if (wait.condition == WaitValue::kAnyBit) {
-      value &= wait.mask;
-    } else if (wait.condition == WaitValue::kAnyBitClear) {
-      value |= ~wait.mask;
-    } else {
-      require(wait.mask == (wait.bytes == 4 ? UINT32_MAX : UINT64_MAX), hipErrorNotSupported);
-    }
-    check(wait.bytes == 4 ? cuStreamWaitValue32(stream, wait.address, value, wait.condition)
-                          : cuStreamWaitValue64(stream, wait.address, value, wait.condition));
-  }
+  void operator()(const WriteValue& write) const { words.write(write, stream); }
+  void operator()(const WaitValue& wait) const { words.wait(wait, stream); }
 };
 
 }  // namespace
@@ -132,7 +117,7 @@ StreamQueue::~StreamQueue() {
 
 void StreamQueue::submit(Work&& work) {
   context_.enter();
-  std::visit(Submit{stream_}, work);
+  std::visit(Submit{stream_, context_.words()}, work);
 }
 
 std::shared_ptr<Marker> StreamQueue::mark(bool timed) {
