@@ -166,6 +166,7 @@ void compile_for_nvidia(Module& module, const Target& target, Interface& interfa
   form_ptx_kernels(module);
   place_ptx_variables(module, interface);
   optimise(module, machine, target.opt_level);
+  avoid_irreducible_loops(module);
   use_ptx_semantics(module);
   rejoin_after_recursion(module);
   compute_wave_masks(module);

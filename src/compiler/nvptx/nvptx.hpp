@@ -31,6 +31,9 @@ void compute_wave_masks(Module& module);
 /// Before that: makes the lanes of a warp wait for each other when they return from a recursion.
 void rejoin_after_recursion(Module& module);
 
+/// Lanes that enter one cycle at different blocks can hang in the code that ptxas makes for it.
+void avoid_irreducible_loops(Module& module);
+
 /// Keeps ptxas from reasoning about the addresses of dynamic allocations, which it does wrongly.
 void hide_dynamic_allocations(Module& module);
 

@@ -7,6 +7,7 @@
 #include <llvm/Support/FormatVariadic.h>
 
 #include "compiler/nvptx/nvptx.hpp"
+#include "compiler/support/control_flow.hpp"
 
 namespace rukh::compiler {
 namespace {
@@ -52,6 +53,12 @@ std::string type_store(StringRef store) {
 }
 
 }  // namespace
+
+void avoid_irreducible_loops(Module& module) {
+  for (Function& function : module) {
+    if (!function.isDeclaration()) make_reducible(function);
+  }
+}
 
 void hide_dynamic_allocations(Module& module) {
   for (AllocaInst* allocation : all<AllocaInst>(module)) {

@@ -47,15 +47,17 @@ Ranks post_order_ranks(Function& function) {
   return ranks;
 }
 
-/// LLVM's pass loses values of phis where irreducible cycles nest, so it is given a function that has none.
+}  // namespace
+
+// LLVM's pass loses values of phis where irreducible cycles nest, so it is given a function that has none.
 void make_reducible(Function& function) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
   ReversePostOrderTraversal<const Function*> order(&function);
-  if (containsIrreducibleCFG<const BasicBlock*>(order, loops)) run_passes(function, "reg2mem,fix-irreducible,mem2reg");
+  if (containsIrreducibleCFG<const BasicBlock*>(order, loops)) {
+    run_passes(function, "lower-switch,reg2mem,fix-irreducible,mem2reg");
+  }
 }
-
-}  // namespace
 
 void simplify_control_flow(Function& function) {
   removeUnreachableBlocks(function);

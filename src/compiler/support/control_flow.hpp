@@ -8,6 +8,9 @@
 
 namespace rukh::compiler {
 
+/// Gives each cycle one entry. A function that has no other kind is left as it is.
+void make_reducible(Function& function);
+
 /// Leaves two-way branches only, one return, and reducible loops that each have a preheader, exits of their own, a phi
 /// for each value that leaves them, and one latch that does nothing but jump back.
 void simplify_control_flow(Function& function);

@@ -95,6 +95,7 @@ std::map<std::string, Step> passes() {
       {"place-ptx-variables", place_for_ptx},
       {"use-ptx-semantics", use_ptx_semantics},
       {"compute-wave-masks", compute_wave_masks},
+      {"avoid-irreducible-loops", avoid_irreducible_loops},
       {"rejoin-after-recursion", rejoin_after_recursion},
       {"expose-accesses", expose_accesses},
       {"mark-peeks", mark_peeks},
