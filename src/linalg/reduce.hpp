@@ -45,6 +45,10 @@ void reduce(Cpu& cpu, Index count, Index n, Finish finish, Term term, Operands..
     });
   };
 
+  if (n == 0) {  // the operands may then be null
+    for (Index b = 0; b < count; ++b) finish(b, Sum{});
+    return;
+  }
   if (n <= kJob) {
     const Index group = kJob / (n + 16) + 1;
     return cpu.parallel_for(ceil_div(count, group), [&](Index job) {

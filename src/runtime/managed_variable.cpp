@@ -73,7 +73,8 @@ std::byte* ManagedVariable::share() {
   if (!pinned_by_) {
     Device& device = current_device();
     device.backend().pin(storage_, std::max(1UL, bytes_));
-    track({Allocation::Kind::managed, &device, storage_, bytes_});
+    or_undo([&] { track({Allocation::Kind::managed, &device, storage_, bytes_}); },
+            [&] { device.backend().unpin(storage_); });
     pinned_by_ = &device;
   }
   return storage_;

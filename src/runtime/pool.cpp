@@ -11,8 +11,8 @@ namespace {
 
 struct DevicePools {
   std::mutex mutex;
-  std::once_flag made;
-  hipMemPool_t standard = nullptr;
+  std::mutex making;
+  std::atomic<hipMemPool_t> standard = nullptr;
   std::atomic<hipMemPool_t> current = nullptr;
   std::vector<std::weak_ptr<Pool>> all;  ///< destroyed ones too, while they have allocations
 };
@@ -40,14 +40,16 @@ hipMemPool_t Pool::create(Device& device, const hipMemPoolProps& properties) {
 
 hipMemPool_t Pool::default_of(Device& device) {
   DevicePools& pools = pools_of(device);
-  std::call_once(pools.made, [&] {
+  if (pools.standard) return pools.standard;
+  const std::lock_guard lock(pools.making);
+  if (!pools.standard) {
     pools.standard = create(device, {hipMemAllocationTypePinned,
                                      hipMemHandleTypeNone,
                                      {hipMemLocationTypeDevice, device.ordinal()},
                                      nullptr,
                                      0,
                                      {}});
-  });
+  }
   return pools.standard;
 }
 

@@ -1,7 +1,16 @@
 // A shared library with a kernel, a variable, and a destructor that calls HIP.
+#include <cxxabi.h>
 #include <hip/hip_runtime.h>
 
 #include <cstdlib>
+
+#if __has_feature(thread_sanitizer)
+// Clang unregisters kernels through atexit. TSan's forgets which library called it, and so does not run at dlclose.
+extern "C" void* __dso_handle;
+extern "C" [[gnu::visibility("hidden")]] int atexit(void (*function)()) noexcept {
+  return abi::__cxa_atexit(reinterpret_cast<void (*)(void*)>(function), nullptr, &__dso_handle);
+}
+#endif
 
 namespace {
 

@@ -209,7 +209,7 @@ void share_pool_and_event() {
   check(hipMemsetD32Async(memory, 42, 1));
   check(hipEventRecord(event));
   if (sendmsg(other, &message, 0) != sizeof shared || read(other, control, 1) != 0) std::exit(1);
-  *word = 1;
+  __atomic_store_n(word, 1, __ATOMIC_RELEASE);
   wait(nullptr);
   check(hipFree(memory));
 }
@@ -313,7 +313,7 @@ void fault_with_one_shot_handler() {
   action.sa_flags = SA_RESETHAND;
   sigaction(SIGSEGV, &action, nullptr);
   run_kernel();
-  int* volatile nowhere = nullptr;
+  int* volatile nowhere = reinterpret_cast<int*>(64);
   *nowhere = 1;
 }
 
