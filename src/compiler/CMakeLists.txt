@@ -50,7 +50,9 @@ add_library(rukh_compiler STATIC
   nvptx/nvptx.cpp
   nvptx/printf.cpp
   nvptx/ptxas_faults.cpp
+  nvptx/atomics.cpp
   nvptx/divergence.cpp
+  nvptx/side_stack.cpp
   nvptx/variables.cpp
   nvptx/wave_masks.cpp
   waves/block_uniformity.cpp

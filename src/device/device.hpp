@@ -25,6 +25,7 @@ struct Description {
   std::string name;
   std::array<char, 16> uuid;
   std::size_t memory_bytes;
+  bool large_bar;  ///< the host can use all of Space::device
   int multiprocessors;
   int threads_per_multiprocessor;
   int blocks_per_multiprocessor;

@@ -98,6 +98,11 @@ enum KernelFlags : std::uint32_t {
   kChecked = 1U << 2,
 };
 
+/// A 64-bit variable that PTX may have: how much of a thread's stack a kernel sets aside for its callees' dynamic
+/// allocas. The runtime may raise it.
+inline constexpr const char* kPtxSideStackBytes = "$rukh_side_stack_bytes";
+inline constexpr std::uint64_t kUsualPtxSideStack = 2048;
+
 struct Kernel {
   const char* name;           ///< as given to __hipRegisterFunction
   const char* ptx_name;       ///< its entry in Image::ptx, which takes the same arguments one by one

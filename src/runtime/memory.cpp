@@ -1,6 +1,9 @@
 // The map of allocations.
 #include "runtime/memory.hpp"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -105,6 +108,12 @@ void wait_and_release(const Allocation& allocation) {
 
 bool is_registered(const Allocation& allocation) { return allocation.kind == Kind::registered; }
 
+bool is_mapped(void* pointer, std::size_t bytes) {
+  const std::size_t offset = reinterpret_cast<std::uintptr_t>(pointer) % getpagesize();
+  // msync takes a length that rounds up past the last address for none.
+  return bytes <= PTRDIFF_MAX && msync(static_cast<std::byte*>(pointer) - offset, offset + bytes, MS_ASYNC) == 0;
+}
+
 }  // namespace
 
 AllocationRef find_allocation(const void* pointer) {
@@ -181,6 +190,7 @@ void register_host_memory(void* pointer, std::size_t bytes, unsigned flags) {
   if (const AllocationRef known = find_allocation(pointer); known && !is_registered(*known)) {
     fail(known->on_host() ? hipErrorHostMemoryAlreadyRegistered : hipErrorInvalidValue);
   }
+  require(is_mapped(pointer, bytes));
   // ROCm lets a program register an address again, and programs that never unregister rely on it.
   address_map().remove(pointer, is_registered, release);
   Device& device = current_device();

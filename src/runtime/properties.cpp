@@ -206,7 +206,8 @@ hipDeviceProp_t properties_of(const Device& device) {
   p.cooperativeMultiDeviceLaunch = device.is_cpu() || devices().size() == 1;
   p.cooperativeMultiDeviceUnmatchedFunc = p.cooperativeMultiDeviceUnmatchedSharedMem = p.cooperativeMultiDeviceLaunch;
   p.cooperativeMultiDeviceUnmatchedGridDim = p.cooperativeMultiDeviceUnmatchedBlockDim = p.cooperativeMultiDeviceLaunch;
-  p.isLargeBar = p.hostNativeAtomicSupported = p.directManagedMemAccessFromHost = device.is_cpu();
+  p.isLargeBar = d.large_bar;
+  p.hostNativeAtomicSupported = p.directManagedMemAccessFromHost = device.is_cpu();
   p.pageableMemoryAccess = p.pageableMemoryAccessUsesHostPageTables = device.is_cpu();
   return p;
 }

@@ -50,6 +50,7 @@ int info() {
   print_setting("RUKH_THREADS", "the cores that the affinity mask and the cgroup allow");
   print_setting("RUKH_CPU_DEVICES", "1");
   print_setting("RUKH_CPU_MEMORY", "half of the RAM or of the cgroup's limit");
+  print_setting("RUKH_LARGE_BAR", "0");
   print_setting("HIP_VISIBLE_DEVICES", "all");
   print_setting("RUKH_CHECK", "every kind of finding but leaks, in a program built with --rukh-check");
   print_setting("RUKH_TRACE", "no trace");

@@ -73,6 +73,48 @@ KERNEL_TEST(Atomics, BitsSignsAndWrappingCounters) {
   least.is_all(-(999ll << 40));
 }
 
+template <class T>
+struct SystemCells {
+  T add = 0, sub = 0, both = T(-1), either = 0, odd = 0, min = 9, max = 0, exchange = 0, exchanged = 0;
+};
+
+template <class T>
+void test_system_atomics() {
+  constexpr int kThreads = 64 * 256;
+  const Buffer<SystemCells<T>> buffer(1, [](int) { return SystemCells<T>{}; });
+  on_device(64, 256, [cells = buffer.data()] __device__(int i) {
+    const T bit = T(1) << (8 * sizeof(T) - 2 - i % 20);
+    __atomic_fetch_add(&cells->add, 3, __ATOMIC_RELAXED);
+    __atomic_fetch_sub(&cells->sub, i % 2, __ATOMIC_RELAXED);
+    __atomic_fetch_and(&cells->both, ~bit, __ATOMIC_RELAXED);
+    __atomic_fetch_or(&cells->either, bit, __ATOMIC_RELAXED);
+    __atomic_fetch_xor(&cells->odd, i + 1, __ATOMIC_RELAXED);
+    __atomic_fetch_min(&cells->min, T(5 - i), __ATOMIC_RELAXED);
+    __atomic_fetch_max(&cells->max, T(5 - i), __ATOMIC_RELAXED);
+    __atomic_fetch_add(&cells->exchanged, __atomic_exchange_n(&cells->exchange, 2, __ATOMIC_SEQ_CST), __ATOMIC_RELAXED);
+    return 0;
+  }).is_all(0);
+  const T bits = T(0xfffff) << (8 * sizeof(T) - 21);
+  const bool is_signed = T(-1) < T(1);
+  buffer.is_all({3 * kThreads, T(-kThreads / 2), T(~bits), bits, kThreads, T(is_signed ? 6 - kThreads : 0),
+                 T(is_signed ? 5 : -1), 2, 2 * (kThreads - 1)});
+}
+
+KERNEL_TEST(Atomics, OfTheWholeSystem) {
+  test_system_atomics<int>();
+  test_system_atomics<unsigned>();
+  test_system_atomics<long long>();
+  test_system_atomics<unsigned long long>();
+}
+
+KERNEL_TEST(Atomics, OfTheWholeSystemKeepSubnormals) {
+  const Buffer<float> sums(2);
+  on_device(4, 64, [sums = sums.data()] __device__(int i) {
+    return atomicAdd_system(sums + i % 2, i % 2 ? 1.5F : 0x1p-149F) >= 0;
+  }).is_all(1);
+  sums.is([](int i) { return i ? 192 : 0x1p-142F; });
+}
+
 KERNEL_TEST(Atomics, EveryThreadDrawsItsOwnTicket) {
   const Buffer<int> next(1), holders(5000);
   on_device(20, 250, [next = next.data(), holders = holders.data()] __device__(int) {

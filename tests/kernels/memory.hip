@@ -96,7 +96,7 @@ KERNEL_TEST(Memory, MemcpyAndMemsetOfDifferentLengths) {
 
 KERNEL_TEST(Memory, AWordOfAPrivateArrayMayStartAtAnyByte) {
   int on_cpu = 0;
-  check(hipDeviceGetAttribute(&on_cpu, hipDeviceAttributeIsLargeBar, 0));
+  check(hipDeviceGetAttribute(&on_cpu, hipDeviceAttributePageableMemoryAccess, 0));
   const int step = on_cpu ? 1 : 4;  // NVIDIA refuses a misaligned access
   on_device<unsigned>(1, 70, [step] __device__(int i) {
     unsigned words[8];

@@ -134,6 +134,32 @@ KERNEL_TEST(Stack, AllocaInCalledFunctions) {
       kManyBlocks);
 }
 
+/// Its loop wants more registers than a GPU has, so the arguments that it does not use are spilled on entry.
+__host__ __device__ __noinline__ unsigned crowded(unsigned seed, unsigned kept, int depth) {
+  constexpr unsigned kLive = 24;
+  unsigned live[kLive] = {seed};
+  for (unsigned round = 0; round < seed % 5; ++round) {
+    const unsigned n = 1 + (seed + round) % 6;
+    unsigned array[n];
+    fill(array, n, seed);
+#pragma unroll
+    for (unsigned k = 0; k < kLive; ++k) live[k] = live[k] * 3 + array[live[(k + 1) % kLive] % n];
+  }
+  return depth == 0 ? live[0] : mix(crowded(live[0], kept + 1, depth - 1)) + kept;
+}
+
+KERNEL_TEST(Stack, ArrayInARecursionThatSpills) {
+  expect_as_on_host([](int i) { return crowded(mix(i), i, i % 3); });
+}
+
+KERNEL_TEST(Stack, CalledFunctionsMayAllocateUpToTheLimit) {
+  const StackLimit limit(6144);
+  expect_as_on_host([](int i) {
+    const unsigned seed = i;
+    return alloca_in_callee(1400 + i % 7, 2, &seed);
+  });
+}
+
 KERNEL_TEST(Stack, OverAligned) {
   const StackLimit limit(6144);
   expect_as_on_host(

@@ -56,6 +56,14 @@ TEST(Memory, KernelsReachEveryKind) {
   EXPECT_EQ(hipHostUnregister(own.data()), hipErrorHostMemoryNotRegistered);
 }
 
+TEST(Memory, OnlyMappedMemoryCanBeRegistered) {
+  std::vector<int> own(256);
+  ASSERT_OK(hipHostRegister(own.data(), 1024, 0));
+  for (const std::size_t bytes : {std::size_t{1} << 46, SIZE_MAX - 8192, SIZE_MAX})
+    EXPECT_EQ(hipHostRegister(own.data(), bytes, 0), hipErrorInvalidValue) << bytes;
+  EXPECT_OK(hipHostUnregister(own.data()));  // a refusal leaves the earlier registration
+}
+
 TEST(Memory, RunningOutIsAStatus) {
   std::size_t total = 0;
   ASSERT_OK(hipMemGetInfo(nullptr, &total));

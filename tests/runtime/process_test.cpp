@@ -56,6 +56,16 @@ TEST(Settings, BadValuesAreNamed) {
     expect_refusal(run(kCpu + (" " + setting), "kernel"), setting.substr(0, setting.find('=')) + " is",
                    "hipErrorNotInitialized", 1);
   }
+  expect_refusal(run(kMockGpu + std::string(" RUKH_LARGE_BAR=yes"), "kernel"), "RUKH_LARGE_BAR is \"yes\"",
+                 "hipErrorNotInitialized", 1);
+}
+
+TEST(Settings, ALargeBarLetsTheHostUseDeviceMemory) {
+  expect_output(run("RUKH_LARGE_BAR=1", "large_bar"), "large BAR 1\nsum 2097151\n");
+  for (const auto& [value, reported] : {std::pair{"", '0'}, {"0", '0'}, {"1", '1'}}) {
+    expect_output(run(kMockGpu + std::string(" RUKH_LARGE_BAR=") + value, "bar"),
+                  std::string("large BAR ") + reported + "\n");
+  }
 }
 
 TEST(Settings, EachCpuDeviceHasItsOwnMemory) {

@@ -9,12 +9,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
 #include <fstream>
+#include <numeric>
 #include <string_view>
 
 #include "image/image.hpp"
@@ -256,6 +258,23 @@ void use_two_devices() {
   std::printf("%d devices, copied %d\n", count, *static_cast<char*>(memory[1]));
 }
 
+void print_bar() {
+  int large = -1;
+  check(hipDeviceGetAttribute(&large, hipDeviceAttributeIsLargeBar, 0));
+  std::printf("large BAR %d\n", large);
+}
+
+void use_device_memory_on_host() {
+  const int count = 1 << 20;
+  int* values = nullptr;
+  check(hipMalloc(&values, count * sizeof *values));
+  std::fill_n(values, count, 2);
+  store<<<1, 1>>>(values + count / 2);
+  check(hipDeviceSynchronize());
+  std::printf("sum %d\n", std::accumulate(values, values + count, 0));
+  check(hipFree(values));
+}
+
 /// The process's CPU time stands still once the workers have given up polling.
 void idle() {
   run_kernel();
@@ -346,6 +365,8 @@ int main(int argc, char** argv) {
   if (name == "one_shot") fault_with_one_shot_handler();
   if (name == "multi_grid") launch_on_two_devices();
   if (name == "two_devices") use_two_devices();
+  if (name == "bar" || name == "large_bar") print_bar();
+  if (name == "large_bar") use_device_memory_on_host();
   if (name == "exit") {
     check(hipMalloc(&late.memory, 1 << 16));
     check(plugin_launch(dlopen(argv[2], RTLD_NOW))(pinned_zero()));

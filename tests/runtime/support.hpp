@@ -24,7 +24,7 @@ inline int attribute(hipDeviceAttribute_t which) {
   return value;
 }
 
-inline bool on_cpu() { return attribute(hipDeviceAttributeIsLargeBar) != 0; }
+inline bool on_cpu() { return attribute(hipDeviceAttributePageableMemoryAccess) != 0; }
 
 template <class... Parameters>
 const void* stub(void (*kernel)(Parameters...)) {

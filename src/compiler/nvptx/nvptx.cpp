@@ -1,7 +1,6 @@
 #include "compiler/nvptx/nvptx.hpp"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/CodeGen/AtomicExpandUtils.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Support/CommandLine.h>
@@ -50,67 +49,6 @@ void link_primitives(Module& module, const Target& target) {
   }
 }
 
-/// Whether the closest access to memory before or after a fence is a barrier.
-bool is_beside_barrier(const Instruction& fence) {
-  const auto leads_to_barrier = [](auto range) {
-    const auto access = find_if(range, [](const Instruction& other) { return other.mayReadOrWriteMemory(); });
-    return access != range.end() && is_ptx_barrier(*access);
-  };
-  const BasicBlock& block = *fence.getParent();
-  return leads_to_barrier(make_range(std::next(fence.getIterator()), block.end())) ||
-         leads_to_barrier(make_range(std::next(fence.getReverseIterator()), block.rend()));
-}
-
-SyncScope::ID ptx_scope(LLVMContext& context, SyncScope::ID scope) {
-  const StringRef name = context.getSyncScopeName(scope).value_or("");
-  if (name.starts_with("agent") || name.starts_with("cluster")) return context.getOrInsertSyncScopeID("device");
-  if (name.empty() || name == "one-as") return SyncScope::System;
-  return name == "device" ? scope : context.getOrInsertSyncScopeID("block");
-}
-
-void translate_scope(Instruction& instruction) {
-  const std::optional<SyncScope::ID> scope = getAtomicSyncScopeID(&instruction);
-  if (!scope) return;
-  LLVMContext& context = instruction.getContext();
-  const SyncScope::ID translated = ptx_scope(context, *scope);
-  const bool implied = isa<FenceInst>(instruction) && translated == context.getOrInsertSyncScopeID("block") &&
-                       (*scope == SyncScope::SingleThread || is_beside_barrier(instruction));
-  if (implied) {
-    instruction.eraseFromParent();
-  } else {
-    setAtomicSyncScopeID(&instruction, translated);
-  }
-}
-
-/// LLVM writes every atomic update as relaxed and device-wide, whatever it asks for.
-void honour_order_and_scope(AtomicRMWInst& update) {
-  const AtomicOrdering order = update.getOrdering();
-  const bool total = order == AtomicOrdering::SequentiallyConsistent;
-  IRBuilder<> builder(&update);
-  if (isReleaseOrStronger(order)) builder.CreateFence(total ? order : AtomicOrdering::Release, update.getSyncScopeID());
-  if (isAcquireOrStronger(order))
-    IRBuilder<>(update.getNextNode()).CreateFence(AtomicOrdering::Acquire, update.getSyncScopeID());
-  update.setOrdering(AtomicOrdering::Monotonic);
-  if (update.getSyncScopeID() != SyncScope::System) return;
-
-  Type* type = update.getType();
-  if (update.getOperation() == AtomicRMWInst::Add && type->getIntegerBitWidth() >= 32) {
-    return replace(update, builder.CreateIntrinsic(type, Intrinsic::nvvm_atomic_add_gen_i_sys,
-                                                   {update.getPointerOperand(), update.getValOperand()}));
-  }
-  // Compare-and-swap does keep its scope.
-  expandAtomicRMWToCmpXchg(
-      &update, [](IRBuilderBase& at, Value* address, Value* expected, Value* desired, Align alignment,
-                  AtomicOrdering ordering, SyncScope::ID scope, Value*& succeeded, Value*& found, Instruction*) {
-        Type* bits = at.getIntNTy(at.GetInsertBlock()->getDataLayout().getTypeSizeInBits(desired->getType()));
-        Value* pair =
-            at.CreateAtomicCmpXchg(address, at.CreateBitOrPointerCast(expected, bits),
-                                   at.CreateBitOrPointerCast(desired, bits), alignment, ordering, ordering, scope);
-        succeeded = at.CreateExtractValue(pair, 1);
-        found = at.CreateBitOrPointerCast(at.CreateExtractValue(pair, 0), desired->getType());
-      });
-}
-
 void use_native_arithmetic(IntrinsicInst& call) {
   IRBuilder<> builder(&call);
   const Intrinsic::ID id = call.getIntrinsicID();
@@ -150,8 +88,8 @@ void form_ptx_kernels(Module& module) {
 
 void use_ptx_semantics(Module& module) {
   for (IntrinsicInst* call : all<IntrinsicInst>(module)) use_native_arithmetic(*call);
-  for (Instruction* instruction : all(module)) translate_scope(*instruction);
-  for (AtomicRMWInst* update : all<AtomicRMWInst>(module)) honour_order_and_scope(*update);
+  translate_atomics(module);
+  use_ptx_side_stack(module);
   hide_dynamic_allocations(module);
 }
 

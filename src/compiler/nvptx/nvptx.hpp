@@ -23,6 +23,8 @@ void place_ptx_variables(Module& module, Interface& interface);
 /// After optimisation: drops what the hardware does anyway, and translates the scopes of atomics.
 void use_ptx_semantics(Module& module);
 
+void translate_atomics(Module& module);
+
 bool is_ptx_barrier(const Instruction& instruction);
 
 /// After optimisation: replaces each `activemask` with the lanes that would be together on AMD.
@@ -36,6 +38,9 @@ void avoid_irreducible_loops(Module& module);
 
 /// Keeps ptxas from reasoning about the addresses of dynamic allocations, which it does wrongly.
 void hide_dynamic_allocations(Module& module);
+
+/// Before that: leaves PTX's dynamic allocations to kernels alone.
+void use_ptx_side_stack(Module& module);
 
 /// Gives an integer type to each register of which a store takes only the low bits.
 std::string type_narrowing_stores(StringRef ptx);

@@ -92,6 +92,7 @@ Description describe(int ordinal) {
       .name = machine().processor,
       .uuid = {},
       .memory_bytes = machine().device_bytes,
+      .large_bar = true,
       .multiprocessors = machine().workers,
       .threads_per_multiprocessor = kResidentThreads,
       .blocks_per_multiprocessor = kResidentBlocks,
@@ -136,10 +137,7 @@ class CpuDevice final : public Device {
   Mapper& mapper() override { return mapper_; }
 
   // Kernels reach all of the process's memory, wherever it is.
-  void pin(void* memory, std::size_t bytes) override {
-    const std::size_t offset = reinterpret_cast<std::uintptr_t>(memory) % kPageBytes;
-    require(msync(static_cast<std::byte*>(memory) - offset, offset + bytes, MS_ASYNC) == 0);  // fails if not mapped
-  }
+  void pin(void*, std::size_t) override {}
   void unpin(void*) override {}
   void prefetch(const void*, std::size_t, bool, Queue&) override {}
   [[nodiscard]] bool can_reach(const Device&) const override { return true; }

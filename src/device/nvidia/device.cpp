@@ -2,6 +2,8 @@
 #include "device/device.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+#include <string_view>
 #include <utility>
 
 #include "device/error.hpp"
@@ -60,6 +62,14 @@ class Slab {
   std::array<std::vector<void*>, kLargest / kUnit> spare_;
 };
 
+bool large_bar_setting() {
+  const char* setting = std::getenv("RUKH_LARGE_BAR");
+  const std::string_view choice = setting ? setting : "";
+  if (choice.empty() || choice == "0" || choice == "1") return choice == "1";
+  report("RUKH_LARGE_BAR is \"%s\". Set it to 0 or 1, or unset it.", setting);
+  fail(hipErrorNotInitialized);
+}
+
 Description describe_gpu(CUdevice device) {
   const auto get = [&](Attribute attribute) {
     int value = 0;
@@ -77,6 +87,7 @@ Description describe_gpu(CUdevice device) {
       .name = name.data(),
       .uuid = uuid,
       .memory_bytes = memory,
+      .large_bar = large_bar_setting(),
       .multiprocessors = get(Attribute::multiprocessors),
       .threads_per_multiprocessor = get(Attribute::threads_per_multiprocessor),
       .blocks_per_multiprocessor = get(Attribute::blocks_per_multiprocessor),
@@ -113,6 +124,7 @@ class Gpu final : public Device {
     } else {
       require(bytes <= description_.memory_bytes, hipErrorOutOfMemory);
       if (bytes <= Slab::kLargest) memory = slab_.allocate(context_.device(), bytes);
+      if (!memory && description_.large_bar) memory = allocate_for_both(bytes);
       if (!memory) check(cuMemAlloc(&memory, bytes));
     }
     return memory;
@@ -196,6 +208,18 @@ class Gpu final : public Device {
   }
 
  private:
+  /// Device memory that the host can use. It is on the GPU from the start, and so counts against what is free there.
+  void* allocate_for_both(std::size_t bytes) {
+    require(bytes <= free_bytes(), hipErrorOutOfMemory);
+    void* memory = nullptr;
+    check(cuMemAllocManaged(&memory, bytes, kAttachGlobal));
+    // Only hints, which some systems cannot follow.
+    cuMemAdvise(memory, bytes, kAdvisePreferredLocation, context_.device());
+    cuMemPrefetchAsync(memory, bytes, context_.device(), nullptr);
+    cuStreamSynchronize(nullptr);  // the driver's null stream, which no queue waits for or holds up
+    return memory;
+  }
+
   Description description_;
   Context context_;
   Slab slab_;

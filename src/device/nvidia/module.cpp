@@ -34,11 +34,51 @@ Function::Attributes prepare(CUfunction function, const image::Kernel* image, st
           .registers = attribute(function, FunctionAttribute::registers)};
 }
 
+/// The driver's own null stream has no other work, and waits for none of Rukh's queues.
+template <class T>
+void store_at_once(void* address, T value) {
+  check(cuMemcpyAsync(address, static_cast<const void*>(&value), sizeof value, nullptr));
+  check(cuStreamSynchronize(nullptr));
+}
+
+/// Sizes the stacks of a module's kernels that recurse or have a dynamic alloca.
+class Stacks {
+ public:
+  Stacks(Context& context, const CUmodule& module) : context_(context), module_(module) {}
+
+  void make_room(std::size_t fixed_bytes, std::size_t limit) {
+    const std::lock_guard lock(mutex_);
+    limit = std::max(limit, kLeastDynamicStack);
+    if (fixed_bytes <= fixed_bytes_ && limit <= limit_) return;
+    // Kernels that are already queued may see the new size of the side stack, so there must be room for them too.
+    fixed_bytes = std::max(fixed_bytes, fixed_bytes_);
+    limit = std::max(limit, limit_);
+    void* side_stack_bytes = nullptr;
+    const bool has_side_stack =
+        cuModuleGetGlobal(&side_stack_bytes, nullptr, module_, image::kPtxSideStackBytes) == kSuccess;
+    context_.reserve_stack(fixed_bytes + (has_side_stack ? 2 : 1) * limit);
+    if (has_side_stack) store_at_once(side_stack_bytes, std::uint64_t{limit});
+    fixed_bytes_ = fixed_bytes;
+    limit_ = limit;
+  }
+
+ private:
+  Context& context_;
+  const CUmodule& module_;
+  std::mutex mutex_;
+  std::size_t fixed_bytes_ = 0;
+  std::size_t limit_ = 0;
+};
+
 class Kernel final : public Function {
  public:
   /// `image` is null for an entry of hand-built PTX, whose arguments come packed in PTX's own layout.
-  Kernel(Context& context, CUfunction function, const image::Kernel* image, std::uint32_t shared_bytes)
-      : Function(prepare(function, image, shared_bytes)), context_(context), function_(function), image_(image) {}
+  Kernel(Context& context, Stacks& stacks, CUfunction function, const image::Kernel* image, std::uint32_t shared_bytes)
+      : Function(prepare(function, image, shared_bytes)),
+        context_(context),
+        stacks_(stacks),
+        function_(function),
+        image_(image) {}
 
   [[nodiscard]] int occupancy(std::uint32_t threads, std::uint32_t shared_bytes) const override {
     context_.enter();
@@ -58,10 +98,7 @@ class Kernel final : public Function {
       return start(launch, stream, nullptr, bytes ? extra.data() : nullptr);
     }
 
-    if (image_->flags & image::kDynamicStack) {
-      context_.reserve_stack(attributes().private_bytes +
-                             std::max<std::size_t>(launch.stack_limit, kLeastDynamicStack));
-    }
+    if (image_->flags & image::kDynamicStack) stacks_.make_room(attributes().private_bytes, launch.stack_limit);
     std::array<void*, 64> few;
     std::vector<void*> many(image_->argument_count > few.size() ? image_->argument_count : 0);
     void** addresses = many.empty() ? few.data() : many.data();
@@ -86,6 +123,7 @@ class Kernel final : public Function {
   }
 
   Context& context_;
+  Stacks& stacks_;
   CUfunction function_;
   const image::Kernel* image_;
 };
@@ -113,13 +151,13 @@ class PtxModule final : public Module {
   }
 
   std::unique_ptr<Function> function(const image::Kernel& kernel) override {
-    return std::make_unique<Kernel>(context_, find(kernel.ptx_name), &kernel, shared_bytes_);
+    return std::make_unique<Kernel>(context_, stacks_, find(kernel.ptx_name), &kernel, shared_bytes_);
   }
 
   std::unique_ptr<Function> entry(const char* name) override {
     CUfunction function = find(name);
     cuFuncSetAttribute(function, FunctionAttribute::non_portable_cluster_size_allowed, 1);  // where there are clusters
-    return std::make_unique<Kernel>(context_, function, nullptr, shared_bytes_);
+    return std::make_unique<Kernel>(context_, stacks_, function, nullptr, shared_bytes_);
   }
 
   void* address(const image::Variable& variable) override {
@@ -130,11 +168,7 @@ class PtxModule final : public Module {
     return address;
   }
 
-  void set_pointer(const image::Variable& variable, void* value) override {
-    // The driver's own null stream has no other work, and waits for none of Rukh's queues.
-    check(cuMemcpyAsync(address(variable), &value, sizeof value, nullptr));
-    check(cuStreamSynchronize(nullptr));
-  }
+  void set_pointer(const image::Variable& variable, void* value) override { store_at_once(address(variable), value); }
 
  private:
   CUfunction find(const char* name) {
@@ -147,6 +181,7 @@ class PtxModule final : public Module {
   Context& context_;
   std::size_t shared_bytes_;
   CUmodule module_ = nullptr;
+  Stacks stacks_{context_, module_};
 };
 
 }  // namespace

@@ -20,11 +20,13 @@ define void @ordered_update(ptr %p) {
 }
 
 ; CHECK-LABEL: @system_updates(
-; CHECK-NEXT: call i32 @llvm.nvvm.atomic.add.gen.i.sys
+; CHECK-NEXT: call i32 asm sideeffect "atom.relaxed.sys.add.u32 {{.*}}(ptr %p, i32 -1)
+; CHECK-NEXT: call i64 asm sideeffect "atom.relaxed.sys.max.u64
 ; CHECK: cmpxchg ptr %p, i32 {{%[a-z0-9]+}}, i32 {{%[a-z0-9]+}} monotonic
 define void @system_updates(ptr %p) {
-  atomicrmw add ptr %p, i32 1 monotonic
-  atomicrmw umax ptr %p, i32 1 monotonic
+  atomicrmw sub ptr %p, i32 1 monotonic
+  atomicrmw umax ptr %p, i64 1 monotonic
+  atomicrmw nand ptr %p, i32 1 monotonic
   ret void
 }
 
@@ -44,7 +46,7 @@ define void @conversions(float %f, double %d) {
 ; CHECK-NEXT: [[HIDDEN:%[0-9]+]] = call ptr addrspace(5) asm {{.*}}prefetch.local{{.*}}(ptr addrspace(5) [[LOCAL]])
 ; CHECK-NEXT: [[GENERIC:%[0-9]+]] = addrspacecast ptr addrspace(5) [[HIDDEN]] to ptr
 ; CHECK-NEXT: store ptr %fixed, ptr [[GENERIC]]
-define void @dynamic_allocation_is_hidden(i32 %n) {
+define void @dynamic_allocation_is_hidden(i32 %n) "rukh-kernel" {
   %fixed = alloca [4 x i32]
   %dynamic = alloca ptr, i32 %n
   store ptr %fixed, ptr %dynamic

@@ -1,0 +1,141 @@
+// translate_atomics: gives atomics and fences PTX's scopes, and the order that they ask for.
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/CodeGen/AtomicExpandUtils.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "compiler/nvptx/nvptx.hpp"
+
+namespace rukh::compiler {
+namespace {
+
+/// PTX's atomic addition of floats flushes subnormals. With an addend this large, none can change the sum or be it.
+constexpr double kLeastExactAddend = 0x1p-100;
+
+/// Whether the closest access to memory before or after a fence is a barrier.
+bool is_beside_barrier(const Instruction& fence) {
+  const auto leads_to_barrier = [](auto range) {
+    const auto access = find_if(range, [](const Instruction& other) { return other.mayReadOrWriteMemory(); });
+    return access != range.end() && is_ptx_barrier(*access);
+  };
+  const BasicBlock& block = *fence.getParent();
+  return leads_to_barrier(make_range(std::next(fence.getIterator()), block.end())) ||
+         leads_to_barrier(make_range(std::next(fence.getReverseIterator()), block.rend()));
+}
+
+SyncScope::ID ptx_scope(LLVMContext& context, SyncScope::ID scope) {
+  const StringRef name = context.getSyncScopeName(scope).value_or("");
+  if (name.starts_with("agent") || name.starts_with("cluster")) return context.getOrInsertSyncScopeID("device");
+  if (name.empty() || name == "one-as") return SyncScope::System;
+  return name == "device" ? scope : context.getOrInsertSyncScopeID("block");
+}
+
+void translate_scope(Instruction& instruction) {
+  const std::optional<SyncScope::ID> scope = getAtomicSyncScopeID(&instruction);
+  if (!scope) return;
+  LLVMContext& context = instruction.getContext();
+  const SyncScope::ID translated = ptx_scope(context, *scope);
+  const bool implied = isa<FenceInst>(instruction) && translated == context.getOrInsertSyncScopeID("block") &&
+                       (*scope == SyncScope::SingleThread || is_beside_barrier(instruction));
+  if (implied) {
+    instruction.eraseFromParent();
+  } else {
+    setAtomicSyncScopeID(&instruction, translated);
+  }
+}
+
+/// The end of the instruction's name, such as "min.s32". Empty if PTX has none.
+std::string ptx_operation(const AtomicRMWInst& update) {
+  const uint64_t bits = update.getDataLayout().getTypeSizeInBits(update.getType());
+  if ((bits != 32 && bits != 64) || update.getType()->isVectorTy()) return "";
+  const std::string width = std::to_string(bits);
+  switch (update.getOperation()) {
+    case AtomicRMWInst::Xchg: return "exch.b" + width;
+    case AtomicRMWInst::Add:
+    case AtomicRMWInst::Sub: return "add.u" + width;
+    case AtomicRMWInst::FAdd: return "add.f" + width;
+    case AtomicRMWInst::And: return "and.b" + width;
+    case AtomicRMWInst::Or: return "or.b" + width;
+    case AtomicRMWInst::Xor: return "xor.b" + width;
+    case AtomicRMWInst::Min: return "min.s" + width;
+    case AtomicRMWInst::Max: return "max.s" + width;
+    case AtomicRMWInst::UMin: return "min.u" + width;
+    case AtomicRMWInst::UMax: return "max.u" + width;
+    case AtomicRMWInst::UIncWrap: return bits == 32 ? "inc.u32" : "";
+    case AtomicRMWInst::UDecWrap: return bits == 32 ? "dec.u32" : "";
+    default: return "";
+  }
+}
+
+void use_instruction(AtomicRMWInst& update, const std::string& operation) {
+  IRBuilder<> builder(&update);
+  Value* address = builder.CreateAddrSpaceCast(update.getPointerOperand(), builder.getPtrTy());
+  Type* bits = builder.getIntNTy(update.getDataLayout().getTypeSizeInBits(update.getType()));
+  Value* operand = builder.CreateBitOrPointerCast(update.getValOperand(), bits);
+  if (update.getOperation() == AtomicRMWInst::Sub) operand = builder.CreateNeg(operand);
+  InlineAsm* instruction = InlineAsm::get(FunctionType::get(bits, {address->getType(), bits}, false),
+                                          "atom.relaxed.sys." + operation + " $0, [$1], $2;",
+                                          bits->isIntegerTy(32) ? "=r,l,r,~{memory}" : "=l,l,l,~{memory}", true);
+  replace(update,
+          builder.CreateBitOrPointerCast(builder.CreateCall(instruction, {address, operand}), update.getType()));
+}
+
+/// Compare-and-swap does keep its scope. It takes quadratic time where many threads contend.
+void use_loop(AtomicRMWInst& update) {
+  expandAtomicRMWToCmpXchg(
+      &update, [](IRBuilderBase& at, Value* address, Value* expected, Value* desired, Align alignment,
+                  AtomicOrdering ordering, SyncScope::ID scope, Value*& succeeded, Value*& found, Instruction*) {
+        Type* bits = at.getIntNTy(at.GetInsertBlock()->getDataLayout().getTypeSizeInBits(desired->getType()));
+        Value* pair =
+            at.CreateAtomicCmpXchg(address, at.CreateBitOrPointerCast(expected, bits),
+                                   at.CreateBitOrPointerCast(desired, bits), alignment, ordering, ordering, scope);
+        succeeded = at.CreateExtractValue(pair, 1);
+        found = at.CreateBitOrPointerCast(at.CreateExtractValue(pair, 0), desired->getType());
+      });
+}
+
+/// Leaves the addition for the addends that the instruction gets right, and gives the others a loop.
+void split_off_tiny_addends(AtomicRMWInst& update) {
+  IRBuilder<> builder(&update);
+  Value* tiny = builder.CreateFCmpOLT(builder.CreateUnaryIntrinsic(Intrinsic::fabs, update.getValOperand()),
+                                      ConstantFP::get(update.getType(), kLeastExactAddend));
+  Instruction* if_tiny = nullptr;
+  Instruction* otherwise = nullptr;
+  SplitBlockAndInsertIfThenElse(tiny, update.getIterator(), &if_tiny, &otherwise);
+  PHINode* old = IRBuilder<>(&update).CreatePHI(update.getType(), 2);
+  update.replaceAllUsesWith(old);
+  auto* exact = IRBuilder<>(if_tiny).Insert(cast<AtomicRMWInst>(update.clone()));
+  update.moveBefore(otherwise->getIterator());
+  old->addIncoming(exact, exact->getParent());
+  old->addIncoming(&update, update.getParent());
+  use_loop(*exact);
+}
+
+/// LLVM writes every atomic update as relaxed and device-wide, whatever it asks for.
+void honour_order_and_scope(AtomicRMWInst& update) {
+  const AtomicOrdering order = update.getOrdering();
+  const bool total = order == AtomicOrdering::SequentiallyConsistent;
+  IRBuilder<> builder(&update);
+  if (isReleaseOrStronger(order)) builder.CreateFence(total ? order : AtomicOrdering::Release, update.getSyncScopeID());
+  if (isAcquireOrStronger(order))
+    IRBuilder<>(update.getNextNode()).CreateFence(AtomicOrdering::Acquire, update.getSyncScopeID());
+  update.setOrdering(AtomicOrdering::Monotonic);
+  // An atomic instruction faults on private memory, for which LLVM writes a load and a store.
+  if (update.getSyncScopeID() != SyncScope::System || isa<AllocaInst>(getUnderlyingObject(update.getPointerOperand())))
+    return;
+
+  const std::string operation = ptx_operation(update);
+  if (operation.empty()) return use_loop(update);
+  if (operation == "add.f32") split_off_tiny_addends(update);
+  use_instruction(update, operation);
+}
+
+}  // namespace
+
+void translate_atomics(Module& module) {
+  for (Instruction* instruction : all(module)) translate_scope(*instruction);
+  for (AtomicRMWInst* update : all<AtomicRMWInst>(module)) honour_order_and_scope(*update);
+}
+
+}  // namespace rukh::compiler

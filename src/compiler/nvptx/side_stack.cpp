@@ -1,0 +1,128 @@
+// use_ptx_side_stack: moves the dynamic allocas of called functions into one area, which the kernel allocates.
+//
+//   define void @f(i64 %n) {                 define void @f(i64 %n, ptr %top, ptr %end) {
+//     %a = alloca i32, i64 %n         =>       ; %a is %top, aligned; the next %top is 4 * %n further on
+//     call void @f(i64 1)                      call void @f(i64 1, ptr %next, ptr %end)
+//
+// In a function with PTX's alloca, ptxas 13.0 stores what it spills on entry through a frame pointer that it has not
+// yet set. A kernel has nothing to spill on entry. The runtime sets the area's size, in a variable of the module.
+
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include "compiler/nvptx/nvptx.hpp"
+
+namespace rukh::compiler {
+namespace {
+
+constexpr unsigned kGlobalSpace = 1;
+constexpr unsigned kAreaAlignment = 16;
+
+/// Each function that uses the side stack, with the one that takes its place.
+using Extended = MapVector<Function*, Function*>;
+
+struct SideStack {
+  AllocaInst* top;  ///< holds the first free address
+  Value* end;
+};
+
+bool moves_callees_stack(const Instruction& instruction) {
+  if (is_kernel(*instruction.getFunction())) return false;
+  if (const auto* local = dyn_cast<AllocaInst>(&instruction)) return !local->isStaticAlloca();
+  const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
+  return intrinsic && is_contained({Intrinsic::stacksave, Intrinsic::stackrestore}, intrinsic->getIntrinsicID());
+}
+
+Function* add_parameters(Function& old) {
+  SmallVector<Type*> parameters(old.getFunctionType()->params());
+  parameters.append(2, PointerType::getUnqual(old.getContext()));
+  Function* function = move_body(old, FunctionType::get(old.getReturnType(), parameters, old.isVarArg()));
+  function->removeFnAttr(Attribute::Memory);
+  for (auto [from, to] : zip(old.args(), function->args())) from.replaceAllUsesWith(&to);
+  return function;
+}
+
+SideStack open_side_stack(Function& function, GlobalVariable& size) {
+  IRBuilder<> builder = at_start(function);
+  AllocaInst* top = builder.CreateAlloca(builder.getPtrTy());
+  if (!is_kernel(function)) {
+    builder.CreateStore(function.getArg(function.arg_size() - 2), top);
+    return {top, function.getArg(function.arg_size() - 1)};
+  }
+  Value* bytes = builder.CreateLoad(size.getValueType(), &size);
+  AllocaInst* area = builder.CreateAlloca(builder.getInt8Ty(), bytes);
+  area->setAlignment(Align(kAreaAlignment));
+  builder.CreateStore(area, top);
+  return {top, builder.CreatePtrAdd(area, bytes)};
+}
+
+/// Traps if there is no room.
+void allocate(AllocaInst& local, const SideStack& stack) {
+  for (User* user : make_early_inc_range(local.users())) {
+    if (isa<LifetimeIntrinsic>(user)) cast<Instruction>(user)->eraseFromParent();
+  }
+  IRBuilder<> builder(&local);
+  Type* word = builder.getInt64Ty();
+  Value* top = builder.CreateLoad(builder.getPtrTy(), stack.top);
+  Value* gap = builder.CreateAnd(builder.CreateNeg(builder.CreatePtrToInt(top, word)), local.getAlign().value() - 1);
+  Value* count = builder.CreateZExtOrTrunc(local.getArraySize(), word);
+  Value* element = builder.getInt64(local.getDataLayout().getTypeAllocSize(local.getAllocatedType()));
+  Value* bytes = builder.CreateAdd(gap, builder.CreateMul(count, element));
+  Value* room = builder.CreatePtrDiff(builder.getInt8Ty(), stack.end, top);
+  Value* full =
+      builder.CreateOr(builder.CreateICmpUGT(bytes, room), builder.CreateICmpUGT(count, builder.getInt64(UINT32_MAX)));
+  builder.CreateStore(builder.CreatePtrAdd(top, bytes), stack.top);
+  Value* address = builder.CreatePtrAdd(top, gap);
+  IRBuilder<>(SplitBlockAndInsertIfThen(full, local.getIterator(), true)).CreateIntrinsic(Intrinsic::trap, {});
+  replace(local, address);
+}
+
+void rewrite(Instruction& instruction, const SideStack& stack, const Extended& extended) {
+  IRBuilder<> builder(&instruction);
+  const auto top = [&] { return builder.CreateLoad(builder.getPtrTy(), stack.top); };
+  if (Function* function = extended.lookup(callee(instruction))) {
+    auto& old = cast<CallInst>(instruction);
+    SmallVector<Value*> arguments(old.args());
+    arguments.insert(arguments.begin() + function->arg_size() - 2, {top(), stack.end});
+    CallInst* call = builder.CreateCall(function, arguments);
+    call->setCallingConv(old.getCallingConv());
+    call->setAttributes(function->getAttributes().removeFnAttributes(old.getContext()));
+    replace(old, call);
+  } else if (auto* local = dyn_cast<AllocaInst>(&instruction)) {
+    allocate(*local, stack);
+  } else {
+    const bool restores = instruction.getType()->isVoidTy();
+    replace(instruction, restores ? cast<Value>(builder.CreateStore(instruction.getOperand(0), stack.top)) : top());
+  }
+}
+
+}  // namespace
+
+void use_ptx_side_stack(Module& module) {
+  const FunctionSet users = functions_reaching(module, moves_callees_stack);
+  if (users.empty()) return;
+  Constant* usual = ConstantInt::get(Type::getInt64Ty(module.getContext()), image::kUsualPtxSideStack);
+  auto* size = new GlobalVariable(module, usual->getType(), false, GlobalValue::ExternalLinkage, usual,
+                                  image::kPtxSideStackBytes, nullptr, GlobalValue::NotThreadLocal, kGlobalSpace, true);
+  Extended extended;
+  for (Function* function : users) {
+    if (!is_kernel(*function)) extended[function] = add_parameters(*function);
+  }
+  for (Function* user : users) {
+    Function& function = is_kernel(*user) ? *user : *extended[user];
+    SmallVector<Instruction*> uses = all(function);
+    erase_if(uses, [&](Instruction* use) { return !moves_callees_stack(*use) && !extended.contains(callee(*use)); });
+    // What follows a check is no longer in the entry block, where fixed allocas must be.
+    for (AllocaInst* local : all<AllocaInst>(function)) {
+      if (local->isStaticAlloca()) local->moveBefore(function.getEntryBlock().begin());
+    }
+    const SideStack stack = open_side_stack(function, *size);
+    for (Instruction* use : uses) rewrite(*use, stack, extended);
+    DominatorTree dominators(function);
+    PromoteMemToReg(stack.top, dominators);
+  }
+  for (Function* old : make_first_range(extended)) old->eraseFromParent();
+}
+
+}  // namespace rukh::compiler
