@@ -16,6 +16,7 @@ add_library(rukh_device STATIC
   nvidia/device.cpp
   nvidia/driver.cpp
   nvidia/mapper.cpp
+  nvidia/memory.cpp
   nvidia/module.cpp
   nvidia/queue.cpp
   nvidia/words.cpp)

@@ -96,6 +96,26 @@ TEST(Memory, AllocationsOfEverySizeKeepApart) {
   }
 }
 
+TEST(Memory, BlocksThatAreUsedAgainKeepApart) {
+  std::mt19937 random(2);
+  std::vector<std::pair<unsigned char*, std::size_t>> blocks(24);
+  for (int round = 0; round < 500; ++round) {
+    const std::size_t i = random() % blocks.size();
+    auto& [start, bytes] = blocks[i];
+    if (start) {
+      ASSERT_EQ(read(start, bytes), Bytes(bytes, i));
+      ASSERT_EQ(type_of(start), i % 2 ? hipMemoryTypeHost : hipMemoryTypeDevice);
+      ASSERT_OK(hipFree(std::exchange(start, nullptr)));
+      if (round % 50 == 0) ASSERT_OK(hipMemGetInfo(&bytes, nullptr));
+    } else {
+      bytes = std::size_t{3000} << random() % 4;
+      ASSERT_OK(i % 2 ? hipHostMalloc(&start, bytes) : hipMalloc(&start, bytes));
+      ASSERT_OK(hipMemset(start, static_cast<int>(i), bytes));
+    }
+  }
+  for (const auto& block : blocks) EXPECT_OK(hipFree(block.first));
+}
+
 TEST(Memory, AdviceIsKeptByPage) {
   char* memory = nullptr;
   const auto ask = [&](hipMemRangeAttribute attribute, std::size_t offset, std::size_t bytes) {

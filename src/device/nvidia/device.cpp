@@ -8,6 +8,7 @@
 
 #include "device/error.hpp"
 #include "device/nvidia/mapper.hpp"
+#include "device/nvidia/memory.hpp"
 #include "device/nvidia/module.hpp"
 #include "device/nvidia/queue.hpp"
 
@@ -16,51 +17,6 @@ namespace {
 
 /// The target of all PTX that hipcc writes.
 constexpr int kLeastCapability = 75;
-
-/// Small allocations, in managed memory. Programs written for AMD read them from the host, which a GPU with a large
-/// BAR allows, and which would fault on plain device memory.
-class Slab {
- public:
-  static constexpr std::size_t kLargest = 4096;
-
-  /// Null if the slab is full. The context is current.
-  void* allocate(CUdevice device, std::size_t bytes) {
-    const std::lock_guard lock(mutex_);
-    std::vector<void*>& spare = spare_[units(bytes) - 1];
-    if (!spare.empty()) {
-      void* memory = spare.back();
-      spare.pop_back();
-      return memory;
-    }
-    if (!start_) {
-      void* memory = nullptr;
-      if (cuMemAllocManaged(&memory, kBytes, kAttachGlobal) != kSuccess) return nullptr;
-      cuMemAdvise(memory, kBytes, kAdvisePreferredLocation, device);  // a hint
-      start_ = static_cast<std::byte*>(memory);
-    }
-    if (used_ + units(bytes) * kUnit > kBytes) return nullptr;
-    return start_ + std::exchange(used_, used_ + units(bytes) * kUnit);
-  }
-
-  /// False if the memory is not the slab's.
-  bool release(void* memory, std::size_t bytes) {
-    const std::lock_guard lock(mutex_);
-    if (memory < start_ || memory >= start_ + used_) return false;
-    spare_[units(bytes) - 1].push_back(memory);
-    return true;
-  }
-
- private:
-  static constexpr std::size_t kBytes = std::size_t{16} << 20;
-  static constexpr std::size_t kUnit = 256;
-
-  static std::size_t units(std::size_t bytes) { return (bytes + kUnit - 1) / kUnit; }
-
-  std::mutex mutex_;
-  std::byte* start_ = nullptr;
-  std::size_t used_ = 0;
-  std::array<std::vector<void*>, kLargest / kUnit> spare_;
-};
 
 bool large_bar_setting() {
   const char* setting = std::getenv("RUKH_LARGE_BAR");
@@ -112,38 +68,9 @@ class Gpu final : public Device {
 
   [[nodiscard]] const Description& description() const override { return description_; }
 
-  void* allocate(Space space, std::size_t bytes) override {
-    context_.enter();
-    void* memory = nullptr;
-    if (space == Space::pinned) {
-      check(cuMemHostAlloc(&memory, bytes, kHostPortableAndMapped));
-    } else if (space == Space::managed) {
-      // The driver would grant more than the GPU has, and then thrash.
-      require(bytes <= description_.memory_bytes, hipErrorOutOfMemory);
-      check(cuMemAllocManaged(&memory, bytes, kAttachGlobal));
-    } else {
-      require(bytes <= description_.memory_bytes, hipErrorOutOfMemory);
-      if (bytes <= Slab::kLargest) memory = slab_.allocate(context_.device(), bytes);
-      if (!memory && description_.large_bar) memory = allocate_for_both(bytes);
-      if (!memory) check(cuMemAlloc(&memory, bytes));
-    }
-    return memory;
-  }
-
-  void release(Space space, void* memory, std::size_t bytes) override {
-    if (slab_.release(memory, bytes)) return;
-    context_.enter();
-    check_unless_exiting(space == Space::pinned ? cuMemFreeHost(memory) : cuMemFree(memory));
-  }
-
-  std::size_t free_bytes() override {
-    context_.enter();
-    std::size_t free = 0;
-    std::size_t total = 0;
-    check(cuMemGetInfo(&free, &total));
-    return free;
-  }
-
+  void* allocate(Space space, std::size_t bytes) override { return memory_.allocate(space, bytes); }
+  void release(Space space, void* memory, std::size_t bytes) override { memory_.release(space, memory, bytes); }
+  std::size_t free_bytes() override { return memory_.free_bytes(); }
   Mapper& mapper() override { return *mapper_; }
 
   void pin(void* memory, std::size_t bytes) override {
@@ -208,21 +135,9 @@ class Gpu final : public Device {
   }
 
  private:
-  /// Device memory that the host can use. It is on the GPU from the start, and so counts against what is free there.
-  void* allocate_for_both(std::size_t bytes) {
-    require(bytes <= free_bytes(), hipErrorOutOfMemory);
-    void* memory = nullptr;
-    check(cuMemAllocManaged(&memory, bytes, kAttachGlobal));
-    // Only hints, which some systems cannot follow.
-    cuMemAdvise(memory, bytes, kAdvisePreferredLocation, context_.device());
-    cuMemPrefetchAsync(memory, bytes, context_.device(), nullptr);
-    cuStreamSynchronize(nullptr);  // the driver's null stream, which no queue waits for or holds up
-    return memory;
-  }
-
   Description description_;
   Context context_;
-  Slab slab_;
+  Memory memory_{context_, description_};
   std::unique_ptr<Mapper> mapper_ = make_mapper(context_);
 };
 

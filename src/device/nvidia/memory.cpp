@@ -1,0 +1,124 @@
+// Where each kind of memory comes from.
+#include "device/nvidia/memory.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "device/error.hpp"
+
+namespace rukh::device::nvidia {
+
+void* Slab::allocate(CUdevice device, std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  std::vector<void*>& spare = spare_[units(bytes) - 1];
+  if (!spare.empty()) {
+    void* memory = spare.back();
+    spare.pop_back();
+    return memory;
+  }
+  if (!start_) {
+    void* memory = nullptr;
+    if (cuMemAllocManaged(&memory, kBytes, kAttachGlobal) != kSuccess) return nullptr;
+    cuMemAdvise(memory, kBytes, kAdvisePreferredLocation, device);  // a hint
+    start_ = static_cast<std::byte*>(memory);
+  }
+  if (used_ + units(bytes) * kUnit > kBytes) return nullptr;
+  return start_ + std::exchange(used_, used_ + units(bytes) * kUnit);
+}
+
+bool Slab::release(void* memory, std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  if (memory < start_ || memory >= start_ + used_) return false;
+  spare_[units(bytes) - 1].push_back(memory);
+  return true;
+}
+
+void* Spares::take(std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  Block* found = std::ranges::find(blocks_, bytes, &Block::bytes);
+  return found == blocks_.end() ? nullptr : take_out(found);
+}
+
+void* Spares::keep(void* memory, std::size_t bytes) {
+  if (bytes > kLargest) return memory;
+  const std::lock_guard lock(mutex_);
+  std::ranges::rotate(blocks_, blocks_.end() - 1);
+  return std::exchange(blocks_.front(), {memory, bytes}).start;
+}
+
+void* Spares::take_any() {
+  const std::lock_guard lock(mutex_);
+  return take_out(blocks_.begin());
+}
+
+void* Spares::take_out(Block* block) {
+  std::ranges::rotate(block, block + 1, blocks_.end());
+  return std::exchange(blocks_.back(), {}).start;
+}
+
+void* Memory::allocate(Space space, std::size_t bytes) {
+  context_.enter();
+  if (space == Space::pinned) return allocate_pinned(bytes);
+  // The driver would grant more managed memory than the GPU has, and then thrash.
+  require(bytes <= description_.memory_bytes, hipErrorOutOfMemory);
+  void* memory = nullptr;
+  if (space == Space::managed) {
+    check(cuMemAllocManaged(&memory, bytes, kAttachGlobal));
+    return memory;
+  }
+  if (bytes <= Slab::kLargest) memory = slab_.allocate(context_.device(), bytes);
+  if (!memory) memory = device_spares_.take(bytes);
+  if (memory) return memory;
+  return description_.large_bar ? allocate_for_both(bytes) : allocate_on_gpu(bytes);
+}
+
+void Memory::release(Space space, void* memory, std::size_t bytes) {
+  if (slab_.release(memory, bytes)) return;
+  if (space != Space::managed) memory = (space == Space::pinned ? pinned_spares_ : device_spares_).keep(memory, bytes);
+  if (!memory) return;
+  context_.enter();
+  check_unless_exiting(space == Space::pinned ? cuMemFreeHost(memory) : cuMemFree(memory));
+}
+
+std::size_t Memory::free_bytes() {
+  context_.enter();
+  free_device_spares();
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cuMemGetInfo(&free, &total));
+  return free;
+}
+
+// Pages that are fresh from the system are zero, which a program may rely on unawares. Spares must not spoil that.
+void* Memory::allocate_pinned(std::size_t bytes) {
+  void* memory = pinned_spares_.take(bytes);
+  if (!memory) check(cuMemHostAlloc(&memory, bytes, kHostPortableAndMapped));
+  return bytes <= Spares::kLargest ? std::memset(memory, 0, bytes) : memory;
+}
+
+void* Memory::allocate_on_gpu(std::size_t bytes) {
+  void* memory = nullptr;
+  if (cuMemAlloc(&memory, bytes) == kSuccess) return memory;
+  free_device_spares();
+  check(cuMemAlloc(&memory, bytes));
+  return memory;
+}
+
+// Device memory that the host can use. It is on the GPU from the start, and so counts against what is free there.
+void* Memory::allocate_for_both(std::size_t bytes) {
+  require(bytes <= free_bytes(), hipErrorOutOfMemory);
+  void* memory = nullptr;
+  check(cuMemAllocManaged(&memory, bytes, kAttachGlobal));
+  // Only hints, which some systems cannot follow.
+  cuMemAdvise(memory, bytes, kAdvisePreferredLocation, context_.device());
+  cuMemPrefetchAsync(memory, bytes, context_.device(), nullptr);
+  cuStreamSynchronize(nullptr);  // the driver's null stream, which no queue waits for or holds up
+  return memory;
+}
+
+void Memory::free_device_spares() {
+  while (void* memory = device_spares_.take_any()) check(cuMemFree(memory));
+}
+
+}  // namespace rukh::device::nvidia

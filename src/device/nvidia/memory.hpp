@@ -1,0 +1,87 @@
+// One GPU's allocations.
+#pragma once
+
+#include <array>
+#include <mutex>
+#include <vector>
+
+#include "device/device.hpp"
+#include "device/nvidia/context.hpp"
+
+namespace rukh::device::nvidia {
+
+/// Small allocations, in managed memory. Programs written for AMD read them from the host, which a GPU with a large
+/// BAR allows, and which would fault on plain device memory.
+class Slab {
+ public:
+  static constexpr std::size_t kLargest = 4096;
+
+  /// Null if the slab is full. The context is current.
+  void* allocate(CUdevice device, std::size_t bytes);
+
+  /// False if the memory is not the slab's.
+  bool release(void* memory, std::size_t bytes);
+
+ private:
+  static constexpr std::size_t kBytes = std::size_t{16} << 20;
+  static constexpr std::size_t kUnit = 256;
+
+  static std::size_t units(std::size_t bytes) { return (bytes + kUnit - 1) / kUnit; }
+
+  std::mutex mutex_;
+  std::byte* start_ = nullptr;
+  std::size_t used_ = 0;
+  std::array<std::vector<void*>, kLargest / kUnit> spare_;
+};
+
+/// The last few blocks to be freed. The driver gives its pages back as soon as they are empty, so it would map and
+/// unmap them in each round of a loop that allocates and frees.
+class Spares {
+ public:
+  static constexpr std::size_t kLargest = std::size_t{4} << 20;
+
+  /// Null if there is none of this size.
+  void* take(std::size_t bytes);
+
+  /// Returns the block that the driver is to get instead, or null.
+  void* keep(void* memory, std::size_t bytes);
+
+  /// Null if there is none.
+  void* take_any();
+
+ private:
+  struct Block {
+    void* start = nullptr;
+    std::size_t bytes = 0;
+  };
+
+  /// Keeps the order of the others.
+  void* take_out(Block* block);
+
+  std::mutex mutex_;
+  std::array<Block, 8> blocks_;  ///< the newest first, and the empty places last
+};
+
+/// Its functions are the Device's.
+class Memory {
+ public:
+  Memory(Context& context, const Description& description) : context_(context), description_(description) {}
+
+  void* allocate(Space space, std::size_t bytes);
+  void release(Space space, void* memory, std::size_t bytes);
+  std::size_t free_bytes();
+
+ private:
+  void* allocate_pinned(std::size_t bytes);
+  void* allocate_on_gpu(std::size_t bytes);
+  void* allocate_for_both(std::size_t bytes);
+  void free_device_spares();
+
+  Context& context_;
+  const Description& description_;
+  Slab slab_;
+  Spares device_spares_;
+  Spares pinned_spares_;
+};
+
+}  // namespace rukh::device::nvidia
