@@ -63,6 +63,28 @@ KERNEL_TEST(Stack, AllocaBesideASmallArray) {
       kManyBlocks);
 }
 
+/// The other tests allocate in functions that a kernel calls.
+__global__ void allocas_in_kernel(unsigned* results) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  const int n = 1 + mix(i) % 6;
+  unsigned small[4];
+  fill(small, 4, i + 1);
+  auto* first = static_cast<unsigned*>(__builtin_alloca(n * 4));
+  auto* second = static_cast<unsigned*>(__builtin_alloca(n * 8));
+  fill(first, n, i);
+  results[i] = fill_and_digest(second, 2 * n, i + 2) + digest(first, n) + small[mix(i) % 4];
+}
+
+KERNEL_TEST(Stack, AllocasInTheKernelItself) {
+  const Buffer<unsigned> results(3 * 70);
+  allocas_in_kernel<<<3, 70>>>(results.data());
+  results.is([](int i) {
+    const int n = 1 + mix(i) % 6;
+    unsigned words[12];
+    return fill_and_digest(words, 2 * n, i + 2) + fill_and_digest(words, n, i) + mix((i + 1) * 131 + mix(i) % 4);
+  });
+}
+
 KERNEL_TEST(Stack, NestedArraysInDivergentBranches) {
   expect_as_on_host(
       [](int i) {

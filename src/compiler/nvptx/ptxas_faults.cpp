@@ -16,10 +16,12 @@ constexpr unsigned kLocalSpace = 5;
 
 // ptxas takes an allocation's address for the stack pointer, even after the next allocation has moved that. So the
 // address gets a zero added that it cannot see through. It also moves a frame of up to 64 bytes into registers if it
-// sees only loads and stores of local memory, and takes those of the allocation for the frame's. A prefetch stops that.
+// sees only loads and stores of local memory, and takes those of the allocation for the frame's. A generic load, which
+// never runs, stops that. A prefetch of local memory would too, but can crash the driver.
 constexpr StringRef kHiddenAddress =
-    "{ .reg .u32 zero; .reg .u64 wide; mov.u32 zero, %smid; shr.u32 zero, zero, 31; cvt.u64.u32 wide, zero; "
-    "add.u64 $0, $1, wide; prefetch.local.L1 [$0]; }";
+    "{ .reg .u32 zero; .reg .u64 wide; .reg .pred never; mov.u32 zero, %smid; shr.u32 zero, zero, 31; "
+    "cvt.u64.u32 wide, zero; add.u64 $0, $1, wide; "
+    "setp.ne.u32 never, zero, 0; cvta.local.u64 wide, $0; @never ld.volatile.u32 zero, [wide]; }";
 
 // ptxas assumes that lanes return from a call together, which is not so after recursions of different depths. It even
 // drops a wait for them, unless the mask seems to depend on the lane.

@@ -43,7 +43,7 @@ define void @conversions(float %f, double %d) {
 ; CHECK-NEXT: %fixed = alloca
 ; CHECK-NEXT: %dynamic = alloca
 ; CHECK-NEXT: [[LOCAL:%[0-9]+]] = addrspacecast ptr %dynamic to ptr addrspace(5)
-; CHECK-NEXT: [[HIDDEN:%[0-9]+]] = call ptr addrspace(5) asm {{.*}}prefetch.local{{.*}}(ptr addrspace(5) [[LOCAL]])
+; CHECK-NEXT: [[HIDDEN:%[0-9]+]] = call ptr addrspace(5) asm {{.*}}@never ld.volatile{{.*}}(ptr addrspace(5) [[LOCAL]])
 ; CHECK-NEXT: [[GENERIC:%[0-9]+]] = addrspacecast ptr addrspace(5) [[HIDDEN]] to ptr
 ; CHECK-NEXT: store ptr %fixed, ptr [[GENERIC]]
 define void @dynamic_allocation_is_hidden(i32 %n) "rukh-kernel" {
