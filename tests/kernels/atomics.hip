@@ -115,6 +115,22 @@ KERNEL_TEST(Atomics, OfTheWholeSystemKeepSubnormals) {
   sums.is([](int i) { return i ? 192 : 0x1p-142F; });
 }
 
+__device__ __noinline__ int update_anywhere(int* cell) {
+  const int old = atomicAdd(cell, 5);
+  atomicOr_system(cell, 64);
+  return old + atomicCAS(cell, old + 69, 7);
+}
+
+KERNEL_TEST(Atomics, InPrivateMemoryToo) {
+  const Buffer<int> cells(70, [](int i) { return i % 4; });
+  on_device(1, 70, [cells = cells.data()] __device__(int i) {
+    int own[4] = {0, 1, 2, 3};
+    int* cell = i % 3 ? own + i % 4 : cells + i;
+    const int seen = update_anywhere(cell);
+    return seen * 100 + atomicExch(cell, 0);
+  }).is([](int i) { return (2 * (i % 4) + 69) * 100 + 7; });
+}
+
 KERNEL_TEST(Atomics, EveryThreadDrawsItsOwnTicket) {
   const Buffer<int> next(1), holders(5000);
   on_device(20, 250, [next = next.data(), holders = holders.data()] __device__(int) {

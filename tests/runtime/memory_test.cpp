@@ -116,6 +116,30 @@ TEST(Memory, BlocksThatAreUsedAgainKeepApart) {
   for (const auto& block : blocks) EXPECT_OK(hipFree(block.first));
 }
 
+TEST(Memory, AFreedAllocationDoesNotPassOnItsHandle) {
+  std::array<hipIpcMemHandle_t, 2> handles{};
+  for (hipIpcMemHandle_t& handle : handles) {
+    const Buffer<> buffer(iota(1 << 14));
+    ASSERT_OK(hipIpcGetMemHandle(&handle, buffer.data()));
+  }
+  EXPECT_FALSE(std::ranges::equal(handles[0].reserved, handles[1].reserved));
+}
+
+TEST(Memory, AskingWhatIsFreeWaitsForNoStream) {
+  std::uint32_t* flag = nullptr;
+  void* freed = nullptr;
+  std::size_t free = 0;
+  ASSERT_OK(hipHostMalloc(&flag, sizeof *flag));
+  *flag = 0;
+  ASSERT_OK(hipMalloc(&freed, 2 << 20));
+  ASSERT_OK(hipFree(freed));
+  ASSERT_OK(hipStreamWaitValue32(nullptr, flag, 1, hipStreamWaitValueEq));
+  EXPECT_OK(hipMemGetInfo(&free, nullptr));
+  EXPECT_GT(free, 0);
+  std::atomic_ref(*flag).store(1);
+  EXPECT_OK(hipHostFree(flag));
+}
+
 TEST(Memory, AdviceIsKeptByPage) {
   char* memory = nullptr;
   const auto ask = [&](hipMemRangeAttribute attribute, std::size_t offset, std::size_t bytes) {

@@ -3,7 +3,9 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/CodeGen/AtomicExpandUtils.h>
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "compiler/nvptx/nvptx.hpp"
 
@@ -95,21 +97,45 @@ void use_loop(AtomicRMWInst& update) {
       });
 }
 
-/// Leaves the addition for the addends that the instruction gets right, and gives the others a loop.
-void split_off_tiny_addends(AtomicRMWInst& update) {
-  IRBuilder<> builder(&update);
-  Value* tiny = builder.CreateFCmpOLT(builder.CreateUnaryIntrinsic(Intrinsic::fabs, update.getValOperand()),
-                                      ConstantFP::get(update.getType(), kLeastExactAddend));
-  Instruction* if_tiny = nullptr;
+/// Makes a copy of the instruction, which runs in its place where the condition holds.
+template <class T>
+T& copy_where(Value* condition, T& instruction) {
+  Instruction* if_so = nullptr;
   Instruction* otherwise = nullptr;
-  SplitBlockAndInsertIfThenElse(tiny, update.getIterator(), &if_tiny, &otherwise);
-  PHINode* old = IRBuilder<>(&update).CreatePHI(update.getType(), 2);
-  update.replaceAllUsesWith(old);
-  auto* exact = IRBuilder<>(if_tiny).Insert(cast<AtomicRMWInst>(update.clone()));
-  update.moveBefore(otherwise->getIterator());
-  old->addIncoming(exact, exact->getParent());
-  old->addIncoming(&update, update.getParent());
-  use_loop(*exact);
+  SplitBlockAndInsertIfThenElse(condition, instruction.getIterator(), &if_so, &otherwise);
+  PHINode* result = IRBuilder<>(&instruction).CreatePHI(instruction.getType(), 2);
+  instruction.replaceAllUsesWith(result);
+  T* copy = IRBuilder<>(if_so).Insert(cast<T>(instruction.clone()));
+  instruction.moveBefore(otherwise->getIterator());
+  result->addIncoming(copy, copy->getParent());
+  result->addIncoming(&instruction, instruction.getParent());
+  return *copy;
+}
+
+Value* has_tiny_addend(AtomicRMWInst& update) {
+  IRBuilder<> builder(&update);
+  return builder.CreateFCmpOLT(builder.CreateUnaryIntrinsic(Intrinsic::fabs, update.getValOperand()),
+                               ConstantFP::get(update.getType(), kLeastExactAddend));
+}
+
+bool may_be_private(const Value* pointer) {
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(pointer, objects, nullptr, 0);
+  return !all_of(objects, [](const Value* object) {
+    const auto* argument = dyn_cast<Argument>(object);
+    return argument ? is_kernel(*argument->getParent()) && !argument->hasByValAttr() : isa<GlobalVariable>(object);
+  });
+}
+
+/// An atomic instruction faults on private memory, where a load and a store will do.
+template <class T>
+void allow_private_memory(Module& module, bool (*lower)(T*)) {
+  for (T* atomic : all<T>(module)) {
+    if (!may_be_private(atomic->getPointerOperand())) continue;
+    IRBuilder<> builder(atomic);
+    Value* address = builder.CreateAddrSpaceCast(atomic->getPointerOperand(), builder.getPtrTy());
+    lower(&copy_where(builder.CreateIntrinsic(Intrinsic::nvvm_isspacep_local, {address}), *atomic));
+  }
 }
 
 /// LLVM writes every atomic update as relaxed and device-wide, whatever it asks for.
@@ -121,13 +147,11 @@ void honour_order_and_scope(AtomicRMWInst& update) {
   if (isAcquireOrStronger(order))
     IRBuilder<>(update.getNextNode()).CreateFence(AtomicOrdering::Acquire, update.getSyncScopeID());
   update.setOrdering(AtomicOrdering::Monotonic);
-  // An atomic instruction faults on private memory, for which LLVM writes a load and a store.
-  if (update.getSyncScopeID() != SyncScope::System || isa<AllocaInst>(getUnderlyingObject(update.getPointerOperand())))
-    return;
+  if (update.getSyncScopeID() != SyncScope::System) return;
 
   const std::string operation = ptx_operation(update);
   if (operation.empty()) return use_loop(update);
-  if (operation == "add.f32") split_off_tiny_addends(update);
+  if (operation == "add.f32") use_loop(copy_where(has_tiny_addend(update), update));
   use_instruction(update, operation);
 }
 
@@ -135,6 +159,8 @@ void honour_order_and_scope(AtomicRMWInst& update) {
 
 void translate_atomics(Module& module) {
   for (Instruction* instruction : all(module)) translate_scope(*instruction);
+  allow_private_memory(module, lowerAtomicRMWInst);
+  allow_private_memory(module, lowerAtomicCmpXchgInst);
   for (AtomicRMWInst* update : all<AtomicRMWInst>(module)) honour_order_and_scope(*update);
 }
 

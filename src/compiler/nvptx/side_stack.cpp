@@ -17,6 +17,7 @@ namespace rukh::compiler {
 namespace {
 
 constexpr unsigned kGlobalSpace = 1;
+constexpr unsigned kLocalSpace = 5;
 constexpr unsigned kAreaAlignment = 16;
 
 /// Each function that uses the side stack, with the one that takes its place.
@@ -27,11 +28,24 @@ struct SideStack {
   Value* end;
 };
 
-bool moves_callees_stack(const Instruction& instruction) {
-  if (is_kernel(*instruction.getFunction())) return false;
-  if (const auto* local = dyn_cast<AllocaInst>(&instruction)) return !local->isStaticAlloca();
+bool allocates_in_callee(const Instruction& instruction) {
+  const auto* local = dyn_cast<AllocaInst>(&instruction);
+  return local && !local->isStaticAlloca() && !is_kernel(*local->getFunction());
+}
+
+bool saves_or_restores_in_callee(const Instruction& instruction) {
   const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
-  return intrinsic && is_contained({Intrinsic::stacksave, Intrinsic::stackrestore}, intrinsic->getIntrinsicID());
+  return intrinsic && !is_kernel(*intrinsic->getFunction()) &&
+         is_contained({Intrinsic::stacksave, Intrinsic::stackrestore}, intrinsic->getIntrinsicID());
+}
+
+/// They are left where an array turns out to have a fixed size.
+void drop_idle_scopes(Function& function) {
+  if (any_of(instructions(function), allocates_in_callee)) return;
+  for (Instruction* instruction : all(function)) {
+    if (!saves_or_restores_in_callee(*instruction)) continue;
+    replace(*instruction, ConstantPointerNull::get(PointerType::getUnqual(function.getContext())));
+  }
 }
 
 Function* add_parameters(Function& old) {
@@ -73,7 +87,9 @@ void allocate(AllocaInst& local, const SideStack& stack) {
   Value* full =
       builder.CreateOr(builder.CreateICmpUGT(bytes, room), builder.CreateICmpUGT(count, builder.getInt64(UINT32_MAX)));
   builder.CreateStore(builder.CreatePtrAdd(top, bytes), stack.top);
-  Value* address = builder.CreatePtrAdd(top, gap);
+  // The casts tell LLVM that this is local memory.
+  Value* address = builder.CreateAddrSpaceCast(builder.CreatePtrAdd(top, gap), builder.getPtrTy(kLocalSpace));
+  address = builder.CreateAddrSpaceCast(address, local.getType());
   IRBuilder<>(SplitBlockAndInsertIfThen(full, local.getIterator(), true)).CreateIntrinsic(Intrinsic::trap, {});
   replace(local, address);
 }
@@ -100,7 +116,8 @@ void rewrite(Instruction& instruction, const SideStack& stack, const Extended& e
 }  // namespace
 
 void use_ptx_side_stack(Module& module) {
-  const FunctionSet users = functions_reaching(module, moves_callees_stack);
+  for (Function& function : module) drop_idle_scopes(function);
+  const FunctionSet users = functions_reaching(module, allocates_in_callee);
   if (users.empty()) return;
   Constant* usual = ConstantInt::get(Type::getInt64Ty(module.getContext()), image::kUsualPtxSideStack);
   auto* size = new GlobalVariable(module, usual->getType(), false, GlobalValue::ExternalLinkage, usual,
@@ -112,7 +129,9 @@ void use_ptx_side_stack(Module& module) {
   for (Function* user : users) {
     Function& function = is_kernel(*user) ? *user : *extended[user];
     SmallVector<Instruction*> uses = all(function);
-    erase_if(uses, [&](Instruction* use) { return !moves_callees_stack(*use) && !extended.contains(callee(*use)); });
+    erase_if(uses, [&](Instruction* use) {
+      return !allocates_in_callee(*use) && !saves_or_restores_in_callee(*use) && !extended.contains(callee(*use));
+    });
     // What follows a check is no longer in the entry block, where fixed allocas must be.
     for (AllocaInst* local : all<AllocaInst>(function)) {
       if (local->isStaticAlloca()) local->moveBefore(function.getEntryBlock().begin());

@@ -17,6 +17,16 @@ CUcontext Context::enter() {
   return handle;
 }
 
+void Context::synchronize() {
+  if (!started()) return;
+  enter();
+  ++waiting_;
+  busy_ = false;
+  const Result result = cuCtxSynchronize();
+  --waiting_;
+  check_unless_exiting(result);
+}
+
 void Context::reserve_stack(std::size_t bytes) {
   if (bytes <= stack_bytes_) return;
   const std::lock_guard lock(stack_mutex_);

@@ -33,12 +33,19 @@ class Context {
   CUevent take_event(bool timed);
   void return_event(CUevent event, bool timed);
 
+  /// Work has been queued since the last `synchronize`. The driver's free would wait for it.
+  [[nodiscard]] bool may_be_busy() const { return busy_ || waiting_ != 0; }
+  void note_work() { busy_.store(true, std::memory_order_relaxed); }
+  void synchronize();
+
   Words& words() { return words_; }
 
  private:
   CUdevice device_;
   std::atomic<CUcontext> handle_ = nullptr;
   std::atomic<std::size_t> stack_bytes_ = 0;
+  std::atomic<bool> busy_ = false;
+  std::atomic<int> waiting_ = 0;  ///< threads in `synchronize`
   std::mutex stack_mutex_;
   std::mutex turn_mutex_;
   CUevent last_turn_ = nullptr;

@@ -123,11 +123,7 @@ class Gpu final : public Device {
 
   std::unique_ptr<Queue> make_queue(int priority) override { return std::make_unique<StreamQueue>(context_, priority); }
 
-  void synchronize() override {
-    if (!context_.started()) return;
-    context_.enter();
-    check_unless_exiting(cuCtxSynchronize());
-  }
+  void synchronize() override { context_.synchronize(); }
 
   void set_heap_bytes(std::size_t bytes) override {
     context_.enter();
@@ -138,7 +134,7 @@ class Gpu final : public Device {
   Description description_;
   Context context_;
   Memory memory_{context_, description_};
-  std::unique_ptr<Mapper> mapper_ = make_mapper(context_);
+  std::unique_ptr<Mapper> mapper_ = make_mapper(context_, memory_);
 };
 
 }  // namespace

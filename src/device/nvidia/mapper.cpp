@@ -34,7 +34,7 @@ class DriverStorage final : public Storage {
 
 class DriverMapper final : public Mapper {
  public:
-  explicit DriverMapper(Context& context) : context_(context) {}
+  DriverMapper(Context& context, Memory& memory) : context_(context), memory_(memory) {}
 
   std::size_t granularity() override {
     context_.enter();
@@ -88,6 +88,7 @@ class DriverMapper final : public Mapper {
     context_.enter();
     Passport passport{};
     check(cuIpcGetMemHandle(&passport, allocation.data()));
+    memory_.never_reuse(allocation.data());
     return passport;
   }
 
@@ -107,10 +108,13 @@ class DriverMapper final : public Mapper {
 
  private:
   Context& context_;
+  Memory& memory_;
 };
 
 }  // namespace
 
-std::unique_ptr<Mapper> make_mapper(Context& context) { return std::make_unique<DriverMapper>(context); }
+std::unique_ptr<Mapper> make_mapper(Context& context, Memory& memory) {
+  return std::make_unique<DriverMapper>(context, memory);
+}
 
 }  // namespace rukh::device::nvidia

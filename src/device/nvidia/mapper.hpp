@@ -2,10 +2,10 @@
 #pragma once
 
 #include "device/mapper.hpp"
-#include "device/nvidia/context.hpp"
+#include "device/nvidia/memory.hpp"
 
 namespace rukh::device::nvidia {
 
-std::unique_ptr<Mapper> make_mapper(Context& context);
+std::unique_ptr<Mapper> make_mapper(Context& context, Memory& memory);
 
 }  // namespace rukh::device::nvidia

@@ -41,8 +41,8 @@ void* Spares::take(std::size_t bytes) {
 }
 
 void* Spares::keep(void* memory, std::size_t bytes) {
-  if (bytes > kLargest) return memory;
   const std::lock_guard lock(mutex_);
+  if (banned_.erase(memory) != 0 || bytes > kLargest) return memory;
   std::ranges::rotate(blocks_, blocks_.end() - 1);
   return std::exchange(blocks_.front(), {memory, bytes}).start;
 }
@@ -50,6 +50,18 @@ void* Spares::keep(void* memory, std::size_t bytes) {
 void* Spares::take_any() {
   const std::lock_guard lock(mutex_);
   return take_out(blocks_.begin());
+}
+
+std::size_t Spares::bytes() {
+  const std::lock_guard lock(mutex_);
+  std::size_t sum = 0;
+  for (const Block& block : blocks_) sum += block.bytes;
+  return sum;
+}
+
+void Spares::ban(void* memory) {
+  const std::lock_guard lock(mutex_);
+  banned_.insert(memory);
 }
 
 void* Spares::take_out(Block* block) {
@@ -83,11 +95,11 @@ void Memory::release(Space space, void* memory, std::size_t bytes) {
 
 std::size_t Memory::free_bytes() {
   context_.enter();
-  free_device_spares();
+  if (!context_.may_be_busy()) free_device_spares();  // which makes the figure exact
   std::size_t free = 0;
   std::size_t total = 0;
   check(cuMemGetInfo(&free, &total));
-  return free;
+  return free + device_spares_.bytes();
 }
 
 // Pages that are fresh from the system are zero, which a program may rely on unawares. Spares must not spoil that.

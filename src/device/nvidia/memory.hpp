@@ -3,6 +3,7 @@
 
 #include <array>
 #include <mutex>
+#include <set>
 #include <vector>
 
 #include "device/device.hpp"
@@ -49,6 +50,11 @@ class Spares {
   /// Null if there is none.
   void* take_any();
 
+  std::size_t bytes();
+
+  /// `keep` will not keep this block.
+  void ban(void* memory);
+
  private:
   struct Block {
     void* start = nullptr;
@@ -60,16 +66,20 @@ class Spares {
 
   std::mutex mutex_;
   std::array<Block, 8> blocks_;  ///< the newest first, and the empty places last
+  std::set<void*> banned_;
 };
 
-/// Its functions are the Device's.
 class Memory {
  public:
   Memory(Context& context, const Description& description) : context_(context), description_(description) {}
 
+  // As in Device.
   void* allocate(Space space, std::size_t bytes);
   void release(Space space, void* memory, std::size_t bytes);
   std::size_t free_bytes();
+
+  /// For device memory to which another process may have a handle.
+  void never_reuse(void* memory) { device_spares_.ban(memory); }
 
  private:
   void* allocate_pinned(std::size_t bytes);

@@ -118,6 +118,7 @@ StreamQueue::~StreamQueue() {
 void StreamQueue::submit(Work&& work) {
   context_.enter();
   std::visit(Submit{stream_, context_.words()}, work);
+  context_.note_work();
 }
 
 std::shared_ptr<Marker> StreamQueue::mark(bool timed) {
@@ -130,6 +131,7 @@ std::shared_ptr<Marker> StreamQueue::mark(bool timed) {
 void StreamQueue::follow(Marker& marker) {
   context_.enter();
   check(cuStreamWaitEvent(stream_, static_cast<EventMarker&>(marker).event(), 0));
+  context_.note_work();
 }
 
 bool StreamQueue::idle() {

@@ -14,7 +14,7 @@ define void @barrier_implies_block_fences() {
 ; CHECK-NEXT: fence syncscope("device") release
 ; CHECK-NEXT: atomicrmw add ptr %p, i32 1 syncscope("device") monotonic
 ; CHECK-NEXT: fence syncscope("device") acquire
-define void @ordered_update(ptr %p) {
+define void @ordered_update(ptr %p) "rukh-kernel" {
   atomicrmw add ptr %p, i32 1 syncscope("agent") acq_rel
   ret void
 }
@@ -23,11 +23,21 @@ define void @ordered_update(ptr %p) {
 ; CHECK-NEXT: call i32 asm sideeffect "atom.relaxed.sys.add.u32 {{.*}}(ptr %p, i32 -1)
 ; CHECK-NEXT: call i64 asm sideeffect "atom.relaxed.sys.max.u64
 ; CHECK: cmpxchg ptr %p, i32 {{%[a-z0-9]+}}, i32 {{%[a-z0-9]+}} monotonic
-define void @system_updates(ptr %p) {
+define void @system_updates(ptr %p) "rukh-kernel" {
   atomicrmw sub ptr %p, i32 1 monotonic
   atomicrmw umax ptr %p, i64 1 monotonic
   atomicrmw nand ptr %p, i32 1 monotonic
   ret void
+}
+
+; CHECK-LABEL: @address_may_be_private(
+; CHECK-NEXT: [[PRIVATE:%[0-9]+]] = call i1 @llvm.nvvm.isspacep.local(ptr %p)
+; CHECK-NEXT: br i1 [[PRIVATE]]
+; CHECK: store i32
+; CHECK: atomicrmw or
+define i32 @address_may_be_private(ptr %p) {
+  %old = atomicrmw or ptr %p, i32 1 syncscope("agent") monotonic
+  ret i32 %old
 }
 
 ; CHECK-LABEL: @conversions(

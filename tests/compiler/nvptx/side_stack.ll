@@ -19,6 +19,14 @@ define void @recurses(i32 %n) {
   ret void
 }
 
+; CHECK-LABEL: define void @allocates_nothing()
+; CHECK-NEXT: ret void
+define void @allocates_nothing() {
+  %scope = call ptr @llvm.stacksave()
+  call void @llvm.stackrestore(ptr %scope)
+  ret void
+}
+
 ; CHECK-LABEL: define void @kernel()
 ; CHECK-NEXT: [[BYTES:%[0-9]+]] = load i64, ptr addrspace(1) @"$rukh_side_stack_bytes"
 ; CHECK-NEXT: alloca i8, i64 [[BYTES]]
