@@ -385,6 +385,39 @@ TEST(Capture, FollowsForksAndJoins) {
   EXPECT_EQ(std::pair(result[0], result[1]), std::pair(19, 0));
 }
 
+TEST(Capture, RepeatedForksMakeEdgesInProportion) {
+  constexpr int kRounds = 500;
+  const Buffer x(std::vector{0, 0});
+  const Stream origin;
+  const Stream sides[2];
+  const Event event;
+  ASSERT_OK(hipStreamBeginCapture(origin, hipStreamCaptureModeGlobal));
+  for (int round = 0; round < kRounds; ++round) {
+    ASSERT_OK(hipEventRecord(event, origin));
+    for (const Stream& side : sides) ASSERT_OK(hipStreamWaitEvent(side, event));
+    for (int i = 0; i < 2; ++i) {
+      for (int term = 1; term <= 2; ++term) ASSERT_OK(launch(affine, 1, 1, sides[i], x.data() + i, 1, term));
+      ASSERT_OK(hipEventRecord(event, sides[i]));
+      ASSERT_OK(hipStreamWaitEvent(origin, event));
+    }
+  }
+  const Graph graph(origin);
+  std::size_t edges = 0;
+  ASSERT_OK(hipGraphGetEdges(graph, nullptr, nullptr, &edges));
+  EXPECT_LT(edges, 100 * kRounds);
+
+  // Each branch begins after both of the last round.
+  const std::vector<hipGraphNode_t> nodes = graph.nodes();
+  for (std::size_t first = 4; first < nodes.size(); first += 2) {
+    std::vector<hipGraphNode_t> earlier(100);
+    std::size_t count = earlier.size();
+    ASSERT_OK(hipGraphNodeGetDependencies(nodes[first], earlier.data(), &count));
+    for (const int back : {1, 3}) ASSERT_EQ(std::ranges::count(earlier, nodes[first / 4 * 4 - back]), 1);
+  }
+  Executable(graph).run();
+  EXPECT_EQ(x.read(), (std::vector{3 * kRounds, 3 * kRounds}));
+}
+
 TEST(Capture, IsInvalidatedByWhatItCannotRecord) {
   const Stream stream;
   const Stream side;

@@ -20,9 +20,34 @@ struct Capture {
   std::set<hipGraphNode_t> let_go{};  ///< nodes that the program took out of a stream's dependencies
 };
 
+/// Up to this many, a stream's dependencies are just those that the program gave it.
+constexpr std::size_t kFewDependencies = 32;
+
+/// The nodes that these depend on, at any distance, through none that is older than `oldest`.
+std::set<hipGraphNode_t> ancestors(const Graph& graph, std::vector<hipGraphNode_t> pending, hipGraphNode_t oldest) {
+  std::set<hipGraphNode_t> reached;
+  while (!pending.empty()) {
+    const std::vector<hipGraphNode_t> earlier = graph.dependencies(pending.back());
+    pending.pop_back();
+    std::ranges::copy_if(earlier, std::back_inserter(pending),
+                         [&](hipGraphNode_t node) { return node >= oldest && reached.insert(node).second; });
+  }
+  return reached;
+}
+
 struct Member {
   std::shared_ptr<Capture> capture;
   std::vector<hipGraphNode_t> latest;  ///< sorted
+  std::size_t thin_above = kFewDependencies;
+
+  /// Drops the dependencies that others imply. Otherwise a stream that only forks and joins would gather every node,
+  /// and pass them all on to each new one.
+  void thin() {
+    if (latest.size() <= thin_above) return;
+    const std::set<hipGraphNode_t> implied = ancestors(*capture->graph, latest, latest.front());
+    std::erase_if(latest, [&](hipGraphNode_t node) { return implied.contains(node); });
+    thin_above = std::max(kFewDependencies, 2 * latest.size());
+  }
 
   void depend_on(std::span<const hipGraphNode_t> nodes) {
     if (nodes.empty()) return;
@@ -92,12 +117,7 @@ class Members {
 bool rejoined(const Members& members, const Member& origin) {
   std::set<hipGraphNode_t> reached = origin.capture->let_go;
   reached.insert(origin.latest.begin(), origin.latest.end());
-  for (std::vector pending(reached.begin(), reached.end()); !pending.empty();) {
-    const std::vector<hipGraphNode_t> earlier = origin.capture->graph->dependencies(pending.back());
-    pending.pop_back();
-    std::ranges::copy_if(earlier, std::back_inserter(pending),
-                         [&](hipGraphNode_t node) { return reached.insert(node).second; });
-  }
+  reached.merge(ancestors(*origin.capture->graph, {reached.begin(), reached.end()}, nullptr));
   return std::ranges::all_of(members.all(), [&](const auto& entry) {
     return entry.second.capture != origin.capture || std::ranges::includes(reached, entry.second.latest);
   });
@@ -198,6 +218,7 @@ void add(Stream& stream, Action action) {
   Member& member = members.active(stream);
   member.latest.reserve(1);  // so that nothing fails once the node is there
   member.latest = {member.capture->graph->add(std::move(action), member.latest)};
+  member.thin_above = kFewDependencies;
 }
 
 std::shared_ptr<const Point> mark(Stream& stream) {
@@ -215,7 +236,9 @@ void follow(Stream& stream, const Point& point) {
     capture->invalidated = true;
     fail(member ? hipErrorStreamCaptureMerge : hipErrorStreamCaptureImplicit);
   }
-  member ? member->depend_on(point.nodes) : members.join(stream, capture, point.nodes);
+  if (!member) return members.join(stream, capture, point.nodes);
+  member->thin();
+  member->depend_on(point.nodes);
 }
 
 void forbid_wait(Stream& stream, hipError_t status) {
