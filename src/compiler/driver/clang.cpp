@@ -133,7 +133,7 @@ class Compilation {
     if (target.check) flags = flags + Words{"-D__RUKH_CHECK__", "-gline-tables-only"};
     if (line_.relocatable) flags.emplace_back("-fgpu-rdc");
     if (sys::Process::StandardErrHasColors()) flags.emplace_back("-fcolor-diagnostics");
-    return flags + line_.compile + Words{"-fno-lto", "-x", "hip"};
+    return flags + line_.compile + Words{"-fno-lto", "-Xarch_device", "-fcf-protection=none", "-x", "hip"};
   }
 
   /// The remark flag makes Clang record source lines, for Rukh's own diagnostics, even without -g.
