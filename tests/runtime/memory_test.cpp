@@ -119,7 +119,7 @@ TEST(Memory, BlocksThatAreUsedAgainKeepApart) {
 TEST(Memory, AFreedAllocationDoesNotPassOnItsHandle) {
   std::array<hipIpcMemHandle_t, 2> handles{};
   for (hipIpcMemHandle_t& handle : handles) {
-    const Buffer<> buffer(iota(1 << 14));
+    const Buffer<> buffer(iota(1 << 19));  // in a smaller size, NVIDIA's handle is that of a page that others share
     ASSERT_OK(hipIpcGetMemHandle(&handle, buffer.data()));
   }
   EXPECT_FALSE(std::ranges::equal(handles[0].reserved, handles[1].reserved));
