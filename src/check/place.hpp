@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "image/checks.hpp"
+#include "abi/checks.hpp"
 
 namespace rukh::check {
 

@@ -15,6 +15,7 @@
 
 #include <set>
 
+#include "abi/code_object.hpp"
 #include "compiler/coverage.hpp"
 #include "compiler/cpu/cpu.hpp"
 #include "compiler/cpu/variables.hpp"
@@ -23,7 +24,6 @@
 #include "compiler/nvptx/nvptx.hpp"
 #include "compiler/relocatable.hpp"
 #include "compiler/support/bitcode.hpp"
-#include "image/code_object.hpp"
 
 namespace rukh::compiler {
 namespace {

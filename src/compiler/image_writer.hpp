@@ -1,4 +1,4 @@
-// Writes the descriptor of image/image.hpp as IR constants.
+// Writes the descriptor of abi/image.hpp as IR constants.
 #pragma once
 
 #include "compiler/interface.hpp"

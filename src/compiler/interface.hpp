@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "abi/image.hpp"
 #include "compiler/support/ir.hpp"
-#include "image/image.hpp"
 
 namespace rukh::compiler {
 

@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
+#include "abi/image.hpp"
 #include "device/error.hpp"
 #include "device/work.hpp"
-#include "image/image.hpp"
 
 namespace rukh::device {
 

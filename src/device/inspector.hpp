@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "image/image.hpp"
+#include "abi/image.hpp"
 
 namespace rukh::device {
 

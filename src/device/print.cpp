@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "image/format.hpp"
+#include "abi/format.hpp"
 
 namespace rukh::device {
 namespace {

@@ -14,8 +14,8 @@
 #include <fstream>
 #include <string>
 
+#include "abi/code_object.hpp"
 #include "device/error.hpp"
-#include "image/code_object.hpp"
 
 namespace rukh::runtime {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <optional>
 
+#include "abi/image.hpp"
 #include "device/cpu/descriptor.hpp"
-#include "image/image.hpp"
 
 namespace rukh::runtime {
 

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <span>
 
+#include "abi/version1.hpp"
 #include "device/error.hpp"
-#include "image/version1.hpp"
 
 namespace rukh::runtime {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "image/image.hpp"
+#include "abi/image.hpp"
 
 namespace rukh::runtime {
 

@@ -7,8 +7,8 @@
 #include <functional>
 #include <span>
 
+#include "abi/image.hpp"
 #include "device/device.hpp"
-#include "image/image.hpp"
 #include "runtime/library.hpp"
 
 namespace rukh::runtime {

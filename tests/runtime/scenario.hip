@@ -20,7 +20,7 @@
 #include <numeric>
 #include <string_view>
 
-#include "image/image.hpp"
+#include "abi/image.hpp"
 
 // Clang's own calls of these use other types.
 extern "C" void** register_binary(const void*) __asm__("__hipRegisterFatBinary");

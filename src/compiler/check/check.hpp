@@ -2,7 +2,7 @@
 // faulty accesses and takes others for granted.
 //
 // Each kernel gets two bodies. One checks addresses alone, with comparisons that are vectorised like the rest of it.
-// The other runs as lanes, and hands every access to the runtime. image/checks.hpp lists the hooks that they call.
+// The other runs as lanes, and hands every access to the runtime. abi/checks.hpp lists the hooks that they call.
 #pragma once
 
 #include "compiler/interface.hpp"

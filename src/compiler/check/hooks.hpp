@@ -4,8 +4,8 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 
+#include "abi/checks.hpp"
 #include "compiler/support/primitives.hpp"
-#include "image/checks.hpp"
 
 namespace rukh::compiler {
 

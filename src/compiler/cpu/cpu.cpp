@@ -4,6 +4,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include "abi/checks.hpp"
 #include "compiler/check/check.hpp"
 #include "compiler/cpu/entry.hpp"
 #include "compiler/cpu/variables.hpp"
@@ -12,7 +13,6 @@
 #include "compiler/support/primitives.hpp"
 #include "compiler/support/shared_memory.hpp"
 #include "compiler/waves/waves.hpp"
-#include "image/checks.hpp"
 
 namespace rukh::compiler {
 namespace {

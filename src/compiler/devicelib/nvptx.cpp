@@ -1,7 +1,7 @@
 // The primitives on an NVIDIA GPU, and its own versions of the replaceable functions.
 
+#include "abi/fault.hpp"
 #include "compiler/devicelib/primitives.hpp"
-#include "image/fault.hpp"
 
 using rukh::image::Fault;
 

@@ -1,11 +1,11 @@
-// The primitives that a kernel on an NVIDIA GPU asks of the host, through image/channel.hpp.
+// The primitives that a kernel on an NVIDIA GPU asks of the host, through abi/channel.hpp.
 //
 // A lane here may wait for another lane of its wave, so this is linked after all passes that keep lanes in step.
 
+#include "abi/channel.hpp"
+#include "abi/fault.hpp"
+#include "abi/format.hpp"
 #include "compiler/devicelib/primitives.hpp"
-#include "image/channel.hpp"
-#include "image/fault.hpp"
-#include "image/format.hpp"
 
 using namespace rukh::image;
 

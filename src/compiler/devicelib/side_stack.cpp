@@ -1,8 +1,8 @@
 // The side stack, which holds a thread's dynamic allocas on the CPU. It is ordinary device code, so that it is
 // vectorised with the kernel. A thread's stack starts with the number of bytes in use.
 
+#include "abi/fault.hpp"
 #include "compiler/devicelib/primitives.hpp"
-#include "image/fault.hpp"
 
 extern "C" {
 

@@ -1,7 +1,7 @@
 // AMD's builtins and library functions that concern threads, blocks and the runtime, in terms of the primitives.
 
+#include "abi/fault.hpp"
 #include "compiler/devicelib/primitives.hpp"
-#include "image/fault.hpp"
 
 using rukh::image::Fault;
 

@@ -7,9 +7,9 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/StringSaver.h>
 
+#include "abi/image.hpp"
 #include "compiler/driver/amd_flags.hpp"
 #include "device/cpu/processor.hpp"
-#include "image/image.hpp"
 
 namespace rukh::driver {
 

@@ -4,11 +4,11 @@
 
 #include <deque>
 
+#include "abi/code_object.hpp"
 #include "compiler/driver/amd_flags.hpp"
 #include "compiler/driver/clang.hpp"
 #include "compiler/driver/process.hpp"
 #include "compiler/driver/units.hpp"
-#include "image/code_object.hpp"
 
 namespace rukh::driver {
 namespace {

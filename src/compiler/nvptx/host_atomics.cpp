@@ -9,9 +9,9 @@
 
 #include <llvm/Support/NVPTXAddrSpace.h>
 
+#include "abi/channel.hpp"
 #include "compiler/nvptx/atomics.hpp"
 #include "compiler/nvptx/nvptx.hpp"
-#include "image/channel.hpp"
 
 namespace rukh::compiler {
 namespace {

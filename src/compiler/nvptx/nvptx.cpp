@@ -6,12 +6,12 @@
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Support/CommandLine.h>
 
+#include "abi/channel.hpp"
 #include "compiler/lock_step/lock_step.hpp"
 #include "compiler/lower/lower.hpp"
 #include "compiler/support/bitcode.hpp"
 #include "compiler/support/pipeline.hpp"
 #include "compiler/support/shared_memory.hpp"
-#include "image/channel.hpp"
 
 namespace rukh::compiler {
 namespace {

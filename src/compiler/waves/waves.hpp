@@ -6,8 +6,8 @@
 // active lanes, so no kernel is refused.
 #pragma once
 
+#include "abi/image.hpp"
 #include "compiler/cpu/entry.hpp"
-#include "image/image.hpp"
 
 namespace rukh::compiler {
 

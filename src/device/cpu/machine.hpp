@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <string>
 
+#include "abi/image.hpp"
 #include "device/cpu/affinity.hpp"
-#include "image/image.hpp"
 
 namespace rukh::device::cpu {
 

@@ -3,8 +3,8 @@
 
 #include <xmmintrin.h>
 
+#include "abi/image.hpp"
 #include "device/cpu/pages.hpp"
-#include "image/image.hpp"
 
 namespace rukh::device::cpu {
 

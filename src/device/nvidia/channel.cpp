@@ -10,13 +10,13 @@
 #include <utility>
 #include <vector>
 
+#include "abi/fault.hpp"
 #include "device/cpu/pages.hpp"
 #include "device/error.hpp"
 #include "device/nvidia/poll.hpp"
 #include "device/nvidia/site.hpp"
 #include "device/print.hpp"
 #include "device/thread.hpp"
-#include "image/fault.hpp"
 
 namespace rukh::device::nvidia {
 namespace {

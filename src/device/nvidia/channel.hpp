@@ -1,11 +1,11 @@
-// The host's end of image/channel.hpp: a thread that prints, allocates and updates memory for a GPU's kernels.
+// The host's end of abi/channel.hpp: a thread that prints, allocates and updates memory for a GPU's kernels.
 #pragma once
 
 #include <mutex>
 #include <span>
 
+#include "abi/channel.hpp"
 #include "device/nvidia/heap.hpp"
-#include "image/channel.hpp"
 
 namespace rukh::device::nvidia {
 

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
+#include "abi/image.hpp"
 #include "compiler/devicelib/cpu/plan.hpp"
-#include "image/image.hpp"
 
 /// Always inlined. A Strand whose address goes nowhere else then lives in registers.
 #define RUKH_INLINE [[gnu::always_inline]]

@@ -2,7 +2,7 @@
 // today's.
 #pragma once
 
-#include "image/image.hpp"
+#include "abi/image.hpp"
 
 namespace rukh::image::version1 {
 

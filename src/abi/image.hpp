@@ -10,7 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "image/fault.hpp"
+#include "abi/fault.hpp"
 
 namespace rukh::image {
 
