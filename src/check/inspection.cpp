@@ -11,8 +11,8 @@
 namespace rukh::check {
 namespace {
 
-using image::Cargo;
-using image::Site;
+using image::SourceSite;
+using image::ValueHeader;
 using std::size_t;
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
@@ -41,11 +41,11 @@ class Inspection : public image::Checks {
  public:
   Inspection(OperationRef operation, const image::Context& context)
       : Checks{.everything = settings().wants_more_than_addresses(),
-               .passing = {},
-               .start_of = kHook<&Inspection::on_start_of>,
-               .bytes_of = kHook<&Inspection::on_bytes_of>,
-               .stray = kHook<&Inspection::on_stray>,
-               .overrun = kHook<&Inspection::on_overrun>,
+               .call_shadows = {},
+               .object_start = kHook<&Inspection::on_object_start>,
+               .object_bytes = kHook<&Inspection::on_object_bytes>,
+               .outside_object = kHook<&Inspection::on_outside_object>,
+               .outside_variable = kHook<&Inspection::on_outside_variable>,
                .misaligned = kHook<&Inspection::on_misaligned>,
                .declare = kHook<&Inspection::on_declare>,
                .allocate = kHook<&Inspection::on_allocate>,
@@ -58,13 +58,13 @@ class Inspection : public image::Checks {
                .begin_update = kHook<&Inspection::on_begin_update>,
                .end_update = kHook<&Inspection::on_end_update>,
                .fence = kHook<&Inspection::on_fence>,
-               .wave_met = kHook<&Inspection::on_wave_met>,
-               .lanes_named = kHook<&Inspection::on_lanes_named>,
+               .wave_synced = kHook<&Inspection::on_wave_synced>,
+               .mask_used = kHook<&Inspection::on_mask_used>,
                .barrier_passed = kHook<&Inspection::on_barrier_passed>,
                .grid_barrier = kHook<&Inspection::on_grid_barrier>,
                .origin_of = kHook<&Inspection::on_origin_of>,
-               .decided = kHook<&Inspection::on_decided>,
-               .in_step = kHook<&Inspection::on_in_step>,
+               .unwritten_used = kHook<&Inspection::on_unwritten_used>,
+               .met_in_lock_step = kHook<&Inspection::on_met_in_lock_step>,
                .size = sizeof(Checks)},
         context_(context),
         block_(std::move(operation)) {}
@@ -72,19 +72,20 @@ class Inspection : public image::Checks {
  private:
   [[nodiscard]] Actor actor(u32 thread) const { return {&block_.operation(), context_.running_block, thread}; }
 
-  Attempt attempt(u32 thread, Site* site, size_t bytes) const {
+  Attempt attempt(u32 thread, SourceSite* site, size_t bytes) const {
     return {actor(thread), Place::of(*site), (site->flags & image::kWrites) != 0, bytes};
   }
 
   // Addresses.
 
-  Object* locate(u32 thread, Site* site, const void* root, const void* address, size_t bytes) {
+  Object* locate(u32 thread, SourceSite* site, const void* root, const void* address, size_t bytes) {
     Object* object = objects_.find(thread, site, address, bytes);
     return object ? object : locate_stray(thread, site, root, address, bytes);
   }
 
   /// Ordinary memory is reported but used, so that a suppression does not change what the program computes.
-  [[gnu::cold]] Object* locate_stray(u32 thread, Site* site, const void* root, const void* address, size_t bytes) {
+  [[gnu::cold]] Object* locate_stray(u32 thread, SourceSite* site, const void* root, const void* address,
+                                     size_t bytes) {
     const Attempt access = attempt(thread, site, bytes);
     if (!report_stray(access, address, objects_.nearest(thread, address), objects_.around(thread, root)))
       return nullptr;
@@ -98,21 +99,22 @@ class Inspection : public image::Checks {
     return object && object->space != Space::heap ? object : nullptr;
   }
 
-  u64 on_start_of(const void* root) {
+  u64 on_object_start(const void* root) {
     const Object* object = lasting_object(root);
     return object ? reinterpret_cast<u64>(object->start) : 0;
   }
 
-  u64 on_bytes_of(const void* root) {
+  u64 on_object_bytes(const void* root) {
     const Object* object = lasting_object(root);
     return object ? object->bytes : 0;
   }
 
-  u64 on_stray(u32 thread, Site* site, const void* root, const void* address, u64 bytes) {
+  u64 on_outside_object(u32 thread, SourceSite* site, const void* root, const void* address, u64 bytes) {
     return locate(thread, site, root, address, bytes) != nullptr;
   }
 
-  void on_overrun(u32 thread, Site* site, Site* variable, std::int64_t offset, u64 bytes, u64 variable_bytes) {
+  void on_outside_variable(u32 thread, SourceSite* site, SourceSite* variable, std::int64_t offset, u64 bytes,
+                           u64 variable_bytes) {
     const Space space = variable->flags & image::kShared   ? Space::shared
                         : variable->flags & image::kGlobal ? Space::variable
                                                            : Space::local;
@@ -120,17 +122,17 @@ class Inspection : public image::Checks {
                    {.bytes = variable_bytes, .space = space, .born = &Place::of(*variable)}, offset);
   }
 
-  void on_misaligned(u32 thread, Site* site, u64 address) {
+  void on_misaligned(u32 thread, SourceSite* site, u64 address) {
     const void* pointer = reinterpret_cast<const void*>(address);
     report_misaligned(attempt(thread, site, site->bytes), pointer, site->alignment, objects_.around(thread, pointer));
   }
 
-  void on_declare(u32 thread, Site* site, void* start, u64 bytes) {
+  void on_declare(u32 thread, SourceSite* site, void* start, u64 bytes) {
     site->flags& image::kShared ? objects_.declare_shared(Place::of(*site), start, bytes)
                                 : objects_.declare_local(thread, Place::of(*site), start, bytes);
   }
 
-  void* on_allocate(u32 /*thread*/, Site* site, u64 bytes) {
+  void* on_allocate(u32 /*thread*/, SourceSite* site, u64 bytes) {
     void* memory = bytes - 1 < device::cpu::machine().device_bytes ? device::cpu::allocate_pages(bytes) : nullptr;
     if (!memory) return nullptr;
     const auto region = std::make_shared<Region>(memory, bytes, Space::heap, Place::of(*site));
@@ -140,7 +142,7 @@ class Inspection : public image::Checks {
     return memory;
   }
 
-  void on_release(u32 thread, Site* site, void* memory) {
+  void on_release(u32 thread, SourceSite* site, void* memory) {
     const RegionRef region = memory ? regions::starting_at(memory) : nullptr;
     if (region && region->space == Space::heap) {
       regions::retire(region, &Place::of(*site));
@@ -159,20 +161,20 @@ class Inspection : public image::Checks {
 
   // Values and races.
 
-  [[nodiscard]] Cell::Manner manner(u32 thread, const Site& site) const {
+  [[nodiscard]] Cell::Manner manner(u32 thread, const SourceSite& site) const {
     const bool writes = (site.flags & image::kWrites) != 0;
     if (site.flags & image::kAtomic) return Cell::kAtomic;
     // A volatile store that follows a fence is how older programs raise a flag.
     if (site.flags & image::kVolatile)
       return writes && block_.has_just_fenced(thread) ? Cell::kAtomic : Cell::kVolatile;
-    return site.flags & image::kPeek ? Cell::kAmongAtomics : Cell::kPlain;
+    return site.flags & image::kPreparesAtomic ? Cell::kAmongAtomics : Cell::kPlain;
   }
 
-  Touch touch(u32 thread, Site* site, const unwritten::Part& part) {
+  Touch touch(u32 thread, SourceSite* site, const unwritten::Part& part) {
     return touch(thread, site, part, manner(thread, *site));
   }
 
-  Touch touch(u32 thread, Site* site, const unwritten::Part& part, Cell::Manner how) {
+  Touch touch(u32 thread, SourceSite* site, const unwritten::Part& part, Cell::Manner how) {
     return {block_, thread,      Place::of(*site), (site->flags & image::kWrites) != 0,
             how,    part.object, part.offset,      part.bytes};
   }
@@ -188,25 +190,25 @@ class Inspection : public image::Checks {
     last_updates_.assign(block_.threads(), nullptr);
   }
 
-  void on_load(u32 thread, Site* site, const void* root, const void* address, Cargo* cargo) {
+  void on_load(u32 thread, SourceSite* site, const void* root, const void* address, ValueHeader* header) {
     with_size(site->bytes, [&](auto bytes) {
-      auto* const value = reinterpret_cast<std::byte*>(cargo + 1);
+      auto* const value = reinterpret_cast<std::byte*>(header + 1);
       std::memset(value, 0, 2 * bytes);
       Object* object = locate(thread, site, root, address, bytes);
       if (!object) return;
       const unwritten::Part part{*object, object->offset_of(address), bytes};
       std::memcpy(value, address, bytes);
       if (unwritten::any(part)) [[unlikely]]
-        cargo->origin = unwritten::load(part, value, value + bytes, Place::of(*site));
+        header->origin = unwritten::load(part, value, value + bytes, Place::of(*site));
       if (!object->cells[0]) return;
       if (site->flags & (image::kAtomic | image::kVolatile)) acquire(thread, address);
       touch(thread, site, part).read();
     });
   }
 
-  void on_store(u32 thread, Site* site, const void* root, void* address, const Cargo* cargo) {
+  void on_store(u32 thread, SourceSite* site, const void* root, void* address, const ValueHeader* header) {
     with_size(site->bytes, [&](auto bytes) {
-      const auto* const value = reinterpret_cast<const std::byte*>(cargo + 1);
+      const auto* const value = reinterpret_cast<const std::byte*>(header + 1);
       Object* object = locate(thread, site, root, address, bytes);
       if (!object) return;
       const unwritten::Part part{*object, object->offset_of(address), bytes};
@@ -227,7 +229,7 @@ class Inspection : public image::Checks {
       }
       std::memcpy(address, value, bytes);
       if (unwritten::any(value + bytes, bytes)) [[unlikely]] {
-        unwritten::store(part, value + bytes, cargo->origin, actor(thread), Place::of(*site));
+        unwritten::store(part, value + bytes, header->origin, actor(thread), Place::of(*site));
         unwritten::stamp(part);
       } else {
         unwritten::clear(part);
@@ -236,7 +238,7 @@ class Inspection : public image::Checks {
     });
   }
 
-  void write_range(u32 thread, Site* site, const unwritten::Part& part, const std::byte* value, size_t period) {
+  void write_range(u32 thread, SourceSite* site, const unwritten::Part& part, const std::byte* value, size_t period) {
     Touch access = touch(thread, site, part);
     access.check_write(value, period);
     std::byte* const to = part.object.start + part.offset;
@@ -244,7 +246,7 @@ class Inspection : public image::Checks {
     access.record_write();
   }
 
-  void on_fill(u32 thread, Site* site, const void* root, void* to, u32 value, u64 bytes) {
+  void on_fill(u32 thread, SourceSite* site, const void* root, void* to, u32 value, u64 bytes) {
     Object* object = bytes != 0 ? locate(thread, site, root, to, bytes) : nullptr;
     if (!object) return;
     const unwritten::Part part{*object, object->offset_of(to), bytes};
@@ -253,7 +255,7 @@ class Inspection : public image::Checks {
     unwritten::clear(part);
   }
 
-  void on_copy(u32 thread, Site* site, const void* root, void* to, Site* from_site, const void* from_root,
+  void on_copy(u32 thread, SourceSite* site, const void* root, void* to, SourceSite* from_site, const void* from_root,
                const void* from, u64 bytes) {
     if (bytes == 0) return;
     Object* source = from_site ? locate(thread, from_site, from_root, from, bytes) : nullptr;
@@ -271,9 +273,10 @@ class Inspection : public image::Checks {
     write_range(thread, site, part, static_cast<const std::byte*>(from), bytes);
   }
 
-  void* on_begin_update(u32 thread, Site* site, const void* root, void* address, Cargo* cargo, u32 replaces) {
+  void* on_begin_update(u32 thread, SourceSite* site, const void* root, void* address, ValueHeader* header,
+                        u32 replaces) {
     const size_t bytes = site->bytes;
-    std::byte* const shadow = reinterpret_cast<std::byte*>(cargo + 1) + bytes;
+    std::byte* const shadow = reinterpret_cast<std::byte*>(header + 1) + bytes;
     update_ = {locate(thread, site, root, address, bytes), address, {}, {}};
     if (!update_.object) {
       std::memset(shadow, 0, bytes);
@@ -281,12 +284,12 @@ class Inspection : public image::Checks {
     }
     const unwritten::Part part{*update_.object, update_.object->offset_of(address), bytes};
     if (unwritten::any(part) || unwritten::any(shadow, bytes))
-      cargo->origin = unwritten::update(part, shadow, cargo->origin, replaces != 0, actor(thread), Place::of(*site));
+      header->origin = unwritten::update(part, shadow, header->origin, replaces != 0, actor(thread), Place::of(*site));
     // Whoever sees the new value must find the record.
     Touch access = touch(thread, site, part);
     access.check_write(nullptr, 1);
     access.record_write();
-    last_updates_[thread] = site->flags & image::kBlind ? nullptr : address;
+    last_updates_[thread] = site->flags & image::kResultUnused ? nullptr : address;
     if (part.object.cells[0] && block_.has_fenced(thread)) {
       hand_offs::in_use = true;
       update_.lock = std::unique_lock(hand_offs::mutex());
@@ -307,18 +310,18 @@ class Inspection : public image::Checks {
     }
   }
 
-  u64 on_origin_of(Site* variable) { return unwritten::origin_of_variable(Place::of(*variable)); }
+  u64 on_origin_of(SourceSite* variable) { return unwritten::origin_of_variable(Place::of(*variable)); }
 
-  void on_decided(u32 thread, Site* site, image::Origin origin, image::Decision decision) {
+  void on_unwritten_used(u32 thread, SourceSite* site, image::Origin origin, image::Decision decision) {
     unwritten::report_decision(origin, decision, actor(thread), Place::of(*site));
   }
 
   // Order.
 
   void on_fence(u32 thread, u32 beyond_block) { block_.fence(thread, beyond_block != 0); }
-  void on_wave_met(u32 thread, u64 lanes) { block_.meet(thread, lanes); }
+  void on_wave_synced(u32 thread, u64 lanes) { block_.meet(thread, lanes); }
 
-  void on_lanes_named(u32 thread, Site* site, u64 named, u64 present) {
+  void on_mask_used(u32 thread, SourceSite* site, u64 named, u64 present) {
     const u32 lanes = std::min(block_.wave_size(), block_.threads() - thread / block_.wave_size() * block_.wave_size());
     const u64 absent = named & ~present & ~u64{0} >> (64 - lanes);
     if (absent == 0) return;
@@ -332,7 +335,7 @@ class Inspection : public image::Checks {
   }
 
   // The lowest lane runs first after a meeting.
-  void on_in_step(u32 thread, Site* barrier, u64 lanes) {
+  void on_met_in_lock_step(u32 thread, SourceSite* barrier, u64 lanes) {
     if (thread % block_.wave_size() != static_cast<u32>(std::countr_zero(lanes))) return;
     block_.start_step();
     const std::optional<u32> skipper = barrier ? block_.gather_wave(thread, lanes) : std::nullopt;
@@ -345,7 +348,7 @@ class Inspection : public image::Checks {
     });
   }
 
-  void on_barrier_passed(u32 thread, Site* site) {
+  void on_barrier_passed(u32 thread, SourceSite* site) {
     last_updates_[thread] = nullptr;
     if (block_.pass_barrier(thread)) barrier_ = {site, thread};
     if (barrier_.first == site) return;
@@ -373,8 +376,8 @@ class Inspection : public image::Checks {
   const image::Context& context_;
   Block block_;
   Surroundings objects_;
-  std::array<Object, 2> ordinary_{};  ///< the latest that was read, and written
-  std::pair<Site*, u32> barrier_{};   ///< the last one, and the first thread to pass it
+  std::array<Object, 2> ordinary_{};       ///< the latest that was read, and written
+  std::pair<SourceSite*, u32> barrier_{};  ///< the last one, and the first thread to pass it
   u32 grid_barriers_ = 0;
   std::vector<const void*> last_updates_;  ///< by thread, since the last barrier
 

@@ -92,14 +92,14 @@ const Place& Place::intern(std::vector<const Line*> lines, std::string variable)
   return place;
 }
 
-const Place& Place::intern(image::Site& site) {
+const Place& Place::intern(image::SourceSite& site) {
   const std::lock_guard lock(places().mutex);
   std::vector<const Line*> lines;
-  for (const image::Site* at = &site; at && lines.size() < kMostLines; at = at->caller) {
+  for (const image::SourceSite* at = &site; at && lines.size() < kMostLines; at = at->caller) {
     lines.push_back(line_at(at->line != 0 ? at->file : "", at->line));
   }
   const Place& place = intern(std::move(lines), site.name ? site.name : "");
-  std::atomic_ref(site.known).store(&place, std::memory_order_release);
+  std::atomic_ref(site.cached).store(&place, std::memory_order_release);
   return place;
 }
 

@@ -23,8 +23,8 @@ class Place {
   /// Tags are this narrow so that each word of memory can remember where it was touched.
   static constexpr unsigned kTagBits = 14;
 
-  static const Place& of(image::Site& site) {
-    const void* known = std::atomic_ref(site.known).load(std::memory_order_acquire);
+  static const Place& of(image::SourceSite& site) {
+    const void* known = std::atomic_ref(site.cached).load(std::memory_order_acquire);
     return known ? *static_cast<const Place*>(known) : intern(site);
   }
   static const Place& named(const std::string& variable);
@@ -47,7 +47,7 @@ class Place {
  private:
   static constexpr std::uint32_t kUntagged = ~0U;
 
-  static const Place& intern(image::Site& site);
+  static const Place& intern(image::SourceSite& site);
   static const Place& intern(std::vector<const Line*> lines, std::string variable);
   std::uint32_t assign_tag() const;
 

@@ -41,7 +41,7 @@ class Surroundings {
   };
 
   Recent& recent(const void* site) {
-    return recent_[reinterpret_cast<std::uintptr_t>(site) / sizeof(image::Site) % recent_.size()];
+    return recent_[reinterpret_cast<std::uintptr_t>(site) / sizeof(image::SourceSite) % recent_.size()];
   }
 
   template <class Match>

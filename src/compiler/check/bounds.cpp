@@ -1,9 +1,9 @@
 // guard_accesses: compares each address with the bounds of the object that it was computed from, and with its type's
 // alignment. An access that is out of bounds does not happen, and reads zero.
 //
-//   %p = getelementptr float, ptr %a, i64 %i        %offset = %a - start_of(%a) + 4 * %i
-//   %v = load float, ptr %p                   =>    if (%offset + 4 <= bytes_of(%a) || stray(site, %a, %p, 4))
-//                                                     %v = load float, ptr %p
+//   %p = getelementptr float, ptr %a, i64 %i    %offset = %a - object_start(%a) + 4 * %i
+//   %v = load float, ptr %p                 =>  if (%offset + 4 <= object_bytes(%a) || outside_object(site, %a, %p, 4))
+//                                                 %v = load float, ptr %p
 //
 // The bounds of a variable are known here, so no overrun of one escapes, however far it goes. Those of any other
 // pointer are asked for once, where it is defined, which is usually outside every loop. Such a pointer may point
@@ -86,7 +86,7 @@ class Guard {
     IRBuilder<> builder = at_start(function_);
     if (auto* definition = dyn_cast<Instruction>(root))
       builder.SetInsertPoint(*definition->getInsertionPointAfterDef());
-    return entry->second = {ask(builder, &Hooks::start_of, root), ask(builder, &Hooks::bytes_of, root)};
+    return entry->second = {ask(builder, &Hooks::object_start, root), ask(builder, &Hooks::object_bytes, root)};
   }
 
   Value* number(Value* pointer) { return builder_.CreatePtrToInt(pointer, builder_.getInt64Ty()); }
@@ -129,14 +129,14 @@ class Guard {
       Value* offset =
           base == root ? distance : builder_.CreateAdd(builder_.CreateSub(number(base), number(root)), distance);
       make_conditional(*access.instruction, fits(offset, bytes, variable->bytes), [&] {
-        report(builder_, &Hooks::overrun, {site, variable->site, offset, bytes, variable->bytes});
+        report(builder_, &Hooks::outside_variable, {site, variable->site, offset, bytes, variable->bytes});
         return builder_.getFalse();
       });
     } else if (checks_ == Checks::addresses) {
       const auto [start, size] = bounds_of(root);
       Value* offset = builder_.CreateAdd(builder_.CreateSub(number(base), start), distance);
       make_conditional(*access.instruction, fits(offset, bytes, size), [&] {
-        return builder_.CreateIsNotNull(report(builder_, &Hooks::stray, {site, root, address, bytes}));
+        return builder_.CreateIsNotNull(report(builder_, &Hooks::outside_object, {site, root, address, bytes}));
       });
     }
   }

@@ -131,7 +131,7 @@ Constant* Sites::make(const Declaration& place, Constant* caller, uint64_t bytes
   Constant* value = ConstantStruct::getAnon(
       {text(path_of(place.file)), text(place.name), caller, text(""), builder.getInt32(place.file ? place.line : 0),
        builder.getInt32(place.flags), builder.getInt32(bytes), builder.getInt32(alignment.value())});
-  static_assert(sizeof(image::Site) == 4 * sizeof(void*) + 4 * sizeof(uint32_t));
+  static_assert(sizeof(image::SourceSite) == 4 * sizeof(void*) + 4 * sizeof(uint32_t));
   auto* site = new GlobalVariable(module_, value->getType(), false, GlobalValue::PrivateLinkage, value, "site");
   site->addAttribute(kProcessWideAttribute);
   return site;
@@ -172,7 +172,7 @@ SmallVector<Access, 2> accesses_of(Instruction& instruction) {
     Value* size = ConstantInt::get(Type::getInt64Ty(instruction.getContext()), bytes);
     return SmallVector<Access, 2>{{&instruction, &instruction.getOperandUse(operand), size, alignment, flags | more}};
   };
-  const auto peek = [](const LoadInst& load) { return load.hasMetadata(kPeekMark) ? image::kPeek : 0; };
+  const auto peek = [](const LoadInst& load) { return load.hasMetadata(kPeekMark) ? image::kPreparesAtomic : 0; };
   if (auto* load = dyn_cast<LoadInst>(&instruction)) {
     if (load->hasMetadata(kUnwrittenMark)) return {};
     // Clang reads the pointer to a __managed__ variable with the alignment of what it points to.
@@ -183,7 +183,7 @@ SmallVector<Access, 2> accesses_of(Instruction& instruction) {
   if (auto* store = dyn_cast<StoreInst>(&instruction))
     return one(1, store->getOperand(0), store->getAlign(), image::kWrites);
   if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
-    return one(0, update, update->getAlign(), image::kWrites | (update->use_empty() ? image::kBlind : 0));
+    return one(0, update, update->getAlign(), image::kWrites | (update->use_empty() ? image::kResultUnused : 0));
   }
   if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
     return one(0, exchange->getOperand(1), exchange->getAlign(), image::kWrites);

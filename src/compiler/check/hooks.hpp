@@ -67,7 +67,7 @@ struct Declaration {
   static Declaration of(const GlobalVariable& variable);
 };
 
-/// Makes image::Site records. Each is a new one.
+/// Makes image::SourceSite records. Each is a new one.
 class Sites {
  public:
   explicit Sites(Module& module) : module_(module) {}

@@ -1,9 +1,9 @@
 // announce_order: tells the runtime of all that orders one thread's accesses before another's.
 //
-//   call void @__rukh_barrier()        in_step and barrier_passed(thread, site) follow it
-//   call void @__rukh_lock_step()      in_step(thread, null, ballot(true)) takes its place
-//   call void @__rukh_wave_sync()      wave_met(thread, ballot(true)) takes its place
-//   fence seq_cst                      wave_met too, as lanes that fence together are in step, and fence(thread, 1)
+//   call void @__rukh_barrier()        met_in_lock_step and barrier_passed(thread, site) follow it
+//   call void @__rukh_lock_step()      met_in_lock_step(thread, null, ballot(true)) takes its place
+//   call void @__rukh_wave_sync()      wave_synced(thread, ballot(true)) takes its place
+//   fence seq_cst                      wave_synced too, as lanes that fence together are in step, and fence(thread, 1)
 //
 // mark_peeks marks the loads that only prepare an atomic operation, as in `old = *p; do ... while (atomicCAS(p, ...))`,
 // or that decide whether to make one, as in `if (x > *p) atomicMax(p, x)`.
@@ -81,20 +81,20 @@ void announce(Instruction& instruction, Sites& sites) {
     case Primitive::barrier: {
       Constant* site = sites.at(instruction);
       go_after();
-      tell(builder, &Hooks::in_step, {site, present()});
+      tell(builder, &Hooks::met_in_lock_step, {site, present()});
       tell(builder, &Hooks::barrier_passed, {site});
       return;
     }
     case Primitive::lock_step:
-      tell(builder, &Hooks::in_step, {ConstantPointerNull::get(builder.getPtrTy()), present()});
+      tell(builder, &Hooks::met_in_lock_step, {ConstantPointerNull::get(builder.getPtrTy()), present()});
       instruction.eraseFromParent();
       return;
     case Primitive::wave_sync:
-      tell(builder, &Hooks::wave_met, {present()});
+      tell(builder, &Hooks::wave_synced, {present()});
       instruction.eraseFromParent();
       return;
     case Primitive::name_lanes:
-      tell(builder, &Hooks::lanes_named, {sites.at(instruction), instruction.getOperand(0), present()});
+      tell(builder, &Hooks::mask_used, {sites.at(instruction), instruction.getOperand(0), present()});
       instruction.eraseFromParent();
       return;
     case Primitive::grid_barrier:
@@ -107,7 +107,7 @@ void announce(Instruction& instruction, Sites& sites) {
   if (!releases(instruction)) return;
   if (isa<FenceInst>(instruction)) {
     if (!beyond_block(instruction) && leads_to_meeting(instruction)) return;
-    tell(builder, &Hooks::wave_met, {present()});
+    tell(builder, &Hooks::wave_synced, {present()});
   }
   tell(builder, &Hooks::fence, {builder.getInt32(beyond_block(instruction))});
 }

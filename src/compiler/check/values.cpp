@@ -1,13 +1,13 @@
 // track_values: gives each value a shadow, with a bit set for each of its bits that nothing has written, and an origin.
 // Every access goes to a hook, which moves both along with the value.
 //
-//   %v = load i32, ptr %p            load(thread, site, root, %p, %cargo); %v, %v.shadow and %v.origin come from %cargo
+//   %v = load i32, ptr %p            load(thread, site, root, %p, %buffer), which holds %v, %v.shadow and %v.origin
 //   %w = and i32 %v, 255       =>    %w.shadow = and i32 %v.shadow, 255
-//   br i1 (%w < 7), ...              if (%w.shadow != 0) decided(thread, site, %v.origin, branch)
+//   br i1 (%w < 7), ...              if (%w.shadow != 0) unwritten_used(thread, site, %v.origin, branch)
 //
 // Operations that only move bits are followed exactly, so that padding and bit-fields raise no alarm. Any other spoils
-// its whole result, and marks it as computed. Arguments and results pass their shadows through Checks::passing, since
-// no other thread runs between a call and the start of its function.
+// its whole result, and marks it as computed. Arguments and results pass their shadows through Checks::call_shadows,
+// since no other thread runs between a call and the start of its function.
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/InstVisitor.h>
@@ -58,8 +58,8 @@ class Tracker : public InstVisitor<Tracker> {
     for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function_))
       append_range(order, make_pointer_range(*block));
     BasicBlock& entry = function_.getEntryBlock();
-    cargo_ = IRBuilder<>(&entry, entry.begin()).CreateAlloca(builder_.getInt8Ty());
-    cargo_->setAlignment(Align(8));
+    buffer_ = IRBuilder<>(&entry, entry.begin()).CreateAlloca(builder_.getInt8Ty());
+    buffer_->setAlignment(Align(8));
     builder_.SetInsertPoint(entry.getFirstNonPHIOrDbgOrAlloca());
     uint64_t passed = 0;
     for (Argument& argument : function_.args()) {
@@ -230,14 +230,14 @@ class Tracker : public InstVisitor<Tracker> {
     }
     const Access access = checked_access(load, 0);
     if (never_changes(access)) return;
-    tell(builder_, &Hooks::load, {access.site(sites_), access.root(), *access.address, cargo_});
-    substitute(load, builder_.CreateAlignedLoad(type, in_cargo(type, 0), Align()), unload(type));
+    tell(builder_, &Hooks::load, {access.site(sites_), access.root(), *access.address, buffer_});
+    substitute(load, builder_.CreateAlignedLoad(type, in_buffer(type, 0), Align()), unpack(type));
   }
 
   void visitStoreInst(StoreInst& store) {
     const Access access = checked_access(store, 0);
-    load_cargo(store.getValueOperand());
-    tell(builder_, &Hooks::store, {access.site(sites_), access.root(), *access.address, cargo_});
+    pack(store.getValueOperand());
+    tell(builder_, &Hooks::store, {access.site(sites_), access.root(), *access.address, buffer_});
     replaced_.push_back(&store);
   }
 
@@ -357,7 +357,7 @@ class Tracker : public InstVisitor<Tracker> {
     const auto& [failed, origin, decision, site] = requirement;
     builder_.SetInsertPoint(failed->getNextNode());
     only_if(builder_, failed);
-    report(builder_, &Hooks::decided, {site, origin, builder_.getInt32(static_cast<uint32_t>(decision))});
+    report(builder_, &Hooks::unwritten_used, {site, origin, builder_.getInt32(static_cast<uint32_t>(decision))});
   }
 
   /// A second shuffle carries the origin, and a bit for each unwritten byte.
@@ -377,26 +377,26 @@ class Tracker : public InstVisitor<Tracker> {
   }
 
   /// The place of a value's origin, which its shadow follows. Null if there is no more room.
-  Value* in_passing(Type* type, uint64_t& used) {
-    const uint64_t start = std::exchange(used, used + alignTo(sizeof(image::Cargo) + size_of(type), 8));
-    if (used > sizeof(Hooks::passing)) return nullptr;
+  Value* in_call_shadows(Type* type, uint64_t& used) {
+    const uint64_t start = std::exchange(used, used + alignTo(sizeof(image::ValueHeader) + size_of(type), 8));
+    if (used > sizeof(Hooks::call_shadows)) return nullptr;
     return builder_.CreatePtrAdd(call_primitive(builder_, Primitive::checks),
-                                 builder_.getInt64(offsetof(Hooks, passing) + start));
+                                 builder_.getInt64(offsetof(Hooks, call_shadows) + start));
   }
 
   Value* after_origin(Value* place, uint64_t more = 0) {
-    return builder_.CreatePtrAdd(place, builder_.getInt64(sizeof(image::Cargo) + more));
+    return builder_.CreatePtrAdd(place, builder_.getInt64(sizeof(image::ValueHeader) + more));
   }
 
   void pass(Value* value, uint64_t& used) {
-    Value* place = in_passing(value->getType(), used);
+    Value* place = in_call_shadows(value->getType(), used);
     if (!place) return;
     builder_.CreateStore(of(value).origin, place);
     builder_.CreateAlignedStore(of(value).shadow, after_origin(place), Align());
   }
 
   Taint receive(Type* type, uint64_t& used) {
-    Value* place = in_passing(type, used);
+    Value* place = in_call_shadows(type, used);
     if (!place) return of(Constant::getNullValue(type));
     return {builder_.CreateAlignedLoad(shadow_type(type), after_origin(place), Align()),
             builder_.CreateLoad(builder_.getInt32Ty(), place)};
@@ -405,25 +405,25 @@ class Tracker : public InstVisitor<Tracker> {
   uint64_t size_of(Type* type) const { return function_.getDataLayout().getTypeStoreSize(type); }
 
   /// Part 0 is the value, and part 1 its shadow.
-  Value* in_cargo(Type* type, unsigned part) {
-    const uint64_t needed = sizeof(image::Cargo) + 2 * size_of(type);
-    if (cast<ConstantInt>(cargo_->getArraySize())->getZExtValue() < needed)
-      cargo_->setOperand(0, builder_.getInt64(needed));
-    return after_origin(cargo_, part * size_of(type));
+  Value* in_buffer(Type* type, unsigned part) {
+    const uint64_t needed = sizeof(image::ValueHeader) + 2 * size_of(type);
+    if (cast<ConstantInt>(buffer_->getArraySize())->getZExtValue() < needed)
+      buffer_->setOperand(0, builder_.getInt64(needed));
+    return after_origin(buffer_, part * size_of(type));
   }
 
-  void load_cargo(Value* value) {
+  void pack(Value* value) {
     Type* type = value->getType();
     if (type->isAggregateType())
-      builder_.CreateMemSet(in_cargo(type, 0), builder_.getInt8(0), 2 * size_of(type), Align());
-    builder_.CreateStore(of(value).origin, cargo_);
-    builder_.CreateAlignedStore(value, in_cargo(type, 0), Align());
-    builder_.CreateAlignedStore(of(value).shadow, in_cargo(type, 1), Align());
+      builder_.CreateMemSet(in_buffer(type, 0), builder_.getInt8(0), 2 * size_of(type), Align());
+    builder_.CreateStore(of(value).origin, buffer_);
+    builder_.CreateAlignedStore(value, in_buffer(type, 0), Align());
+    builder_.CreateAlignedStore(of(value).shadow, in_buffer(type, 1), Align());
   }
 
-  Taint unload(Type* type) {
-    return {builder_.CreateAlignedLoad(shadow_type(type), in_cargo(type, 1), Align()),
-            builder_.CreateLoad(builder_.getInt32Ty(), cargo_)};
+  Taint unpack(Type* type) {
+    return {builder_.CreateAlignedLoad(shadow_type(type), in_buffer(type, 1), Align()),
+            builder_.CreateLoad(builder_.getInt32Ty(), buffer_)};
   }
 
   Access checked_access(Instruction& instruction, unsigned index) {
@@ -448,11 +448,11 @@ class Tracker : public InstVisitor<Tracker> {
   /// Returns what was known of the old value.
   Taint update(Instruction& instruction, Value* operand, bool replaces) {
     const Access access = checked_access(instruction, 0);
-    load_cargo(operand);
+    pack(operand);
     Value* target = tell(builder_, &Hooks::begin_update,
-                         {access.site(sites_), access.root(), *access.address, cargo_, builder_.getInt32(replaces)});
+                         {access.site(sites_), access.root(), *access.address, buffer_, builder_.getInt32(replaces)});
     access.address->set(builder_.CreateIntToPtr(target, builder_.getPtrTy()));
-    const Taint old = unload(operand->getType());
+    const Taint old = unpack(operand->getType());
     builder_.SetInsertPoint(instruction.getNextNode());
     tell(builder_, &Hooks::end_update,
          {builder_.CreateZExt(changed_memory(instruction, operand), builder_.getInt32Ty())});
@@ -476,7 +476,7 @@ class Tracker : public InstVisitor<Tracker> {
   const FunctionSet& checked_;
   Sites& sites_;
   IRBuilder<> builder_;
-  AllocaInst* cargo_ = nullptr;
+  AllocaInst* buffer_ = nullptr;
   DenseMap<Value*, Taint> taints_;
   SmallVector<PHINode*> phis_;
   SmallVector<Requirement> requirements_;
