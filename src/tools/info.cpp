@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "device/cpu/processor.hpp"
 #include "runtime/library.hpp"
+#include "support/processor.hpp"
 #include "tools/commands.hpp"
 
 namespace rukh::tools {
@@ -28,7 +28,7 @@ bool print_device(int ordinal) {
 
   std::printf("\nDevice %d: %s\n", ordinal, properties.name);
   if (device.kind == library::DeviceKind::cpu) {
-    std::printf("  %-18scpu, x86-64-v%d\n", "kind", device::cpu::processor().level());
+    std::printf("  %-18scpu, x86-64-v%d\n", "kind", processor().level());
     std::printf("  %-18s%d\n", "workers", device.multiprocessors);
     std::printf("  %-18s32 and 64\n", "wave sizes");
   } else {

@@ -9,8 +9,8 @@
 #include <fstream>
 #include <set>
 
-#include "device/cpu/processor.hpp"
 #include "runtime/fresh_process.hpp"
+#include "support/processor.hpp"
 
 namespace {
 
@@ -66,7 +66,7 @@ TEST(Processor, HasTheLevelThatLinuxReports) {
   const int level = !has({"avx2", "bmi1", "bmi2", "f16c", "fma", "abm", "movbe"})      ? 2
                     : has({"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"}) ? 4
                                                                                        : 3;
-  rukh::device::cpu::Processor processor = rukh::device::cpu::processor();
+  rukh::Processor processor = rukh::processor();
   EXPECT_EQ(processor.level(), level);
   processor.saved_state = 3;  // a system that does not save the wide registers
   EXPECT_EQ(processor.level(), 2);

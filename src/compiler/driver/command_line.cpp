@@ -9,7 +9,7 @@
 
 #include "abi/image.hpp"
 #include "compiler/driver/amd_flags.hpp"
-#include "device/cpu/processor.hpp"
+#include "support/processor.hpp"
 
 namespace rukh::driver {
 
@@ -57,7 +57,7 @@ constexpr StringLiteral kTakesValue[] = {
 constexpr StringLiteral kCxxExtensions[] = {".cpp", ".cc", ".cxx", ".c++", ".C", ".CPP"};
 constexpr StringLiteral kHostExtensions[] = {".c", ".s", ".S", ".i", ".ii", ".ll", ".bc"};
 
-unsigned native_isa() { return image::kIsaV2 + device::cpu::processor().level() - 2; }
+unsigned native_isa() { return image::kIsaV2 + processor().level() - 2; }
 
 /// The set, as bits, of the choices that a comma-separated list names.
 unsigned choose(StringRef flag, StringRef list, ArrayRef<StringRef> choices) {

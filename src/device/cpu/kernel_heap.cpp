@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "device/cpu/pages.hpp"
-#include "device/cpu/per_thread.hpp"
 #include "device/error.hpp"
+#include "support/per_thread.hpp"
 
 namespace rukh::device::cpu {
 namespace {

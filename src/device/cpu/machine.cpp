@@ -12,8 +12,8 @@
 #include <string_view>
 
 #include "device/cpu/cgroup.hpp"
-#include "device/cpu/processor.hpp"
 #include "device/error.hpp"
+#include "support/processor.hpp"
 
 namespace rukh::device::cpu {
 namespace {

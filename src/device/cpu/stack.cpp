@@ -1,7 +1,7 @@
 // Switches a host thread to a stack of its own and back.
 #include "device/cpu/stack.hpp"
 
-#include "device/cpu/per_thread.hpp"
+#include "support/per_thread.hpp"
 
 // Present if the program was built with AddressSanitizer, which must be told of each switch.
 extern "C" {

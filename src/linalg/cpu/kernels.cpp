@@ -8,12 +8,12 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "device/cpu/processor.hpp"
+#include "support/processor.hpp"
 
 namespace rukh::linalg::cpu {
 namespace {
 
-Level supported_level() { return static_cast<Level>(device::cpu::processor().level() - 2); }
+Level supported_level() { return static_cast<Level>(processor().level() - 2); }
 
 Level allowed_level() {
   const char* setting = std::getenv("RUKH_LINALG_ISA");

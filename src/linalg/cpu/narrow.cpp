@@ -6,11 +6,11 @@
 // The instruction for bfloat16 takes subnormal numbers for zero. A tile that could meet one uses plain arithmetic.
 #include <immintrin.h>
 
-#include "device/cpu/processor.hpp"
 #include "linalg/cpu/cpu.hpp"
 #include "linalg/cpu/kernels.hpp"
 #include "linalg/cpu/parallel.hpp"
 #include "linalg/cpu/scratch.hpp"
+#include "support/processor.hpp"
 
 // Each kernel uses only one of the two extensions.
 #define RUKH_DOT_PRODUCTS __attribute__((target("avx512f,avx512vl,avx512bw,avx512dq,avx512vnni,avx512bf16")))
@@ -182,7 +182,7 @@ RUKH_DOT_PRODUCTS void multiply_block(Value alpha, Matrix<const In> a, Matrix<co
 
 template <class In>
 bool has_dot_product() {
-  const device::cpu::Processor& processor = device::cpu::processor();
+  const Processor& processor = rukh::processor();
   return chosen_level() == Level::v4 && (sizeof(In) == 1 ? processor.has_avx512_vnni() : processor.has_avx512_bf16());
 }
 

@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "device/cpu/per_thread.hpp"
 #include "linalg/cpu/lookahead.hpp"
+#include "support/per_thread.hpp"
 
 namespace rukh::linalg::cpu {
 namespace {
@@ -18,7 +18,7 @@ constexpr std::size_t kCapacity = 32 << 20, kHugePage = 2 << 20;
 
 Scratch::Stack::~Stack() { std::free(memory); }
 
-Scratch::Stack& Scratch::this_threads_stack() { return device::cpu::per_thread<Stack>(); }
+Scratch::Stack& Scratch::this_threads_stack() { return per_thread<Stack>(); }
 
 Scratch::Scratch() : stack_(this_threads_stack()), base_(stack_.used) {}
 

@@ -5,7 +5,7 @@
 
 #include <utility>
 
-namespace rukh::device::cpu {
+namespace rukh {
 
 /// The calling thread's own T, which ends with the thread. The library that uses this must never be unloaded.
 ///
@@ -26,4 +26,4 @@ T& per_thread() {
   return *own;
 }
 
-}  // namespace rukh::device::cpu
+}  // namespace rukh

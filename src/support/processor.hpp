@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-namespace rukh::device::cpu {
+namespace rukh {
 
 struct Processor {
   // Words from cpuid, named for their leaves, and the registers that the operating system saves.
@@ -46,4 +46,4 @@ inline const Processor& processor() {
   return kProcessor;
 }
 
-}  // namespace rukh::device::cpu
+}  // namespace rukh
