@@ -14,7 +14,7 @@ cd "$work"
 # It lies in a folder of its own, and only `rukh` is on the PATH, so that it can stand beside a real ROCm.
 mkdir -p tree/{DEBIAN,opt,usr/bin} debian
 cp -a "$prefix" tree/opt/rukh
-cp -r "$root"/{LICENSE,README.md,docs,examples} tree/opt/rukh/share/doc/rukh
+cp -r "$root"/{CHANGELOG.md,LICENSE,README.md,docs,examples} tree/opt/rukh/share/doc/rukh
 ln -s ../../opt/rukh/bin/rukh tree/usr/bin/rukh
 chmod -R u=rwX,go=rX tree
 
