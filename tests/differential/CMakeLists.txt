@@ -7,14 +7,15 @@ set_target_properties(differential_runner PROPERTIES
 add_dependencies(differential_runner hipcc rukh_headers)
 add_dependencies(tests differential_runner)
 
-function(add_differential_test name)
-  add_test(NAME ${name}
-    COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/difftest.py --build ${PROJECT_BINARY_DIR} --shrink 0 ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300)
-endfunction()
-
-add_differential_test(differential --count 32 --batch 8 --size 8)
-add_differential_test(differential_O1 --seed 32 --count 32 --batch 8 --size 8 --level 1)
-add_differential_test(differential_checked --count 16 --batch 8 --size 8 --check no-leak addresses)
-add_differential_test(differential_lock_step --lock-step --count 32 --batch 8 --level 0 3)
-add_differential_test(differential_lock_step_checked --lock-step --seed 32 --count 64 --batch 32 --level 0 --check no-leak)
+# Each instruction set gets kernels of its own.
+foreach(level 2 3 4)
+  set(difftest NEEDS v${level} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/difftest.py --build ${PROJECT_BINARY_DIR}
+      --shrink 0 --target v${level})
+  rukh_run(differential_v${level} ${difftest} --seed ${level}00 --count 16 --batch 8 --size 8)
+  rukh_run(differential_O1_v${level} ${difftest} --seed ${level}50 --count 16 --batch 8 --size 8 --level 1)
+  rukh_run(differential_checked_v${level} ${difftest}
+    --seed ${level}00 --count 8 --batch 4 --size 8 --check no-leak addresses)
+  rukh_run(differential_lock_step_v${level} ${difftest} --lock-step --seed ${level}00 --count 16 --batch 8 --level 0 3)
+  rukh_run(differential_lock_step_checked_v${level} ${difftest}
+    --lock-step --seed ${level}50 --count 32 --batch 32 --level 0 --check no-leak)
+endforeach()

@@ -319,7 +319,8 @@ def main() -> int:
     for event, count in Counter(events).most_common():
         print(f"{count} kernels have {event}")
     agreeing = len(seeds) - len({program.seed for program, _, _ in failures})
-    print(f"packed {len(seeds)} kernels" if arguments.pack else f"{agreeing} of {len(seeds)} kernels agree", flush=True)
+    outcome = f"packed {len(seeds)} kernels" if arguments.pack else f"{agreeing} of {len(seeds)} kernels agree"
+    print(f"{outcome}, for {', '.join(sorted({build.target for _, build in batches}))}", flush=True)
     for failure in failures[: arguments.shrink]:
         report(tools, *failure, root / "differential")
     return 1 if failures else 0

@@ -9,7 +9,7 @@ target_link_libraries(linalg_trial PUBLIC rocsolver GTest::gtest)
 
 set(sources contract_test.cpp gemm_trsm_test.cpp large_test.cpp level1_test.cpp level2_test.cpp level3_test.cpp
             log_test.cpp)
-rukh_test(linalg_test from_c.c lu_test.cpp ${sources})
+rukh_test(linalg_test from_c.c lu_test.cpp ${sources} EXCEPT Indices.*)
 target_link_libraries(linalg_test PRIVATE linalg_trial ${RUKH_REFERENCE_LAPACK} ${RUKH_REFERENCE_BLAS} -l:libgfortran.a
                                           -l:libquadmath.a)
 # These spend their time in the libraries and the oracle, and would take longer to optimise than to run.
@@ -28,27 +28,27 @@ add_custom_command(OUTPUT ${fortran_test}
   COMMENT "Building fortran_test" VERBATIM)
 add_custom_target(build_fortran_test DEPENDS ${fortran_test})
 add_dependencies(tests build_fortran_test)
-add_test(NAME fortran_test COMMAND ${fortran_test})
-set_tests_properties(fortran_test PROPERTIES ENVIRONMENT RUKH_DEVICE=cpu TIMEOUT 60)
+rukh_run(fortran_test COMMAND ${fortran_test})
 
 add_dependencies(tests rocblas-bench)
-add_test(NAME rocblas_bench COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/rocblas_bench.sh $<TARGET_FILE:rocblas-bench>)
-set_tests_properties(rocblas_bench PROPERTIES ENVIRONMENT RUKH_DEVICE=cpu TIMEOUT 120)
+rukh_run(rocblas_bench COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/rocblas_bench.sh $<TARGET_FILE:rocblas-bench>)
 
-# linalg_run(<name> <settings> <command>...): the same program under other conditions.
-function(linalg_run name settings)
-  add_test(NAME linalg_${name} COMMAND ${ARGN} --gtest_brief=1)
-  set_tests_properties(linalg_${name} PROPERTIES ENVIRONMENT "RUKH_DEVICE=cpu;${settings}" TIMEOUT 600)
-endfunction()
+# The test of indices past 2^31 touches three pages of its memory.
+rukh_run(linalg_large_indices MAY_SKIP SETTINGS RUKH_CPU_MEMORY=16G COMMAND linalg_test --gtest_filter=Indices.*)
 
-# Room for the test of indices past 2^31, which touches three pages of it.
-set_property(TEST linalg_test APPEND PROPERTY ENVIRONMENT RUKH_CPU_MEMORY=17179869184)
 set(numbers --gtest_filter=-Indices.*:Large.*)
-linalg_run(same_bits "" ${CMAKE_CURRENT_SOURCE_DIR}/same_bits.sh $<TARGET_FILE:linalg_test> ${numbers})
-linalg_run(gpu_path LD_LIBRARY_PATH=$<TARGET_FILE_DIR:rukh_linalg_gpu_path> linalg_test ${numbers})
-# linalg_test has run the machine's best instruction set. These are the ones below it, where there are any.
-foreach(isa v2 v3)
-  linalg_run(${isa} RUKH_LINALG_ISA=${isa} linalg_test --gtest_filter=Copy.*:Gemm.*:Gemmt.*:Trsm.*:Getr*:Gesv.*)
+rukh_run(linalg_same_bits TIMEOUT 600
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/same_bits.sh $<TARGET_FILE:linalg_test> ${numbers})
+rukh_run(linalg_gpu_path TIMEOUT 600 SETTINGS LD_LIBRARY_PATH=$<TARGET_FILE_DIR:rukh_linalg_gpu_path>
+  COMMAND linalg_test ${numbers})
+rukh_run(linalg_nvidia NEEDS nvidia TIMEOUT 1200 COMMAND linalg_test --gtest_filter=-Indices.*)
+foreach(isa v2 v3 v4)
+  rukh_run(linalg_${isa} NEEDS ${isa} SETTINGS RUKH_LINALG_ISA=${isa}
+    COMMAND linalg_test --gtest_filter=Copy.*:Gemm.*:Gemmt.*:Trsm.*:Getr*:Gesv.*)
+endforeach()
+# Products of bfloat16 numbers and of bytes have kernels of their own where the processor has these instructions.
+foreach(extension avx512_bf16 avx512_vnni)
+  rukh_run(linalg_${extension} NEEDS ${extension} COMMAND linalg_test --gtest_filter=GemmEx.*)
 endforeach()
 
 add_library(linalg_old_driver MODULE old_driver.cpp ../runtime/mock_driver_defaults.cpp)
@@ -56,8 +56,8 @@ rukh_exempt(linalg_old_driver function)
 set_target_properties(linalg_old_driver PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/old_driver OUTPUT_NAME cuda SUFFIX .so.1)
 add_dependencies(tests linalg_old_driver)
-linalg_run(old_driver "RUKH_DEVICE=nvidia;LD_LIBRARY_PATH=$<TARGET_FILE_DIR:linalg_old_driver>" linalg_test
-           --gtest_filter=Library.FindsKernels*)
+rukh_run(linalg_old_driver SETTINGS RUKH_DEVICE=nvidia LD_LIBRARY_PATH=$<TARGET_FILE_DIR:linalg_old_driver>
+  COMMAND linalg_test --gtest_filter=Library.FindsKernels*)
 
 find_path(RUKH_NETLIB_TESTS xblat3d PATHS ${libraries}/blas NO_DEFAULT_PATH REQUIRED)
 add_library(netlib_adapter SHARED netlib_adapter.cpp)
@@ -66,6 +66,5 @@ target_compile_options(netlib_adapter PRIVATE -O0 -Wno-return-type-c-linkage)
 set_target_properties(netlib_adapter PROPERTIES
   OUTPUT_NAME blas SOVERSION 3 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/netlib)
 add_dependencies(tests netlib_adapter)
-add_test(NAME netlib_blas COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/netlib.sh ${RUKH_NETLIB_TESTS} ${RUKH_SANITIZER_RUNTIME})
-set_tests_properties(netlib_blas PROPERTIES
-  ENVIRONMENT "RUKH_DEVICE=cpu;LD_LIBRARY_PATH=$<TARGET_FILE_DIR:netlib_adapter>" TIMEOUT 300)
+rukh_run(netlib_blas SETTINGS LD_LIBRARY_PATH=$<TARGET_FILE_DIR:netlib_adapter>
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/netlib.sh ${RUKH_NETLIB_TESTS} ${RUKH_SANITIZER_RUNTIME})

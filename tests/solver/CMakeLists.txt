@@ -8,11 +8,13 @@ target_link_libraries(solver_test PRIVATE linalg_trial ${RUKH_TEST_MATRICES} ${R
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)
 rukh_exempt(solver_test enum,function)
 
-linalg_run(solver_same_bits "" ${PROJECT_SOURCE_DIR}/tests/linalg/same_bits.sh $<TARGET_FILE:solver_test>)
-linalg_run(solver_gpu_path LD_LIBRARY_PATH=$<TARGET_FILE_DIR:rukh_linalg_gpu_path> solver_test
-           --gtest_filter=-Large.*:Graded.*Drivers)
+rukh_run(solver_same_bits TIMEOUT 600 COMMAND ${PROJECT_SOURCE_DIR}/tests/linalg/same_bits.sh $<TARGET_FILE:solver_test>)
+rukh_run(solver_gpu_path TIMEOUT 600 SETTINGS LD_LIBRARY_PATH=$<TARGET_FILE_DIR:rukh_linalg_gpu_path>
+  COMMAND solver_test --gtest_filter=-Large.*:Graded.*Drivers)
 # The longest test starts first.
-set_tests_properties(linalg_solver_gpu_path PROPERTIES COST 200)
-foreach(isa v2 v3)
-  linalg_run(solver_${isa} RUKH_LINALG_ISA=${isa} solver_test --gtest_filter=Potrf.*:Geqrf.*:Gebrd.*:Sytrd.*:Syevj.*)
+set_tests_properties(solver_gpu_path PROPERTIES COST 200)
+rukh_run(solver_nvidia NEEDS nvidia TIMEOUT 1200 COMMAND solver_test)
+foreach(isa v2 v3 v4)
+  rukh_run(solver_${isa} NEEDS ${isa} SETTINGS RUKH_LINALG_ISA=${isa}
+    COMMAND solver_test --gtest_filter=Potrf.*:Geqrf.*:Gebrd.*:Sytrd.*:Syevj.*)
 endforeach()

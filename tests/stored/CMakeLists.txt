@@ -1,6 +1,5 @@
 # What users stored with an earlier release still runs. A release that changes a format adds a folder.
 foreach(release 0.1.0)
-  add_test(NAME stored_${release}
+  rukh_run(stored_${release}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${RUKH_PREFIX} ${CMAKE_CURRENT_SOURCE_DIR}/${release})
-  set_tests_properties(stored_${release} PROPERTIES ENVIRONMENT RUKH_DEVICE=cpu TIMEOUT 120)
 endforeach()
