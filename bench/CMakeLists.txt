@@ -1,6 +1,11 @@
 # Each folder is a suite. `./dev bench SUITE` installs the conda-forge packages in its file `peers`, builds the target
 # bench_SUITE and calls its script `run`.
 
+add_subdirectory(harness)
+if(NOT RUKH_BENCHMARKS)
+  return()
+endif()
+
 set(RUKH_PEERS ${PROJECT_BINARY_DIR}/peers CACHE PATH "The folder that holds the benchmarks' peers")
 
 add_custom_target(benchmarks)
@@ -16,7 +21,7 @@ function(rukh_benchmark name)
   add_dependencies(bench_${suite} ${name})
 endfunction()
 
-file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+file(GLOB suites CONFIGURE_DEPENDS */run)
 foreach(folder IN LISTS suites)
   cmake_path(GET folder PARENT_PATH folder)
   cmake_path(GET folder FILENAME suite)

@@ -20,7 +20,7 @@ add_custom_target(rocblas_fortran ALL DEPENDS ${module})
 
 add_executable(rocblas-bench bench/families.cpp bench/main.cpp bench/problem.cpp)
 target_include_directories(rocblas-bench PRIVATE ${RUKH_GENERATED})
-target_link_libraries(rocblas-bench PRIVATE rocblas rukh_linalg)
+target_link_libraries(rocblas-bench PRIVATE rocblas rukh_linalg rukh_timing)
 target_compile_definitions(rocblas-bench PRIVATE FMT_HEADER_ONLY)
 # The command-line parser is large, and its speed is of no account.
 set_source_files_properties(bench/main.cpp PROPERTIES COMPILE_OPTIONS -O0)

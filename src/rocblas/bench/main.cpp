@@ -5,10 +5,10 @@
 
 #include <CLI/CLI.hpp>
 #include <array>
-#include <chrono>
 #include <ranges>
 #include <set>
 
+#include "harness/clock.hpp"
 #include "linalg/core/spelling.hpp"
 #include "rocblas/bench/problem.hpp"
 #include "rocblas/catalog.inc"
@@ -96,11 +96,6 @@ const Entry& choose(const Settings& s) {
       fmt::format("{} has no form with these types; its forms are {}", s.function, fmt::join(variants, ", ")));
 }
 
-double microseconds_now() {
-  if (const hipError_t error = hipDeviceSynchronize()) throw std::runtime_error(hipGetErrorString(error));
-  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
 /// The columns that describe the call.
 Columns leading_columns(const Settings& s, const Problem& problem) {
   const Columns arguments = problem.columns();
@@ -119,7 +114,7 @@ Columns leading_columns(const Settings& s, const Problem& problem) {
 void run(const Settings& s) {
   Problem problem(choose(s), s.options, s.any_stride);
   describe(problem);
-  if (const hipError_t error = hipSetDevice(s.device)) throw std::runtime_error(hipGetErrorString(error));
+  require(hipSetDevice(s.device));
   rocblas_handle handle = nullptr;
   check(rocblas_create_handle(&handle));
   const std::shared_ptr<_rocblas_handle> owned(handle, rocblas_destroy_handle);
@@ -130,10 +125,10 @@ void run(const Settings& s) {
   problem.allocate(s.copies, s.rotating_bytes, s.initialization);
   const Verdict verdict = s.verify ? problem.verify(handle) : Verdict{};
 
-  for (Index i = 0; i < s.cold_iterations; ++i) problem.call(handle);
-  const double start = microseconds_now();
-  for (Index i = 0; i < s.iterations; ++i) problem.call(handle);
-  const double time = (microseconds_now() - start) / s.iterations;
+  const auto call = [&] { problem.call(handle); };
+  for (Index i = 0; i < s.cold_iterations; ++i) call();
+  wait_for_device();
+  const double time = 1e6 * time_queued(s.iterations, call, wait_for_device);
 
   Columns columns = leading_columns(s, problem);
   const auto add = [&](const char* name, double value) { columns.emplace_back(name, fmt::format("{:g}", value)); };

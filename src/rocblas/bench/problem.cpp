@@ -6,11 +6,11 @@
 #include <rocblas/rocblas.h>
 
 #include <charconv>
-#include <chrono>
 #include <cstring>
 #include <random>
 #include <stdexcept>
 
+#include "harness/clock.hpp"
 #include "linalg/core/spelling.hpp"
 #include "linalg/half.hpp"
 
@@ -22,10 +22,6 @@ using linalg::Form;
 using linalg::Parameter;
 
 namespace {
-
-void check(hipError_t error) {
-  if (error != hipSuccess) throw std::runtime_error(hipGetErrorString(error));
-}
 
 template <class T>
 T number_option(const Options& options, const std::string& flag, T otherwise) {
@@ -216,9 +212,9 @@ void Problem::output(const char* name, bool is_read) {
 
 void* Problem::upload(const void* bytes, std::size_t size) {
   void* memory = nullptr;
-  check(hipMalloc(&memory, size + 1));
+  require(hipMalloc(&memory, size + 1));
   memory_.emplace_back(memory, hipFree);
-  check(hipMemcpy(memory, bytes, size, hipMemcpyHostToDevice));
+  require(hipMemcpy(memory, bytes, size, hipMemcpyHostToDevice));
   return memory;
 }
 
@@ -232,7 +228,7 @@ void Problem::allocate(Index copies, Index bytes, std::string_view initializatio
   double needed = 0;
   for (const auto& [name, operand] : operands_) needed += 1.0 * copies_ * operand.elements() * bytes_of(operand.type);
   std::size_t free = 0, total = 0;
-  check(hipMemGetInfo(&free, &total));
+  require(hipMemGetInfo(&free, &total));
   if (needed > static_cast<double>(total))
     throw std::runtime_error(fmt::format("the operands are too large: {:.0f} bytes, on a device of {}", needed, total));
 
@@ -297,16 +293,13 @@ Verdict Problem::verify(rocblas_handle handle) {
   for (const auto& [name, operand] : operands_) {
     if (!operand.is_written) continue;
     std::string& bytes = results[name] = operand.initial;
-    check(hipMemcpy(bytes.data(), operand.data[copy], bytes.size(), hipMemcpyDeviceToHost));
+    require(hipMemcpy(bytes.data(), operand.data[copy], bytes.size(), hipMemcpyDeviceToHost));
   }
-  double error = 0, size = 0;
-  std::chrono::duration<double, std::micro> time{};
+  double error = 0, size = 0, seconds = 0;
   for (Index b = 0; b < (*this)["batch_count"]; ++b) {
     Values values;
     for (const auto& [name, operand] : operands_) values[name] = operand.load(operand.initial, b);
-    const auto start = std::chrono::steady_clock::now();
-    reference(values);
-    time += std::chrono::steady_clock::now() - start;
+    seconds += time_on_host([&] { reference(values); });
     for (const auto& [name, bytes] : results) {
       const Operand& operand = operands_.at(name);
       each_element(operand.shape, [&](Index i, Index j) {
@@ -316,7 +309,7 @@ Verdict Problem::verify(rocblas_handle handle) {
       });
     }
   }
-  return {error == 0 ? 0 : std::sqrt(error / size), time.count()};
+  return {error == 0 ? 0 : std::sqrt(error / size), 1e6 * seconds};
 }
 
 double Problem::total_flops() const {
