@@ -16,7 +16,7 @@ include(cmake/Packages.cmake)
 
 add_subdirectory(src/compiler)
 include(cmake/Sanitizers.cmake)
-foreach(part check device rtc runtime roctx hsa linalg rocblas rocsolver tools)
+foreach(part runtime linalg rocblas rocsolver tools)
   add_subdirectory(src/${part})
 endforeach()
 

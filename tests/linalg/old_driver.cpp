@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "device/nvidia/driver.hpp"
+#include "runtime/device/nvidia/driver.hpp"
 
 using rukh::device::nvidia::Attribute;
 using rukh::device::nvidia::FunctionAttribute;

@@ -1,3 +1,7 @@
+add_subdirectory(check)
+add_subdirectory(modules)
+add_subdirectory(soak)
+
 set(here ${PROJECT_BINARY_DIR}/tests)
 
 rukh_test(runtime_test branches_test.cpp graph_test.cpp launch_test.cpp library_test.cpp memory_test.cpp stream_test.cpp

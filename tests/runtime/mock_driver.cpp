@@ -6,7 +6,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "device/nvidia/driver.hpp"
+#include "runtime/device/nvidia/driver.hpp"
 
 namespace cuda = rukh::device::nvidia;
 

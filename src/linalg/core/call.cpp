@@ -12,7 +12,7 @@
 #include "linalg/core/log.hpp"
 #include "linalg/core/solver_log.hpp"
 #include "linalg/core/spelling.hpp"
-#include "runtime/trace.hpp"
+#include "runtime/core/trace.hpp"
 
 namespace rukh::linalg {
 namespace {

@@ -1,0 +1,355 @@
+// Entry points: launches, and the attributes and occupancy of kernels.
+#include "runtime/core/launch.hpp"
+
+#include <hip/api/launch.h>
+#include <hip/api/module.h>
+#include <hip/hip_ext.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "runtime/core/memory.hpp"
+#include "runtime/core/properties.hpp"
+#include "runtime/core/stream.hpp"
+
+using namespace rukh;
+using namespace rukh::runtime;
+
+namespace {
+
+struct Configuration {
+  Shape shape;
+  hipStream_t stream = nullptr;
+};
+
+/// Launches nest, since the arguments of one are evaluated between its push and its pop.
+struct Configurations {
+  std::array<Configuration, 16> stack;
+  std::size_t size = 0;
+};
+
+constinit thread_local Configurations configurations;
+
+/// The arguments of hipSetupArgument.
+thread_local std::vector<std::byte> staged_arguments;
+
+KernelRef kernel_of(hipFunction_t function) { return Functions::get(function, hipErrorInvalidHandle); }
+
+void launch(const KernelRef& kernel, const Shape& shape, const Arguments& arguments, hipStream_t handle,
+            hipEvent_t start = nullptr, hipEvent_t stop = nullptr) {
+  const StreamRef stream = resolve(handle);
+  const PreparedLaunch prepared(*kernel, stream->device(), shape, arguments);
+  const auto before = start ? Events::get(start, hipErrorInvalidValue) : nullptr;
+  const auto after = stop ? Events::get(stop, hipErrorInvalidValue) : nullptr;
+  if (before) before->record(*stream);
+  stream->launch(kernel, prepared.launch);
+  if (after) after->record(*stream);
+}
+
+/// As in ROCm, a block shrinks to a grid that is smaller, and a HIP kernel's last block must be whole.
+Shape in_blocks(dim3 threads, dim3 block, size_t shared_bytes) {
+  require(threads.x && threads.y && threads.z);
+  require(block.x && block.y && block.z, hipErrorInvalidConfiguration);
+  require(std::uint64_t{block.x} * block.y <= device::kBlockThreads / block.z);
+  block = {std::min(block.x, threads.x), std::min(block.y, threads.y), std::min(block.z, threads.z)};
+  require(threads.x % block.x == 0 && threads.y % block.y == 0 && threads.z % block.z == 0);
+  return {{threads.x / block.x, threads.y / block.y, threads.z / block.z}, block, shared_bytes};
+}
+
+/// The other attributes are hints.
+bool cooperative(const hipLaunchAttribute* attributes, unsigned count) {
+  require(attributes || count == 0);
+  bool asked = false;
+  for (const hipLaunchAttribute& one : std::span(attributes, count)) {
+    switch (one.id) {
+      case hipLaunchAttributeCooperative: asked = one.val.cooperative != 0; break;
+      case hipLaunchAttributeAccessPolicyWindow:
+      case hipLaunchAttributePriority: break;
+      default: fail(hipErrorInvalidValue);
+    }
+  }
+  return asked;
+}
+
+const device::Function& loaded(const KernelRef& kernel) { return *kernel->on(current_device()).function; }
+
+hipFuncAttributes attributes_of(const KernelRef& kernel) {
+  const device::Function::Attributes& known = loaded(kernel).attributes();
+  hipDeviceProp_t device = properties_of(current_device());
+  return {.binaryVersion = 10 * device.major + device.minor,
+          .cacheModeCA = 0,
+          .constSizeBytes = 0,
+          .localSizeBytes = known.private_bytes,
+          .maxDynamicSharedSizeBytes = static_cast<int>(known.max_dynamic_shared_bytes),
+          .maxThreadsPerBlock = static_cast<int>(known.max_threads),
+          .numRegs = static_cast<int>(known.registers),
+          .preferredShmemCarveout = 0,
+          .ptxVersion = 10 * device.major + device.minor,
+          .sharedSizeBytes = known.static_shared_bytes};
+}
+
+void check_occupancy_flags(unsigned flags) { require(flags <= hipOccupancyDisableCachingOverride); }
+
+int active_blocks(const KernelRef& kernel, int block_size, size_t shared_bytes) {
+  require(block_size > 0);
+  return occupancy(loaded(kernel), block_size, shared_bytes);
+}
+
+/// The largest block with which a multiprocessor holds the most threads, and the grid that then fills the device.
+void best_shape(int* grid_size, int* block_size, const KernelRef& kernel, size_t shared_bytes, int limit) {
+  require(grid_size && block_size && limit >= 0);
+  const device::Function& function = loaded(kernel);
+  const int most = static_cast<int>(function.attributes().max_threads);
+  const int wave = program_target().wave_size;
+  int best_blocks = 0;
+  int best_size = 0;
+  for (int size = limit ? std::min(limit, most) : most; size > 0; size = (size - 1) / wave * wave) {
+    const int blocks = occupancy(function, size, shared_bytes);
+    if (blocks * size <= best_blocks * best_size) continue;
+    best_blocks = blocks;
+    best_size = size;
+  }
+  *grid_size = best_blocks * current_device().description().multiprocessors;
+  *block_size = best_size;
+}
+
+}  // namespace
+
+hipError_t hipLaunchKernel(const void* stub, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
+                           hipStream_t stream) {
+  return api_call([&] { launch(find_kernel(stub), {grid, block, shared_bytes}, {arguments}, stream); });
+}
+
+hipError_t hipExtLaunchKernel(const void* stub, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
+                              hipStream_t stream, hipEvent_t start, hipEvent_t stop, int) {
+  return api_call([&] { launch(find_kernel(stub), {grid, block, shared_bytes}, {arguments}, stream, start, stop); });
+}
+
+hipError_t hipLaunchCooperativeKernel(const void* stub, dim3 grid, dim3 block, void** arguments,
+                                      unsigned int shared_bytes, hipStream_t stream) {
+  return api_call([&] { launch(find_kernel(stub), {grid, block, shared_bytes, true}, {arguments}, stream); });
+}
+
+hipError_t hipLaunchKernelExC(const hipLaunchConfig_t* config, const void* stub, void** arguments) {
+  return api_call([&] {
+    require(config != nullptr, hipErrorInvalidConfiguration);
+    const auto& [grid, block, shared_bytes, stream, attributes, count] = *config;
+    launch(find_kernel(stub), {grid, block, shared_bytes, cooperative(attributes, count)}, {arguments}, stream);
+  });
+}
+
+hipError_t hipDrvLaunchKernelEx(const HIP_LAUNCH_CONFIG* config, hipFunction_t function, void** arguments,
+                                void** extra) {
+  return api_call([&] {
+    const HIP_LAUNCH_CONFIG& c = deref(config);
+    const Shape shape{{c.gridDimX, c.gridDimY, c.gridDimZ},
+                      {c.blockDimX, c.blockDimY, c.blockDimZ},
+                      c.sharedMemBytes,
+                      cooperative(c.attrs, c.numAttrs)};
+    launch(kernel_of(function), shape, {arguments, extra}, c.hStream);
+  });
+}
+
+hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x, unsigned int grid_y, unsigned int grid_z,
+                                 unsigned int block_x, unsigned int block_y, unsigned int block_z,
+                                 unsigned int shared_bytes, hipStream_t stream, void** arguments, void** extra) {
+  return api_call([&] {
+    launch(kernel_of(function), {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes},
+           {arguments, extra}, stream);
+  });
+}
+
+hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned int grid_x, unsigned int grid_y,
+                                            unsigned int grid_z, unsigned int block_x, unsigned int block_y,
+                                            unsigned int block_z, unsigned int shared_bytes, hipStream_t stream,
+                                            void** arguments) {
+  return api_call([&] {
+    launch(kernel_of(function), {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, true},
+           {arguments}, stream);
+  });
+}
+
+hipError_t hipExtModuleLaunchKernel(hipFunction_t function, uint32_t threads_x, uint32_t threads_y, uint32_t threads_z,
+                                    uint32_t block_x, uint32_t block_y, uint32_t block_z, size_t shared_bytes,
+                                    hipStream_t stream, void** arguments, void** extra, hipEvent_t start,
+                                    hipEvent_t stop, uint32_t) {
+  return api_call([&] {
+    launch(kernel_of(function), in_blocks({threads_x, threads_y, threads_z}, {block_x, block_y, block_z}, shared_bytes),
+           {arguments, extra}, stream, start, stop);
+  });
+}
+
+hipError_t hipHccModuleLaunchKernel(hipFunction_t function, uint32_t threads_x, uint32_t threads_y, uint32_t threads_z,
+                                    uint32_t block_x, uint32_t block_y, uint32_t block_z, size_t shared_bytes,
+                                    hipStream_t stream, void** arguments, void** extra, hipEvent_t start,
+                                    hipEvent_t stop) {
+  return hipExtModuleLaunchKernel(function, threads_x, threads_y, threads_z, block_x, block_y, block_z, shared_bytes,
+                                  stream, arguments, extra, start, stop);
+}
+
+// Earlier headers declared those two with C++ linkage.
+#define RUKH_MANGLED(name, tail)                                                           \
+  [[gnu::alias(#name), gnu::visibility("default")]] decltype(name) name##_mangled __asm__( \
+      "_Z24" #name "P18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_" tail)
+RUKH_MANGLED(hipExtModuleLaunchKernel, "j");
+RUKH_MANGLED(hipHccModuleLaunchKernel, "");
+#undef RUKH_MANGLED
+
+// These two do not start the runtime: if that failed, the launch would be skipped and nothing would say so.
+
+hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, hipStream_t stream) {
+  auto& [stack, size] = configurations;
+  if (size == stack.size()) return this_thread.last_error = hipErrorInvalidConfiguration;
+  stack[size++] = {{grid, block, shared_bytes}, stream};
+  return hipSuccess;
+}
+
+hipError_t __hipPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes, hipStream_t* stream) {
+  auto& [stack, size] = configurations;
+  if (size == 0) return this_thread.last_error = hipErrorMissingConfiguration;
+  const Configuration& top = stack[--size];
+  *grid = top.shape.grid;
+  *block = top.shape.block;
+  *shared_bytes = top.shape.shared_bytes;
+  *stream = top.stream;
+  return hipSuccess;
+}
+
+hipError_t hipConfigureCall(dim3 grid, dim3 block, size_t shared_bytes, hipStream_t stream) {
+  return this_thread.last_error = __hipPushCallConfiguration(grid, block, shared_bytes, stream);
+}
+
+hipError_t hipSetupArgument(const void* argument, size_t bytes, size_t offset) {
+  return api_call([&] {
+    require(configurations.size > 0, hipErrorMissingConfiguration);
+    require(argument != nullptr);
+    staged_arguments.resize(std::max(staged_arguments.size(), add(offset, bytes)));
+    std::memcpy(staged_arguments.data() + offset, argument, bytes);
+  });
+}
+
+hipError_t hipLaunchByPtr(const void* stub) {
+  return api_call([&] {
+    require(configurations.size > 0, hipErrorMissingConfiguration);
+    const Configuration top = configurations.stack[--configurations.size];
+    const std::vector<std::byte> packed = std::exchange(staged_arguments, {});
+    launch(find_kernel(stub), top.shape, PackedArguments(packed.data(), packed.size()).get(), top.stream);
+  });
+}
+
+hipError_t hipGetFuncBySymbol(hipFunction_t* function, const void* stub) {
+  return api_call([&] { deref(function) = Program::handle_of(find_kernel(stub)); });
+}
+
+const char* hipKernelNameRef(hipFunction_t function) {
+  const KernelRef kernel = Functions::find(function);
+  return kernel ? kernel->name() : nullptr;
+}
+
+const char* hipKernelNameRefByPtr(const void* stub, hipStream_t) {
+  const char* name = nullptr;
+  guard([&] { name = find_kernel(stub)->name(); });
+  return name;
+}
+
+hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, const void* stub) {
+  return api_call([&] {
+    require(attributes != nullptr);
+    *attributes = attributes_of(find_kernel(stub));
+  });
+}
+
+hipError_t hipFuncGetAttribute(int* value, hipFunction_attribute attribute, hipFunction_t function) {
+  return api_call([&] {
+    require(value != nullptr);
+    const hipFuncAttributes a = attributes_of(kernel_of(function));
+    // In the order of hipFunction_attribute.
+    const std::array values{a.maxThreadsPerBlock,
+                            int(a.sharedSizeBytes),
+                            int(a.constSizeBytes),
+                            int(a.localSizeBytes),
+                            a.numRegs,
+                            a.ptxVersion,
+                            a.binaryVersion,
+                            a.cacheModeCA,
+                            a.maxDynamicSharedSizeBytes,
+                            a.preferredShmemCarveout};
+    require(static_cast<unsigned>(attribute) < values.size());
+    *value = values[attribute];
+  });
+}
+
+// As on AMD GPUs, every kernel may use all of a block's shared memory, so these preferences are only checked.
+
+hipError_t hipFuncSetAttribute(const void* stub, hipFuncAttribute attribute, int value) {
+  return api_call([&] {
+    const int most = static_cast<int>(loaded(find_kernel(stub)).attributes().max_dynamic_shared_bytes);
+    require(attribute == hipFuncAttributeMaxDynamicSharedMemorySize
+                ? value >= 0 && value <= most
+                : attribute == hipFuncAttributePreferredSharedMemoryCarveout && value >= -1 && value <= 100);
+  });
+}
+
+hipError_t hipFuncSetCacheConfig(const void* stub, hipFuncCache_t config) {
+  return api_call([&] {
+    find_kernel(stub);
+    require(static_cast<unsigned>(config) <= hipFuncCachePreferEqual);
+  });
+}
+
+hipError_t hipFuncSetSharedMemConfig(const void* stub, hipSharedMemConfig config) {
+  return api_call([&] {
+    find_kernel(stub);
+    require(static_cast<unsigned>(config) <= hipSharedMemBankSizeEightByte);
+  });
+}
+
+hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* stub, int block_size,
+                                                        size_t shared_bytes) {
+  return hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, stub, block_size, shared_bytes,
+                                                               hipOccupancyDefault);
+}
+
+hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* stub, int block_size,
+                                                                 size_t shared_bytes, unsigned int flags) {
+  return api_call([&] {
+    check_occupancy_flags(flags);
+    deref(blocks) = active_blocks(find_kernel(stub), block_size, shared_bytes);
+  });
+}
+
+hipError_t hipOccupancyMaxPotentialBlockSize(int* grid_size, int* block_size, const void* stub, size_t shared_bytes,
+                                             int block_size_limit) {
+  return api_call([&] { best_shape(grid_size, block_size, find_kernel(stub), shared_bytes, block_size_limit); });
+}
+
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t function, int block_size,
+                                                              size_t shared_bytes) {
+  return hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, block_size, shared_bytes,
+                                                                     hipOccupancyDefault);
+}
+
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, hipFunction_t function,
+                                                                       int block_size, size_t shared_bytes,
+                                                                       unsigned int flags) {
+  return api_call([&] {
+    check_occupancy_flags(flags);
+    deref(blocks) = active_blocks(Functions::get(function, hipErrorInvalidValue), block_size, shared_bytes);
+  });
+}
+
+hipError_t hipModuleOccupancyMaxPotentialBlockSize(int* grid_size, int* block_size, hipFunction_t function,
+                                                   size_t shared_bytes, int block_size_limit) {
+  return hipModuleOccupancyMaxPotentialBlockSizeWithFlags(grid_size, block_size, function, shared_bytes,
+                                                          block_size_limit, hipOccupancyDefault);
+}
+
+hipError_t hipModuleOccupancyMaxPotentialBlockSizeWithFlags(int* grid_size, int* block_size, hipFunction_t function,
+                                                            size_t shared_bytes, int block_size_limit,
+                                                            unsigned int flags) {
+  return api_call([&] {
+    check_occupancy_flags(flags);
+    best_shape(grid_size, block_size, Functions::get(function, hipErrorInvalidValue), shared_bytes, block_size_limit);
+  });
+}

@@ -1,0 +1,84 @@
+// The libraries' private entry points.
+#include "runtime/library.hpp"
+
+#include <algorithm>
+
+#include "runtime/core/launch.hpp"
+#include "runtime/core/observer.hpp"
+#include "runtime/core/stream.hpp"
+#include "runtime/device/cpu/fault.hpp"
+#include "runtime/device/cpu/pool.hpp"
+#include "runtime/device/nvidia/driver.hpp"
+
+namespace rukh::library {
+
+using namespace runtime;
+
+int describe_device(int ordinal, DeviceInfo& info) {
+  return guard([&] {
+    const Device& device = device_at(ordinal);
+    const device::Description& description = device.description();
+    info = {device.is_cpu() ? DeviceKind::cpu : DeviceKind::nvidia, description.compute_capability,
+            description.multiprocessors, description.ptx_shared_bytes, description.cuda_version};
+  });
+}
+
+KeepLastError::KeepLastError() : saved_(this_thread.last_error) {}
+KeepLastError::~KeepLastError() { this_thread.last_error = static_cast<hipError_t>(saved_); }
+
+int submit(ihipStream_t* stream, std::function<void()> task, bool brief) {
+  device::cpu::watch_for_faults();
+  return guard([&] { resolve(stream)->submit(device::Task{std::move(task), brief}); });
+}
+
+int worker_count() { return device::cpu::Pool::get().seats(); }
+
+void share(int most, void (*work)(void* data, int slot), void* data) {
+  using device::cpu::Team;
+  device::cpu::Pool& pool = device::cpu::Pool::get();
+  auto job = std::pair(work, data);
+  const auto watched = [](void* shared, int slot) {
+    const device::cpu::InLibrary suspect;
+    const auto [body, argument] = *static_cast<decltype(job)*>(shared);
+    body(argument, slot);
+  };
+  Team team(Team::Kind::lasting, std::min(most, pool.seats()), watched, &job);
+  pool.share(team);
+}
+
+int load_ptx(ihipModule_t** module, const char* ptx) {
+  return guard([&] { *module = Modules::add(std::make_shared<Program>(current_device(), ptx)); });
+}
+
+int launch_ptx(ihipModuleSymbol_t* function, ihipStream_t* handle, const PtxLaunch& launch) {
+  return guard([&] {
+    const StreamRef stream = resolve(handle);
+    PackedArguments arguments(launch.arguments, launch.argument_bytes);
+    const KernelRef kernel = Functions::get(function, hipErrorInvalidHandle);
+    PreparedLaunch prepared(*kernel, stream->device(),
+                            {{launch.blocks_x, launch.blocks_y}, launch.threads, launch.shared_bytes}, arguments.get());
+    prepared.launch.cluster = launch.cluster;
+    prepared.launch.overlap = launch.overlap;
+    prepared.launch.one_parameter = true;
+    stream->launch(kernel, prepared.launch);
+  });
+}
+
+int map_tensor(TensorMap& map, const Tensor& tensor) {
+  constexpr int kPlain = 0, kSwizzle128 = 3, kPromote256 = 3, kZeroFill = 0;
+  const int type = static_cast<int>(tensor.element_bytes) - 1;  // unsigned integers of 8 or 16 bits
+  const unsigned box[] = {static_cast<unsigned>(128 / tensor.element_bytes), tensor.box_columns, 1},
+                 steps[] = {1, 1, 1};
+  return device::nvidia::cuTensorMapEncodeTiled(&map, type, 3, tensor.start, tensor.sizes, tensor.strides, box, steps,
+                                                kPlain, kSwizzle128, kPromote256, kZeroFill) == device::nvidia::kSuccess
+             ? hipSuccess
+             : hipErrorInvalidValue;
+}
+
+bool observed() { return std::ranges::any_of(observers(), &Observer::checks_memory); }
+
+int announce(ihipStream_t* stream, const char* routine, std::span<const Operand> operands) {
+  return guard([&] { notify(&Observer::library_call, *resolve(stream), routine, operands); });
+}
+
+}  // namespace rukh::library

@@ -1,0 +1,119 @@
+// The runtime as a whole: its start, its devices, and the state of the calling thread.
+#pragma once
+
+#include <hip/api/device.h>
+#include <hip/api/graph_types.h>
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <span>
+
+#include "runtime/device/device.hpp"
+#include "runtime/device/error.hpp"
+
+namespace rukh::runtime {
+
+class StreamSet;
+
+/// A device as HIP sees it.
+class Device {
+ public:
+  Device(int ordinal, std::unique_ptr<device::Device> backend);
+  ~Device();
+
+  [[nodiscard]] int ordinal() const { return ordinal_; }
+  [[nodiscard]] device::Device& backend() const { return *backend_; }
+  [[nodiscard]] const device::Description& description() const { return backend_->description(); }
+  [[nodiscard]] bool is_cpu() const { return description().kind == device::Kind::cpu; }
+  [[nodiscard]] StreamSet& streams() const { return *streams_; }
+
+  /// Waits for every stream. Pools then release what they no longer need.
+  void synchronize();
+
+  /// Destroys the program's streams, textures, arrays and allocations, and restores the settings.
+  void reset();
+
+  /// How threads wait: one of the hipDeviceSchedule values.
+  [[nodiscard]] unsigned flags() const { return flags_; }
+  void set_flags(unsigned flags);
+
+  [[nodiscard]] bool can_reach(const Device& peer) const;
+  void reach(Device& peer, bool enable);
+
+  static constexpr std::uint32_t kDefaultStackLimit = 1024;
+
+  std::atomic<std::uint32_t> stack_limit = kDefaultStackLimit;
+  std::atomic<std::size_t> heap_limit;
+
+ private:
+  int ordinal_;
+  std::unique_ptr<device::Device> backend_;
+  std::unique_ptr<StreamSet> streams_;
+  std::atomic<unsigned> flags_ = hipDeviceScheduleSpin;
+  std::mutex peers_mutex_;
+  std::set<Device*> peers_;
+};
+
+/// The first call chooses the devices. Throws if there are none, and in a child forked after that call.
+void start();
+
+/// Whether `start` has succeeded, in this very process.
+bool running();
+
+// These need a running runtime.
+std::span<const std::unique_ptr<Device>> devices();
+Device& device_at(int ordinal);
+Device& current_device();
+
+/// One T for each device, which lasts as long as the process. `Tag` tells apart two uses of one type.
+template <class T, class Tag = T>
+T& per_device(const Device& device) {
+  static T* const kAll = new T[devices().size()];
+  return kAll[device.ordinal()];
+}
+
+/// Has no destructor, so it lasts through the thread's exit.
+struct ThreadState {
+  hipError_t last_error = hipSuccess;
+  std::optional<int> device = std::nullopt;  ///< once the thread has chosen one
+  bool in_callback = false;
+  hipStreamCaptureMode capture_mode = hipStreamCaptureModeGlobal;
+};
+
+inline constinit thread_local ThreadState this_thread;
+
+/// Starts the runtime, runs `body`, and turns what it throws into a status. With a name, it is traced and logged.
+hipError_t guard(hipError_t (*body)(const void*), const void* data, const char* name) noexcept;
+
+/// `body` returns nothing, or a status that is no failure of the call (hipErrorNotReady).
+template <class Body>
+hipError_t guard(const Body& body, const char* name = nullptr) noexcept {
+  const auto call = [](const void* data) {
+    const Body& run = *static_cast<const Body*>(data);
+    if constexpr (std::is_void_v<decltype(run())>) {
+      run();
+      return hipSuccess;
+    } else {
+      return run();
+    }
+  };
+  return guard(+call, &body, name);
+}
+
+/// The frame of every entry point. As in ROCm 6, success too replaces the thread's last error.
+template <class Body>
+hipError_t api_call(const Body& body, const char* name = __builtin_FUNCTION()) noexcept {
+  return this_thread.last_error = guard(body, name);
+}
+
+/// What a caller's pointer points to, if it is not null.
+template <class T>
+T& deref(T* pointer) {
+  require(pointer != nullptr);
+  return *pointer;
+}
+
+}  // namespace rukh::runtime

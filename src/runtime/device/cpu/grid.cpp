@@ -1,0 +1,336 @@
+// The two ways to share out a grid, and the services of image::Context.
+#include "runtime/device/cpu/grid.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <condition_variable>
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+
+#include "runtime/device/cpu/fault.hpp"
+#include "runtime/device/cpu/kernel_heap.hpp"
+#include "runtime/device/cpu/machine.hpp"
+#include "runtime/device/cpu/pool.hpp"
+#include "runtime/device/cpu/stack.hpp"
+#include "runtime/device/error.hpp"
+#include "runtime/device/inspector.hpp"
+#include "runtime/device/pages.hpp"
+#include "runtime/device/print.hpp"
+
+namespace rukh::device::cpu {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::atomic<int> waiting_blocks = 0;  ///< of all grids
+
+// Amounts of work, in nanoseconds: enough to share with a thread that is awake, and enough to wake one.
+constexpr float kWorthSharing = 3000;
+constexpr float kWorthWaking = 30'000;
+
+/// What a kernel that has not run yet is assumed to need for each block.
+constexpr float kUnknownTime = 1e6;
+
+/// The most threads that the waiting blocks of one launch get, unless the reported occupancy is higher still.
+constexpr int kMostThreads = 1024;
+
+constexpr std::size_t kStackGapBytes = 256 << 10;
+
+float nanoseconds_since(Clock::time_point start) {
+  return std::max(1.0F, std::chrono::duration<float, std::nano>(Clock::now() - start).count());
+}
+
+}  // namespace
+
+/// One launch while it runs.
+class Grid {
+ public:
+  Grid(Kernel& kernel, const Launch& launch)
+      : kernel_(kernel), launch_(launch), count_(std::uint64_t{launch.grid.x} * launch.grid.y * launch.grid.z) {}
+
+  /// For independent blocks.
+  void run_in_ranges();
+
+  /// For blocks that may wait: they start in index order, and each that waits makes room for another.
+  void run_one_by_one();
+
+ private:
+  class Runner;
+
+  void take_ranges(int slot);
+  void take_blocks(int slot);
+  void barrier();
+
+  Kernel& kernel_;
+  const Launch& launch_;
+  const std::uint64_t count_;
+  std::uint64_t least_range_ = 1;
+  int threads_ = 1;
+  Team* team_ = nullptr;
+
+  alignas(64) std::atomic<std::uint64_t> next_ = 0;
+  std::atomic<int> standing_ = 0;
+  std::atomic_flag mentioned_;
+
+  std::mutex barrier_mutex_;
+  std::condition_variable barrier_passed_;
+  std::uint64_t arrivals_ = 0;
+};
+
+/// One thread's part in a grid.
+class Grid::Runner final : image::Context, Suspect {
+ public:
+  explicit Runner(Grid& grid)
+      : Context{.size = sizeof(Context),
+                .scratch = [](Context* self, std::uint64_t bytes) { return of(self).working_memory(bytes); },
+                .yield = [](Context* self) { of(self).wait_a_little(); },
+                .print = [](Context*, const char* format, const std::uint64_t* arguments,
+                            std::uint32_t count) { return print_words(format, {arguments, count}); },
+                .allocate = [](Context* self,
+                               std::uint64_t bytes) { return kernel_malloc(of(self).grid_.kernel_.budget_, bytes); },
+                .release = [](Context*, void* memory) { kernel_free(memory); },
+                .fail = [](Context* self, image::Fault fault, const image::Position* position,
+                           const char* detail) { of(self).die(fault, *position, detail); },
+                .clock = [](Context*) -> std::uint64_t { return Clock::now().time_since_epoch() / 1ns; },
+                .grid_barrier = [](Context* self) { of(self).wait_for_grid(); },
+                .multi_grid = grid.launch_.multi_grid,
+                .checks = nullptr,
+                .running_block = 0,
+                .running_thread = 0,
+                .running_width = 1,
+                .variable_offset = grid.kernel_.variable_offset_,
+                .cooperative = grid.launch_.cooperative},
+        grid_(grid) {
+    if (grid.launch_.inspector) checks = (inspection_ = grid.launch_.inspector->join(*this)).get();
+  }
+
+  void run(std::uint64_t begin, std::uint64_t end) {
+    const Launch& launch = grid_.launch_;
+    const image::Blocks blocks{{launch.grid.x, launch.grid.y, launch.grid.z},
+                               {launch.block.x, launch.block.y, launch.block.z},
+                               launch.shared_bytes,
+                               launch.stack_limit,
+                               begin,
+                               end};
+    current = this;
+    enter(blocks);
+    current = nullptr;
+    if (waiting_since_) --waiting_blocks;
+    waiting_since_.reset();
+    if (standing_) --grid_.standing_;
+    standing_.reset();
+  }
+
+ private:
+  static Runner& of(Context* context) { return *static_cast<Runner*>(context); }
+
+  /// A kernel that overruns a local array writes up the stack. The gap keeps it from what the fault's message needs.
+  [[gnu::noinline, gnu::no_sanitize_address]] void enter(const image::Blocks& blocks) {
+    char gap[kStackGapBytes];
+    grid_.kernel_.entry_(grid_.launch_.arguments.data(), &blocks, this);
+    asm volatile("" : : "r"(gap));
+  }
+
+  [[nodiscard]] std::string name() const { return demangle(grid_.kernel_.image_.name); }
+
+  [[nodiscard]] std::string whereabouts() const override {
+    const Launch& launch = grid_.launch_;
+    const std::uint32_t last =
+        std::min(running_thread + running_width, launch.block.x * launch.block.y * launch.block.z) - 1;
+    const std::string first = coordinates(running_thread, launch.block);
+    return "kernel " + name() + ", block " + coordinates(running_block, launch.grid) +
+           (last == running_thread ? ", thread " + first
+                                   : ", one of the threads " + first + " to " + coordinates(last, launch.block));
+  }
+
+  [[nodiscard]] void* working_memory(std::uint64_t bytes) const {
+    Pages& pages = thread_scratch();
+    // Shared memory lies here, which kernels may overrun.
+    if (pages.size() < bytes + 2 * kSlackBytes) {
+      pages = Pages(bytes + kPageBytes + 2 * kSlackBytes);
+      madvise(pages.data(), pages.size(), MADV_NOHUGEPAGE);  // fibers touch little of their stacks
+    }
+    if (pages.data()) return pages.data() + kSlackBytes;
+    report(
+        "kernel %s: cannot reserve %lu bytes of address space for a block. Raise the limit on address space, or lower "
+        "hipLimitStackSize.",
+        name().c_str(), bytes);
+    std::abort();
+  }
+
+  void stand() {
+    if (standing_) return;
+    ++grid_.standing_;
+    standing_.emplace();
+  }
+
+  /// A loop that yields may be making progress all the same, as one that takes its work from an atomic counter does. So
+  /// the block never sleeps, and it makes room for another only after a while: a long one, beyond the occupancy that
+  /// programs may count on.
+  void wait_a_little() {
+    const Clock::time_point now = Clock::now();
+    if (!waiting_since_) {
+      waiting_since_ = now;
+      ++waiting_blocks;
+    }
+    const bool promised = grid_.standing_ < Pool::get().seats() * kResidentBlocks;
+    if (now - *waiting_since_ > (promised ? 200us : 20ms)) stand();
+    if (now - *waiting_since_ > 10s) {
+      Pool::get().insist();
+      mention_blocks_without_threads();
+    }
+    // While the waiting blocks have a core each, a yield that takes long has only served other processes, and on a busy
+    // machine every one would. So the block then keeps its core for as long as it was away.
+    if (now < keep_core_until_ && waiting_blocks <= machine().cores) return;
+    sched_yield();
+    const Clock::time_point back = Clock::now();
+    if (back - now > 1ms) keep_core_until_ = back + (back - now);
+  }
+
+  /// It is no fault yet, as the blocks may be waiting for the host.
+  void mention_blocks_without_threads() {
+    if (grid_.standing_ < grid_.threads_ || grid_.next_ >= grid_.count_ || grid_.mentioned_.test_and_set()) return;
+    report(
+        "kernel %s has %d blocks that seem to wait, and no more of its %lu can start until one ends. If they wait for "
+        "those, launch no more blocks than hipOccupancyMaxActiveBlocksPerMultiprocessor allows.",
+        name().c_str(), grid_.threads_, grid_.count_);
+  }
+
+  void wait_for_grid() {
+    if (grid_.count_ == 1) return;
+    if (grid_.count_ > static_cast<std::uint64_t>(grid_.threads_)) {
+      report(
+          "kernel %s synchronises a grid of %lu blocks, which cannot all run at once. Launch it with "
+          "hipLaunchCooperativeKernel.",
+          name().c_str(), grid_.count_);
+      std::abort();
+    }
+    if (!standing_) {
+      stand();
+      Pool::get().insist();
+    }
+    grid_.barrier();
+  }
+
+  [[noreturn]] void die(image::Fault fault, const image::Position& at, const char* detail) const {
+    std::string cause = "aborted";
+    if (fault == image::Fault::assertion) cause = "an assertion failed";
+    if (fault == image::Fault::bad_call)
+      cause = "called a pointer that is not a device function of its own object file";
+    if (fault == image::Fault::stack_overflow) {
+      cause = "overflowed its stack. Raise hipLimitStackSize, now " + std::to_string(grid_.launch_.stack_limit) +
+              ", with hipDeviceSetLimit";
+    }
+    static std::mutex first_fault;
+    first_fault.lock();
+    report("kernel %s, block (%u, %u, %u), thread (%u, %u, %u): %s%s%s", name().c_str(), at.block[0], at.block[1],
+           at.block[2], at.thread[0], at.thread[1], at.thread[2], cause.c_str(), detail ? ": " : ".",
+           detail ? detail : "");
+    std::abort();
+  }
+
+  Grid& grid_;
+  std::shared_ptr<image::Checks> inspection_;
+  std::optional<Clock::time_point> waiting_since_;
+  Clock::time_point keep_core_until_;
+  std::optional<Standing> standing_;
+};
+
+void Grid::run_in_ranges() {
+  Pool& pool = Pool::get();
+  if (count_ == 1 || pool.seats() == 1) return Runner(*this).run(0, count_);
+
+  float block_time = kernel_.block_nanoseconds_.load(std::memory_order_relaxed);
+  if (block_time * count_ < 2 * kWorthSharing) {
+    // Too little to share, if the kernel is as quick as it last was. A first part tells.
+    Runner runner(*this);
+    const std::uint64_t part = (count_ + 3) / 4;
+    const Clock::time_point start = Clock::now();
+    runner.run(0, part);
+    block_time = nanoseconds_since(start) / part;
+    kernel_.block_nanoseconds_.store(block_time, std::memory_order_relaxed);
+    if (block_time * count_ < 4 * kWorthSharing) return runner.run(part, count_);
+    next_ = part;
+  }
+
+  const float time = block_time * (count_ - next_);
+  threads_ =
+      static_cast<int>(std::min<float>({std::ceil(time / kWorthSharing), float(pool.seats()), float(count_ - next_)}));
+  least_range_ = static_cast<std::uint64_t>(std::ceil(kWorthSharing / 2 / block_time));
+  Team team(
+      time < kWorthWaking ? Team::Kind::brief : Team::Kind::lasting, threads_,
+      [](void* grid, int slot) { static_cast<Grid*>(grid)->take_ranges(slot); }, this);
+  pool.share(team);
+}
+
+/// Ranges are long at first, for the caches' sake, and shrink so that the threads finish together.
+void Grid::take_ranges(int slot) {
+  Runner runner(*this);
+  const Clock::time_point start = Clock::now();
+  std::uint64_t done = 0;
+  for (std::uint64_t begin = next_; begin < count_;) {
+    const std::uint64_t left = count_ - begin;
+    const std::uint64_t size = std::min(left, std::max(least_range_, left / (3 * threads_)));
+    if (!next_.compare_exchange_weak(begin, begin + size, std::memory_order_relaxed)) continue;
+    runner.run(begin, begin + size);
+    done += size;
+    begin = next_;
+  }
+  if (slot == 0 && done > 0)
+    kernel_.block_nanoseconds_.store(nanoseconds_since(start) / done, std::memory_order_relaxed);
+}
+
+void Grid::run_one_by_one() {
+  Pool& pool = Pool::get();
+  threads_ = static_cast<int>(std::min<std::uint64_t>(count_, std::max(kMostThreads, pool.seats() * kResidentBlocks)));
+  Team team(
+      Team::Kind::waiting, threads_, [](void* grid, int slot) { static_cast<Grid*>(grid)->take_blocks(slot); }, this);
+  team_ = &team;
+  pool.share(team);
+}
+
+void Grid::take_blocks(int slot) {
+  Pool& pool = Pool::get();
+  Runner runner(*this);
+  for (std::uint64_t block = next_++; block < count_; block = next_++) {
+    if (block + 1 == count_) pool.close(*team_);
+    runner.run(block, block + 1);
+    // The threads that were added while blocks waited leave again.
+    if (slot != 0 && pool.crowded()) return pool.vacate(*team_);
+  }
+}
+
+void Grid::barrier() {
+  std::unique_lock lock(barrier_mutex_);
+  const std::uint64_t complete = round_up(++arrivals_, count_);
+  if (arrivals_ == complete) barrier_passed_.notify_all();
+  barrier_passed_.wait(lock, [&] { return arrivals_ >= complete; });
+}
+
+Kernel::Kernel(const image::Kernel& kernel, image::Isa isa, std::int64_t variable_offset, Budget& budget)
+    : Function({.max_threads = kernel.max_threads,
+                .static_shared_bytes = kernel.static_shared_bytes,
+                .max_dynamic_shared_bytes = kSharedBytes - std::min(kSharedBytes, kernel.static_shared_bytes),
+                .private_bytes = kernel.private_bytes,
+                .registers = isa == image::kIsaV4 ? 32U : 16U}),
+      image_(kernel),
+      entry_(best_machine(kernel, image::kIsaV2, isa).run),
+      variable_offset_(variable_offset),
+      budget_(budget),
+      block_nanoseconds_(kUnknownTime) {
+  watch_for_faults();
+}
+
+int Kernel::occupancy(std::uint32_t threads, std::uint32_t shared_bytes) const {
+  const std::uint32_t shared = std::max(1U, image_.static_shared_bytes + shared_bytes);
+  return static_cast<int>(
+      std::min<std::uint32_t>({kResidentBlocks, kResidentThreads / threads, kSharedBytes / shared}));
+}
+
+void Kernel::run(const Launch& launch) {
+  Grid grid(*this, launch);
+  may_wait() ? grid.run_one_by_one() : grid.run_in_ranges();
+}
+
+}  // namespace rukh::device::cpu

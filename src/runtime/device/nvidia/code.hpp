@@ -1,0 +1,53 @@
+// A module's PTX as the driver has compiled it in one site.
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "runtime/device/nvidia/gpu.hpp"
+
+namespace rukh::device::nvidia {
+
+class Code {
+ public:
+  /// Loads every kernel, since the driver would wait for all other work to load one later. PTX that it refuses is
+  /// reported with its log.
+  Code(Context& context, const Context::Vacant& where, const char* ptx);
+  Code(const Code&) = delete;
+  Code& operator=(const Code&) = delete;
+  ~Code();
+
+  [[nodiscard]] Site& site() const { return site_; }
+  [[nodiscard]] CUfunction function(std::string_view name) const;
+
+  /// Enters the site. Null if there is no such variable.
+  [[nodiscard]] void* variable(const char* name) const;
+
+  /// What a launch needs of each thread's stack.
+  struct Stack {
+    std::size_t frame_bytes;
+    std::optional<std::size_t> limit;  ///< hipLimitStackSize, if the kernel recurses or has a dynamic alloca
+  };
+
+  [[nodiscard]] std::size_t bytes_for(const Stack& stack) const;
+  [[nodiscard]] bool has_room_for(const Stack& stack) const { return bytes_for(stack) <= site_.stack_bytes(); }
+
+  /// Tells the kernels the limit, once the site has room.
+  void use(const Stack& stack);
+
+ private:
+  void connect(Context& context);
+
+  Site& site_;
+  CUmodule module_ = nullptr;
+  std::map<std::string, CUfunction, std::less<>> functions_;
+  void* side_stack_bytes_ = nullptr;
+  std::mutex limit_mutex_;
+  // The greatest of the launches with a side stack.
+  std::atomic<std::size_t> frame_bytes_ = 0;
+  std::atomic<std::size_t> limit_ = 0;
+};
+
+}  // namespace rukh::device::nvidia

@@ -1,0 +1,179 @@
+// An NVIDIA GPU behind the Device interface.
+#include "runtime/device/device.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <string_view>
+#include <utility>
+
+#include "runtime/device/error.hpp"
+#include "runtime/device/nvidia/host_pages.hpp"
+#include "runtime/device/nvidia/mapper.hpp"
+#include "runtime/device/nvidia/memory.hpp"
+#include "runtime/device/nvidia/module.hpp"
+#include "runtime/device/nvidia/queue.hpp"
+
+namespace rukh::device::nvidia {
+namespace {
+
+/// The target of all PTX that hipcc writes.
+constexpr int kLeastCapability = 75;
+
+bool large_bar_setting() {
+  const char* setting = std::getenv("RUKH_LARGE_BAR");
+  const std::string_view choice = setting ? setting : "";
+  if (choice.empty() || choice == "0" || choice == "1") return choice == "1";
+  report("RUKH_LARGE_BAR is \"%s\". Set it to 0 or 1, or unset it.", setting);
+  fail(hipErrorNotInitialized);
+}
+
+int attribute_of(CUdevice device, Attribute attribute) {
+  int value = 0;
+  check(cuDeviceGetAttribute(&value, attribute, device));
+  return value;
+}
+
+Description describe_gpu(CUdevice device) {
+  const auto get = [&](Attribute attribute) { return attribute_of(device, attribute); };
+  std::array<char, 256> name{};
+  std::array<char, 16> uuid{};
+  std::size_t memory = 0;
+  check(cuDeviceGetName(name.data(), name.size() - 1, device));
+  check(cuDeviceGetUuid(&uuid, device));
+  check(cuDeviceTotalMem(&memory, device));
+  int version = 0;
+  check(cuDriverGetVersion(&version));
+  return {
+      .kind = Kind::nvidia,
+      .name = name.data(),
+      .uuid = uuid,
+      .memory_bytes = memory,
+      .large_bar = large_bar_setting(),
+      .concurrent_managed_access = get(Attribute::concurrent_managed_access) != 0,
+      .multiprocessors = get(Attribute::multiprocessors),
+      .threads_per_multiprocessor = get(Attribute::threads_per_multiprocessor),
+      .blocks_per_multiprocessor = get(Attribute::blocks_per_multiprocessor),
+      .shared_bytes_per_multiprocessor = static_cast<std::size_t>(get(Attribute::shared_bytes_per_multiprocessor)),
+      .ptx_shared_bytes = static_cast<std::size_t>(get(Attribute::shared_bytes_per_block_opt_in)),
+      .most_blocks = dim3(get(Attribute::max_grid_x), get(Attribute::max_grid_y), get(Attribute::max_grid_z)),
+      .most_threads = dim3(kBlockThreads, kBlockThreads, get(Attribute::max_block_z)),
+      .clock_khz = get(Attribute::clock_rate),
+      .memory_clock_khz = get(Attribute::memory_clock_rate),
+      .memory_bus_bits = get(Attribute::memory_bus_width),
+      .l2_bytes = get(Attribute::l2_bytes),
+      .compute_capability = 10 * get(Attribute::capability_major) + get(Attribute::capability_minor),
+      .pci_domain = get(Attribute::pci_domain),
+      .pci_bus = get(Attribute::pci_bus),
+      .pci_device = get(Attribute::pci_device),
+      .cuda_version = version,
+  };
+}
+
+class Gpu final : public Device {
+ public:
+  explicit Gpu(CUdevice device) : description_(describe_gpu(device)), context_(device) {}
+
+  [[nodiscard]] const Description& description() const override { return description_; }
+
+  void* allocate(Space space, std::size_t bytes) override { return memory_.allocate(space, bytes); }
+  void release(Space space, void* memory, std::size_t bytes) override { memory_.release(space, memory, bytes); }
+  std::size_t free_bytes() override { return memory_.free_bytes(); }
+  Mapper& mapper() override { return *mapper_; }
+
+  void pin(void* memory, std::size_t bytes) override {
+    context_.enter();
+    check(cuMemHostRegister(memory, bytes, kHostPortableAndMapped));
+    or_undo([&] { add_host_pages(memory, bytes); }, [&] { cuMemHostUnregister(memory); });
+  }
+
+  void unpin(void* memory) override {
+    remove_host_pages(memory);
+    context_.enter();
+    check_unless_exiting(cuMemHostUnregister(memory));
+  }
+
+  void prefetch(const void* memory, std::size_t bytes, bool to_host, Queue& queue) override {
+    context_.enter();
+    // Only a hint, which some systems cannot follow.
+    cuMemPrefetchAsync(memory, bytes, to_host ? kHost : context_.device(), static_cast<StreamQueue&>(queue).stream());
+  }
+
+  [[nodiscard]] bool can_reach(const Device& peer) const override {
+    int can = 0;
+    check(cuDeviceCanAccessPeer(&can, context_.device(), static_cast<const Gpu&>(peer).context_.device()));
+    return can != 0;
+  }
+
+  void reach(Device& peer, bool enable) override {
+    CUcontext other = static_cast<Gpu&>(peer).context_.home().handle();
+    context_.enter();
+    check(enable ? cuCtxEnablePeerAccess(other, 0) : cuCtxDisablePeerAccess(other));
+  }
+
+  std::unique_ptr<Module> load(const image::Image& image) override {
+    const std::size_t shared_bytes = std::min<std::size_t>(kSharedBytes, description_.ptx_shared_bytes);
+    if (image.ptx) return load_module(context_, description_, image.ptx, &image, shared_bytes);
+    if (image.wave_size == 32) {
+      report(
+          "this program has no code for NVIDIA GPUs. Rebuild it with --rukh-devices=cpu,nvidia, or run it with "
+          "RUKH_DEVICE=cpu.");
+    } else {
+      report(
+          "this program was built for %s, whose waves of %u threads do not run on NVIDIA GPUs. Rebuild it with "
+          "--offload-arch=gfx1030, or run it with RUKH_DEVICE=cpu.",
+          image.architecture, image.wave_size);
+    }
+    fail(hipErrorNoBinaryForGpu);
+  }
+
+  std::unique_ptr<Module> load_ptx(const char* ptx) override {
+    return load_module(context_, description_, ptx, nullptr, description_.ptx_shared_bytes);
+  }
+
+  std::unique_ptr<Queue> make_queue(int priority) override { return std::make_unique<StreamQueue>(context_, priority); }
+
+  void synchronize() override { context_.synchronize(); }
+
+  Markers mark_all() override { return mark_all_queues(context_); }
+
+  void set_heap_bytes(std::size_t bytes) override {
+    // Only PTX from images of version 1 uses the driver's heap, which cannot change once it is in use.
+    context_.enter();
+    cuCtxSetLimit(Limit::heap, bytes);
+  }
+
+  void sleep_in_waits(bool sleeps) override { context_.sleep_in_waits(sleeps); }
+
+  // A context on each of many GPUs would be wasted, and a GPU that all may share refuses one only when it is full.
+  std::string refusal(bool is_alone) override {
+    if (!is_alone && attribute_of(context_.device(), Attribute::compute_mode) == kSharedMode) return "";
+    const Result result = context_.probe(is_alone);
+    return result == kSuccess ? "" : description_.name + " cannot be used (" + describe(result) + ")";
+  }
+
+ private:
+  Description description_;
+  Context context_;
+  Memory memory_{context_, description_};
+  std::unique_ptr<Mapper> mapper_ = make_mapper(context_, memory_);
+};
+
+}  // namespace
+}  // namespace rukh::device::nvidia
+
+rukh::device::Devices rukh::device::open_nvidia_devices(std::string& reason) {
+  using namespace nvidia;
+  Devices devices;
+  reason = open_driver();
+  if (!reason.empty()) return devices;
+  int count = 0;
+  check(cuDeviceGetCount(&count));
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    CUdevice device = 0;
+    check(cuDeviceGet(&device, ordinal));
+    auto gpu = std::make_unique<Gpu>(device);
+    if (gpu->description().compute_capability >= kLeastCapability) devices.push_back(std::move(gpu));
+  }
+  if (devices.empty()) reason = "there is no NVIDIA GPU of compute capability 7.5 or later";
+  return devices;
+}

@@ -1,0 +1,118 @@
+#include "runtime/device/nvidia/driver_context.hpp"
+
+#include <algorithm>
+#include <array>
+#include <thread>
+
+#include "runtime/device/error.hpp"
+
+namespace rukh::device::nvidia {
+
+using namespace std::chrono_literals;
+
+Site::Site(CUcontext handle) : handle_(handle) {
+  // The driver makes room for about 40 streams at a time, for which it also waits for all work. It keeps that room.
+  enter();
+  std::array<CUstream, 112> streams{};
+  for (CUstream& stream : streams) cuStreamCreateWithPriority(&stream, kStreamNonBlocking, 0);
+  for (CUstream stream : streams) {
+    if (stream) cuStreamDestroy(stream);
+  }
+}
+
+void Site::enter() const {
+  CUcontext current = nullptr;
+  cuCtxGetCurrent(&current);
+  if (current != handle_) cuCtxSetCurrent(handle_);  // a failure shows in the call that follows
+}
+
+CUstream Site::make_stream(int priority) {
+  enter();
+  CUstream stream = nullptr;
+  check(cuStreamCreateWithPriority(&stream, kStreamNonBlocking, priority));
+  const std::lock_guard lock(streams_mutex_);
+  or_undo([&] { streams_.insert(stream); }, [&] { cuStreamDestroy(stream); });
+  return stream;
+}
+
+void Site::destroy_stream(CUstream stream) {
+  enter();
+  {
+    const std::lock_guard lock(streams_mutex_);
+    streams_.erase(stream);
+  }
+  cuStreamDestroy(stream);
+}
+
+void Site::for_each_busy_stream(const std::function<void(CUstream)>& visit) {
+  enter();
+  const std::lock_guard lock(streams_mutex_);
+  for (CUstream stream : streams_) {
+    if (!finished(cuStreamQuery(stream))) visit(stream);
+  }
+}
+
+void Site::retire(CUmodule module) noexcept try {
+  {
+    const std::lock_guard lock(streams_mutex_);
+    retired_.push_back(module);
+  }
+  vacate(0ms);
+} catch (...) {
+  // Its memory stays taken, which is better than an abort.
+  return;
+}
+
+void Site::unload_retired() {
+  const std::lock_guard lock(streams_mutex_);
+  for (CUmodule module : retired_) cuModuleUnload(module);
+  retired_.clear();
+}
+
+bool Site::is_idle() {
+  const std::lock_guard lock(streams_mutex_);
+  return std::ranges::all_of(streams_, [](CUstream stream) { return finished(cuStreamQuery(stream)); });
+}
+
+// A thread that has been admitted may be waiting for a kernel, so even the gate is only tried.
+Site::Vacancy Site::vacate(Patience patience) {
+  enter();
+  Vacancy vacancy(gate_, std::defer_lock);
+  for (const auto end = std::chrono::steady_clock::now() + patience;; std::this_thread::sleep_for(20us)) {
+    if ((vacancy || vacancy.try_lock()) && is_idle()) {
+      unload_retired();
+      return vacancy;
+    }
+    if (std::chrono::steady_clock::now() >= end) return {};
+  }
+}
+
+Site::Vacancy Site::insist() {
+  constexpr Patience kRound = 250ms;
+  constexpr int kSilentRounds = 40;
+  for (int round = 0;; ++round) {
+    if (Vacancy vacancy = vacate(kRound)) return vacancy;
+    if (round == kSilentRounds) {
+      report(
+          "a kernel's first launch is waiting for all other work on the NVIDIA GPU to end. If that work waits for this "
+          "launch, launch the kernel once beforehand, or set RUKH_DEVICE=cpu.");
+    }
+    std::this_thread::sleep_for(10ms);  // another thread may have the work that ends the wait
+  }
+}
+
+Result Site::reserve_stack(std::size_t bytes, const Vacancy&) {
+  if (bytes <= stack_bytes_) return kSuccess;
+  enter();
+  const Result result = cuCtxSetLimit(Limit::stack, bytes);
+  if (result == kSuccess) stack_bytes_ = bytes;
+  return result;
+}
+
+// The driver's own null stream has no other work, and waits for none of Rukh's queues.
+void store_at_once(void* address, const void* value, std::size_t bytes) {
+  check(cuMemcpyAsync(address, value, bytes, nullptr));
+  check(cuStreamSynchronize(nullptr));
+}
+
+}  // namespace rukh::device::nvidia

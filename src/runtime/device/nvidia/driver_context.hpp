@@ -1,0 +1,82 @@
+// One of the driver's contexts on a GPU.
+//
+// The driver loads and unloads code, and enlarges stacks only in a context that has no work, and until then it holds up
+// every other call. A kernel that waits for the host would then wait for ever. So a site knows its streams, and those
+// things are done only once it has been seen to be vacant.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <mutex>
+#include <set>
+#include <shared_mutex>
+#include <span>
+#include <vector>
+
+#include "runtime/device/nvidia/driver.hpp"
+
+namespace rukh::device::nvidia {
+
+using Patience = std::chrono::milliseconds;
+
+class Site {
+ public:
+  /// While it is held, the site has no work and gets none.
+  using Vacancy = std::unique_lock<std::shared_mutex>;
+
+  /// The context is new.
+  explicit Site(CUcontext handle);
+
+  [[nodiscard]] CUcontext handle() const { return handle_; }
+
+  /// Makes the context current on the calling thread.
+  void enter() const;
+
+  /// `priority` is the driver's. These enter the site.
+  CUstream make_stream(int priority);
+  void destroy_stream(CUstream stream);
+
+  void for_each_busy_stream(const std::function<void(CUstream)>& visit);
+
+  /// Enters the site. The result is to be held while work is put in one of its streams.
+  [[nodiscard]] std::shared_lock<std::shared_mutex> admit() {
+    enter();
+    return std::shared_lock(gate_);
+  }
+
+  /// Enters the site, keeps new work out, and waits for the old. Gives nothing if that takes too long.
+  Vacancy vacate(Patience patience);
+
+  /// Waits as long as it takes, and says so if that is long.
+  Vacancy insist();
+
+  /// Unloads a module that is no longer in use: now, or when the site is next vacated.
+  void retire(CUmodule module) noexcept;
+
+  /// Each thread's stack. A KiB of it costs hundreds of MB, so it grows only for kernels that need it.
+  [[nodiscard]] std::size_t stack_bytes() const { return stack_bytes_; }
+  Result reserve_stack(std::size_t bytes, const Vacancy&);
+
+ private:
+  bool is_idle();
+  void unload_retired();
+
+  CUcontext handle_;
+  std::shared_mutex gate_;
+  std::atomic<std::size_t> stack_bytes_ = 1024;  ///< the driver's default
+  std::mutex streams_mutex_;
+  std::set<CUstream> streams_;
+  std::vector<CUmodule> retired_;  ///< under the same lock
+};
+
+/// Copies to the current context's memory, in no queue.
+void store_at_once(void* address, const void* value, std::size_t bytes);
+
+template <class T>
+void store_at_once(void* address, T value) {
+  const auto bytes = std::as_bytes(std::span(&value, 1));
+  store_at_once(address, bytes.data(), bytes.size());
+}
+
+}  // namespace rukh::device::nvidia

@@ -1,0 +1,105 @@
+// Starting the home and annexes, waiting for the GPU, and spare events.
+#include "runtime/device/nvidia/gpu.hpp"
+
+#include <bit>
+#include <thread>
+
+#include "runtime/device/error.hpp"
+
+namespace rukh::device::nvidia {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Each takes half a GB of an H100's memory.
+constexpr std::size_t kMostAnnexes = 4;
+
+}  // namespace
+
+Result Context::probe(bool keep) {
+  CUcontext handle = nullptr;
+  if (const Result result = cuDevicePrimaryCtxRetain(&handle, device_); result != kSuccess) return result;
+  if (keep) start();
+  cuDevicePrimaryCtxRelease(device_);
+  return keep && words_.lacks_compiler() ? kNoCompiler : kSuccess;
+}
+
+Site& Context::start() {
+  const std::lock_guard lock(sites_mutex_);
+  if (home_) return *home_;
+  CUcontext handle = nullptr;
+  // In exclusive mode, another process may have the GPU only for as long as its probe takes.
+  Result result = cuDevicePrimaryCtxRetain(&handle, device_);
+  for (int tries = 0; result == kUnavailable && tries < 20; ++tries) {
+    std::this_thread::sleep_for(100ms);
+    result = cuDevicePrimaryCtxRetain(&handle, device_);
+  }
+  check(result);
+  home_.emplace(handle);
+  words_.load();
+  started_ = true;
+  return *home_;
+}
+
+Context::Vacant Context::find_vacancy(bool to_stay) {
+  using Clock = std::chrono::steady_clock;
+  const Patience patience = to_stay ? 1s : Clock::now() < busy_until_.load() ? 5ms : 250ms;
+  if (Site::Vacancy vacancy = home().vacate(patience)) return {home(), std::move(vacancy)};
+  busy_until_ = Clock::now() + 2s;
+
+  std::unique_lock lock(sites_mutex_);
+  for (Site& annex : annexes_) {
+    if (Site::Vacancy vacancy = annex.vacate(50ms)) return {annex, std::move(vacancy)};
+  }
+  if (CUcontext handle = nullptr; annexes_.size() < kMostAnnexes && cuCtxCreate(&handle, 0, device_) == kSuccess) {
+    Site& annex = annexes_.emplace_back(handle);
+    return {annex, annex.insist()};
+  }
+  lock.unlock();
+  return {home(), home().insist()};
+}
+
+void Context::sleep_in_waits(bool sleeps) {
+  if (sleeps_.exchange(sleeps) != sleeps) check(cuDevicePrimaryCtxSetFlags(device_, sleeps ? kBlockingWaits : 0));
+}
+
+// The home's streams wait for all that runs in an annex.
+void Context::synchronize() {
+  if (!started()) return;
+  enter();
+  ++waiting_;
+  busy_ = false;
+  const Result result = cuCtxSynchronize();
+  --waiting_;
+  check_unless_exiting(result);
+}
+
+void Context::one_at_a_time(CUstream stream, const std::function<void()>& submit) {
+  const std::lock_guard lock(turn_mutex_);
+  if (last_turn_) check(cuStreamWaitEvent(stream, last_turn_, 0));
+  submit();
+  if (!last_turn_) last_turn_ = take_event(false);
+  check(cuEventRecord(last_turn_, stream));
+}
+
+CUevent Context::take_event(bool timed) {
+  const std::lock_guard lock(events_mutex_);
+  std::vector<CUevent>& spare = spare_events_[timed];
+  CUevent event = nullptr;
+  if (spare.empty()) {
+    // Room for every event, since they come back from destructors.
+    spare.reserve(std::bit_ceil(++events_made_));
+    check(cuEventCreate(&event, timed ? 0 : kEventDisableTiming));
+  } else {
+    event = spare.back();
+    spare.pop_back();
+  }
+  return event;
+}
+
+void Context::return_event(CUevent event, bool timed) {
+  const std::lock_guard lock(events_mutex_);
+  spare_events_[timed].push_back(event);
+}
+
+}  // namespace rukh::device::nvidia

@@ -1,0 +1,216 @@
+// A module's variables live in its first copy, so the kernels that use them run there for good. The others run at home
+// as soon as they can, from a further copy if need be.
+#include "runtime/device/nvidia/module.hpp"
+
+#include <algorithm>
+#include <list>
+
+#include "runtime/device/error.hpp"
+
+namespace rukh::device::nvidia {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A launch in an annex costs up to a turn of the GPU, so it may as well wait that long for the home.
+constexpr Patience kTurn = 2ms;
+
+/// The part of a GPU's memory that stacks may take before they are needed.
+constexpr std::size_t kStackShare = 32;
+
+std::uint32_t attribute(CUfunction function, FunctionAttribute which) {
+  int value = 0;
+  check(cuFuncGetAttribute(&value, which, function));
+  return value;
+}
+
+const image::Machine& ptx_of(const image::Kernel& kernel) { return best_machine(kernel, image::kPtx, image::kPtx); }
+
+/// The static shared memory that the compiler had to place in front of the dynamic.
+std::uint32_t moved_bytes(const image::Kernel* image) { return image ? ptx_of(*image).moved_shared_bytes : 0; }
+
+bool is_stateless(const image::Kernel* image) { return !image || image->flags & image::kPtxStateless; }
+
+Code::Stack stack_of(const image::Kernel* image, std::size_t frame_bytes, std::size_t limit) {
+  return {frame_bytes, image && image->flags & image::kDynamicStack ? std::optional(limit) : std::nullopt};
+}
+
+Function::Attributes attributes_of(const Code& code, std::string_view name, const image::Kernel* image,
+                                   std::uint32_t shared_bytes) {
+  code.site().enter();
+  CUfunction function = code.function(name);
+  const std::uint32_t fixed = attribute(function, FunctionAttribute::static_shared_bytes) + moved_bytes(image);
+  return {.max_threads =
+              std::min(image ? image->max_threads : kBlockThreads, attribute(function, FunctionAttribute::max_threads)),
+          .static_shared_bytes = fixed,
+          .max_dynamic_shared_bytes = shared_bytes - std::min(shared_bytes, fixed),
+          .private_bytes = attribute(function, FunctionAttribute::local_bytes),
+          .registers = attribute(function, FunctionAttribute::registers)};
+}
+
+}  // namespace
+
+class PtxModule final : public Module {
+ public:
+  PtxModule(Context& context, const Description& gpu, const char* ptx, const image::Image* image,
+            std::size_t shared_bytes)
+      : context_(context),
+        own_ptx_(image ? "" : ptx),
+        ptx_(image ? ptx : own_ptx_.c_str()),
+        shared_bytes_(shared_bytes) {
+    const auto kernels = image ? std::span(image->kernels, image->kernel_count) : std::span<const image::Kernel>();
+    const auto has_state = [](const image::Kernel& kernel) { return !is_stateless(&kernel); };
+    const Context::Vacant vacant = context.find_vacancy(std::ranges::any_of(kernels, has_state));
+    first_ = &copy_in(vacant);
+
+    // Kernels that cannot move get their stacks while that needs no wait, unless they are large.
+    const std::size_t threads = std::max(1, gpu.multiprocessors * gpu.threads_per_multiprocessor);
+    for (const image::Kernel& kernel : kernels) {
+      if (!has_state(kernel)) continue;
+      const std::size_t frame = attribute(first_->function(ptx_of(kernel).ptx_name), FunctionAttribute::local_bytes);
+      const std::size_t bytes = first_->bytes_for(stack_of(&kernel, frame, 0));
+      if (bytes * threads <= gpu.memory_bytes / kStackShare) vacant.site.reserve_stack(bytes, vacant.vacancy);
+    }
+  }
+
+  [[nodiscard]] Site& home() const { return context_.home(); }
+  [[nodiscard]] Code& first() const { return *first_; }
+  [[nodiscard]] std::uint32_t shared_bytes() const { return shared_bytes_; }
+
+  std::unique_ptr<Function> function(const image::Kernel& kernel) override {
+    return std::make_unique<Kernel>(*this, ptx_of(kernel).ptx_name, &kernel);
+  }
+
+  std::unique_ptr<Function> entry(const char* name) override { return std::make_unique<Kernel>(*this, name, nullptr); }
+
+  void* address(const image::Variable& variable) override {
+    void* address = first_->variable(variable.ptx_name);
+    require(address != nullptr, hipErrorNotFound);
+    return address;
+  }
+
+  void set_pointer(const image::Variable& variable, void* value) override { store_at_once(address(variable), value); }
+
+  /// The first copy, once its site has room for this stack.
+  Code& first_with(const Code::Stack& stack) {
+    if (!first_->has_room_for(stack))
+      check(first_->site().reserve_stack(first_->bytes_for(stack), first_->site().insist()));
+    return *first_;
+  }
+
+  /// A copy whose site has room for this stack.
+  Code& any_with(const Code::Stack& stack) {
+    const std::lock_guard lock(mutex_);
+    Code* away = nullptr;
+    for (Code& code : copies_) {
+      if (!code.has_room_for(stack)) continue;
+      if (&code.site() == &home()) return code;
+      away = &code;
+    }
+    const Context::Vacant vacant = away ? Context::Vacant{home(), home().vacate(kTurn)} : context_.find_vacancy(false);
+    if (away && !vacant.vacancy) return *away;
+    Code& code = copy_in(vacant);
+    check(vacant.site.reserve_stack(code.bytes_for(stack), vacant.vacancy));
+    return code;
+  }
+
+ private:
+  Code& copy_in(const Context::Vacant& vacant) {
+    const auto found = std::ranges::find_if(copies_, [&](const Code& code) { return &code.site() == &vacant.site; });
+    return found == copies_.end() ? copies_.emplace_back(context_, vacant, ptx_) : *found;
+  }
+
+  Context& context_;
+  std::string own_ptx_;
+  const char* ptx_;
+  std::uint32_t shared_bytes_;
+  std::mutex mutex_;
+  std::list<Code> copies_;
+  Code* first_ = nullptr;
+};
+
+std::unique_ptr<Module> load_module(Context& context, const Description& gpu, const char* ptx,
+                                    const image::Image* image, std::size_t shared_bytes) {
+  return std::make_unique<PtxModule>(context, gpu, ptx, image, shared_bytes);
+}
+
+Kernel::Kernel(PtxModule& module, std::string name, const image::Kernel* image)
+    : Function(attributes_of(module.first(), name, image, module.shared_bytes())),
+      module_(module),
+      name_(std::move(name)),
+      image_(image),
+      moved_shared_bytes_(moved_bytes(image)),
+      first_(entry_in(module.first())) {}
+
+// The kernel may use all of a block's shared memory, as it may on AMD without asking.
+Kernel::Entry Kernel::entry_in(Code& code) const {
+  code.site().enter();
+  CUfunction function = code.function(name_);
+  check(cuFuncSetAttribute(function, FunctionAttribute::max_dynamic_shared_bytes,
+                           static_cast<int>(attributes().max_dynamic_shared_bytes + moved_shared_bytes_)));
+  if (!image_)
+    cuFuncSetAttribute(function, FunctionAttribute::non_portable_cluster_size_allowed, 1);  // if there are any
+  return {&code, function};
+}
+
+int Kernel::occupancy(std::uint32_t threads, std::uint32_t shared_bytes) const {
+  first_.code->site().enter();
+  int blocks = 0;
+  check(cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, first_.function, static_cast<int>(threads),
+                                                    shared_bytes + moved_shared_bytes_));
+  return blocks;
+}
+
+Kernel::Entry Kernel::place(std::uint32_t stack_limit) {
+  const Code::Stack stack = stack_of(image_, attributes().private_bytes, stack_limit);
+  if (is_settled_ && settled_.code->has_room_for(stack)) {
+    settled_.code->use(stack);
+    return settled_;
+  }
+  const Entry entry = entry_in(is_stateless(image_) ? module_.any_with(stack) : module_.first_with(stack));
+  entry.code->use(stack);
+  if (!is_stateless(image_) || &entry.code->site() == &module_.home()) {
+    std::call_once(settling_, [&] { settled_ = entry; });
+    is_settled_ = true;
+  }
+  return entry;
+}
+
+void Kernel::start(const Entry& entry, const Launch& launch, CUstream stream) const {
+  std::array<LaunchAttribute, 3> attributes;
+  unsigned count = 0;
+  std::uint32_t shared_bytes = launch.shared_bytes + moved_shared_bytes_;
+  // Shared memory comes in units of at least 128 bytes, so this byte takes none away.
+  if (image_ && image_->flags & image::kAsksIfCooperative && shared_bytes % 2 != unsigned{launch.cooperative})
+    shared_bytes = launch.cooperative && shared_bytes != 0 ? shared_bytes - 1 : shared_bytes + 1;
+  if (launch.cooperative) attributes[count++] = {LaunchAttribute::kCooperative, {1}};
+  if (launch.cluster > 1) attributes[count++] = {LaunchAttribute::kClusterSize, {launch.cluster, 1, 1}};
+  if (launch.overlap) attributes[count++] = {LaunchAttribute::kProgrammaticSerialization, {1}};
+  const LaunchConfig config{{launch.grid.x, launch.grid.y, launch.grid.z},
+                            {launch.block.x, launch.block.y, launch.block.z},
+                            shared_bytes,
+                            stream,
+                            count ? attributes.data() : nullptr,
+                            count};
+
+  auto* packed = const_cast<std::byte*>(launch.arguments.data());
+  if (void* address = packed; launch.one_parameter)
+    return check(cuLaunchKernelEx(&config, entry.function, &address, nullptr));
+  if (!image_) {
+    std::size_t bytes = launch.arguments.size();
+    // CU_LAUNCH_PARAM_BUFFER_POINTER, CU_LAUNCH_PARAM_BUFFER_SIZE and CU_LAUNCH_PARAM_END are 1, 2 and 0.
+    std::array<void*, 5> extra{reinterpret_cast<void*>(1), packed, reinterpret_cast<void*>(2), &bytes, nullptr};
+    return check(cuLaunchKernelEx(&config, entry.function, nullptr, bytes ? extra.data() : nullptr));
+  }
+
+  std::array<void*, 64> few;
+  std::vector<void*> many(image_->argument_count > few.size() ? image_->argument_count : 0);
+  void** addresses = many.empty() ? few.data() : many.data();
+  void** next = addresses;
+  for (const auto [offset, size] : std::span(image_->arguments, image_->argument_count)) {
+    if (size != 0) *next++ = packed + offset;
+  }
+  check(cuLaunchKernelEx(&config, entry.function, addresses, nullptr));
+}
+
+}  // namespace rukh::device::nvidia

@@ -1,0 +1,55 @@
+// A queue on an NVIDIA GPU: a stream of the driver's that is ordered with no other.
+#pragma once
+
+#include <map>
+
+#include "runtime/device/device.hpp"
+#include "runtime/device/error.hpp"
+#include "runtime/device/nvidia/callbacks.hpp"
+#include "runtime/device/nvidia/module.hpp"
+
+namespace rukh::device::nvidia {
+
+class StreamQueue final : public Queue {
+ public:
+  StreamQueue(Context& context, int priority);
+  ~StreamQueue() override;
+
+  [[nodiscard]] CUstream stream() const { return stream_; }
+
+  void submit(Work&& work) override;
+  std::shared_ptr<Marker> mark(bool timed) override;
+  void follow(Marker& marker) override;
+  bool idle() override;
+  void synchronize() override;
+
+ private:
+  /// The queue's stream in an annex, and an event there.
+  struct Branch {
+    CUstream stream = nullptr;
+    CUevent done = nullptr;
+  };
+
+  void put(Launch& launch);
+  void put(const Copy& copy);
+  void put(const Fill& fill);
+  void put(Callback& callback) { callbacks_.submit(std::move(callback), context_, stream_); }
+  void put(const Task&) { fail(hipErrorNotSupported); }
+  void put(const WriteValue& write) { context_.words().write(write, stream_); }
+  void put(const WaitValue& wait) { context_.words().wait(wait, stream_); }
+
+  void start(const Kernel& kernel, const Kernel::Entry& entry, Launch& launch);
+  void* upload(std::span<const std::byte> arguments);
+
+  Context& context_;
+  CUstream stream_;
+  Callbacks callbacks_;
+  std::mutex branches_mutex_;
+  std::map<Site*, Branch> branches_;
+  std::mutex arguments_mutex_;
+  std::vector<Scratch::Loan> arguments_;  ///< the largest last; launches may still use the others
+};
+
+Markers mark_all_queues(Context& context);
+
+}  // namespace rukh::device::nvidia
