@@ -10,12 +10,12 @@ add_library(rukh_check OBJECT
   hand_offs.cpp
   inspection.cpp
   object.cpp
+  object_cache.cpp
   operation.cpp
   place.cpp
   races.cpp
   sarif.cpp
   settings.cpp
-  surroundings.cpp
   transfers.cpp
   unwritten.cpp)
 # GCC's libbacktrace finds the source lines of the host's calls.

@@ -8,11 +8,11 @@ namespace rukh::check {
 namespace {
 
 template <class Describe>
-void report(Kind kind, const Attempt& attempt, const Object* object, const Describe& describe) {
-  find({kind, attempt.actor.operation->name, &attempt.place}, [&] {
-    Finding finding{join("a ", attempt.writes ? "write" : "read", " of ", counted(attempt.bytes, "byte"), " at ",
-                         attempt.place.line().text(), ' ', describe()),
-                    {{&attempt.place, "by " + attempt.actor.text()}}};
+void report(Kind kind, const MemoryAccess& access, const Object* object, const Describe& describe) {
+  record_finding({kind, access.actor.operation->name, &access.place}, [&] {
+    Finding finding{join("a ", access.writes ? "write" : "read", " of ", counted(access.bytes, "byte"), " at ",
+                         access.place.line().text(), ' ', describe()),
+                    {{&access.place, "by " + access.actor.text()}}};
     if (object) object->add_history(finding.notes);
     return finding;
   });
@@ -27,33 +27,33 @@ std::size_t reach_of(const Object& object) {
 
 }  // namespace
 
-void report_outside(const Attempt& attempt, const Object& object, std::int64_t offset) {
-  report(Kind::out_of_bounds, attempt, &object, [&] {
+void report_outside(const MemoryAccess& access, const Object& object, std::int64_t offset) {
+  report(Kind::out_of_bounds, access, &object, [&] {
     return join("is at offset ", offset, " of ", object.name(), ", which has ", counted(object.bytes, "byte"));
   });
 }
 
-bool report_stray(const Attempt& attempt, const void* address, const Object* nearest, const Object* rooted) {
+bool report_outside_objects(const MemoryAccess& access, const void* address, const Object* nearest,
+                            const Object* rooted) {
   const Object* meant = nearest && nearest->distance(address) <= reach_of(*nearest) ? nearest : nullptr;
   if (rooted && !(meant && meant->distance(address) == 0)) meant = rooted;
-  if (meant && meant->died) {
-    report(Kind::use_after_free, attempt, meant, [&] { return join("is in ", meant->name(), " that has been freed"); });
+  if (meant && meant->freed_at) {
+    report(Kind::use_after_free, access, meant, [&] { return join("is in ", meant->name(), " that has been freed"); });
   } else if (meant) {
-    report_outside(attempt, *meant, static_cast<std::int64_t>(meant->offset_of(address)));
-  } else if (device::cpu::is_mapped(address, attempt.bytes)) {
-    report(Kind::host_pointer, attempt, nullptr, [&] {
+    report_outside(access, *meant, static_cast<std::int64_t>(meant->offset_of(address)));
+  } else if (device::is_mapped(address, access.bytes)) {
+    report(Kind::host_pointer, access, nullptr, [&] {
       return join("is in the host's memory, at ", address, ", which is neither pinned, registered nor managed");
     });
     return true;
   } else {
-    report(Kind::out_of_bounds, attempt, nullptr,
-           [&] { return join("is at address ", address, ", in no allocation"); });
+    report(Kind::out_of_bounds, access, nullptr, [&] { return join("is at address ", address, ", in no allocation"); });
   }
   return false;
 }
 
-void report_misaligned(const Attempt& attempt, const void* address, std::size_t alignment, const Object* object) {
-  report(Kind::misaligned, attempt, object, [&] {
+void report_misaligned(const MemoryAccess& access, const void* address, std::size_t alignment, const Object* object) {
+  report(Kind::misaligned, access, object, [&] {
     return join(
         "needs an alignment of ", alignment, ", and is at ",
         object ? join("offset ", object->offset_of(address), " of ", object->name()) : join("address ", address));

@@ -90,7 +90,7 @@ class Checker final : public runtime::Observer {
     stream.submit(device::Task{.run = Announcement{intern(routine), &Place::of_caller(), kept}, .bookkeeping = true});
   }
 
-  Sequel submitting(Stream& stream, device::Work& work) override {
+  AfterSubmit submitting(Stream& stream, device::Work& work) override {
     return std::visit([&](auto& each) { return watch(stream, each); }, work);
   }
 
@@ -107,8 +107,8 @@ class Checker final : public runtime::Observer {
   void exiting() override {
     regions::for_each_live([&](const Region& region) {
       if (!region.may_leak) return;
-      find({Kind::leak, intern(""), region.born}, [&] {
-        Finding finding{join(region.name(), " from ", region.born->line().text(), " is never freed"), {}};
+      record_finding({Kind::leak, intern(""), region.created}, [&] {
+        Finding finding{join(region.name(), " from ", region.created->line().text(), " is never freed"), {}};
         region.add_history(finding.notes);
         return finding;
       });
@@ -130,12 +130,12 @@ class Checker final : public runtime::Observer {
     return operation;
   }
 
-  static Sequel afterwards(Stream& stream, std::function<void()> task) {
+  static AfterSubmit afterwards(Stream& stream, std::function<void()> task) {
     return [&stream, task = std::move(task)] { stream.queue().submit(device::Task{task}); };
   }
 
   template <class Work>
-  static Sequel transfer(Stream& stream, const std::string* name, const Place& call, const Work& work) {
+  static AfterSubmit transfer(Stream& stream, const std::string* name, const Place& call, const Work& work) {
     const OperationRef operation = submit(stream, name, call);
     const auto transfers = std::make_shared<std::optional<Transfers>>();
     stream.queue().submit(device::Task{[=] {
@@ -149,9 +149,9 @@ class Checker final : public runtime::Observer {
     });
   }
 
-  Sequel watch(Stream& stream, device::Launch& launch) {
+  AfterSubmit watch(Stream& stream, device::Launch& launch) {
     const image::Kernel& kernel = static_cast<device::cpu::Kernel*>(launch.function)->image();
-    if (!(kernel.flags & image::kChecked)) return afterwards(stream, unwritten::forgive_all);
+    if (!(kernel.flags & image::kChecked)) return afterwards(stream, unwritten::assume_all_written);
     const OperationRef operation = submit(stream, intern(demangle(kernel.name)), Place::named(""));
     operation->is_kernel = true;
     operation->grid = launch.grid;
@@ -162,28 +162,30 @@ class Checker final : public runtime::Observer {
     return afterwards(stream, [operation, inspector] { operation->finished = true; });
   }
 
-  Sequel watch(Stream& stream, const device::Copy& copy) {
+  AfterSubmit watch(Stream& stream, const device::Copy& copy) {
     return transfer(stream, intern("a copy"), Place::of_caller(), std::optional(copy));
   }
-  Sequel watch(Stream& stream, const device::Fill& fill) {
+  AfterSubmit watch(Stream& stream, const device::Fill& fill) {
     return transfer(stream, intern("a fill"), Place::of_caller(), std::optional(fill));
   }
-  Sequel watch(Stream& stream, const device::WriteValue& write) {
+  AfterSubmit watch(Stream& stream, const device::WriteValue& write) {
     return transfer(stream, intern("a stream's write"), Place::of_caller(), std::optional(write));
   }
 
-  static Sequel watch(Stream& stream, const device::Task& task) {
+  static AfterSubmit watch(Stream& stream, const device::Task& task) {
     const auto* call = task.run.target<Announcement>();
     return call ? transfer(stream, call->routine, *call->call, call->operands) : nullptr;
   }
 
   /// The callback may tell the host that the stream has come this far.
-  static Sequel watch(Stream& stream, const device::Callback&) {
+  static AfterSubmit watch(Stream& stream, const device::Callback&) {
     stream.queue().submit(device::Task{[clock = order::clock_of(stream.id())] { order::saw(clock); }});
     return nullptr;
   }
 
-  static Sequel watch(Stream& stream, const device::WaitValue&) { return afterwards(stream, order::order_all_so_far); }
+  static AfterSubmit watch(Stream& stream, const device::WaitValue&) {
+    return afterwards(stream, order::order_all_so_far);
+  }
 
   std::mutex mutex_;
   std::set<std::string> names_;

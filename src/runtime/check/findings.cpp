@@ -42,7 +42,7 @@ bool matches(const std::string& pattern, const Identity& identity, const Finding
   };
   for (const char* before : {"", "* "}) {
     for (const char* after : {"", "(*", "<*"}) {
-      if (fits(before + pattern + after, *identity.culprit)) return true;
+      if (fits(before + pattern + after, *identity.operation)) return true;
     }
   }
   for (const Note& note : finding.notes) {

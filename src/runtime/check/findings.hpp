@@ -25,7 +25,7 @@ struct Finding {
 /// What makes a finding the same as another.
 struct Identity {
   Kind kind;
-  const std::string* culprit;  ///< the interned name of the kernel or the call
+  const std::string* operation;  ///< the interned name of the kernel or the call
   const Place* place;
   const Place* other = nullptr;
 
@@ -38,7 +38,7 @@ void publish(const Identity& identity, Finding finding);
 
 /// `describe` returns the Finding, and is called only for the first of its kind.
 template <class Describe>
-void find(const Identity& identity, const Describe& describe) {
+void record_finding(const Identity& identity, const Describe& describe) {
   if (settings().wants(identity.kind) && count(identity)) publish(identity, describe());
 }
 

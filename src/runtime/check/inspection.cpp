@@ -1,8 +1,8 @@
 #include "runtime/check/inspection.hpp"
 
 #include "runtime/check/addresses.hpp"
+#include "runtime/check/object_cache.hpp"
 #include "runtime/check/races.hpp"
-#include "runtime/check/surroundings.hpp"
 #include "runtime/check/text.hpp"
 #include "runtime/check/unwritten.hpp"
 #include "runtime/device/cpu/machine.hpp"
@@ -72,7 +72,7 @@ class Inspection : public image::Checks {
  private:
   [[nodiscard]] Actor actor(u32 thread) const { return {&block_.operation(), context_.running_block, thread}; }
 
-  Attempt attempt(u32 thread, SourceSite* site, size_t bytes) const {
+  MemoryAccess describe(u32 thread, SourceSite* site, size_t bytes) const {
     return {actor(thread), Place::of(*site), (site->flags & image::kWrites) != 0, bytes};
   }
 
@@ -80,14 +80,14 @@ class Inspection : public image::Checks {
 
   Object* locate(u32 thread, SourceSite* site, const void* root, const void* address, size_t bytes) {
     Object* object = objects_.find(thread, site, address, bytes);
-    return object ? object : locate_stray(thread, site, root, address, bytes);
+    return object ? object : locate_outside_objects(thread, site, root, address, bytes);
   }
 
   /// Ordinary memory is reported but used, so that a suppression does not change what the program computes.
-  [[gnu::cold]] Object* locate_stray(u32 thread, SourceSite* site, const void* root, const void* address,
-                                     size_t bytes) {
-    const Attempt access = attempt(thread, site, bytes);
-    if (!report_stray(access, address, objects_.nearest(thread, address), objects_.around(thread, root)))
+  [[gnu::cold]] Object* locate_outside_objects(u32 thread, SourceSite* site, const void* root, const void* address,
+                                               size_t bytes) {
+    const MemoryAccess access = describe(thread, site, bytes);
+    if (!report_outside_objects(access, address, objects_.nearest(thread, address), objects_.around(thread, root)))
       return nullptr;
     auto* const start = static_cast<std::byte*>(const_cast<void*>(address));
     return &(ordinary_[access.writes] = {.start = start, .bytes = bytes, .space = Space::registered});
@@ -95,7 +95,7 @@ class Inspection : public image::Checks {
 
   /// A kernel may free memory from malloc, so its bounds cannot be kept.
   Object* lasting_object(const void* root) {
-    Object* object = objects_.find(Surroundings::kNoThread, root, root, 1);
+    Object* object = objects_.find(ObjectCache::kNoThread, root, root, 1);
     return object && object->space != Space::heap ? object : nullptr;
   }
 
@@ -118,13 +118,13 @@ class Inspection : public image::Checks {
     const Space space = variable->flags & image::kShared   ? Space::shared
                         : variable->flags & image::kGlobal ? Space::variable
                                                            : Space::local;
-    report_outside(attempt(thread, site, bytes),
-                   {.bytes = variable_bytes, .space = space, .born = &Place::of(*variable)}, offset);
+    report_outside(describe(thread, site, bytes),
+                   {.bytes = variable_bytes, .space = space, .created = &Place::of(*variable)}, offset);
   }
 
   void on_misaligned(u32 thread, SourceSite* site, u64 address) {
     const void* pointer = reinterpret_cast<const void*>(address);
-    report_misaligned(attempt(thread, site, site->bytes), pointer, site->alignment, objects_.around(thread, pointer));
+    report_misaligned(describe(thread, site, site->bytes), pointer, site->alignment, objects_.around(thread, pointer));
   }
 
   void on_declare(u32 thread, SourceSite* site, void* start, u64 bytes) {
@@ -150,7 +150,7 @@ class Inspection : public image::Checks {
     } else if (memory) {
       const Object* object = objects_.around(thread, memory);
       const Place& place = Place::of(*site);
-      find({Kind::use_after_free, block_.operation().name, &place}, [&] {
+      record_finding({Kind::use_after_free, block_.operation().name, &place}, [&] {
         Finding finding{join("the memory that is freed at ", place.line().text(), " is no live result of malloc"),
                         {{&place, "in " + actor(thread).text()}}};
         if (object) object->add_history(finding.notes);
@@ -161,22 +161,22 @@ class Inspection : public image::Checks {
 
   // Values and races.
 
-  [[nodiscard]] Cell::Manner manner(u32 thread, const SourceSite& site) const {
+  [[nodiscard]] Cell::Mode mode(u32 thread, const SourceSite& site) const {
     const bool writes = (site.flags & image::kWrites) != 0;
     if (site.flags & image::kAtomic) return Cell::kAtomic;
     // A volatile store that follows a fence is how older programs raise a flag.
     if (site.flags & image::kVolatile)
       return writes && block_.has_just_fenced(thread) ? Cell::kAtomic : Cell::kVolatile;
-    return site.flags & image::kPreparesAtomic ? Cell::kAmongAtomics : Cell::kPlain;
+    return site.flags & image::kPreparesAtomic ? Cell::kBesideAtomics : Cell::kPlain;
   }
 
-  Touch touch(u32 thread, SourceSite* site, const unwritten::Part& part) {
-    return touch(thread, site, part, manner(thread, *site));
+  RaceCheck race_check(u32 thread, SourceSite* site, const unwritten::Part& part) {
+    return race_check(thread, site, part, mode(thread, *site));
   }
 
-  Touch touch(u32 thread, SourceSite* site, const unwritten::Part& part, Cell::Manner how) {
-    return {block_, thread,      Place::of(*site), (site->flags & image::kWrites) != 0,
-            how,    part.object, part.offset,      part.bytes};
+  RaceCheck race_check(u32 thread, SourceSite* site, const unwritten::Part& part, Cell::Mode access_mode) {
+    return {block_,      thread,      Place::of(*site), (site->flags & image::kWrites) != 0,
+            access_mode, part.object, part.offset,      part.bytes};
   }
 
   void acquire(u32 thread, const void* address) {
@@ -202,7 +202,7 @@ class Inspection : public image::Checks {
         header->origin = unwritten::load(part, value, value + bytes, Place::of(*site));
       if (!object->cells[0]) return;
       if (site->flags & (image::kAtomic | image::kVolatile)) acquire(thread, address);
-      touch(thread, site, part).read();
+      race_check(thread, site, part).read();
     });
   }
 
@@ -212,15 +212,15 @@ class Inspection : public image::Checks {
       Object* object = locate(thread, site, root, address, bytes);
       if (!object) return;
       const unwritten::Part part{*object, object->offset_of(address), bytes};
-      const Cell::Manner how = manner(thread, *site);
-      Touch access = touch(thread, site, part, how);
+      const Cell::Mode access_mode = mode(thread, *site);
+      RaceCheck access = race_check(thread, site, part, access_mode);
       // The thread that finds itself the last to count may reset the counter. If it was not, a later update tells.
-      if (how == Cell::kPlain && last_updates_[thread] == address) [[unlikely]] {
-        touch(thread, site, part, Cell::kAmongAtomics).check_write(value, bytes);
+      if (access_mode == Cell::kPlain && last_updates_[thread] == address) [[unlikely]] {
+        race_check(thread, site, part, Cell::kBesideAtomics).check_write(value, bytes);
       } else {
         access.check_write(value, bytes);
       }
-      const bool atomic = object->cells[0] && how == Cell::kAtomic;
+      const bool atomic = object->cells[0] && access_mode == Cell::kAtomic;
       if (atomic) access.record_write();  // whoever sees the new value must find the record
       if (atomic && block_.has_fenced(thread)) {
         hand_offs::in_use = true;
@@ -230,7 +230,7 @@ class Inspection : public image::Checks {
       std::memcpy(address, value, bytes);
       if (unwritten::any(value + bytes, bytes)) [[unlikely]] {
         unwritten::store(part, value + bytes, header->origin, actor(thread), Place::of(*site));
-        unwritten::stamp(part);
+        unwritten::restore_pattern(part);
       } else {
         unwritten::clear(part);
       }
@@ -239,7 +239,7 @@ class Inspection : public image::Checks {
   }
 
   void write_range(u32 thread, SourceSite* site, const unwritten::Part& part, const std::byte* value, size_t period) {
-    Touch access = touch(thread, site, part);
+    RaceCheck access = race_check(thread, site, part);
     access.check_write(value, period);
     std::byte* const to = part.object.start + part.offset;
     period == part.bytes ? std::memmove(to, value, period) : std::memset(to, std::to_integer<int>(*value), part.bytes);
@@ -265,7 +265,7 @@ class Inspection : public image::Checks {
     const unwritten::Part part{*object, object->offset_of(to), bytes};
     if (source) {
       const unwritten::Part source_part{*source, source->offset_of(from), bytes};
-      touch(thread, from_site, source_part).read();
+      race_check(thread, from_site, source_part).read();
       unwritten::copy(&part, source_part, actor(thread), Place::of(*site));
     } else {
       unwritten::clear(part);
@@ -286,7 +286,7 @@ class Inspection : public image::Checks {
     if (unwritten::any(part) || unwritten::any(shadow, bytes))
       header->origin = unwritten::update(part, shadow, header->origin, replaces != 0, actor(thread), Place::of(*site));
     // Whoever sees the new value must find the record.
-    Touch access = touch(thread, site, part);
+    RaceCheck access = race_check(thread, site, part);
     access.check_write(nullptr, 1);
     access.record_write();
     last_updates_[thread] = site->flags & image::kResultUnused ? nullptr : address;
@@ -326,7 +326,7 @@ class Inspection : public image::Checks {
     const u64 absent = named & ~present & ~u64{0} >> (64 - lanes);
     if (absent == 0) return;
     const Place& place = Place::of(*site);
-    find({Kind::barrier, block_.operation().name, &place}, [&] {
+    record_finding({Kind::barrier, block_.operation().name, &place}, [&] {
       return Finding{join("the mask of the wave operation at ", place.line().text(), " names lane ",
                           std::countr_zero(absent), ", which does not take part"),
                      {{&place, join("in ", actor(thread).text(), "; the mask is 0x", std::hex, named,
@@ -341,7 +341,7 @@ class Inspection : public image::Checks {
     const std::optional<u32> skipper = barrier ? block_.gather_wave(thread, lanes) : std::nullopt;
     if (!skipper) return;
     const Place& place = Place::of(*barrier);
-    find({Kind::lock_step, block_.operation().name, &place}, [&] {
+    record_finding({Kind::lock_step, block_.operation().name, &place}, [&] {
       return Finding{join("a thread comes to the barrier at ", place.line().text(),
                           " after skipping one, and only the lock-step of its wave keeps their count"),
                      {{&place, actor(*skipper).text() + " waits here"}}};
@@ -354,7 +354,7 @@ class Inspection : public image::Checks {
     if (barrier_.first == site) return;
     const Place& here = Place::of(*site);
     const Place& there = Place::of(*barrier_.first);
-    find({Kind::barrier, block_.operation().name, &here, &there}, [&] {
+    record_finding({Kind::barrier, block_.operation().name, &here, &there}, [&] {
       return Finding{
           join("threads of one block wait at different barriers, at ", here.line().text(), " and ",
                there.line().text()),
@@ -375,7 +375,7 @@ class Inspection : public image::Checks {
 
   const image::Context& context_;
   Block block_;
-  Surroundings objects_;
+  ObjectCache objects_;
   std::array<Object, 2> ordinary_{};       ///< the latest that was read, and written
   std::pair<SourceSite*, u32> barrier_{};  ///< the last one, and the first thread to pass it
   u32 grid_barriers_ = 0;

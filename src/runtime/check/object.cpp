@@ -18,7 +18,7 @@ std::shared_ptr<void> zeros(std::size_t bytes) {
   constexpr std::size_t kWorthMapping = 1 << 20;
   constexpr std::size_t kWorthHugePages = 32 << 20;
   if (bytes < kWorthMapping) return {std::calloc(1, bytes), std::free};
-  const auto pages = std::make_shared<device::cpu::Pages>(bytes);
+  const auto pages = std::make_shared<device::Pages>(bytes);
   if (bytes >= kWorthHugePages) madvise(pages->data(), pages->size(), MADV_HUGEPAGE);
   return {pages, pages->data()};
 }
@@ -47,7 +47,7 @@ std::string Object::name() const {
   constexpr const char* kNames[] = {"device memory",   "pinned memory",      "managed memory",      "registered memory",
                                     "device variable", "memory from malloc", "__shared__ variable", "local variable"};
   const char* kind = kNames[static_cast<int>(space)];
-  if (!born->variable().empty()) return join("the ", kind, " '", born->variable(), '\'');
+  if (!created->variable().empty()) return join("the ", kind, " '", created->variable(), '\'');
   return join(space == Space::variable || space >= Space::shared ? "a " : "", kind);
 }
 
@@ -55,13 +55,16 @@ void Object::add_history(std::vector<Note>& notes) const {
   const bool declared = space == Space::variable || space >= Space::shared;
   const char* verb = declared ? "declared" : space == Space::registered ? "registered" : "allocated";
   const std::string size = bytes != 0 ? " of " + counted(bytes, "byte") : "";
-  if (!born->line().file.empty()) notes.push_back({born, join(name(), size, " was ", verb, " here")});
-  if (died && !died->line().file.empty()) notes.push_back({died, "it was freed here"});
+  if (!created->line().file.empty()) notes.push_back({created, join(name(), size, " was ", verb, " here")});
+  if (freed_at && !freed_at->line().file.empty()) notes.push_back({freed_at, "it was freed here"});
 }
 
-Region::Region(void* start, std::size_t bytes, Space space, const Place& born)
-    : Object{
-          .start = static_cast<std::byte*>(start), .open_bytes = bytes, .bytes = bytes, .space = space, .born = &born} {
+Region::Region(void* start, std::size_t bytes, Space space, const Place& created)
+    : Object{.start = static_cast<std::byte*>(start),
+             .open_bytes = bytes,
+             .bytes = bytes,
+             .space = space,
+             .created = &created} {
   const bool races = settings().wants_races() && space != Space::local;
   const bool values = settings().wants(Kind::uninitialised) && !on_host();
   if (!races && !values) return;
@@ -77,13 +80,13 @@ Region::Region(void* start, std::size_t bytes, Space space, const Place& born)
   shadow = next + words() * sizeof(image::Origin);
 }
 
-Region::Region(const Region& region, const Place& died)
+Region::Region(const Region& region, const Place& freed_at)
     : Object{.start = region.start,
              .bytes = region.bytes,
              .space = region.space,
              .borders_host = region.borders_host,
-             .born = region.born,
-             .died = &died} {}
+             .created = region.created,
+             .freed_at = &freed_at} {}
 
 namespace regions {
 
@@ -93,7 +96,7 @@ void add(RegionRef region) {
   auto at = by_start.lower_bound(region->start);
   if (at != by_start.begin() && std::prev(at)->second->distance(region->start) == 0) --at;
   while (at != by_start.end() && at->first < region->start + region->bytes) {
-    at = at->second->died ? by_start.erase(at) : std::next(at);
+    at = at->second->freed_at ? by_start.erase(at) : std::next(at);
   }
   const void* start = region->start;
   by_start[start] = std::move(region);
@@ -111,7 +114,7 @@ RegionRef nearest(const void* address) {
 
 RegionRef starting_at(const void* start) {
   const RegionRef region = nearest(start);
-  return region && region->start == start && !region->died ? region : nullptr;
+  return region && region->start == start && !region->freed_at ? region : nullptr;
 }
 
 void retire(const RegionRef& region, const Place* freed) {
@@ -129,7 +132,7 @@ void retire(const RegionRef& region, const Place* freed) {
 void for_each_live(const std::function<void(Region&)>& visit) {
   const std::shared_lock lock(all().mutex);
   for (const auto& [start, region] : all().by_start) {
-    if (!region->died) visit(*region);
+    if (!region->freed_at) visit(*region);
   }
 }
 

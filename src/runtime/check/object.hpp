@@ -26,8 +26,8 @@ struct Object {
   Space space = Space::local;
   bool holds_origins = false;
   bool borders_host = false;  ///< the host's ordinary memory may lie right beside it
-  const Place* born = nullptr;
-  const Place* died = nullptr;
+  const Place* created = nullptr;
+  const Place* freed_at = nullptr;
 
   [[nodiscard]] std::size_t offset_of(const void* address) const {
     return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(start);
@@ -54,10 +54,10 @@ struct Object {
 /// An object with the planes that the settings call for.
 class Region : public Object {
  public:
-  Region(void* start, std::size_t bytes, Space space, const Place& born);
+  Region(void* start, std::size_t bytes, Space space, const Place& created);
 
   /// A copy without planes, to keep once it is freed.
-  Region(const Region& region, const Place& died);
+  Region(const Region& region, const Place& freed_at);
 
   bool may_leak = false;
 

@@ -10,40 +10,40 @@ const char* verb(Cell access) {
                                        {"read as volatile", "written as volatile"},
                                        {"read atomically", "changed atomically"},
                                        {"read", "written"}};
-  return kVerbs[access.manner][access.writes];
+  return kVerbs[access.mode][access.writes];
 }
 
 }  // namespace
 
-bool Touch::ordered(Cell other) {
+bool RaceCheck::ordered(Cell other) {
   return block_.owns(other.time) ? block_.orders(other.time, other.thread, self_.thread)
                                  : block_.follows_operation_at(other.time);
 }
 
 /// Two lanes store to one address in one instruction. Lock-step does not say whose value stays.
-bool Touch::at_same_instant(Cell self, Cell other) {
+bool RaceCheck::at_same_instant(Cell self, Cell other) {
   return self.writes && other.writes && self.tag == other.tag && self.thread != other.thread &&
          block_.same_wave(self.thread, other.thread) && block_.owns(other.time) &&
          block_.has_just_stored(other.thread, other.tag, object_.start + offset_);
 }
 
 /// Whatever would race with the other would race with this one too.
-bool Touch::makes_obsolete(Cell self, Cell other) {
+bool RaceCheck::makes_obsolete(Cell self, Cell other) {
   return (other.mask & ~self.mask) == 0 && self.writes >= other.writes &&
-         (self.manner == Cell::kPlain || self.manner == other.manner) && ordered(other);
+         (self.mode == Cell::kPlain || self.mode == other.mode) && ordered(other);
 }
 
-bool Touch::conflicts(Cell self, Cell other) {
+bool RaceCheck::conflicts(Cell self, Cell other) {
   if (!live(other) || (self.mask & other.mask) == 0 || !(self.writes || other.writes)) return false;
-  const auto either = [&](Cell::Manner manner) { return self.manner == manner || other.manner == manner; };
+  const auto either = [&](Cell::Mode mode) { return self.mode == mode || other.mode == mode; };
   if (either(Cell::kAtomic) && !either(Cell::kPlain)) return false;
   const bool in_lock_step = either(Cell::kVolatile) && block_.same_wave(self.thread, other.thread);
   return !(in_lock_step && block_.owns(other.time)) && (!ordered(other) || at_same_instant(self, other));
 }
 
-void Touch::report_unless_handed(std::size_t word, Cell self, Cell other) {
+void RaceCheck::report_unless_handed(std::size_t word, Cell self, Cell other) {
   const std::optional<Span> span = order::span_at(other.time);
-  const void* atomic = other.manner == Cell::kAtomic ? object_.start + 4 * word : nullptr;
+  const void* atomic = other.mode == Cell::kAtomic ? object_.start + 4 * word : nullptr;
   if (!span) return;
   if (block_.has_been_handed({span->block_start, other.time, other.thread, block_.wave_size(), atomic}, self.thread))
     return;
@@ -54,7 +54,7 @@ void Touch::report_unless_handed(std::size_t word, Cell self, Cell other) {
   const Kind kind = !one_launch                                 ? Kind::stream_race
                     : one_wave && !at_same_instant(self, other) ? Kind::lock_step
                                                                 : Kind::race;
-  find({kind, block_.operation().name, &here, &there}, [&] {
+  record_finding({kind, block_.operation().name, &here, &there}, [&] {
     const char* missing = !one_launch               ? "no stream, event or wait orders them"
                           : kind == Kind::lock_step ? "only the lock-step of their wave orders them"
                           : one_wave                ? "two lanes store different values at once"
@@ -71,7 +71,7 @@ void Touch::report_unless_handed(std::size_t word, Cell self, Cell other) {
   });
 }
 
-void Touch::remember(std::size_t word, Cell access, bool own) {
+void RaceCheck::remember(std::size_t word, Cell access, bool own) {
   const auto is_free = [&](Cell other) { return !live(other) || (own && makes_obsolete(access, other)); };
   const Cell first = cell(1, word);
   access.flag = 0;
@@ -79,7 +79,7 @@ void Touch::remember(std::size_t word, Cell access, bool own) {
 
   access.flag = block_.owns(access.time) != block_.owns(first.time);
   const auto worth = [&](Cell other) {
-    const bool plain_write = other.writes && other.manner == Cell::kPlain;
+    const bool plain_write = other.writes && other.mode == Cell::kPlain;
     return plain_write ? 3 : other.flag ? 2 : !block_.same_wave(other.thread, first.thread);
   };
   const Cell second = cell(2, word);
@@ -88,7 +88,7 @@ void Touch::remember(std::size_t word, Cell access, bool own) {
   if (is_free(second) || worth(access) + beside_others > worth(second)) access.store(object_.cells[2][word]);
 }
 
-void Touch::read_slowly(std::size_t word, Cell self) {
+void RaceCheck::read_slowly(std::size_t word, Cell self) {
   const Cell write = cell(0, word);
   // If the writers agree, it does not matter whose value is read.
   if (!(live(write) && write.flag)) {
@@ -99,7 +99,7 @@ void Touch::read_slowly(std::size_t word, Cell self) {
   remember(word, self, true);
 }
 
-void Touch::check_slowly(std::size_t word, Cell self, const std::byte* value, std::size_t period) {
+void RaceCheck::check_slowly(std::size_t word, Cell self, const std::byte* value, std::size_t period) {
   const Cell others[] = {cell(0, word), cell(1, word), cell(2, word)};
   const auto same_value = [&] {
     for (std::size_t at = std::max(offset_, 4 * word); value && at < std::min(end_, 4 * word + 4); ++at) {
@@ -124,9 +124,9 @@ void Touch::check_slowly(std::size_t word, Cell self, const std::byte* value, st
   }
 }
 
-void Touch::record_slowly(std::size_t word, Cell self) {
+void RaceCheck::record_slowly(std::size_t word, Cell self) {
   // All that a plain write covers was either before it or has been reported.
-  const bool settles = self.manner == Cell::kPlain && !self.flag;
+  const bool settles = self.mode == Cell::kPlain && !self.flag;
   const auto matters = [&](Cell other) {
     return live(other) && !(settles ? (other.mask & ~self.mask) == 0 : makes_obsolete(self, other));
   };

@@ -13,11 +13,16 @@ namespace rukh::check {
 
 /// One access to a word. A later one is a greater number, and 0 is none.
 struct Cell {
-  enum Manner : std::uint32_t { kPlain, kVolatile, kAtomic, kAmongAtomics };
+  enum Mode : std::uint32_t {
+    kPlain,
+    kVolatile,
+    kAtomic,
+    kBesideAtomics,  ///< plain, but part of an idiom in which it may meet atomic accesses
+  };
 
   std::uint32_t mask : 4;  ///< of the word's bytes
   std::uint32_t writes : 1;
-  Manner manner : 2;
+  Mode mode : 2;
   /// In the first plane: several threads wrote this same value. In the last: its block is not that of the second's.
   std::uint32_t flag : 1;
   std::uint32_t tag : Place::kTagBits;
@@ -30,17 +35,17 @@ struct Cell {
   }
 };
 
-/// An access to a range of an object.
-class Touch {
+/// Checks one access to a range of an object against the earlier ones, and records it.
+class RaceCheck {
  public:
-  Touch(Block& block, std::uint32_t thread, const Place& place, bool writes, Cell::Manner manner, Object& object,
-        std::size_t offset, std::size_t bytes)
+  RaceCheck(Block& block, std::uint32_t thread, const Place& place, bool writes, Cell::Mode mode, Object& object,
+            std::size_t offset, std::size_t bytes)
       : block_(block),
         object_(object),
         offset_(offset),
         end_(object.cells[0] && block.now() != 0 ? offset + bytes : offset),
         horizon_(object.space == Space::shared ? block.last_barrier() : block.operation().horizon),
-        self_{0, writes, manner, 0, end_ != offset ? place.tag() : 0, thread, block.now()} {}
+        self_{0, writes, mode, 0, end_ != offset ? place.tag() : 0, thread, block.now()} {}
 
   void read() {
     for_each_word([&](std::size_t word, Cell self) {
@@ -60,7 +65,7 @@ class Touch {
   }
 
   void record_write() {
-    if (end_ != offset_ && self_.manner == Cell::kPlain)
+    if (end_ != offset_ && self_.mode == Cell::kPlain)
       block_.note_store(self_.thread, self_.tag, object_.start + offset_);
     for_each_word([&](std::size_t word, Cell self) {
       if (live(cell(0, word)) || cell(1, word).time != 0) return record_slowly(word, self);

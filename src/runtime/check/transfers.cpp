@@ -13,19 +13,19 @@ std::optional<unwritten::Part> Transfers::locate(const void* start, std::size_t 
     if (!same) regions_.push_back(region);
     return unwritten::Part{*region, region->offset_of(start), bytes};
   }
-  if (!may_be_ordinary || (region && region->died && region->distance(start) == 0)) {
-    report_stray({block_.actor(0), *block_.operation().call, writes, bytes}, start, region.get(), nullptr);
+  if (!may_be_ordinary || (region && region->freed_at && region->distance(start) == 0)) {
+    report_outside_objects({block_.actor(0), *block_.operation().call, writes, bytes}, start, region.get(), nullptr);
   }
   return std::nullopt;
 }
 
-Touch Transfers::touch(const unwritten::Part& part, bool writes) {
+RaceCheck Transfers::race_check(const unwritten::Part& part, bool writes) {
   return {block_, 0, *block_.operation().call, writes, Cell::kPlain, part.object, part.offset, part.bytes};
 }
 
 void Transfers::write(const unwritten::Part& part, const std::byte* value, std::size_t period) {
   if (!part.object.cells[0]) return;
-  Touch access = touch(part, true);
+  RaceCheck access = race_check(part, true);
   access.check_write(value, period);
   value ? void(writes_.emplace_back(access, part)) : access.record_write();
 }
@@ -36,7 +36,7 @@ void Transfers::add(const device::Copy& copy) {
     const auto from = locate(src.row(box, row), box.width, false, true);
     const auto to = locate(dst.row(box, row), box.width, true, true);
     if (from) {
-      touch(*from, false).read();
+      race_check(*from, false).read();
       unwritten::copy(to ? &*to : nullptr, *from, block_.actor(0), *block_.operation().call);
     } else if (to) {
       unwritten::clear(*to);
@@ -64,14 +64,14 @@ void Transfers::add(std::span<const library::Operand> operands) {
     if (operand.indirect) {
       const auto pointer = locate(start, sizeof start, false, false);
       if (!pointer) continue;
-      touch(*pointer, false).read();
+      race_check(*pointer, false).read();
       start = *reinterpret_cast<const std::byte* const*>(start);
     }
     for (std::size_t run = 0; run < operand.count; ++run) {
       const bool writes = operand.use != library::Operand::read;
       const auto part = locate(start + operand.offset + run * operand.stride, operand.bytes, writes, false);
       if (!part) break;
-      writes ? write(*part, nullptr, 1) : touch(*part, false).read();
+      writes ? write(*part, nullptr, 1) : race_check(*part, false).read();
       if (operand.use == library::Operand::written) unwritten::clear(*part);
       if (operand.use == library::Operand::updated) {
         unwritten::compute_in_place(*part, block_.actor(0), *block_.operation().call);
@@ -81,7 +81,7 @@ void Transfers::add(std::span<const library::Operand> operands) {
 }
 
 void Transfers::add_free(const RegionRef& region) {
-  touch({*region, 0, region->bytes}, true).check_write(nullptr, 1);
+  race_check({*region, 0, region->bytes}, true).check_write(nullptr, 1);
   regions::retire(region, block_.operation().call);
 }
 

@@ -28,12 +28,12 @@ class Transfers {
  private:
   /// None for ordinary memory, which only a copy may use, and after a finding.
   std::optional<unwritten::Part> locate(const void* start, std::size_t bytes, bool writes, bool may_be_ordinary);
-  Touch touch(const unwritten::Part& part, bool writes);
+  RaceCheck race_check(const unwritten::Part& part, bool writes);
   void write(const unwritten::Part& part, const std::byte* value, std::size_t period);
 
   Block block_;
   std::vector<RegionRef> regions_;
-  std::vector<std::pair<Touch, unwritten::Part>> writes_;  ///< to be recorded once their values are there
+  std::vector<std::pair<RaceCheck, unwritten::Part>> writes_;  ///< to be recorded once their values are there
 };
 
 }  // namespace rukh::check

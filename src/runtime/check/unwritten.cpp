@@ -17,62 +17,65 @@ constexpr std::byte kPattern{0xB7};
 constexpr std::byte kUnwritten{0xFF};
 
 /// The life of an unwritten value.
-struct Story {
+struct History {
   Space space = Space::local;
-  const Place* born = nullptr;
+  const Place* created = nullptr;
   const Place* read = nullptr;
   const Place* stored = nullptr;  ///< where a result of it last was
 
-  auto operator<=>(const Story&) const = default;
+  auto operator<=>(const History&) const = default;
 };
 
 struct Origins {
   std::recursive_mutex mutex;
-  std::deque<std::pair<Story, std::string>> stories{{{.born = &Place::named("")}, ""}};  ///< and who first stored it
-  std::map<Story, Origin> numbers;
+  std::deque<std::pair<History, std::string>> histories{
+      {{.created = &Place::named("")}, ""}};  ///< and who first stored it
+  std::map<History, Origin> numbers;
 };
 
 Origins& origins() { return runtime::immortal<Origins>(); }
 
-Origin number(const Story& story, const Actor* storer = nullptr) {
-  thread_local constinit std::pair<Story, Origin> last{};
-  if (last.first == story) return last.second;
+Origin number(const History& history, const Actor* storer = nullptr) {
+  thread_local constinit std::pair<History, Origin> last{};
+  if (last.first == history) return last.second;
   Origins& all = origins();
   const std::lock_guard lock(all.mutex);
-  const auto [entry, added] = all.numbers.try_emplace(story, 2 * all.stories.size());
-  if (added) all.stories.emplace_back(story, storer ? storer->text() : "");
+  const auto [entry, added] = all.numbers.try_emplace(history, 2 * all.histories.size());
+  if (added) all.histories.emplace_back(history, storer ? storer->text() : "");
   last = *entry;
   return entry->second;
 }
 
-const std::pair<Story, std::string>& story_of(Origin origin) {
+const std::pair<History, std::string>& history_of(Origin origin) {
   const std::lock_guard lock(origins().mutex);
-  return origins().stories[origin / 2];
+  return origins().histories[origin / 2];
 }
 
-std::string source_of(const Story& story) { return Object{.space = story.space, .born = story.born}.name(); }
+std::string source_of(const History& history) {
+  return Object{.space = history.space, .created = history.created}.name();
+}
 
-void tell(const Story& story, std::vector<Note>& notes) {
-  if (story.read) notes.push_back({story.read, "the value was read here, before anything had written it"});
-  Object{.space = story.space, .born = story.born}.add_history(notes);
+void tell(const History& history, std::vector<Note>& notes) {
+  if (history.read) notes.push_back({history.read, "the value was read here, before anything had written it"});
+  Object{.space = history.space, .created = history.created}.add_history(notes);
 }
 
 void report_result(Origin origin, const Actor& actor, const Place& place) {
-  const auto& [story, storer] = story_of(origin);
-  find({Kind::uninitialised, actor.operation->name, story.stored}, [&] {
-    Finding finding{join("a result that is stored at ", story.stored->line().text(),
-                         " reaches the host, and is computed ", "from an unwritten value of ", source_of(story)),
-                    {{story.stored, "it is stored by " + storer}}};
-    if (&place != story.stored) finding.notes.push_back({&place, "it is given to the host by " + actor.text()});
-    tell(story, finding.notes);
+  const auto& [history, storer] = history_of(origin);
+  record_finding({Kind::uninitialised, actor.operation->name, history.stored}, [&] {
+    Finding finding{join("a result that is stored at ", history.stored->line().text(),
+                         " reaches the host, and is computed ", "from an unwritten value of ", source_of(history)),
+                    {{history.stored, "it is stored by " + storer}}};
+    if (&place != history.stored) finding.notes.push_back({&place, "it is given to the host by " + actor.text()});
+    tell(history, finding.notes);
     return finding;
   });
 }
 
 Origin as_result(Origin origin, const Actor& actor, const Place& place) {
-  Story story = story_of(origin).first;
-  story.stored = &place;
-  return number(story, &actor) | image::kComputed;
+  History history = history_of(origin).first;
+  history.stored = &place;
+  return number(history, &actor) | image::kComputed;
 }
 
 /// Calls `visit(word, piece)` for the piece of the part in each word whose shadow there is not zero.
@@ -114,7 +117,7 @@ Origin read_word(std::size_t word, const Part& piece, const Place& place) {
   notice_writes(word, piece);
   if (!any(piece)) return 0;
   const Object& object = piece.object;
-  return object.origins[word] != 0 ? object.origins[word] : number({object.space, object.born, &place});
+  return object.origins[word] != 0 ? object.origins[word] : number({object.space, object.created, &place});
 }
 
 }  // namespace
@@ -137,7 +140,7 @@ Origin load(const Part& part, std::byte* value, std::byte* shadow, const Place& 
   return chosen;
 }
 
-void stamp(const Part& part) {
+void restore_pattern(const Part& part) {
   for_each_unwritten(part, [&](std::size_t word, const Part& piece) {
     if (holds_pattern(word, piece)) fill_unwritten(piece.start(), piece, kPattern);
   });
@@ -162,7 +165,7 @@ Origin update(const Part& part, std::byte* shadow, Origin origin, bool replaces,
 void store(const Part& part, const std::byte* shadow, Origin origin, const Actor& actor, const Place& place) {
   // A copy by the host leaves the kernel that made a result its author.
   const bool authors =
-      part.object.space != Space::local && (actor.operation->is_kernel || !story_of(origin).first.stored);
+      part.object.space != Space::local && (actor.operation->is_kernel || !history_of(origin).first.stored);
   const bool computed = (origin & image::kComputed) != 0;
   if (computed && authors) origin = as_result(origin, actor, place);
   if (computed && part.object.on_host()) report_result(origin, actor, place);
@@ -205,7 +208,7 @@ void compute_in_place(const Part& part, const Actor& actor, const Place& place) 
   });
 }
 
-void forgive_all() {
+void assume_all_written() {
   regions::for_each_live([](Region& region) {
     if (std::exchange(region.holds_origins, false)) clear({region, 0, region.bytes});
   });
@@ -215,12 +218,12 @@ Origin origin_of_variable(const Place& declaration) { return number({Space::loca
 
 void report_decision(Origin origin, image::Decision decision, const Actor& actor, const Place& place) {
   constexpr const char* kDecided[] = {"a branch", "an address", "a wave operation", "what is printed"};
-  find({Kind::uninitialised, actor.operation->name, &place}, [&] {
-    const Story& story = story_of(origin).first;
-    Finding finding{join("an unwritten value of ", source_of(story), " decides ", kDecided[static_cast<int>(decision)],
-                         " at ", place.line().text()),
+  record_finding({Kind::uninitialised, actor.operation->name, &place}, [&] {
+    const History& history = history_of(origin).first;
+    Finding finding{join("an unwritten value of ", source_of(history), " decides ",
+                         kDecided[static_cast<int>(decision)], " at ", place.line().text()),
                     {{&place, "in " + actor.text()}}};
-    tell(story, finding.notes);
+    tell(history, finding.notes);
     return finding;
   });
 }

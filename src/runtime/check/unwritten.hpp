@@ -47,7 +47,7 @@ Origin load(const Part& part, std::byte* value, std::byte* shadow, const Place& 
 void store(const Part& part, const std::byte* shadow, Origin origin, const Actor& actor, const Place& place);
 
 /// Puts the pattern back in the bytes of a part that are a mere copy of unwritten ones.
-void stamp(const Part& part);
+void restore_pattern(const Part& part);
 
 /// Before an atomic update. Exchanges the operand's shadow for the old value's, and returns the latter's origin.
 Origin update(const Part& part, std::byte* shadow, Origin origin, bool replaces, const Actor& actor,
@@ -60,7 +60,7 @@ void copy(const Part* to, const Part& from, const Actor& actor, const Place& pla
 void compute_in_place(const Part& part, const Actor& actor, const Place& place);
 
 /// A kernel that is not checked may write anything.
-void forgive_all();
+void assume_all_written();
 
 Origin origin_of_variable(const Place& declaration);
 void report_decision(Origin origin, image::Decision decision, const Actor& actor, const Place& place);

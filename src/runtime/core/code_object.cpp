@@ -20,7 +20,7 @@
 namespace rukh::runtime {
 namespace {
 
-using device::cpu::Descriptor;
+using device::Descriptor;
 using image::CodeObjectHeader;
 
 /// The whole of a regular file, for reading.
@@ -91,7 +91,7 @@ Descriptor memory_file() {
 /// that lead nowhere. A debugger opens the path too, so it cannot be in /proc/self.
 std::string new_path_to(const Descriptor& file) {
   static std::atomic<std::uint64_t> count = 0;
-  std::string path = "/proc/" + std::to_string(device::cpu::number_in_proc()) + "/fd/";
+  std::string path = "/proc/" + std::to_string(device::number_in_proc()) + "/fd/";
   for (std::uint64_t bits = count++; bits != 0; bits /= 2) path += bits % 2 != 0 ? "./" : "/";
   return path + std::to_string(file.get());
 }

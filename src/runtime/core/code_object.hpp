@@ -31,7 +31,7 @@ class CodeObject {
 
   void load(const char* bytes, std::size_t most);
 
-  std::optional<device::cpu::Descriptor> for_debugger_;  ///< which reads the file when it needs to
+  std::optional<device::Descriptor> for_debugger_;  ///< which reads the file when it needs to
   void* library_ = nullptr;
   const image::Image* image_ = nullptr;
 };

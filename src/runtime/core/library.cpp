@@ -38,7 +38,7 @@ void share(int most, void (*work)(void* data, int slot), void* data) {
   device::cpu::Pool& pool = device::cpu::Pool::get();
   auto job = std::pair(work, data);
   const auto watched = [](void* shared, int slot) {
-    const device::cpu::InLibrary suspect;
+    const device::cpu::InLibrary source;
     const auto [body, argument] = *static_cast<decltype(job)*>(shared);
     body(argument, slot);
   };

@@ -38,7 +38,7 @@ void write(long at_level, const char* first, const char* second, const char* thi
 }
 
 class KernelNames final : public Observer {
-  Sequel submitting(Stream&, device::Work& work) override {
+  AfterSubmit submitting(Stream&, device::Work& work) override {
     if (const auto* launch = std::get_if<device::Launch>(&work))
       write(kInformation, "ShaderName : ", launch->function->name);
     return nullptr;

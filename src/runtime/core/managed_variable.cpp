@@ -44,10 +44,7 @@ bool ManagedVariable::discover(const void* address) {
 }
 
 ManagedVariable::ManagedVariable(void** pointer, void* initial_value, std::size_t bytes, std::size_t alignment)
-    : pointer_(pointer),
-      initial_value_(initial_value),
-      bytes_(bytes),
-      storage_(device::cpu::map_apart(bytes, alignment)) {
+    : pointer_(pointer), initial_value_(initial_value), bytes_(bytes), storage_(device::map_apart(bytes, alignment)) {
   if (!storage_) {
     report("there is no memory for a __managed__ variable of %zu bytes.", bytes);
     std::abort();
@@ -64,7 +61,7 @@ ManagedVariable::~ManagedVariable() {
   auto& all = immortal<Variables>();
   const std::lock_guard lock(all.mutex);
   all.by_storage.erase(storage_);
-  device::cpu::unmap_apart(storage_, bytes_);
+  device::unmap_apart(storage_, bytes_);
 }
 
 std::byte* ManagedVariable::share() {

@@ -20,7 +20,7 @@ class Stream;
 class Observer {
  public:
   using MarkerId = const void*;  ///< means what the latest `marked` with this value said
-  using Sequel = std::function<void()>;
+  using AfterSubmit = std::function<void()>;
 
   virtual ~Observer() = default;
 
@@ -36,7 +36,7 @@ class Observer {
 
   /// Just before the work is queued; the result, if there is one, is called just after. Both may use the stream's
   /// queue, and no other work comes between them.
-  virtual Sequel submitting(Stream&, device::Work&) { return nullptr; }
+  virtual AfterSubmit submitting(Stream&, device::Work&) { return nullptr; }
   virtual void library_call(Stream&, const char* /*routine*/, std::span<const library::Operand>) {}
 
   /// From hipProfilerStart and hipProfilerStop.

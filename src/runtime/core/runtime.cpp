@@ -81,8 +81,8 @@ device::Devices open_devices() {
 }
 
 /// Tells a program's ThreadSanitizer the order between its threads and the queues.
-class RaceFinderGuide final : public Observer {
-  Sequel submitting(Stream&, device::Work&) override {
+class ThreadSanitizerGuide final : public Observer {
+  AfterSubmit submitting(Stream&, device::Work&) override {
     sanitizers::release();
     return nullptr;
   }
@@ -97,7 +97,7 @@ hipError_t start_once() try {
   device::Devices backends = open_devices();
   trace::start();
   apply_settings();
-  if (sanitizers::finding_races()) add_observer(immortal<RaceFinderGuide>());
+  if (sanitizers::finding_races()) add_observer(immortal<ThreadSanitizerGuide>());
   auto& list = immortal<std::vector<std::unique_ptr<Device>>>();
   for (auto& backend : backends) list.push_back(std::make_unique<Device>(list.size(), std::move(backend)));
   all_devices = list;

@@ -68,12 +68,12 @@ class Serializer final : public Observer {
   static constexpr long kBefore = 1;
   static constexpr long kAfter = 2;
 
-  Sequel submitting(Stream& stream, device::Work& work) override {
+  AfterSubmit submitting(Stream& stream, device::Work& work) override {
     const bool computes = std::holds_alternative<device::Launch>(work) || std::holds_alternative<device::Task>(work);
     const bool moves = std::holds_alternative<device::Copy>(work) || std::holds_alternative<device::Fill>(work);
     const long when = everything | (computes ? kernels : moves ? copies : 0);
     if (when & kBefore) stream.queue().synchronize();
-    return when & kAfter ? Sequel([&stream] { stream.queue().synchronize(); }) : nullptr;
+    return when & kAfter ? AfterSubmit([&stream] { stream.queue().synchronize(); }) : nullptr;
   }
 
   const long kernels = number_setting("AMD_SERIALIZE_KERNEL") | (number_setting("HIP_LAUNCH_BLOCKING") ? kAfter : 0);

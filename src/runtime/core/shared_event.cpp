@@ -9,15 +9,15 @@
 
 namespace rukh::runtime {
 
-using device::cpu::kPageBytes;
+using device::kPageBytes;
 using device::cpu::Piece;
 
-SharedEvent::SharedEvent(Device& device, const device::Passport* passport)
-    : device_(device), piece_(passport ? Piece::open(*passport, false).piece : Piece::create(kPageBytes, true)) {
+SharedEvent::SharedEvent(Device& device, const device::IpcHandle* ipc_handle)
+    : device_(device), piece_(ipc_handle ? Piece::open(*ipc_handle, false).piece : Piece::create(kPageBytes, true)) {
   static_assert(sizeof(Page) == kPageBytes);
   require(piece_->size() == kPageBytes);
-  passport_ = passport ? *passport : piece_->passport(0, kPageBytes);
-  page_.reset(reinterpret_cast<Page*>(device::cpu::map_pages(kPageBytes)), [](Page* page) {
+  ipc_handle_ = ipc_handle ? *ipc_handle : piece_->ipc_handle(0, kPageBytes);
+  page_.reset(reinterpret_cast<Page*>(device::map_pages(kPageBytes)), [](Page* page) {
     if (page) munmap(page, kPageBytes);
   });
   require(page_ != nullptr, hipErrorOutOfMemory);

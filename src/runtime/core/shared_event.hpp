@@ -19,15 +19,15 @@ class Stream;
 
 class SharedEvent {
  public:
-  /// A new one, or else the one that another process's passport names.
-  explicit SharedEvent(Device& device, const device::Passport* passport = nullptr);
+  /// A new one, or else the one that another process's IPC handle names.
+  explicit SharedEvent(Device& device, const device::IpcHandle* ipc_handle = nullptr);
   SharedEvent(const SharedEvent&) = delete;
   SharedEvent& operator=(const SharedEvent&) = delete;
 
   /// Waits for the work that uses the page.
   ~SharedEvent();
 
-  [[nodiscard]] const device::Passport& passport() const { return passport_; }
+  [[nodiscard]] const device::IpcHandle& ipc_handle() const { return ipc_handle_; }
 
   // These concern the latest record of any process.
   void record(Stream& stream);
@@ -47,7 +47,7 @@ class SharedEvent {
 
   Device& device_;
   std::unique_ptr<device::cpu::Piece> piece_;
-  device::Passport passport_{};
+  device::IpcHandle ipc_handle_{};
   std::shared_ptr<Page> page_;
   std::mutex mutex_;
   std::vector<std::shared_ptr<device::Marker>> uses_;

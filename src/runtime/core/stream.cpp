@@ -98,11 +98,11 @@ void Stream::submit(device::Work&& work) {
 void Stream::submit_observed(device::Work&& work) {
   const std::lock_guard lock(observed_);
   const std::span<Observer* const> all = observers();
-  std::array<Observer::Sequel, kMostObservers> sequels;
-  for (std::size_t i = all.size(); i-- != 0;) sequels[i] = all[i]->submitting(*this, work);
+  std::array<Observer::AfterSubmit, kMostObservers> afterwards;
+  for (std::size_t i = all.size(); i-- != 0;) afterwards[i] = all[i]->submitting(*this, work);
   queue_->submit(std::move(work));
-  for (const Observer::Sequel& sequel : sequels) {
-    if (sequel) sequel();
+  for (const Observer::AfterSubmit& after : afterwards) {
+    if (after) after();
   }
 }
 

@@ -122,7 +122,7 @@ struct Description {
 
 class Tracer final : public Observer {
  public:
-  Sequel submitting(Stream& stream, device::Work& work) override {
+  AfterSubmit submitting(Stream& stream, device::Work& work) override {
     const auto* task = std::get_if<device::Task>(&work);
     if (paused_ || !active || (task && task->bookkeeping)) return nullptr;
     Description description = std::visit([](const auto& each) { return Description::of(each); }, work);

@@ -39,7 +39,7 @@ AllocationRef check_side(const Pitched& place, const Box& box, bool said_to_be_o
   if (allocation) {
     require(bytes <= allocation->bytes_from(place.start));
   } else if (said_to_be_on_device || kind == hipMemcpyDefault) {
-    require(!(said_to_be_on_device && recently_freed(place.start)) && device::cpu::is_mapped(place.start, bytes));
+    require(!(said_to_be_on_device && recently_freed(place.start)) && device::is_mapped(place.start, bytes));
   }
   return allocation;
 }

@@ -11,16 +11,16 @@ namespace rukh::device {
 
 /// AMD's runtime calls all callbacks on one thread, and programs rely on that unawares. So they take turns here, but
 /// one that is slow loses its turn, as it may be waiting for another.
-class Turn {
+class CallbackLock {
  public:
-  Turn() {
+  CallbackLock() {
     std::unique_lock lock(state_.mutex);
     while (Clock::now() < state_.over_at) state_.passed.wait_until(lock, Clock::time_point(state_.over_at));
     state_.over_at = over_at_ = Clock::now() + std::chrono::milliseconds(10);
   }
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-  ~Turn() {
+  CallbackLock(const CallbackLock&) = delete;
+  CallbackLock& operator=(const CallbackLock&) = delete;
+  ~CallbackLock() {
     const std::lock_guard lock(state_.mutex);
     if (state_.over_at != over_at_) return;
     state_.over_at = {};

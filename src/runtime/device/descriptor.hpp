@@ -9,7 +9,7 @@
 
 #include "runtime/device/error.hpp"
 
-namespace rukh::device::cpu {
+namespace rukh::device {
 
 class Descriptor {
  public:
@@ -33,4 +33,4 @@ inline long number_in_proc() {
   return readlink("/proc/self", name.data(), name.size() - 1) > 0 ? std::strtol(name.data(), nullptr, 10) : 0;
 }
 
-}  // namespace rukh::device::cpu
+}  // namespace rukh::device

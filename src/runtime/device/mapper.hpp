@@ -22,7 +22,7 @@ class Storage {
 };
 
 /// Names an allocation to another process.
-using Passport = std::array<char, 64>;
+using IpcHandle = std::array<char, 64>;
 
 class Mapper {
  public:
@@ -42,10 +42,10 @@ class Mapper {
   virtual void unmap(void* address, std::size_t bytes) = 0;
 
   /// For an allocation in Space::device, which kernels may be using. The other process gets the part from `offset` on.
-  virtual Passport share(std::span<std::byte> allocation, std::size_t offset) = 0;
+  virtual IpcHandle share(std::span<std::byte> allocation, std::size_t offset) = 0;
 
-  /// `even_own` allows a passport of this very process, if the device can.
-  virtual std::span<std::byte> open(const Passport& passport, bool even_own) = 0;
+  /// `even_own` allows an IPC handle of this very process, if the device can.
+  virtual std::span<std::byte> open(const IpcHandle& ipc_handle, bool even_own) = 0;
   virtual void close(std::span<std::byte> opened) = 0;
 };
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-namespace rukh::device::cpu {
+namespace rukh::device {
 namespace {
 
 constexpr std::size_t kFenceBytes = std::size_t{1} << 20;
@@ -41,4 +41,4 @@ void unmap_apart(void* start, std::size_t bytes) {
   munmap(static_cast<std::byte*>(start) - kFenceBytes, round_up(bytes, kPageBytes) + 2 * kFenceBytes);
 }
 
-}  // namespace rukh::device::cpu
+}  // namespace rukh::device

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <utility>
 
-namespace rukh::device::cpu {
+namespace rukh::device {
 
 inline constexpr std::size_t kPageBytes = 4096;
 
@@ -61,4 +61,4 @@ class Pages {
   std::size_t bytes_ = 0;
 };
 
-}  // namespace rukh::device::cpu
+}  // namespace rukh::device

@@ -7,7 +7,7 @@
 #include <atomic>
 #include <chrono>
 
-namespace rukh::device::cpu {
+namespace rukh::device {
 
 using Clock = std::chrono::steady_clock;
 
@@ -54,4 +54,4 @@ class SpinLock {
   std::atomic<bool> locked_ = false;
 };
 
-}  // namespace rukh::device::cpu
+}  // namespace rukh::device

@@ -14,7 +14,7 @@ SOURCE = "debugged.hip"
 class Tools(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        cls.lanes = build(SOURCE, "-O0")
+        cls.scalar = build(SOURCE, "-O0")
         cls.waves = build(SOURCE, "-O3")
 
     def gdb(self, program, *commands):
@@ -26,7 +26,7 @@ class Tools(unittest.TestCase):
     def test_gdb(self):
         call = line_of(SOURCE, "const int doubled")
         text = self.gdb(
-            self.lanes,
+            self.scalar,
             *(f"break {SOURCE}:{call} if blockIdx.x == 2 && threadIdx.x == 5", "run"),
             *("print threadIdx", "print blockIdx.x", "print i", "print factor", "print staged[63]"),
             *("delete", "step", "backtrace 2", "next", "print result", "finish", "next", "print doubled"),
@@ -45,7 +45,7 @@ class Tools(unittest.TestCase):
 
     def test_fault(self):
         for program, thread in [
-            (self.lanes, r"thread \(5, 0, 0\)"),
+            (self.scalar, r"thread \(5, 0, 0\)"),
             (self.waves, r"one of the threads \(0, 0, 0\) to"),
         ]:
             result = run(program, "fault")
@@ -53,7 +53,7 @@ class Tools(unittest.TestCase):
             self.assertEqual(result.returncode, -signal.SIGABRT)
 
     def test_assertion(self):
-        for program in (self.lanes, self.waves):
+        for program in (self.scalar, self.waves):
             result = run(program, "assert")
             self.assertRegex(result.stderr, r"kernel scale.*, block \(2, 0, 0\), thread \(5, 0, 0\).*i != 133")
             self.assertIn(f"{SOURCE}:{line_of(SOURCE, 'assert(')}", result.stderr)

@@ -14,8 +14,8 @@ using namespace rukh::runtime;
 
 namespace {
 
-/// Each of a pool's allocations has its own passport, so the pool's descriptor need only be recognised: it is an empty
-/// file in memory, with these seals.
+/// Each of a pool's allocations has its own IPC handle, so the pool's descriptor need only be recognised: it is an
+/// empty file in memory, with these seals.
 constexpr int kPoolSeals = F_SEAL_SEAL | F_SEAL_GROW;
 
 constinit std::mutex opening;  ///< guards Allocation::opens
@@ -37,7 +37,7 @@ hipError_t hipIpcOpenMemHandle(void** pointer, hipIpcMemHandle_t handle, unsigne
     require(pointer && flags == hipIpcMemLazyEnablePeerAccess);
     device::Mapper& mapper = current_device().backend().mapper();
     const std::lock_guard lock(opening);
-    const std::span<std::byte> opened = mapper.open(std::bit_cast<device::Passport>(handle), false);
+    const std::span<std::byte> opened = mapper.open(std::bit_cast<device::IpcHandle>(handle), false);
     // NVIDIA's driver gives the same address each time, and counts.
     if (const AllocationRef known = find_allocation(opened.data());
         known && known->kind == Allocation::Kind::imported) {
@@ -101,7 +101,7 @@ hipError_t hipMemPoolImportPointer(void** pointer, hipMemPool_t pool, hipMemPool
     const auto owner = Pools::get(pool, hipErrorInvalidValue);
     require(pointer && data && owner->exportable());
     device::Mapper& mapper = owner->device().backend().mapper();
-    const std::span<std::byte> opened = mapper.open(std::bit_cast<device::Passport>(*data), true);
+    const std::span<std::byte> opened = mapper.open(std::bit_cast<device::IpcHandle>(*data), true);
     track({Allocation::Kind::imported, &owner->device(), opened.data(), opened.size(), 0,
            [&mapper, opened] { mapper.close(opened); }});
     *pointer = opened.data();
@@ -113,15 +113,15 @@ hipError_t hipIpcGetEventHandle(hipIpcEventHandle_t* handle, hipEvent_t event) {
     require(handle && event);
     const auto found = resolve(event);
     require(found->shared() != nullptr, hipErrorInvalidConfiguration);
-    *handle = std::bit_cast<hipIpcEventHandle_t>(found->shared()->passport());
+    *handle = std::bit_cast<hipIpcEventHandle_t>(found->shared()->ipc_handle());
   });
 }
 
 hipError_t hipIpcOpenEventHandle(hipEvent_t* event, hipIpcEventHandle_t handle) {
   return api_call([&] {
     require(event != nullptr);
-    const auto passport = std::bit_cast<device::Passport>(handle);
+    const auto ipc_handle = std::bit_cast<device::IpcHandle>(handle);
     *event = Events::add(std::make_shared<Event>(current_device(), hipEventDisableTiming | hipEventInterprocess,
-                                                 std::make_shared<SharedEvent>(current_device(), &passport)));
+                                                 std::make_shared<SharedEvent>(current_device(), &ipc_handle)));
   });
 }

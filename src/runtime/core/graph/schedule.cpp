@@ -1,4 +1,4 @@
-// Dealing steps out to lanes with vector clocks, and queueing them.
+// Dealing steps out to branches with vector clocks, and queueing them.
 #include "runtime/core/graph/schedule.hpp"
 
 #include <algorithm>
@@ -32,67 +32,67 @@ std::vector<std::size_t> order_of(std::span<const Schedule::Step> steps, const D
 }  // namespace
 
 /// Adds entries to a schedule, and knows which of them the queues will have put in order.
-class Schedule::Dealer {
+class Schedule::Builder {
  public:
-  explicit Dealer(Schedule& schedule) : schedule_(schedule), lanes_(1) {}
+  explicit Builder(Schedule& schedule) : schedule_(schedule), branches_(1) {}
 
-  /// For each other lane, the latest of its entries that comes before. Entry 0 comes before all.
+  /// For each other branch, the latest of its entries that comes before. Entry 0 comes before all.
   using Clock = std::vector<std::uint32_t>;
 
   struct Place {
     std::uint32_t entry = 0;
-    std::uint32_t lane = 0;
-    std::shared_ptr<const Clock> clock = nullptr;  ///< shared along a lane, until it next waits
+    std::uint32_t branch = 0;
+    std::shared_ptr<const Clock> clock = nullptr;  ///< shared along a branch, until it next waits
     std::uint32_t held_by = 0;  ///< the latest entry that may wait for any time, of this one and those before
   };
 
   /// `earlier` is sorted, the latest first.
   Place add(const Step& step, std::span<const Place* const> earlier) { return add(step, earlier, choose(earlier)); }
 
-  /// Makes the first lane wait for the others.
+  /// Makes the first branch wait for the others.
   void join() {
     std::vector<const Place*> ends;
-    for (const Place& end : lanes_) ends.push_back(&end);
+    for (const Place& end : branches_) ends.push_back(&end);
     std::ranges::sort(ends, std::greater(), &Place::entry);
     add({nullptr, nullptr, {}}, ends, 0);
-    schedule_.lanes_ = lanes_.size();
+    schedule_.branches_ = branches_.size();
   }
 
  private:
   static bool knows(const Clock* clock, const Place& place) {
-    return clock && place.lane < clock->size() && (*clock)[place.lane] >= place.entry;
+    return clock && place.branch < clock->size() && (*clock)[place.branch] >= place.entry;
   }
 
   void merge(Clock& clock, const Place& place) const {
-    clock.resize(lanes_.size());
+    clock.resize(branches_.size());
     if (place.clock) std::ranges::transform(*place.clock, clock, clock.begin(), std::ranges::max);
-    clock[place.lane] = std::max(clock[place.lane], place.entry);
+    clock[place.branch] = std::max(clock[place.branch], place.entry);
   }
 
   std::uint32_t choose(std::span<const Place* const> earlier) {
-    std::uint32_t lane = UINT32_MAX;
+    std::uint32_t branch = UINT32_MAX;
     for (const Place* place : earlier) {
-      if (lanes_[place->lane].entry == place->entry) lane = std::min(lane, place->lane);
+      if (branches_[place->branch].entry == place->entry) branch = std::min(branch, place->branch);
     }
-    if (lane != UINT32_MAX) return lane;
+    if (branch != UINT32_MAX) return branch;
 
     Clock known;
     for (const Place* place : earlier) {
       if (!knows(&known, *place)) merge(known, *place);
     }
-    const auto finished = std::ranges::find_if(lanes_, [&](const Place& end) { return knows(&known, end); });
-    if (finished != lanes_.end()) return finished->lane;
-    if (lanes_.size() < schedule_.most_lanes_) return lanes_.emplace_back(0, lanes_.size()).lane;
-    return std::ranges::min_element(lanes_, {}, [](const Place& end) { return std::pair(end.held_by, end.entry); })
-        ->lane;
+    const auto finished = std::ranges::find_if(branches_, [&](const Place& end) { return knows(&known, end); });
+    if (finished != branches_.end()) return finished->branch;
+    if (branches_.size() < schedule_.most_branches_) return branches_.emplace_back(0, branches_.size()).branch;
+    return std::ranges::min_element(branches_, {}, [](const Place& end) { return std::pair(end.held_by, end.entry); })
+        ->branch;
   }
 
-  Place add(const Step& step, std::span<const Place* const> earlier, std::uint32_t lane) {
-    Entry entry{step.action, step.enabled, lane};
-    Place end = lanes_[lane];
+  Place add(const Step& step, std::span<const Place* const> earlier, std::uint32_t branch) {
+    Entry entry{step.action, step.enabled, branch};
+    Place end = branches_[branch];
     std::shared_ptr<Clock> clock;
     for (const Place* place : earlier) {
-      if (place->lane == lane || knows(end.clock.get(), *place)) continue;
+      if (place->branch == branch || knows(end.clock.get(), *place)) continue;
       if (!clock) end.clock = clock = std::make_shared<Clock>(end.clock ? *end.clock : Clock());
       merge(*clock, *place);
       end.held_by = std::max(end.held_by, place->held_by);
@@ -103,58 +103,58 @@ class Schedule::Dealer {
     end.entry = schedule_.entries_.size();
     if (step.action && step.action->may_wait) end.held_by = end.entry;
     schedule_.entries_.push_back(entry);
-    return lanes_[lane] = end;
+    return branches_[branch] = end;
   }
 
   Schedule& schedule_;
-  std::vector<Place> lanes_;  ///< the end of each
+  std::vector<Place> branches_;  ///< the end of each
 };
 
 Schedule::Schedule(std::vector<Step> steps, const Device& device)
     : entries_{{nullptr, nullptr, 0}},
       may_wait_(std::ranges::any_of(steps, [](const Step& step) { return step.action && step.action->may_wait; })),
-      most_lanes_(most_lanes(device)) {
+      most_branches_(most_branches(device)) {
   std::vector<std::uint32_t> dependents(steps.size());
   for (const Step& step : steps) {
     for (const std::size_t dependency : step.dependencies) ++dependents[dependency];
   }
 
-  Dealer dealer(*this);
-  std::vector<Dealer::Place> places(steps.size());
-  std::vector<const Dealer::Place*> earlier;
+  Builder builder(*this);
+  std::vector<Builder::Place> places(steps.size());
+  std::vector<const Builder::Place*> earlier;
   entries_.reserve(steps.size() + 1);
   for (const std::size_t i : order_of(steps, device)) {
     if (i == 0) continue;
     earlier.clear();
     for (const std::size_t dependency : steps[i].dependencies) earlier.push_back(&places[dependency]);
-    std::ranges::sort(earlier, std::greater(), &Dealer::Place::entry);
-    places[i] = dealer.add(steps[i], earlier);
+    std::ranges::sort(earlier, std::greater(), &Builder::Place::entry);
+    places[i] = builder.add(steps[i], earlier);
     for (const std::size_t dependency : steps[i].dependencies) {
       if (--dependents[dependency] == 0) places[dependency].clock = nullptr;
     }
   }
-  dealer.join();
+  builder.join();
 }
 
-// On the CPU, lanes beyond the number of workers serve only steps that wait for one another, and the checker, which
+// On the CPU, branches beyond the number of workers serve only steps that wait for one another, and the checker, which
 // must see no order that the graph does not have. AMD's devices have 4 queues.
-std::size_t Schedule::most_lanes(const Device& device) const {
+std::size_t Schedule::most_branches(const Device& device) const {
   if (!device.is_cpu()) return 16;
   return std::max(device.description().multiprocessors, may_wait_ ? 256 : library::observed() ? 16 : 1);
 }
 
-bool Schedule::suits(const Device& device) const { return most_lanes(device) == most_lanes_; }
+bool Schedule::suits(const Device& device) const { return most_branches(device) == most_branches_; }
 
 void Schedule::run(Stream& stream) const {
-  if (lanes_ == 1) return queue(std::array{&stream});
-  const std::vector<Stream*> lanes = stream.with_branches(lanes_ - 1);
+  if (branches_ == 1) return queue(std::array{&stream});
+  const std::vector<Stream*> branches = stream.with_branches(branches_ - 1);
   const auto join = [&] {
-    for (Stream* lane : lanes) guard([&] { stream.follow(*lane->mark(false)); });
+    for (Stream* branch : branches) guard([&] { stream.follow(*branch->mark(false)); });
   };
-  or_undo([&] { queue(lanes); }, join);
+  or_undo([&] { queue(branches); }, join);
 }
 
-void Schedule::queue(std::span<Stream* const> lanes) const {
+void Schedule::queue(std::span<Stream* const> branches) const {
   struct Awaited {
     std::shared_ptr<device::Marker> marker;
     std::uint32_t followers;
@@ -163,17 +163,17 @@ void Schedule::queue(std::span<Stream* const> lanes) const {
   device::Markers copies;
   auto wait = waits_.begin();
   for (const Entry& entry : entries_) {
-    Stream& lane = *lanes[entry.lane];
+    Stream& branch = *branches[entry.branch];
     for (std::uint32_t i = 0; i < entry.waits; ++i) {
       const auto found = awaited.find(*wait++);
-      lane.follow(*found->second.marker);
+      branch.follow(*found->second.marker);
       if (--found->second.followers == 0) awaited.erase(found);
     }
     if (entry.action && *entry.enabled) {
-      entry.action->run(lane);
-      if (entry.action->to_pageable) copies.push_back(lane.mark(false));
+      entry.action->run(branch);
+      if (entry.action->to_pageable) copies.push_back(branch.mark(false));
     }
-    if (entry.followers != 0) awaited[&entry - entries_.data()] = {lane.mark(false), entry.followers};
+    if (entry.followers != 0) awaited[&entry - entries_.data()] = {branch.mark(false), entry.followers};
   }
   // As with hipMemcpyAsync, programs read ordinary memory as soon as the call returns.
   for (const auto& copy : copies) {

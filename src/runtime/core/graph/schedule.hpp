@@ -1,11 +1,11 @@
 // How an executable graph's steps are queued, so that its branches run side by side.
 //
-// Steps are dealt out to lanes. The first lane is the stream of the launch, and the others are that stream's branches.
-// A step goes on in a lane whose work all comes before it anyway, and otherwise opens another. So a chain stays in the
-// one stream, and costs what its queue does and no more. Only an edge that crosses lanes, and that no other edge
+// Steps are dealt out to branches. The first is the stream of the launch, and the others are streams that belong to it.
+// A step goes on in a branch whose work all comes before it anyway, and otherwise opens another. So a chain stays in
+// the one stream, and costs what its queue does and no more. Only an edge between two branches, which no other edge
 // implies, becomes a marker and a wait.
 //
-// The number of lanes is limited. Beyond the limit a step shares a lane, if it can with no work that may wait for it.
+// The number of branches is limited. Beyond the limit a step shares one, if it can with no work that may wait for it.
 #pragma once
 
 #include <vector>
@@ -32,24 +32,24 @@ class Schedule {
   void run(Stream& stream) const;
 
  private:
-  class Dealer;
+  class Builder;
 
   struct Entry {
     const Action* action;
     const bool* enabled;
-    std::uint32_t lane;
+    std::uint32_t branch;
     std::uint32_t waits = 0;      ///< how many of `waits_` are its own
     std::uint32_t followers = 0;  ///< how many of them are for it
   };
 
-  [[nodiscard]] std::size_t most_lanes(const Device& device) const;
-  void queue(std::span<Stream* const> lanes) const;
+  [[nodiscard]] std::size_t most_branches(const Device& device) const;
+  void queue(std::span<Stream* const> branches) const;
 
   std::vector<Entry> entries_;
-  std::vector<std::uint32_t> waits_;  ///< for entries of other lanes
-  std::size_t lanes_ = 1;
+  std::vector<std::uint32_t> waits_;  ///< for entries of other branches
+  std::size_t branches_ = 1;
   bool may_wait_ = false;
-  std::size_t most_lanes_;
+  std::size_t most_branches_;
 };
 
 }  // namespace rukh::runtime

@@ -28,10 +28,10 @@ bool may_be_late() {
 void on_fault(int number, siginfo_t* info, void* state) {
   if (number == SIGSEGV && info->si_code == SEGV_ACCERR && may_be_late()) return;
   const bool sent = info->si_code <= 0;
-  const Suspect* suspect = sent ? nullptr : std::exchange(Suspect::current, nullptr);
-  if (suspect) {
+  const FaultSource* source = sent ? nullptr : std::exchange(FaultSource::current, nullptr);
+  if (source) {
     // The processor gives no address for one that is misaligned or outside the address space.
-    const std::string place = suspect->whereabouts();
+    const std::string place = source->whereabouts();
     if (info->si_code == SI_KERNEL) {
       report("%s: a memory fault at a misaligned or impossible address. hipcc --rukh-check -g finds the line.",
              place.c_str());
@@ -47,7 +47,7 @@ void on_fault(int number, siginfo_t* info, void* state) {
   if (earlier.sa_flags & SA_SIGINFO) return earlier.sa_sigaction(number, info, state);
   if (earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN) return earlier.sa_handler(number);
   if (const auto last_words = before_fatal_fault.load()) last_words();
-  if (suspect) std::abort();  // as ROCm does
+  if (source) std::abort();  // as ROCm does
   sigaction(number, &earlier, nullptr);
   if (sent) std::raise(number);
 }

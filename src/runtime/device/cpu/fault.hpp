@@ -9,21 +9,21 @@
 namespace rukh::device::cpu {
 
 /// A thread of the CPU, while it runs blocks.
-class Suspect {
+class FaultSource {
  public:
   /// Such as "kernel k, block (1, 0, 0), thread (5, 0, 0)".
   [[nodiscard]] virtual std::string whereabouts() const = 0;
 
-  static inline thread_local constinit const Suspect* current = nullptr;
+  static inline thread_local constinit const FaultSource* current = nullptr;
 
  protected:
-  ~Suspect() = default;
+  ~FaultSource() = default;
 };
 
 /// Makes the thread's faults those of a library call, while it lives.
-class InLibrary final : Suspect {
+class InLibrary final : FaultSource {
  public:
-  InLibrary() : outer_(std::exchange(current, static_cast<const Suspect*>(this))) {}
+  InLibrary() : outer_(std::exchange(current, static_cast<const FaultSource*>(this))) {}
   InLibrary(const InLibrary&) = delete;
   InLibrary& operator=(const InLibrary&) = delete;
   ~InLibrary() { current = outer_; }
@@ -31,7 +31,7 @@ class InLibrary final : Suspect {
  private:
   [[nodiscard]] std::string whereabouts() const override { return "a call of rocBLAS or rocSOLVER"; }
 
-  const Suspect* outer_;
+  const FaultSource* outer_;
 };
 
 /// Called, if it is set, when a fault is about to end the process.

@@ -79,7 +79,7 @@ class Grid {
 };
 
 /// One thread's part in a grid.
-class Grid::Runner final : image::Context, Suspect {
+class Grid::Runner final : image::Context, FaultSource {
  public:
   explicit Runner(Grid& grid)
       : Context{.size = sizeof(Context),
@@ -177,7 +177,7 @@ class Grid::Runner final : image::Context, Suspect {
     const bool promised = grid_.standing_ < Pool::get().seats() * kResidentBlocks;
     if (now - *waiting_since_ > (promised ? 200us : 20ms)) stand();
     if (now - *waiting_since_ > 10s) {
-      Pool::get().insist();
+      Pool::get().require_threads();
       mention_blocks_without_threads();
     }
     // While the waiting blocks have a core each, a yield that takes long has only served other processes, and on a busy
@@ -208,7 +208,7 @@ class Grid::Runner final : image::Context, Suspect {
     }
     if (!standing_) {
       stand();
-      Pool::get().insist();
+      Pool::get().require_threads();
     }
     grid_.barrier();
   }

@@ -66,7 +66,7 @@ void FileMapper::protect(void* address, std::size_t bytes, bool readable, bool w
 void FileMapper::unmap(void* address, std::size_t bytes) { make_anonymous(address, bytes, PROT_NONE); }
 
 /// The allocation's contents move to a piece, which is then mapped in their place.
-Passport FileMapper::share(std::span<std::byte> allocation, std::size_t offset) {
+IpcHandle FileMapper::share(std::span<std::byte> allocation, std::size_t offset) {
   const std::lock_guard lock(mutex_);
   std::unique_ptr<Piece>& piece = pieces_[allocation.data()];
   if (!piece) {
@@ -77,7 +77,7 @@ Passport FileMapper::share(std::span<std::byte> allocation, std::size_t offset) 
     });
     piece = std::move(made);
   }
-  return piece->passport(offset, allocation.size() - offset);
+  return piece->ipc_handle(offset, allocation.size() - offset);
 }
 
 void FileMapper::unshare(void* start, std::size_t bytes) {
@@ -85,8 +85,8 @@ void FileMapper::unshare(void* start, std::size_t bytes) {
   if (const auto entry = pieces_.extract(start)) make_anonymous(start, round_up(bytes, kPageBytes), kReadWrite);
 }
 
-std::span<std::byte> FileMapper::open(const Passport& passport, bool even_own) {
-  Piece::Part part = Piece::open(passport, even_own);
+std::span<std::byte> FileMapper::open(const IpcHandle& ipc_handle, bool even_own) {
+  Piece::Part part = Piece::open(ipc_handle, even_own);
   const std::size_t lead = part.offset % kPageBytes;
   std::byte* start = map_apart(lead + part.bytes);
   require(start != nullptr, hipErrorOutOfMemory);

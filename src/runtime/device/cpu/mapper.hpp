@@ -20,8 +20,8 @@ class FileMapper final : public Mapper {
   std::unique_ptr<Storage> import_storage(int descriptor) override;
   void protect(void* address, std::size_t bytes, bool readable, bool writable) override;
   void unmap(void* address, std::size_t bytes) override;
-  Passport share(std::span<std::byte> allocation, std::size_t offset) override;
-  std::span<std::byte> open(const Passport& passport, bool even_own) override;
+  IpcHandle share(std::span<std::byte> allocation, std::size_t offset) override;
+  std::span<std::byte> open(const IpcHandle& ipc_handle, bool even_own) override;
   void close(std::span<std::byte> opened) override;
 
   /// Before an allocation is released: if it was shared, its pages become private again.

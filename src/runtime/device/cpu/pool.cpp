@@ -141,7 +141,7 @@ void Pool::start_first_worker() {
   require(start_worker(), hipErrorOutOfMemory);
 }
 
-void Pool::insist() {
+void Pool::require_threads() {
   Lock lock(lock_);
   if (!recruit(lock)) std::abort();
 }

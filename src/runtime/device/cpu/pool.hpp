@@ -82,7 +82,7 @@ class Pool {
   }
 
   /// For a kernel that cannot go on without its other blocks: aborts if they cannot have threads.
-  void insist();
+  void require_threads();
 
   void post(Job& job);
 

@@ -71,7 +71,7 @@ bool set_lock(int descriptor, short type, std::size_t place, std::size_t bytes) 
   return fcntl(descriptor, F_OFD_SETLK, &range) == 0;
 }
 
-/// A stale passport may lead to any other file, so the file is identified before it is opened. The exporter has
+/// A stale IPC handle may lead to any other file, so the file is identified before it is opened. The exporter has
 /// another number here if it has a /proc of its own.
 Descriptor find_file(const Whereabouts& at) {
   std::error_code error;
@@ -210,8 +210,8 @@ std::unique_ptr<Piece> Piece::create(std::size_t bytes, bool exportable) {
   return piece;
 }
 
-Piece::Part Piece::open(const Passport& passport, bool even_own) {
-  const auto at = std::bit_cast<Whereabouts>(passport);
+Piece::Part Piece::open(const IpcHandle& ipc_handle, bool even_own) {
+  const auto at = std::bit_cast<Whereabouts>(ipc_handle);
   std::unique_lock lock(files().mutex);
   const std::shared_ptr<SharedFile> file = SharedFile::find_or(at.file, [&] { return find_file(at); });
   require(even_own || file->end == 0, hipErrorInvalidContext);
@@ -244,9 +244,9 @@ void Piece::map(void* address, std::size_t offset, std::size_t bytes, int protec
           hipErrorMapFailed);
 }
 
-Passport Piece::passport(std::size_t offset, std::size_t bytes) const {
+IpcHandle Piece::ipc_handle(std::size_t offset, std::size_t bytes) const {
   const int descriptor = file_->descriptor();
-  return std::bit_cast<Passport>(
+  return std::bit_cast<IpcHandle>(
       Whereabouts{number_in_proc(), descriptor, identity_of(descriptor), place_, offset, bytes, 0});
 }
 

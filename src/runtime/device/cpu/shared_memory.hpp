@@ -16,7 +16,7 @@ class SharedFile;
 /// It must outlive its mappings.
 class Piece {
  public:
-  /// What a passport names.
+  /// What an IPC handle names.
   struct Part {
     std::unique_ptr<Piece> piece;
     std::size_t offset;
@@ -26,8 +26,8 @@ class Piece {
   /// Whole pages of zeros. Only `exportable` pieces lie in a file that other processes are told of.
   static std::unique_ptr<Piece> create(std::size_t bytes, bool exportable);
 
-  /// `even_own` allows a passport of this very process.
-  static Part open(const Passport& passport, bool even_own);
+  /// `even_own` allows an IPC handle of this very process.
+  static Part open(const IpcHandle& ipc_handle, bool even_own);
 
   /// From a descriptor that `export_descriptor` made, in any process. It stays the caller's.
   static std::unique_ptr<Piece> import(int descriptor);
@@ -45,7 +45,7 @@ class Piece {
   void map(void* address, std::size_t offset, std::size_t bytes, int protection) const;
 
   /// Valid while this process holds the piece.
-  [[nodiscard]] Passport passport(std::size_t offset, std::size_t bytes) const;
+  [[nodiscard]] IpcHandle ipc_handle(std::size_t offset, std::size_t bytes) const;
 
   /// A new descriptor, which holds the piece until it is closed.
   [[nodiscard]] int export_descriptor() const;

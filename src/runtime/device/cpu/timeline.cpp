@@ -44,13 +44,13 @@ struct Perform {
   void operator()(const Fill& fill) const { transfer(fill); }
 
   void operator()(const Task& task) const {
-    const InLibrary suspect;
+    const InLibrary source;
     task.run();
   }
 
   void operator()(const Callback& callback) const {
     const Standing standing;
-    const Turn turn;
+    const CallbackLock one_at_a_time;
     const sanitizers::Shown shown;
     callback.run();
     reset_floating_point();

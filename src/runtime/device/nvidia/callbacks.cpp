@@ -18,7 +18,7 @@ struct Job {
 };
 
 /// Holds one job, so that handing it on needs no memory.
-using Parcel = std::list<Job>;
+using JobNode = std::list<Job>;
 
 /// As many threads as there have been callbacks at once.
 class Threads {
@@ -28,9 +28,9 @@ class Threads {
     return threads;
   }
 
-  void take(Parcel& parcel) {
+  void take(JobNode& node) {
     std::unique_lock lock(mutex_);
-    jobs_.splice(jobs_.end(), parcel);
+    jobs_.splice(jobs_.end(), node);
     if (jobs_.size() <= idle_) return arrived_.notify_one();
     if (start_thread([](void*) -> void* { get().work(); }, nullptr) == 0) {
       ++idle_;
@@ -53,7 +53,7 @@ class Threads {
     jobs_.pop_front();
     lock.unlock();
     {
-      const Turn turn;
+      const CallbackLock one_at_a_time;
       std::exchange(job.callback.run, nullptr)();
     }
     lock.lock();  // first, so that the stream's next callback finds this thread idle
@@ -68,19 +68,19 @@ class Threads {
 
 }  // namespace
 
-void Callbacks::submit(Callback&& callback, Context& context, CUstream stream) {
+void Callbacks::submit(Callback&& callback, Gpu& gpu, CUstream stream) {
   Threads::get();
   const std::lock_guard lock(mutex_);
   if (!finished_) {
-    finished_ = context.scratch().borrow(Space::pinned, sizeof submitted_);
+    finished_ = gpu.scratch().borrow(Space::pinned, sizeof submitted_);
     *static_cast<std::uint32_t*>(finished_->start) = submitted_;
   }
-  auto parcel = std::make_unique<Parcel>();
-  parcel->push_back({std::move(callback), static_cast<std::uint32_t*>(finished_->start), submitted_ + 1});
-  const auto hand_on = [](void* data) { Threads::get().take(*std::unique_ptr<Parcel>(static_cast<Parcel*>(data))); };
-  check(cuLaunchHostFunc(stream, hand_on, parcel.get()));
-  std::ignore = parcel.release();
-  context.words().wait({finished_->start, ++submitted_, UINT32_MAX, sizeof submitted_, WaitValue::kEqual}, stream);
+  auto node = std::make_unique<JobNode>();
+  node->push_back({std::move(callback), static_cast<std::uint32_t*>(finished_->start), submitted_ + 1});
+  const auto hand_on = [](void* data) { Threads::get().take(*std::unique_ptr<JobNode>(static_cast<JobNode*>(data))); };
+  check(cuLaunchHostFunc(stream, hand_on, node.get()));
+  std::ignore = node.release();
+  gpu.words().wait({finished_->start, ++submitted_, UINT32_MAX, sizeof submitted_, WaitValue::kEqual}, stream);
 }
 
 }  // namespace rukh::device::nvidia

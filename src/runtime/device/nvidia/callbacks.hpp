@@ -10,8 +10,8 @@ namespace rukh::device::nvidia {
 
 class Callbacks {
  public:
-  /// The home is current.
-  void submit(Callback&& callback, Context& context, CUstream stream);
+  /// The primary context is current.
+  void submit(Callback&& callback, Gpu& gpu, CUstream stream);
 
  private:
   std::mutex mutex_;

@@ -116,7 +116,7 @@ image::Channel* Channel::open() {
   const std::lock_guard lock(mutex_);
   if (!mailboxes_) {
     // Not the driver's pinned memory, which it frees at exit, under the thread.
-    std::byte* pages = cpu::map_pages(sizeof *mailboxes_);
+    std::byte* pages = map_pages(sizeof *mailboxes_);
     require(pages != nullptr, hipErrorOutOfMemory);
     or_undo([&] { check(cuMemHostRegister(pages, sizeof *mailboxes_, kHostPortableAndMapped)); },
             [&] { munmap(pages, sizeof *mailboxes_); });

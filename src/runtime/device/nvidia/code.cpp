@@ -28,7 +28,7 @@ CUmodule load(const char* ptx) {
 
 }  // namespace
 
-Code::Code(Context& context, const Context::Vacant& where, const char* ptx) : site_(where.site), module_(load(ptx)) {
+Code::Code(Gpu& gpu, const Gpu::IdleContext& where, const char* ptx) : context_(where.context), module_(load(ptx)) {
   const auto prepare = [&] {
     constexpr std::string_view kEntry = ".entry ";
     for (std::string_view rest = ptx; rest.find(kEntry) != std::string_view::npos;) {
@@ -36,16 +36,16 @@ Code::Code(Context& context, const Context::Vacant& where, const char* ptx) : si
       const std::string name(rest.substr(0, rest.find_first_of("( \t\n")));
       check(cuModuleGetFunction(&functions_[name], module_, name.c_str()));
     }
-    connect(context);
+    connect(gpu);
   };
   or_undo(prepare, [&] { cuModuleUnload(module_); });
 }
 
-Code::~Code() { site_.retire(module_); }
+Code::~Code() { context_.retire(module_); }
 
-void Code::connect(Context& context) {
-  if (void* pointer = variable(RUKH_PTX_CHANNEL)) store_at_once(pointer, context.channel().open());
-  if (void* pointer = variable(image::kPtxHostPages)) store_at_once(pointer, host_pages_on(context));
+void Code::connect(Gpu& gpu) {
+  if (void* pointer = variable(RUKH_PTX_CHANNEL)) store_at_once(pointer, gpu.channel().open());
+  if (void* pointer = variable(image::kPtxHostPages)) store_at_once(pointer, host_pages_on(gpu));
   side_stack_bytes_ = variable(image::kPtxSideStackBytes);
 }
 
@@ -56,7 +56,7 @@ CUfunction Code::function(std::string_view name) const {
 }
 
 void* Code::variable(const char* name) const {
-  site_.enter();
+  context_.enter();
   void* address = nullptr;
   std::size_t bytes = 0;
   if (const Result result = cuModuleGetGlobal(&address, &bytes, module_, name); result != kNotFound) check(result);
@@ -76,7 +76,7 @@ void Code::use(const Stack& stack) {
   frame_bytes_ = std::max(stack.frame_bytes, frame_bytes_.load());
   const std::size_t limit = std::max(*stack.limit, kLeastDynamicStack);
   if (limit <= limit_) return;
-  site_.enter();
+  context_.enter();
   store_at_once(side_stack_bytes_, std::uint64_t{limit});
   limit_ = limit;
 }

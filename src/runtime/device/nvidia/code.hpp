@@ -1,4 +1,4 @@
-// A module's PTX as the driver has compiled it in one site.
+// A module's PTX as the driver has compiled it in one context.
 #pragma once
 
 #include <atomic>
@@ -14,15 +14,15 @@ class Code {
  public:
   /// Loads every kernel, since the driver would wait for all other work to load one later. PTX that it refuses is
   /// reported with its log.
-  Code(Context& context, const Context::Vacant& where, const char* ptx);
+  Code(Gpu& gpu, const Gpu::IdleContext& where, const char* ptx);
   Code(const Code&) = delete;
   Code& operator=(const Code&) = delete;
   ~Code();
 
-  [[nodiscard]] Site& site() const { return site_; }
+  [[nodiscard]] DriverContext& context() const { return context_; }
   [[nodiscard]] CUfunction function(std::string_view name) const;
 
-  /// Enters the site. Null if there is no such variable.
+  /// Enters the context. Null if there is no such variable.
   [[nodiscard]] void* variable(const char* name) const;
 
   /// What a launch needs of each thread's stack.
@@ -32,15 +32,15 @@ class Code {
   };
 
   [[nodiscard]] std::size_t bytes_for(const Stack& stack) const;
-  [[nodiscard]] bool has_room_for(const Stack& stack) const { return bytes_for(stack) <= site_.stack_bytes(); }
+  [[nodiscard]] bool has_room_for(const Stack& stack) const { return bytes_for(stack) <= context_.stack_bytes(); }
 
-  /// Tells the kernels the limit, once the site has room.
+  /// Tells the kernels the limit, once the context has room.
   void use(const Stack& stack);
 
  private:
-  void connect(Context& context);
+  void connect(Gpu& gpu);
 
-  Site& site_;
+  DriverContext& context_;
   CUmodule module_ = nullptr;
   std::map<std::string, CUfunction, std::less<>> functions_;
   void* side_stack_bytes_ = nullptr;

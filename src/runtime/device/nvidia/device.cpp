@@ -69,9 +69,9 @@ Description describe_gpu(CUdevice device) {
   };
 }
 
-class Gpu final : public Device {
+class GpuDevice final : public Device {
  public:
-  explicit Gpu(CUdevice device) : description_(describe_gpu(device)), context_(device) {}
+  explicit GpuDevice(CUdevice device) : description_(describe_gpu(device)), gpu_(device) {}
 
   [[nodiscard]] const Description& description() const override { return description_; }
 
@@ -81,38 +81,38 @@ class Gpu final : public Device {
   Mapper& mapper() override { return *mapper_; }
 
   void pin(void* memory, std::size_t bytes) override {
-    context_.enter();
+    gpu_.enter();
     check(cuMemHostRegister(memory, bytes, kHostPortableAndMapped));
     or_undo([&] { add_host_pages(memory, bytes); }, [&] { cuMemHostUnregister(memory); });
   }
 
   void unpin(void* memory) override {
     remove_host_pages(memory);
-    context_.enter();
+    gpu_.enter();
     check_unless_exiting(cuMemHostUnregister(memory));
   }
 
   void prefetch(const void* memory, std::size_t bytes, bool to_host, Queue& queue) override {
-    context_.enter();
+    gpu_.enter();
     // Only a hint, which some systems cannot follow.
-    cuMemPrefetchAsync(memory, bytes, to_host ? kHost : context_.device(), static_cast<StreamQueue&>(queue).stream());
+    cuMemPrefetchAsync(memory, bytes, to_host ? kHost : gpu_.device(), static_cast<StreamQueue&>(queue).stream());
   }
 
   [[nodiscard]] bool can_reach(const Device& peer) const override {
     int can = 0;
-    check(cuDeviceCanAccessPeer(&can, context_.device(), static_cast<const Gpu&>(peer).context_.device()));
+    check(cuDeviceCanAccessPeer(&can, gpu_.device(), static_cast<const GpuDevice&>(peer).gpu_.device()));
     return can != 0;
   }
 
   void reach(Device& peer, bool enable) override {
-    CUcontext other = static_cast<Gpu&>(peer).context_.home().handle();
-    context_.enter();
+    CUcontext other = static_cast<GpuDevice&>(peer).gpu_.primary().handle();
+    gpu_.enter();
     check(enable ? cuCtxEnablePeerAccess(other, 0) : cuCtxDisablePeerAccess(other));
   }
 
   std::unique_ptr<Module> load(const image::Image& image) override {
     const std::size_t shared_bytes = std::min<std::size_t>(kSharedBytes, description_.ptx_shared_bytes);
-    if (image.ptx) return load_module(context_, description_, image.ptx, &image, shared_bytes);
+    if (image.ptx) return load_module(gpu_, description_, image.ptx, &image, shared_bytes);
     if (image.wave_size == 32) {
       report(
           "this program has no code for NVIDIA GPUs. Rebuild it with --rukh-devices=cpu,nvidia, or run it with "
@@ -127,35 +127,35 @@ class Gpu final : public Device {
   }
 
   std::unique_ptr<Module> load_ptx(const char* ptx) override {
-    return load_module(context_, description_, ptx, nullptr, description_.ptx_shared_bytes);
+    return load_module(gpu_, description_, ptx, nullptr, description_.ptx_shared_bytes);
   }
 
-  std::unique_ptr<Queue> make_queue(int priority) override { return std::make_unique<StreamQueue>(context_, priority); }
+  std::unique_ptr<Queue> make_queue(int priority) override { return std::make_unique<StreamQueue>(gpu_, priority); }
 
-  void synchronize() override { context_.synchronize(); }
+  void synchronize() override { gpu_.synchronize(); }
 
-  Markers mark_all() override { return mark_all_queues(context_); }
+  Markers mark_all() override { return mark_all_queues(gpu_); }
 
   void set_heap_bytes(std::size_t bytes) override {
     // Only PTX from images of version 1 uses the driver's heap, which cannot change once it is in use.
-    context_.enter();
+    gpu_.enter();
     cuCtxSetLimit(Limit::heap, bytes);
   }
 
-  void sleep_in_waits(bool sleeps) override { context_.sleep_in_waits(sleeps); }
+  void sleep_in_waits(bool sleeps) override { gpu_.sleep_in_waits(sleeps); }
 
   // A context on each of many GPUs would be wasted, and a GPU that all may share refuses one only when it is full.
   std::string refusal(bool is_alone) override {
-    if (!is_alone && attribute_of(context_.device(), Attribute::compute_mode) == kSharedMode) return "";
-    const Result result = context_.probe(is_alone);
+    if (!is_alone && attribute_of(gpu_.device(), Attribute::compute_mode) == kSharedMode) return "";
+    const Result result = gpu_.probe(is_alone);
     return result == kSuccess ? "" : description_.name + " cannot be used (" + describe(result) + ")";
   }
 
  private:
   Description description_;
-  Context context_;
-  Memory memory_{context_, description_};
-  std::unique_ptr<Mapper> mapper_ = make_mapper(context_, memory_);
+  Gpu gpu_;
+  Memory memory_{gpu_, description_};
+  std::unique_ptr<Mapper> mapper_ = make_mapper(gpu_, memory_);
 };
 
 }  // namespace
@@ -171,7 +171,7 @@ rukh::device::Devices rukh::device::open_nvidia_devices(std::string& reason) {
   for (int ordinal = 0; ordinal < count; ++ordinal) {
     CUdevice device = 0;
     check(cuDeviceGet(&device, ordinal));
-    auto gpu = std::make_unique<Gpu>(device);
+    auto gpu = std::make_unique<GpuDevice>(device);
     if (gpu->description().compute_capability >= kLeastCapability) devices.push_back(std::move(gpu));
   }
   if (devices.empty()) reason = "there is no NVIDIA GPU of compute capability 7.5 or later";

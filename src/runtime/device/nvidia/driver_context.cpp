@@ -10,7 +10,7 @@ namespace rukh::device::nvidia {
 
 using namespace std::chrono_literals;
 
-Site::Site(CUcontext handle) : handle_(handle) {
+DriverContext::DriverContext(CUcontext handle) : handle_(handle) {
   // The driver makes room for about 40 streams at a time, for which it also waits for all work. It keeps that room.
   enter();
   std::array<CUstream, 112> streams{};
@@ -20,13 +20,13 @@ Site::Site(CUcontext handle) : handle_(handle) {
   }
 }
 
-void Site::enter() const {
+void DriverContext::enter() const {
   CUcontext current = nullptr;
   cuCtxGetCurrent(&current);
   if (current != handle_) cuCtxSetCurrent(handle_);  // a failure shows in the call that follows
 }
 
-CUstream Site::make_stream(int priority) {
+CUstream DriverContext::make_stream(int priority) {
   enter();
   CUstream stream = nullptr;
   check(cuStreamCreateWithPriority(&stream, kStreamNonBlocking, priority));
@@ -35,7 +35,7 @@ CUstream Site::make_stream(int priority) {
   return stream;
 }
 
-void Site::destroy_stream(CUstream stream) {
+void DriverContext::destroy_stream(CUstream stream) {
   enter();
   {
     const std::lock_guard lock(streams_mutex_);
@@ -44,7 +44,7 @@ void Site::destroy_stream(CUstream stream) {
   cuStreamDestroy(stream);
 }
 
-void Site::for_each_busy_stream(const std::function<void(CUstream)>& visit) {
+void DriverContext::for_each_busy_stream(const std::function<void(CUstream)>& visit) {
   enter();
   const std::lock_guard lock(streams_mutex_);
   for (CUstream stream : streams_) {
@@ -52,46 +52,46 @@ void Site::for_each_busy_stream(const std::function<void(CUstream)>& visit) {
   }
 }
 
-void Site::retire(CUmodule module) noexcept try {
+void DriverContext::retire(CUmodule module) noexcept try {
   {
     const std::lock_guard lock(streams_mutex_);
     retired_.push_back(module);
   }
-  vacate(0ms);
+  try_lock_idle(0ms);
 } catch (...) {
   // Its memory stays taken, which is better than an abort.
   return;
 }
 
-void Site::unload_retired() {
+void DriverContext::unload_retired() {
   const std::lock_guard lock(streams_mutex_);
   for (CUmodule module : retired_) cuModuleUnload(module);
   retired_.clear();
 }
 
-bool Site::is_idle() {
+bool DriverContext::is_idle() {
   const std::lock_guard lock(streams_mutex_);
   return std::ranges::all_of(streams_, [](CUstream stream) { return finished(cuStreamQuery(stream)); });
 }
 
 // A thread that has been admitted may be waiting for a kernel, so even the gate is only tried.
-Site::Vacancy Site::vacate(Patience patience) {
+DriverContext::IdleLock DriverContext::try_lock_idle(Patience patience) {
   enter();
-  Vacancy vacancy(gate_, std::defer_lock);
+  IdleLock idle_lock(gate_, std::defer_lock);
   for (const auto end = std::chrono::steady_clock::now() + patience;; std::this_thread::sleep_for(20us)) {
-    if ((vacancy || vacancy.try_lock()) && is_idle()) {
+    if ((idle_lock || idle_lock.try_lock()) && is_idle()) {
       unload_retired();
-      return vacancy;
+      return idle_lock;
     }
     if (std::chrono::steady_clock::now() >= end) return {};
   }
 }
 
-Site::Vacancy Site::insist() {
+DriverContext::IdleLock DriverContext::lock_idle() {
   constexpr Patience kRound = 250ms;
   constexpr int kSilentRounds = 40;
   for (int round = 0;; ++round) {
-    if (Vacancy vacancy = vacate(kRound)) return vacancy;
+    if (IdleLock idle_lock = try_lock_idle(kRound)) return idle_lock;
     if (round == kSilentRounds) {
       report(
           "a kernel's first launch is waiting for all other work on the NVIDIA GPU to end. If that work waits for this "
@@ -101,7 +101,7 @@ Site::Vacancy Site::insist() {
   }
 }
 
-Result Site::reserve_stack(std::size_t bytes, const Vacancy&) {
+Result DriverContext::reserve_stack(std::size_t bytes, const IdleLock&) {
   if (bytes <= stack_bytes_) return kSuccess;
   enter();
   const Result result = cuCtxSetLimit(Limit::stack, bytes);

@@ -1,8 +1,8 @@
 // One of the driver's contexts on a GPU.
 //
 // The driver loads and unloads code, and enlarges stacks only in a context that has no work, and until then it holds up
-// every other call. A kernel that waits for the host would then wait for ever. So a site knows its streams, and those
-// things are done only once it has been seen to be vacant.
+// every other call. A kernel that waits for the host would then wait for ever. So this class knows the context's
+// streams, and those things are done only once they have all been seen to be idle.
 #pragma once
 
 #include <atomic>
@@ -20,43 +20,43 @@ namespace rukh::device::nvidia {
 
 using Patience = std::chrono::milliseconds;
 
-class Site {
+class DriverContext {
  public:
-  /// While it is held, the site has no work and gets none.
-  using Vacancy = std::unique_lock<std::shared_mutex>;
+  /// While it is held, the context has no work and gets none.
+  using IdleLock = std::unique_lock<std::shared_mutex>;
 
   /// The context is new.
-  explicit Site(CUcontext handle);
+  explicit DriverContext(CUcontext handle);
 
   [[nodiscard]] CUcontext handle() const { return handle_; }
 
   /// Makes the context current on the calling thread.
   void enter() const;
 
-  /// `priority` is the driver's. These enter the site.
+  /// `priority` is the driver's. These enter the context.
   CUstream make_stream(int priority);
   void destroy_stream(CUstream stream);
 
   void for_each_busy_stream(const std::function<void(CUstream)>& visit);
 
-  /// Enters the site. The result is to be held while work is put in one of its streams.
+  /// Enters the context. The result is to be held while work is put in one of its streams.
   [[nodiscard]] std::shared_lock<std::shared_mutex> admit() {
     enter();
     return std::shared_lock(gate_);
   }
 
-  /// Enters the site, keeps new work out, and waits for the old. Gives nothing if that takes too long.
-  Vacancy vacate(Patience patience);
+  /// Enters the context, keeps new work out, and waits for the old. Gives nothing if that takes too long.
+  IdleLock try_lock_idle(Patience patience);
 
   /// Waits as long as it takes, and says so if that is long.
-  Vacancy insist();
+  IdleLock lock_idle();
 
-  /// Unloads a module that is no longer in use: now, or when the site is next vacated.
+  /// Unloads a module that is no longer in use: now, or when the context is next found idle.
   void retire(CUmodule module) noexcept;
 
   /// Each thread's stack. A KiB of it costs hundreds of MB, so it grows only for kernels that need it.
   [[nodiscard]] std::size_t stack_bytes() const { return stack_bytes_; }
-  Result reserve_stack(std::size_t bytes, const Vacancy&);
+  Result reserve_stack(std::size_t bytes, const IdleLock&);
 
  private:
   bool is_idle();

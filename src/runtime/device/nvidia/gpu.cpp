@@ -1,4 +1,4 @@
-// Starting the home and annexes, waiting for the GPU, and spare events.
+// Starting the primary and secondary contexts, waiting for the GPU, and spare events.
 #include "runtime/device/nvidia/gpu.hpp"
 
 #include <bit>
@@ -12,11 +12,11 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Each takes half a GB of an H100's memory.
-constexpr std::size_t kMostAnnexes = 4;
+constexpr std::size_t kMostSecondaries = 4;
 
 }  // namespace
 
-Result Context::probe(bool keep) {
+Result Gpu::probe(bool keep) {
   CUcontext handle = nullptr;
   if (const Result result = cuDevicePrimaryCtxRetain(&handle, device_); result != kSuccess) return result;
   if (keep) start();
@@ -24,9 +24,9 @@ Result Context::probe(bool keep) {
   return keep && words_.lacks_compiler() ? kNoCompiler : kSuccess;
 }
 
-Site& Context::start() {
-  const std::lock_guard lock(sites_mutex_);
-  if (home_) return *home_;
+DriverContext& Gpu::start() {
+  const std::lock_guard lock(contexts_mutex_);
+  if (primary_) return *primary_;
   CUcontext handle = nullptr;
   // In exclusive mode, another process may have the GPU only for as long as its probe takes.
   Result result = cuDevicePrimaryCtxRetain(&handle, device_);
@@ -35,36 +35,37 @@ Site& Context::start() {
     result = cuDevicePrimaryCtxRetain(&handle, device_);
   }
   check(result);
-  home_.emplace(handle);
+  primary_.emplace(handle);
   words_.load();
   started_ = true;
-  return *home_;
+  return *primary_;
 }
 
-Context::Vacant Context::find_vacancy(bool to_stay) {
+Gpu::IdleContext Gpu::find_idle_context(bool to_stay) {
   using Clock = std::chrono::steady_clock;
   const Patience patience = to_stay ? 1s : Clock::now() < busy_until_.load() ? 5ms : 250ms;
-  if (Site::Vacancy vacancy = home().vacate(patience)) return {home(), std::move(vacancy)};
+  if (DriverContext::IdleLock idle_lock = primary().try_lock_idle(patience)) return {primary(), std::move(idle_lock)};
   busy_until_ = Clock::now() + 2s;
 
-  std::unique_lock lock(sites_mutex_);
-  for (Site& annex : annexes_) {
-    if (Site::Vacancy vacancy = annex.vacate(50ms)) return {annex, std::move(vacancy)};
+  std::unique_lock lock(contexts_mutex_);
+  for (DriverContext& secondary : secondaries_) {
+    if (DriverContext::IdleLock idle_lock = secondary.try_lock_idle(50ms)) return {secondary, std::move(idle_lock)};
   }
-  if (CUcontext handle = nullptr; annexes_.size() < kMostAnnexes && cuCtxCreate(&handle, 0, device_) == kSuccess) {
-    Site& annex = annexes_.emplace_back(handle);
-    return {annex, annex.insist()};
+  if (CUcontext handle = nullptr;
+      secondaries_.size() < kMostSecondaries && cuCtxCreate(&handle, 0, device_) == kSuccess) {
+    DriverContext& secondary = secondaries_.emplace_back(handle);
+    return {secondary, secondary.lock_idle()};
   }
   lock.unlock();
-  return {home(), home().insist()};
+  return {primary(), primary().lock_idle()};
 }
 
-void Context::sleep_in_waits(bool sleeps) {
+void Gpu::sleep_in_waits(bool sleeps) {
   if (sleeps_.exchange(sleeps) != sleeps) check(cuDevicePrimaryCtxSetFlags(device_, sleeps ? kBlockingWaits : 0));
 }
 
-// The home's streams wait for all that runs in an annex.
-void Context::synchronize() {
+// The primary context's streams wait for all that runs in a secondary context.
+void Gpu::synchronize() {
   if (!started()) return;
   enter();
   ++waiting_;
@@ -74,7 +75,7 @@ void Context::synchronize() {
   check_unless_exiting(result);
 }
 
-void Context::one_at_a_time(CUstream stream, const std::function<void()>& submit) {
+void Gpu::one_at_a_time(CUstream stream, const std::function<void()>& submit) {
   const std::lock_guard lock(turn_mutex_);
   if (last_turn_) check(cuStreamWaitEvent(stream, last_turn_, 0));
   submit();
@@ -82,7 +83,7 @@ void Context::one_at_a_time(CUstream stream, const std::function<void()>& submit
   check(cuEventRecord(last_turn_, stream));
 }
 
-CUevent Context::take_event(bool timed) {
+CUevent Gpu::take_event(bool timed) {
   const std::lock_guard lock(events_mutex_);
   std::vector<CUevent>& spare = spare_events_[timed];
   CUevent event = nullptr;
@@ -97,7 +98,7 @@ CUevent Context::take_event(bool timed) {
   return event;
 }
 
-void Context::return_event(CUevent event, bool timed) {
+void Gpu::return_event(CUevent event, bool timed) {
   const std::lock_guard lock(events_mutex_);
   spare_events_[timed].push_back(event);
 }

@@ -1,8 +1,7 @@
 // The state that one GPU's queues, modules and allocations share.
 //
-// All work runs in the driver's primary context, the home, if it can. Code that is first needed while the home is busy
-// for long is loaded in a further context, an annex. The contexts of a process see the same memory, and take turns on
-// the GPU.
+// All work runs in the driver's primary context, if it can. Code that is first needed while that is busy for long is
+// loaded in a secondary context. The contexts of a process see the same memory, and take turns on the GPU.
 #pragma once
 
 #include <array>
@@ -21,30 +20,30 @@
 
 namespace rukh::device::nvidia {
 
-class Context {
+class Gpu {
  public:
-  struct Vacant {
-    Site& site;
-    Site::Vacancy vacancy;
+  struct IdleContext {
+    DriverContext& context;
+    DriverContext::IdleLock idle_lock;
   };
 
-  explicit Context(CUdevice device) : device_(device), heap_(device) {}
+  explicit Gpu(CUdevice device) : device_(device), heap_(device) {}
 
   [[nodiscard]] CUdevice device() const { return device_; }
   [[nodiscard]] bool started() const { return started_; }
 
   /// The first call starts it, which takes a while.
-  Site& home() { return started() ? *home_ : start(); }
+  DriverContext& primary() { return started() ? *primary_ : start(); }
 
   /// Starts the GPU, or only tries to, and says what keeps it from working.
   Result probe(bool keep);
 
-  /// Makes the home current on the calling thread.
-  void enter() { home().enter(); }
+  /// Makes the primary context current on the calling thread.
+  void enter() { primary().enter(); }
 
-  /// Enters a site that has no work: the home, if its work ends in time. Code that is to stay where it is loaded waits
-  /// longer for that.
-  Vacant find_vacancy(bool to_stay);
+  /// Enters a context that has no work: the primary context, if its work ends in time. Code that is to stay where it is
+  /// loaded waits longer for that.
+  IdleContext find_idle_context(bool to_stay);
 
   /// What `submit` puts in the stream runs after all that earlier calls of this function submitted.
   void one_at_a_time(CUstream stream, const std::function<void()>& submit);
@@ -67,13 +66,14 @@ class Context {
   Channel& channel() { return channel_; }
 
  private:
-  Site& start();
+  DriverContext& start();
 
   CUdevice device_;
-  std::mutex sites_mutex_;
-  std::optional<Site> home_;
-  std::list<Site> annexes_;
-  std::atomic<std::chrono::steady_clock::time_point> busy_until_{};  ///< a guess, after a vain wait for the home
+  std::mutex contexts_mutex_;
+  std::optional<DriverContext> primary_;
+  std::list<DriverContext> secondaries_;
+  std::atomic<std::chrono::steady_clock::time_point>
+      busy_until_{};  ///< a guess, after a vain wait for the primary context
   std::atomic<bool> started_ = false;
   std::atomic<bool> busy_ = false;
   std::atomic<bool> sleeps_ = false;

@@ -8,8 +8,6 @@
 namespace rukh::device::nvidia {
 namespace {
 
-using cpu::round_up;
-
 constexpr std::size_t kAlignment = 16;
 constexpr std::size_t kChunkUnit = std::size_t{8} << 20;
 

@@ -14,7 +14,7 @@ using Address = std::uintptr_t;
 struct HostPages {
   std::mutex mutex;
   std::map<Address, Address> ranges;  ///< the start and end of each
-  std::map<Context*, void*> tables;
+  std::map<Gpu*, void*> tables;
 
   [[nodiscard]] bool holds(Address page) const {
     const auto after = ranges.lower_bound((page + 1) << image::kHostPageBits);
@@ -22,17 +22,17 @@ struct HostPages {
   }
 
   /// Writes the bytes that cover a range.
-  void publish(Address start, Address end, Context& context, void* table) const {
+  void publish(Address start, Address end, Gpu& gpu, void* table) const {
     const Address first = start >> image::kHostPageBits >> 3;
     std::vector<std::uint8_t> bytes(((end - 1) >> image::kHostPageBits >> 3) + 1 - first);
     if (first + bytes.size() > image::kHostPagesBytes) return;  // no GPU reaches so far
     for (std::size_t bit = 0; bit < 8 * bytes.size(); ++bit) bytes[bit / 8] |= holds(8 * first + bit) << bit % 8;
-    context.enter();
+    gpu.enter();
     store_at_once(static_cast<std::byte*>(table) + first, bytes.data(), bytes.size());
   }
 
   void publish(Address start, Address end) const {
-    for (const auto& [context, table] : tables) publish(start, end, *context, table);
+    for (const auto& [gpu, table] : tables) publish(start, end, *gpu, table);
   }
 };
 
@@ -58,16 +58,16 @@ void remove_host_pages(const void* start) try {
   if (error.status != hipErrorDeinitialized) throw;
 }
 
-void* host_pages_on(Context& context) {
-  context.enter();
+void* host_pages_on(Gpu& gpu) {
+  gpu.enter();
   const std::lock_guard lock(all().mutex);
-  if (const auto known = all().tables.find(&context); known != all().tables.end()) return known->second;
+  if (const auto known = all().tables.find(&gpu); known != all().tables.end()) return known->second;
   void* table = nullptr;
   check(cuMemAlloc(&table, image::kHostPagesBytes));
   check(cuMemsetD8Async(table, 0, image::kHostPagesBytes, nullptr));
   check(cuStreamSynchronize(nullptr));
-  for (const auto& [start, end] : all().ranges) all().publish(start, end, context, table);
-  return all().tables[&context] = table;
+  for (const auto& [start, end] : all().ranges) all().publish(start, end, gpu, table);
+  return all().tables[&gpu] = table;
 }
 
 }  // namespace rukh::device::nvidia

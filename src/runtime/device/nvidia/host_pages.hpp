@@ -7,11 +7,11 @@
 
 namespace rukh::device::nvidia {
 
-// For all pinned and registered memory of the process. They may enter any GPU's home.
+// For all pinned and registered memory of the process. They may enter any GPU's primary context.
 void add_host_pages(const void* start, std::size_t bytes);
 void remove_host_pages(const void* start);
 
-/// The GPU's table for image::kPtxHostPages, which is kept current from now on. Enters its home.
-void* host_pages_on(Context& context);
+/// The GPU's table for image::kPtxHostPages, which is kept current from now on. Enters its primary context.
+void* host_pages_on(Gpu& gpu);
 
 }  // namespace rukh::device::nvidia

@@ -6,6 +6,6 @@
 
 namespace rukh::device::nvidia {
 
-std::unique_ptr<Mapper> make_mapper(Context& context, Memory& memory);
+std::unique_ptr<Mapper> make_mapper(Gpu& gpu, Memory& memory);
 
 }  // namespace rukh::device::nvidia

@@ -66,7 +66,7 @@ void* Spares::take_out(Block* block) {
 }
 
 void* Memory::allocate(Space space, std::size_t bytes) {
-  context_.enter();
+  gpu_.enter();
   if (space == Space::pinned) return allocate_pinned(bytes);
   // The driver would grant more managed memory than the GPU has, and then thrash.
   require(bytes <= description_.memory_bytes, hipErrorOutOfMemory);
@@ -89,13 +89,13 @@ void Memory::free(Space space, void* memory) {
   const bool is_managed = space == Space::managed || description_.large_bar;
   const bool on_host = space == Space::pinned || (is_managed && !description_.concurrent_managed_access);
   if (on_host) remove_host_pages(memory);
-  context_.enter();
+  gpu_.enter();
   check_unless_exiting(on_host ? cuMemFreeHost(memory) : cuMemFree(memory));
 }
 
 std::size_t Memory::free_bytes() {
-  context_.enter();
-  if (!context_.may_be_busy()) free_device_spares();  // which makes the figure exact
+  gpu_.enter();
+  if (!gpu_.may_be_busy()) free_device_spares();  // which makes the figure exact
   std::size_t free = 0;
   std::size_t total = 0;
   check(cuMemGetInfo(&free, &total));
@@ -122,7 +122,7 @@ void* Memory::allocate_managed(std::size_t bytes, bool prefers_gpu) {
   if (!description_.concurrent_managed_access) return allocate_on_host(bytes);
   void* memory = nullptr;
   check(cuMemAllocManaged(&memory, bytes, kAttachGlobal));
-  if (prefers_gpu) cuMemAdvise(memory, bytes, kAdvisePreferredLocation, context_.device());  // only a hint
+  if (prefers_gpu) cuMemAdvise(memory, bytes, kAdvisePreferredLocation, gpu_.device());  // only a hint
   return memory;
 }
 
@@ -138,15 +138,15 @@ void* Memory::allocate_on_gpu(std::size_t bytes) {
 void* Memory::allocate_for_both(std::size_t bytes) {
   require(bytes <= free_bytes(), hipErrorOutOfMemory);
   void* memory = allocate_managed(bytes, true);
-  context_.enter();
-  cuMemPrefetchAsync(memory, bytes, context_.device(), nullptr);  // only a hint
+  gpu_.enter();
+  cuMemPrefetchAsync(memory, bytes, gpu_.device(), nullptr);  // only a hint
   cuStreamSynchronize(nullptr);  // the driver's null stream, which no queue waits for or holds up
   return memory;
 }
 
 void Memory::free_device_spares() {
   while (void* memory = device_spares_.take_any()) free(Space::device, memory);
-  context_.heap().trim();
+  gpu_.heap().trim();
 }
 
 }  // namespace rukh::device::nvidia

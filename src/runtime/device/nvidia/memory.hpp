@@ -71,7 +71,7 @@ class Spares {
 
 class Memory {
  public:
-  Memory(Context& context, const Description& description) : context_(context), description_(description) {}
+  Memory(Gpu& gpu, const Description& description) : gpu_(gpu), description_(description) {}
 
   // As in Device.
   void* allocate(Space space, std::size_t bytes);
@@ -90,7 +90,7 @@ class Memory {
   void free_device_spares();
   void free(Space space, void* memory);
 
-  Context& context_;
+  Gpu& gpu_;
   const Description& description_;
   Slab slab_;
   Spares device_spares_;

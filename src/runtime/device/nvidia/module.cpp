@@ -1,5 +1,5 @@
-// A module's variables live in its first copy, so the kernels that use them run there for good. The others run at home
-// as soon as they can, from a further copy if need be.
+// A module's variables live in its first copy, so the kernels that use them run there for good. The others run in the
+// primary context as soon as they can, from a further copy if need be.
 #include "runtime/device/nvidia/module.hpp"
 
 #include <algorithm>
@@ -12,8 +12,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A launch in an annex costs up to a turn of the GPU, so it may as well wait that long for the home.
-constexpr Patience kTurn = 2ms;
+/// A launch in a secondary context costs up to a time slice of the GPU, so it may as well wait that long for the
+/// primary context.
+constexpr Patience kTimeSlice = 2ms;
 
 /// The part of a GPU's memory that stacks may take before they are needed.
 constexpr std::size_t kStackShare = 32;
@@ -37,7 +38,7 @@ Code::Stack stack_of(const image::Kernel* image, std::size_t frame_bytes, std::s
 
 Function::Attributes attributes_of(const Code& code, std::string_view name, const image::Kernel* image,
                                    std::uint32_t shared_bytes) {
-  code.site().enter();
+  code.context().enter();
   CUfunction function = code.function(name);
   const std::uint32_t fixed = attribute(function, FunctionAttribute::static_shared_bytes) + moved_bytes(image);
   return {.max_threads =
@@ -52,28 +53,25 @@ Function::Attributes attributes_of(const Code& code, std::string_view name, cons
 
 class PtxModule final : public Module {
  public:
-  PtxModule(Context& context, const Description& gpu, const char* ptx, const image::Image* image,
+  PtxModule(Gpu& gpu, const Description& description, const char* ptx, const image::Image* image,
             std::size_t shared_bytes)
-      : context_(context),
-        own_ptx_(image ? "" : ptx),
-        ptx_(image ? ptx : own_ptx_.c_str()),
-        shared_bytes_(shared_bytes) {
+      : gpu_(gpu), own_ptx_(image ? "" : ptx), ptx_(image ? ptx : own_ptx_.c_str()), shared_bytes_(shared_bytes) {
     const auto kernels = image ? std::span(image->kernels, image->kernel_count) : std::span<const image::Kernel>();
     const auto has_state = [](const image::Kernel& kernel) { return !is_stateless(&kernel); };
-    const Context::Vacant vacant = context.find_vacancy(std::ranges::any_of(kernels, has_state));
-    first_ = &copy_in(vacant);
+    const Gpu::IdleContext idle = gpu.find_idle_context(std::ranges::any_of(kernels, has_state));
+    first_ = &copy_in(idle);
 
     // Kernels that cannot move get their stacks while that needs no wait, unless they are large.
-    const std::size_t threads = std::max(1, gpu.multiprocessors * gpu.threads_per_multiprocessor);
+    const std::size_t threads = std::max(1, description.multiprocessors * description.threads_per_multiprocessor);
     for (const image::Kernel& kernel : kernels) {
       if (!has_state(kernel)) continue;
       const std::size_t frame = attribute(first_->function(ptx_of(kernel).ptx_name), FunctionAttribute::local_bytes);
       const std::size_t bytes = first_->bytes_for(stack_of(&kernel, frame, 0));
-      if (bytes * threads <= gpu.memory_bytes / kStackShare) vacant.site.reserve_stack(bytes, vacant.vacancy);
+      if (bytes * threads <= description.memory_bytes / kStackShare) idle.context.reserve_stack(bytes, idle.idle_lock);
     }
   }
 
-  [[nodiscard]] Site& home() const { return context_.home(); }
+  [[nodiscard]] DriverContext& primary() const { return gpu_.primary(); }
   [[nodiscard]] Code& first() const { return *first_; }
   [[nodiscard]] std::uint32_t shared_bytes() const { return shared_bytes_; }
 
@@ -91,36 +89,38 @@ class PtxModule final : public Module {
 
   void set_pointer(const image::Variable& variable, void* value) override { store_at_once(address(variable), value); }
 
-  /// The first copy, once its site has room for this stack.
+  /// The first copy, once its context has room for this stack.
   Code& first_with(const Code::Stack& stack) {
     if (!first_->has_room_for(stack))
-      check(first_->site().reserve_stack(first_->bytes_for(stack), first_->site().insist()));
+      check(first_->context().reserve_stack(first_->bytes_for(stack), first_->context().lock_idle()));
     return *first_;
   }
 
-  /// A copy whose site has room for this stack.
+  /// A copy whose context has room for this stack.
   Code& any_with(const Code::Stack& stack) {
     const std::lock_guard lock(mutex_);
-    Code* away = nullptr;
+    Code* elsewhere = nullptr;
     for (Code& code : copies_) {
       if (!code.has_room_for(stack)) continue;
-      if (&code.site() == &home()) return code;
-      away = &code;
+      if (&code.context() == &primary()) return code;
+      elsewhere = &code;
     }
-    const Context::Vacant vacant = away ? Context::Vacant{home(), home().vacate(kTurn)} : context_.find_vacancy(false);
-    if (away && !vacant.vacancy) return *away;
-    Code& code = copy_in(vacant);
-    check(vacant.site.reserve_stack(code.bytes_for(stack), vacant.vacancy));
+    const Gpu::IdleContext idle =
+        elsewhere ? Gpu::IdleContext{primary(), primary().try_lock_idle(kTimeSlice)} : gpu_.find_idle_context(false);
+    if (elsewhere && !idle.idle_lock) return *elsewhere;
+    Code& code = copy_in(idle);
+    check(idle.context.reserve_stack(code.bytes_for(stack), idle.idle_lock));
     return code;
   }
 
  private:
-  Code& copy_in(const Context::Vacant& vacant) {
-    const auto found = std::ranges::find_if(copies_, [&](const Code& code) { return &code.site() == &vacant.site; });
-    return found == copies_.end() ? copies_.emplace_back(context_, vacant, ptx_) : *found;
+  Code& copy_in(const Gpu::IdleContext& idle) {
+    const auto found =
+        std::ranges::find_if(copies_, [&](const Code& code) { return &code.context() == &idle.context; });
+    return found == copies_.end() ? copies_.emplace_back(gpu_, idle, ptx_) : *found;
   }
 
-  Context& context_;
+  Gpu& gpu_;
   std::string own_ptx_;
   const char* ptx_;
   std::uint32_t shared_bytes_;
@@ -129,9 +129,9 @@ class PtxModule final : public Module {
   Code* first_ = nullptr;
 };
 
-std::unique_ptr<Module> load_module(Context& context, const Description& gpu, const char* ptx,
+std::unique_ptr<Module> load_module(Gpu& gpu, const Description& description, const char* ptx,
                                     const image::Image* image, std::size_t shared_bytes) {
-  return std::make_unique<PtxModule>(context, gpu, ptx, image, shared_bytes);
+  return std::make_unique<PtxModule>(gpu, description, ptx, image, shared_bytes);
 }
 
 Kernel::Kernel(PtxModule& module, std::string name, const image::Kernel* image)
@@ -144,7 +144,7 @@ Kernel::Kernel(PtxModule& module, std::string name, const image::Kernel* image)
 
 // The kernel may use all of a block's shared memory, as it may on AMD without asking.
 Kernel::Entry Kernel::entry_in(Code& code) const {
-  code.site().enter();
+  code.context().enter();
   CUfunction function = code.function(name_);
   check(cuFuncSetAttribute(function, FunctionAttribute::max_dynamic_shared_bytes,
                            static_cast<int>(attributes().max_dynamic_shared_bytes + moved_shared_bytes_)));
@@ -154,7 +154,7 @@ Kernel::Entry Kernel::entry_in(Code& code) const {
 }
 
 int Kernel::occupancy(std::uint32_t threads, std::uint32_t shared_bytes) const {
-  first_.code->site().enter();
+  first_.code->context().enter();
   int blocks = 0;
   check(cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, first_.function, static_cast<int>(threads),
                                                     shared_bytes + moved_shared_bytes_));
@@ -169,7 +169,7 @@ Kernel::Entry Kernel::place(std::uint32_t stack_limit) {
   }
   const Entry entry = entry_in(is_stateless(image_) ? module_.any_with(stack) : module_.first_with(stack));
   entry.code->use(stack);
-  if (!is_stateless(image_) || &entry.code->site() == &module_.home()) {
+  if (!is_stateless(image_) || &entry.code->context() == &module_.primary()) {
     std::call_once(settling_, [&] { settled_ = entry; });
     is_settled_ = true;
   }

@@ -1,4 +1,4 @@
-// Modules and their kernels, which are loaded in whichever site lets them run without waiting for unrelated work.
+// Modules and their kernels, which are loaded in whichever context lets them run without waiting for unrelated work.
 #pragma once
 
 #include <memory>
@@ -9,7 +9,7 @@
 namespace rukh::device::nvidia {
 
 /// `image` is null for hand-built PTX, which has no variables. `shared_bytes` is the most that a block may have.
-std::unique_ptr<Module> load_module(Context& context, const Description& gpu, const char* ptx,
+std::unique_ptr<Module> load_module(Gpu& gpu, const Description& description, const char* ptx,
                                     const image::Image* image, std::size_t shared_bytes);
 
 class PtxModule;
@@ -30,10 +30,10 @@ class Kernel final : public Function {
   /// Then it takes one parameter, which points to them.
   [[nodiscard]] bool has_arguments_in_memory() const { return image_ && image_->flags & image::kPtxArgumentsInMemory; }
 
-  /// Where it can run now, under this hipLimitStackSize. It may enter any site.
+  /// Where it can run now, under this hipLimitStackSize. It may enter any context.
   Entry place(std::uint32_t stack_limit);
 
-  /// The entry's site is current, and has the stream.
+  /// The entry's context is current, and has the stream.
   void start(const Entry& entry, const Launch& launch, CUstream stream) const;
 
  private:
@@ -45,7 +45,7 @@ class Kernel final : public Function {
   std::uint32_t moved_shared_bytes_;
   Entry first_;
   std::once_flag settling_;
-  Entry settled_{};  ///< at home, or with its variables
+  Entry settled_{};  ///< in the primary context, or with its variables
   std::atomic<bool> is_settled_ = false;
 };
 

@@ -10,12 +10,12 @@ namespace rukh::device::nvidia {
 
 /// Spins for a time, and then sleeps between looks: for a sixteenth of the wait so far, up to `longest_sleep`.
 template <class Condition>
-void poll(Condition holds, cpu::Clock::duration spinning, cpu::Clock::duration longest_sleep) {
-  for (cpu::Spin spin(spinning); spin.again();) {
+void poll(Condition holds, Clock::duration spinning, Clock::duration longest_sleep) {
+  for (Spin spin(spinning); spin.again();) {
     if (holds()) return;
   }
-  for (const auto start = cpu::Clock::now() - spinning; !holds();)
-    std::this_thread::sleep_for(std::min((cpu::Clock::now() - start) / 16, longest_sleep));
+  for (const auto start = Clock::now() - spinning; !holds();)
+    std::this_thread::sleep_for(std::min((Clock::now() - start) / 16, longest_sleep));
 }
 
 }  // namespace rukh::device::nvidia

@@ -18,15 +18,15 @@ constexpr std::size_t kMostStagedBytes = 64 << 10;
 
 class EventMarker final : public Marker {
  public:
-  EventMarker(Context& context, bool timed) : context_(context), timed_(timed), event_(context.take_event(timed)) {}
+  EventMarker(Gpu& gpu, bool timed) : gpu_(gpu), timed_(timed), event_(gpu.take_event(timed)) {}
 
   // A stream that waits for the event is not affected when it is recorded again.
-  ~EventMarker() override { context_.return_event(event_, timed_); }
+  ~EventMarker() override { gpu_.return_event(event_, timed_); }
 
   [[nodiscard]] CUevent event() const { return event_; }
 
   bool reached() override {
-    context_.enter();
+    gpu_.enter();
     return finished(cuEventQuery(event_));
   }
 
@@ -36,31 +36,31 @@ class EventMarker final : public Marker {
   }
 
   void wait() override {
-    if (context_.sleeps()) return sleep();
-    context_.enter();
+    if (gpu_.sleeps()) return sleep();
+    gpu_.enter();
     check_unless_exiting(cuEventSynchronize(event_));
   }
 
   float milliseconds_since(Marker& start) override {
-    context_.enter();
+    gpu_.enter();
     float milliseconds = 0;
     check(cuEventElapsedTime(&milliseconds, static_cast<EventMarker&>(start).event_, event_));
     return milliseconds;
   }
 
  private:
-  Context& context_;
+  Gpu& gpu_;
   bool timed_;
   CUevent event_;
 };
 
 }  // namespace
 
-Markers mark_all_queues(Context& context) {
+Markers mark_all_queues(Gpu& gpu) {
   Markers markers;
-  if (!context.started()) return markers;
-  context.home().for_each_busy_stream([&](CUstream stream) {
-    const auto marker = std::make_shared<EventMarker>(context, false);
+  if (!gpu.started()) return markers;
+  gpu.primary().for_each_busy_stream([&](CUstream stream) {
+    const auto marker = std::make_shared<EventMarker>(gpu, false);
     check(cuEventRecord(marker->event(), stream));
     markers.push_back(marker);
   });
@@ -68,35 +68,34 @@ Markers mark_all_queues(Context& context) {
 }
 
 // The driver's lowest priority is 0, and lower numbers go first.
-StreamQueue::StreamQueue(Context& context, int priority)
-    : context_(context), stream_(context.home().make_stream(priority - 1)) {}
+StreamQueue::StreamQueue(Gpu& gpu, int priority) : gpu_(gpu), stream_(gpu.primary().make_stream(priority - 1)) {}
 
 StreamQueue::~StreamQueue() {
-  for (const auto& [site, branch] : branches_) {
-    if (branch.stream) site->destroy_stream(branch.stream);
+  for (const auto& [context, branch] : branches_) {
+    if (branch.stream) context->destroy_stream(branch.stream);
     if (branch.done) cuEventDestroy(branch.done);
   }
-  context_.home().destroy_stream(stream_);
+  gpu_.primary().destroy_stream(stream_);
 }
 
 void StreamQueue::submit(Work&& work) {
   std::visit(
       [&]<class Kind>(Kind& each) {
         if constexpr (std::is_same_v<Kind, Launch>) {
-          put(each);  // which must first find its site
+          put(each);  // which must first find its context
         } else {
-          const auto admission = context_.home().admit();
+          const auto admission = gpu_.primary().admit();
           put(each);
         }
       },
       work);
-  context_.note_work();
+  gpu_.note_work();
 }
 
 void StreamQueue::put(Launch& launch) {
   auto& kernel = static_cast<Kernel&>(*launch.function);
   const Kernel::Entry entry = kernel.place(launch.stack_limit);
-  const auto admission = context_.home().admit();
+  const auto admission = gpu_.primary().admit();
   std::unique_lock lock(arguments_mutex_, std::defer_lock);
   Launch actual = launch;
   void* arguments = nullptr;
@@ -108,12 +107,12 @@ void StreamQueue::put(Launch& launch) {
   }
   if (!launch.cooperative) return start(kernel, entry, actual);
   // The kernels of a module share the counter behind their grid barrier.
-  context_.one_at_a_time(stream_, [&] { start(kernel, entry, actual); });
+  gpu_.one_at_a_time(stream_, [&] { start(kernel, entry, actual); });
 }
 
 void* StreamQueue::upload(std::span<const std::byte> arguments) {
   if (arguments_.empty() || arguments_.back()->bytes < arguments.size())
-    arguments_.push_back(context_.scratch().borrow(Space::device, arguments.size()));
+    arguments_.push_back(gpu_.scratch().borrow(Space::device, arguments.size()));
   auto* buffer = static_cast<std::byte*>(arguments_.back()->start);
   for (std::size_t at = 0; at < arguments.size(); at += kMostStagedBytes)
     check(cuMemcpyAsync(buffer + at, &arguments[at], std::min(kMostStagedBytes, arguments.size() - at), stream_));
@@ -121,21 +120,21 @@ void* StreamQueue::upload(std::span<const std::byte> arguments) {
 }
 
 void StreamQueue::start(const Kernel& kernel, const Kernel::Entry& entry, Launch& launch) {
-  Site& site = entry.code->site();
-  if (&site == &context_.home()) return kernel.start(entry, launch, stream_);
+  DriverContext& context = entry.code->context();
+  if (&context == &gpu_.primary()) return kernel.start(entry, launch, stream_);
 
   const std::lock_guard lock(branches_mutex_);
-  const EventMarker before(context_, false);
+  const EventMarker before(gpu_, false);
   check(cuEventRecord(before.event(), stream_));
-  const auto admission = site.admit();
-  Branch& branch = branches_[&site];
-  if (!branch.stream) branch.stream = site.make_stream(0);
+  const auto admission = context.admit();
+  Branch& branch = branches_[&context];
+  if (!branch.stream) branch.stream = context.make_stream(0);
   if (!branch.done) check(cuEventCreate(&branch.done, kEventDisableTiming));
   check(cuStreamWaitEvent(branch.stream, before.event(), 0));
   launch.overlap = false;
   kernel.start(entry, launch, branch.stream);
   check(cuEventRecord(branch.done, branch.stream));
-  context_.enter();
+  gpu_.enter();
   check(cuStreamWaitEvent(stream_, branch.done, 0));
 }
 
@@ -144,7 +143,7 @@ void StreamQueue::start(const Kernel& kernel, const Kernel::Entry& entry, Launch
 void StreamQueue::put(const Copy& copy) {
   const auto& [dst, src, box] = copy;
   if (dst.ordinary && !src.ordinary && box.rows() == 1 && box.width <= kMostStagedBytes) {
-    const Scratch::Loan pinned = context_.scratch().borrow(Space::pinned, kMostStagedBytes);
+    const Scratch::Loan pinned = gpu_.scratch().borrow(Space::pinned, kMostStagedBytes);
     check(cuMemcpyAsync(pinned->start, src.start, box.width, stream_));
     check(cuStreamSynchronize(stream_));
     std::memcpy(dst.start, pinned->start, box.width);
@@ -184,25 +183,25 @@ void StreamQueue::put(const Fill& fill) {
 }
 
 std::shared_ptr<Marker> StreamQueue::mark(bool timed) {
-  context_.enter();
-  auto marker = std::make_shared<EventMarker>(context_, timed);
+  gpu_.enter();
+  auto marker = std::make_shared<EventMarker>(gpu_, timed);
   check(cuEventRecord(marker->event(), stream_));
   return marker;
 }
 
 void StreamQueue::follow(Marker& marker) {
-  const auto admission = context_.home().admit();
+  const auto admission = gpu_.primary().admit();
   check(cuStreamWaitEvent(stream_, static_cast<EventMarker&>(marker).event(), 0));
-  context_.note_work();
+  gpu_.note_work();
 }
 
 bool StreamQueue::idle() {
-  context_.enter();
+  gpu_.enter();
   return finished(cuStreamQuery(stream_));
 }
 
 void StreamQueue::synchronize() {
-  context_.enter();
+  gpu_.enter();
   check_unless_exiting(cuStreamSynchronize(stream_));
 }
 

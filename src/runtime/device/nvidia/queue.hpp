@@ -12,7 +12,7 @@ namespace rukh::device::nvidia {
 
 class StreamQueue final : public Queue {
  public:
-  StreamQueue(Context& context, int priority);
+  StreamQueue(Gpu& gpu, int priority);
   ~StreamQueue() override;
 
   [[nodiscard]] CUstream stream() const { return stream_; }
@@ -24,7 +24,7 @@ class StreamQueue final : public Queue {
   void synchronize() override;
 
  private:
-  /// The queue's stream in an annex, and an event there.
+  /// The queue's stream in a secondary context, and an event there.
   struct Branch {
     CUstream stream = nullptr;
     CUevent done = nullptr;
@@ -33,23 +33,23 @@ class StreamQueue final : public Queue {
   void put(Launch& launch);
   void put(const Copy& copy);
   void put(const Fill& fill);
-  void put(Callback& callback) { callbacks_.submit(std::move(callback), context_, stream_); }
+  void put(Callback& callback) { callbacks_.submit(std::move(callback), gpu_, stream_); }
   void put(const Task&) { fail(hipErrorNotSupported); }
-  void put(const WriteValue& write) { context_.words().write(write, stream_); }
-  void put(const WaitValue& wait) { context_.words().wait(wait, stream_); }
+  void put(const WriteValue& write) { gpu_.words().write(write, stream_); }
+  void put(const WaitValue& wait) { gpu_.words().wait(wait, stream_); }
 
   void start(const Kernel& kernel, const Kernel::Entry& entry, Launch& launch);
   void* upload(std::span<const std::byte> arguments);
 
-  Context& context_;
+  Gpu& gpu_;
   CUstream stream_;
   Callbacks callbacks_;
   std::mutex branches_mutex_;
-  std::map<Site*, Branch> branches_;
+  std::map<DriverContext*, Branch> branches_;
   std::mutex arguments_mutex_;
   std::vector<Scratch::Loan> arguments_;  ///< the largest last; launches may still use the others
 };
 
-Markers mark_all_queues(Context& context);
+Markers mark_all_queues(Gpu& gpu);
 
 }  // namespace rukh::device::nvidia

@@ -24,7 +24,7 @@ class Scratch {
   };
   using Loan = std::unique_ptr<Buffer, Return>;
 
-  /// Of device or pinned memory. The GPU's home is current.
+  /// Of device or pinned memory. The GPU's primary context is current.
   Loan borrow(Space space, std::size_t bytes);
 
  private:

@@ -8,7 +8,7 @@
 
 namespace rukh::check {
 
-class Surroundings {
+class ObjectCache {
  public:
   /// Both come back unwritten. A local variable replaces those that it overlaps, which must have ended.
   Object& declare_shared(const Place& place, void* start, std::size_t bytes);

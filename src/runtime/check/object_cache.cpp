@@ -1,4 +1,4 @@
-#include "runtime/check/surroundings.hpp"
+#include "runtime/check/object_cache.hpp"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 
 namespace rukh::check {
 
-Object& Surroundings::declare_shared(const Place& place, void* start, std::size_t bytes) {
+Object& ObjectCache::declare_shared(const Place& place, void* start, std::size_t bytes) {
   const auto known = std::ranges::find(shared_, start, &Object::start);
   Object& object = known != shared_.end() ? *known : shared_.emplace_back(start, bytes, Space::shared, place);
   unwritten::begin(object);
@@ -14,7 +14,7 @@ Object& Surroundings::declare_shared(const Place& place, void* start, std::size_
 }
 
 template <class Match>
-Surroundings::Local* Surroundings::find_local(std::uint32_t thread, Recent& last, Match matches) {
+ObjectCache::Local* ObjectCache::find_local(std::uint32_t thread, Recent& last, Match matches) {
   if (thread >= locals_.size()) return nullptr;
   std::vector<Local>& locals = locals_[thread];
   if (last.local < locals.size() && matches(locals[last.local])) return &locals[last.local];
@@ -24,7 +24,7 @@ Surroundings::Local* Surroundings::find_local(std::uint32_t thread, Recent& last
   return &*local;
 }
 
-Object& Surroundings::declare_local(std::uint32_t thread, const Place& place, void* start, std::size_t bytes) {
+Object& ObjectCache::declare_local(std::uint32_t thread, const Place& place, void* start, std::size_t bytes) {
   if (locals_.size() <= thread) locals_.resize(thread + 1);
   std::vector<Local>& locals = locals_[thread];
   auto* const first = static_cast<std::byte*>(start);
@@ -41,12 +41,12 @@ Object& Surroundings::declare_local(std::uint32_t thread, const Place& place, vo
       local->shadow = reinterpret_cast<std::byte*>(local->origins + local->words());
     }
   }
-  local->born = &place;
+  local->created = &place;
   unwritten::begin(*local);
   return *local;
 }
 
-Object* Surroundings::search(std::uint32_t thread, Recent& last, const void* address, std::size_t bytes) {
+Object* ObjectCache::search(std::uint32_t thread, Recent& last, const void* address, std::size_t bytes) {
   if (Local* local = find_local(thread, last, [&](Local& own) { return own.admits(address, bytes); })) return local;
   for (Region& variable : shared_) {
     if (variable.admits(address, bytes)) return last.object = &variable;
@@ -57,7 +57,7 @@ Object* Surroundings::search(std::uint32_t thread, Recent& last, const void* add
   return object && object->admits(address, bytes) ? last.object = object : nullptr;
 }
 
-Object* Surroundings::nearest(std::uint32_t thread, const void* address) {
+Object* ObjectCache::nearest(std::uint32_t thread, const void* address) {
   Object* best = nullptr;
   if (RegionRef region = regions::nearest(address)) {
     best = region.get();
@@ -73,7 +73,7 @@ Object* Surroundings::nearest(std::uint32_t thread, const void* address) {
   return best;
 }
 
-Object* Surroundings::around(std::uint32_t thread, const void* address) {
+Object* ObjectCache::around(std::uint32_t thread, const void* address) {
   Object* object = find(thread, nullptr, address, 1);
   if (!object) object = nearest(thread, address);
   return object && object->offset_of(address) <= object->bytes ? object : nullptr;
