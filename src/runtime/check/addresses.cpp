@@ -43,11 +43,13 @@ bool report_outside_objects(const MemoryAccess& access, const void* address, con
     report_outside(access, *meant, static_cast<std::int64_t>(meant->offset_of(address)));
   } else if (device::is_mapped(address, access.bytes)) {
     report(Kind::host_pointer, access, nullptr, [&] {
-      return join("is in the host's memory, at ", address, ", which is neither pinned, registered nor managed");
+      return join("is in ordinary host memory, at ", address,
+                  ", which a GPU cannot reach unless it is pinned, registered or managed");
     });
     return true;
   } else {
-    report(Kind::out_of_bounds, access, nullptr, [&] { return join("is at address ", address, ", in no allocation"); });
+    report(Kind::out_of_bounds, access, nullptr,
+           [&] { return join("is at address ", address, ", outside every allocation"); });
   }
   return false;
 }
@@ -55,7 +57,7 @@ bool report_outside_objects(const MemoryAccess& access, const void* address, con
 void report_misaligned(const MemoryAccess& access, const void* address, std::size_t alignment, const Object* object) {
   report(Kind::misaligned, access, object, [&] {
     return join(
-        "needs an alignment of ", alignment, ", and is at ",
+        "must be aligned to ", alignment, " bytes, but is at ",
         object ? join("offset ", object->offset_of(address), " of ", object->name()) : join("address ", address));
   });
 }

@@ -108,7 +108,8 @@ class Checker final : public runtime::Observer {
     regions::for_each_live([&](const Region& region) {
       if (!region.may_leak) return;
       record_finding({Kind::leak, intern(""), region.created}, [&] {
-        Finding finding{join(region.name(), " from ", region.created->line().text(), " is never freed"), {}};
+        Finding finding{join(region.name(), " that is allocated at ", region.created->line().text(), " is never freed"),
+                        {}};
         region.add_history(finding.notes);
         return finding;
       });
@@ -169,7 +170,7 @@ class Checker final : public runtime::Observer {
     return transfer(stream, intern("a fill"), Place::of_caller(), std::optional(fill));
   }
   AfterSubmit watch(Stream& stream, const device::WriteValue& write) {
-    return transfer(stream, intern("a stream's write"), Place::of_caller(), std::optional(write));
+    return transfer(stream, intern("hipStreamWriteValue"), Place::of_caller(), std::optional(write));
   }
 
   static AfterSubmit watch(Stream& stream, const device::Task& task) {

@@ -151,7 +151,8 @@ class Inspection : public image::Checks {
       const Object* object = objects_.around(thread, memory);
       const Place& place = Place::of(*site);
       record_finding({Kind::use_after_free, block_.operation().name, &place}, [&] {
-        Finding finding{join("the memory that is freed at ", place.line().text(), " is no live result of malloc"),
+        Finding finding{join("the pointer that is freed at ", place.line().text(),
+                             " did not come from malloc, or is already freed"),
                         {{&place, "in " + actor(thread).text()}}};
         if (object) object->add_history(finding.notes);
         return finding;
@@ -328,9 +329,9 @@ class Inspection : public image::Checks {
     const Place& place = Place::of(*site);
     record_finding({Kind::barrier, block_.operation().name, &place}, [&] {
       return Finding{join("the mask of the wave operation at ", place.line().text(), " names lane ",
-                          std::countr_zero(absent), ", which does not take part"),
+                          std::countr_zero(absent), ", but that lane does not execute it"),
                      {{&place, join("in ", actor(thread).text(), "; the mask is 0x", std::hex, named,
-                                    ", and the lanes that are here 0x", present)}}};
+                                    ", and the lanes that execute it are 0x", present)}}};
     });
   }
 
@@ -342,8 +343,8 @@ class Inspection : public image::Checks {
     if (!skipper) return;
     const Place& place = Place::of(*barrier);
     record_finding({Kind::lock_step, block_.operation().name, &place}, [&] {
-      return Finding{join("a thread comes to the barrier at ", place.line().text(),
-                          " after skipping one, and only the lock-step of its wave keeps their count"),
+      return Finding{join("a thread reaches the barrier at ", place.line().text(),
+                          " after skipping an earlier one, which is safe only because a wave runs in lock-step"),
                      {{&place, actor(*skipper).text() + " waits here"}}};
     });
   }

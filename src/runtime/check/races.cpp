@@ -55,15 +55,15 @@ void RaceCheck::report_unless_handed(std::size_t word, Cell self, Cell other) {
                     : one_wave && !at_same_instant(self, other) ? Kind::lock_step
                                                                 : Kind::race;
   record_finding({kind, block_.operation().name, &here, &there}, [&] {
-    const char* missing = !one_launch               ? "no stream, event or wait orders them"
-                          : kind == Kind::lock_step ? "only the lock-step of their wave orders them"
-                          : one_wave                ? "two lanes store different values at once"
-                          : block_.owns(other.time) ? "no barrier parts them"
-                                                    : "nothing orders the two blocks";
+    const char* cause = !one_launch ? "in different streams, with no event or synchronisation between them"
+                        : kind == Kind::lock_step ? "which is safe only because a wave runs in lock-step"
+                        : one_wave                ? "by two threads of one wave that store different values at once"
+                        : block_.owns(other.time) ? "with no barrier between them"
+                                                  : "by different blocks, which may run in any order";
     const std::size_t byte = 4 * word + std::countr_zero<unsigned>(self.mask & other.mask);
     const Actor earlier{span->operation.get(), span->block, other.thread};
     Finding finding{join(object_.name(), " is ", verb(self), " at ", here.line().text(), " and ", verb(other), " at ",
-                         there.line().text(), ", and ", missing),
+                         there.line().text(), ", ", cause),
                     {{&here, join("byte ", byte, " is ", verb(self), " by ", block_.actor(self.thread).text())},
                      {&there, join("it was ", verb(other), " by ", earlier.text())}}};
     object_.add_history(finding.notes);

@@ -64,9 +64,9 @@ void report_result(Origin origin, const Actor& actor, const Place& place) {
   const auto& [history, storer] = history_of(origin);
   record_finding({Kind::uninitialised, actor.operation->name, history.stored}, [&] {
     Finding finding{join("a result that is stored at ", history.stored->line().text(),
-                         " reaches the host, and is computed ", "from an unwritten value of ", source_of(history)),
+                         " reaches the host, but was computed from an uninitialised value of ", source_of(history)),
                     {{history.stored, "it is stored by " + storer}}};
-    if (&place != history.stored) finding.notes.push_back({&place, "it is given to the host by " + actor.text()});
+    if (&place != history.stored) finding.notes.push_back({&place, "it is passed to the host by " + actor.text()});
     tell(history, finding.notes);
     return finding;
   });
@@ -217,11 +217,12 @@ void assume_all_written() {
 Origin origin_of_variable(const Place& declaration) { return number({Space::local, &declaration}); }
 
 void report_decision(Origin origin, image::Decision decision, const Actor& actor, const Place& place) {
-  constexpr const char* kDecided[] = {"a branch", "an address", "a wave operation", "what is printed"};
+  constexpr const char* kUses[] = {"decides a branch", "is used in an address", "is used in a wave operation",
+                                   "is printed"};
   record_finding({Kind::uninitialised, actor.operation->name, &place}, [&] {
     const History& history = history_of(origin).first;
-    Finding finding{join("an unwritten value of ", source_of(history), " decides ",
-                         kDecided[static_cast<int>(decision)], " at ", place.line().text()),
+    Finding finding{join("an uninitialised value of ", source_of(history), ' ', kUses[static_cast<int>(decision)],
+                         " at ", place.line().text()),
                     {{&place, "in " + actor.text()}}};
     tell(history, finding.notes);
     return finding;
