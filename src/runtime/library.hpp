@@ -1,5 +1,5 @@
-// What the runtime offers to Rukh's own libraries beyond the HIP API. libamdhip64 exports these under the version
-// RUKH_PRIVATE; they change freely, since the libraries of one prefix are always built together.
+// What the runtime offers to Rukh's own libraries beyond the HIP API. The core's library, rukh_core, exports it.
+// It changes freely, since the libraries of one prefix are always built together.
 #pragma once
 
 #include <cstddef>
@@ -37,6 +37,18 @@ class KeepLastError {
 
  private:
   int saved_;
+};
+
+/// Shows a routine in the trace while it is in scope, and names the tasks that the thread submits after it.
+class TracedCall {
+ public:
+  explicit TracedCall(const char* routine);
+  TracedCall(const TracedCall&) = delete;
+  TracedCall& operator=(const TracedCall&) = delete;
+  ~TracedCall();
+
+ private:
+  bool traced_;
 };
 
 /// The CPU device: queues `task` on the stream, as a kernel would be. A graph may run it many times. One that is

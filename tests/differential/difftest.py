@@ -294,7 +294,8 @@ def main() -> int:
 
     if arguments.pack:
         (arguments.pack / "lib").mkdir(parents=True, exist_ok=True)
-        shutil.copy(tools.prefix / "lib/libamdhip64.so.6", arguments.pack / "lib")
+        for library in ("libamdhip64.so.6", "librukh_core.so"):
+            shutil.copy(tools.prefix / "lib" / library, arguments.pack / "lib")
         shutil.copy(tools.runner, arguments.pack / "runner")
         (arguments.pack / "run").write_text(PACKED_SCRIPT)
         (arguments.pack / "run").chmod(0o755)

@@ -4,10 +4,10 @@ add_subdirectory(soak)
 
 set(here ${PROJECT_BINARY_DIR}/tests)
 
-rukh_test(runtime_test branches_test.cpp graph_test.cpp launch_test.cpp library_test.cpp memory_test.cpp stream_test.cpp
-  texture_test.cpp waits_test.cpp)
+rukh_test(runtime_test branches_test.cpp fronts_test.cpp graph_test.cpp launch_test.cpp library_test.cpp
+  memory_test.cpp stream_test.cpp texture_test.cpp waits_test.cpp)
 rukh_hip_sources(runtime_test SOURCES kernels.hip FLAGS -I${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(runtime_test PRIVATE amdhip64)
+target_link_libraries(runtime_test PRIVATE amdhip64 ${CMAKE_DL_LIBS})
 target_compile_options(runtime_test PRIVATE -O0)
 rukh_exempt(runtime_test enum)
 
@@ -30,6 +30,8 @@ target_compile_options(runtime_system_test PRIVATE -O0)
 set_target_properties(runtime_system_test PROPERTIES ENABLE_EXPORTS ON)
 if(NOT RUKH_SANITIZE)
   add_test(NAME runtime_beside_gcc COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/beside_gcc.sh ${RUKH_PREFIX})
+  add_test(NAME runtime_fronts_are_stateless COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/stateless.sh
+    $<TARGET_FILE:amdhip64> $<TARGET_FILE:hiprtc> $<TARGET_FILE:roctx64>)
 endif()
 
 add_executable(runtime_scenario)

@@ -1,6 +1,6 @@
-# libhsa-runtime64, which builds look for and HIP programs do not call. It exports ROCm's names, and all of them fail.
+# Sets `hsa_names` to the functions of libhsa-runtime64 without their prefix, less hsa_init and hsa_status_string.
 
-set(names
+set(hsa_names
   agent_extension_supported agent_get_exception_policies agent_get_info agent_iterate_caches agent_iterate_isas
   agent_iterate_regions agent_major_extension_supported amd_agent_iterate_memory_pools amd_agent_memory_pool_get_info
   amd_agent_set_async_scratch_limit amd_agents_allow_access amd_async_function amd_coherency_get_type
@@ -49,17 +49,6 @@ foreach(operation
   queue_add_write_index queue_cas_write_index signal_add signal_and signal_cas signal_exchange signal_or
   signal_subtract signal_xor)
   foreach(order relaxed acquire release acq_rel scacquire screlease scacq_screl)
-    list(APPEND names ${operation}_${order})
+    list(APPEND hsa_names ${operation}_${order})
   endforeach()
 endforeach()
-set(aliases)
-foreach(name IN LISTS names)
-  string(APPEND aliases "hsa_${name} = rukh_hsa_absent;\n")
-endforeach()
-set(script ${CMAKE_CURRENT_BINARY_DIR}/symbols.ld)
-file(CONFIGURE OUTPUT ${script} CONTENT "${aliases}VERSION { ROCR_1 { global: hsa_*; local: *; }; }\n")
-
-add_library(hsa-runtime64 SHARED api/hsa.cpp)
-target_link_libraries(hsa-runtime64 PRIVATE ${script})
-set_target_properties(hsa-runtime64 PROPERTIES SOVERSION 1)
-rukh_ship(hsa-runtime64)

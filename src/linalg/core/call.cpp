@@ -12,7 +12,7 @@
 #include "linalg/core/log.hpp"
 #include "linalg/core/solver_log.hpp"
 #include "linalg/core/spelling.hpp"
-#include "runtime/core/trace.hpp"
+#include "runtime/library.hpp"
 
 namespace rukh::linalg {
 namespace {
@@ -96,7 +96,7 @@ rocblas_status current_failure() noexcept {
 
 rocblas_status enter(const Entry& entry, rocblas_handle name, std::span<const Argument> arguments) noexcept {
   return guarded([&] {
-    const runtime::trace::Slice slice("library", entry.name);
+    const library::TracedCall traced(entry.name);
     Handle& handle = Handle::resolve(name);
     if (handle.arena.querying() && !entry.routine.answers_size_query) return rocblas_status_size_unchanged;
     const OnDevice current(handle.ordinal);

@@ -1,8 +1,9 @@
-# The checker's side in the runtime, which is linked into libamdhip64.
+# The checker's side in the runtime. It is linked into the core's library, and adds itself there as a tool.
 execute_process(COMMAND gcc -print-file-name=include
   OUTPUT_VARIABLE gcc_headers OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 
 add_library(rukh_check OBJECT
+  activation.cpp
   addresses.cpp
   block.cpp
   checker.cpp

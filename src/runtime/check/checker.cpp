@@ -1,7 +1,9 @@
+// The checker as an observer of the core: it follows allocations, work and the edges between streams.
 #include "runtime/check/checker.hpp"
 
 #include <set>
 
+#include "runtime/check/activation.hpp"
 #include "runtime/check/inspection.hpp"
 #include "runtime/check/text.hpp"
 #include "runtime/check/transfers.hpp"
@@ -10,6 +12,7 @@
 #include "runtime/core/stream.hpp"
 #include "runtime/device/cpu/grid.hpp"
 #include "runtime/device/cpu/memory.hpp"
+#include "support/immortal.hpp"
 
 namespace rukh::check {
 namespace {
@@ -115,6 +118,7 @@ class Checker final : public runtime::Observer {
       });
     });
     close_findings();
+    require_some_checked();
   }
 
  private:
@@ -199,7 +203,7 @@ void start() {
   std::call_once(started, [] {
     open_findings();
     device::cpu::guard_allocations();
-    auto& checker = runtime::immortal<Checker>();
+    auto& checker = immortal<Checker>();
     runtime::add_observer(checker);
     // A checked library may be loaded late.
     for (const runtime::AllocationRef& allocation : runtime::all_allocations()) {

@@ -1,5 +1,4 @@
-// The checker's side in the runtime. It starts when the first image that was built with --rukh-check meets a running
-// runtime, and then observes the whole process.
+// The checker's side in the runtime. Once started, it observes the whole process.
 #pragma once
 
 namespace rukh::check {

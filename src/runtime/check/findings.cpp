@@ -13,10 +13,10 @@
 
 #include "runtime/check/sarif.hpp"
 #include "runtime/check/text.hpp"
-#include "runtime/core/handles.hpp"
 #include "runtime/core/trace.hpp"
 #include "runtime/device/cpu/fault.hpp"
 #include "runtime/device/error.hpp"
+#include "support/immortal.hpp"
 
 namespace rukh::check {
 namespace {
@@ -33,7 +33,7 @@ struct Findings {
   std::vector<std::pair<Kind, Finding>> results;
 };
 
-Findings& findings() { return runtime::immortal<Findings>(); }
+Findings& findings() { return immortal<Findings>(); }
 
 /// A pattern may leave out a file's folders and line, and a kernel's result and parameters.
 bool matches(const std::string& pattern, const Identity& identity, const Finding& finding) {

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "runtime/core/handles.hpp"
+#include "support/immortal.hpp"
 
 namespace rukh::check::hand_offs {
 namespace {
@@ -30,7 +30,7 @@ struct Graph {
   }
 };
 
-Graph& graph() { return runtime::immortal<Graph>(); }
+Graph& graph() { return immortal<Graph>(); }
 
 bool covers(const Node& node, const Access& access, bool same_block) {
   const Release& release = node.release;

@@ -6,9 +6,9 @@
 #include <shared_mutex>
 
 #include "runtime/check/text.hpp"
-#include "runtime/core/handles.hpp"
 #include "runtime/device/cpu/memory.hpp"
 #include "runtime/device/pages.hpp"
+#include "support/immortal.hpp"
 
 namespace rukh::check {
 namespace {
@@ -34,7 +34,7 @@ struct Regions {
   }
 };
 
-Regions& all() { return runtime::immortal<Regions>(); }
+Regions& all() { return immortal<Regions>(); }
 
 }  // namespace
 

@@ -7,8 +7,8 @@
 
 #include "runtime/check/hand_offs.hpp"
 #include "runtime/check/text.hpp"
-#include "runtime/core/handles.hpp"
 #include "runtime/device/error.hpp"
+#include "support/immortal.hpp"
 
 namespace rukh::check {
 namespace {
@@ -69,7 +69,7 @@ struct Order {
   }
 };
 
-Order& state() { return runtime::immortal<Order>(); }
+Order& state() { return immortal<Order>(); }
 
 }  // namespace
 

@@ -9,7 +9,7 @@
 #include <mutex>
 #include <set>
 
-#include "runtime/core/handles.hpp"
+#include "support/immortal.hpp"
 
 namespace rukh::check {
 namespace {
@@ -29,7 +29,7 @@ struct Places {
   backtrace_state* symbols = nullptr;
 };
 
-Places& places() { return runtime::immortal<Places>(); }
+Places& places() { return immortal<Places>(); }
 
 /// A file under the working folder is named as a compiler that was run there would name it.
 const Line* line_at(const char* file, std::uint32_t number) {

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "runtime/check/text.hpp"
-#include "runtime/core/handles.hpp"
+#include "support/immortal.hpp"
 
 namespace rukh::check::unwritten {
 namespace {
@@ -33,7 +33,7 @@ struct Origins {
   std::map<History, Origin> numbers;
 };
 
-Origins& origins() { return runtime::immortal<Origins>(); }
+Origins& origins() { return immortal<Origins>(); }
 
 Origin number(const History& history, const Actor* storer = nullptr) {
   thread_local constinit std::pair<History, Origin> last{};

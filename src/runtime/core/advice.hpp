@@ -2,31 +2,23 @@
 // a device.
 #pragma once
 
-#include <hip/api/device.h>
+#include <hip/api/memory.h>
 
-#include <cstddef>
-#include <cstdint>
-#include <functional>
-#include <vector>
+#include "runtime/core/memory.hpp"
 
 namespace rukh::runtime {
 
-struct Advice {
-  bool read_mostly = false;
-  bool coarse_grained = false;
-  int preferred_location = hipInvalidDeviceId;
-  int last_prefetch = hipInvalidDeviceId;
-  std::vector<int> accessed_by;  ///< sorted
+/// Null for ordinary memory, which only the CPU device can reach.
+AllocationRef check_managed_range(const void* pointer, std::size_t bytes,
+                                  hipError_t if_ordinary = hipErrorInvalidValue);
 
-  bool operator==(const Advice&) const = default;
-};
-
-/// Changes each page that the range touches.
-void advise(const void* start, std::size_t bytes, const std::function<void(Advice&)>& change);
-
-/// One entry for each run of pages that were treated alike.
-std::vector<Advice> advice_for(const void* start, std::size_t bytes);
-
+// These concern each page that the range touches. `device` may be hipCpuDeviceId.
+void advise(const void* pointer, std::size_t bytes, hipMemoryAdvise advice, int device);
+void prefetch(const void* pointer, std::size_t bytes, int device, hipStream_t stream);
 void forget_advice(const void* start, std::size_t bytes);
+
+/// Reports what holds for every page of the range.
+void read_range_attribute(void* data, std::size_t data_bytes, hipMemRangeAttribute attribute, const void* pointer,
+                          std::size_t bytes);
 
 }  // namespace rukh::runtime

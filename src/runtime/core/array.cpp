@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/core/capture.hpp"
 #include "runtime/core/memory.hpp"
 
 namespace rukh::runtime {
@@ -110,6 +111,31 @@ hipArray_t Mipmap::handle_of(unsigned level) {
 HIP_ARRAY3D_DESCRIPTOR describe_array(const hipChannelFormatDesc& channels, hipExtent extent, unsigned flags) {
   const auto [format, count] = Element::of(channels);
   return {extent.width, extent.height, extent.depth, format, count, flags};
+}
+
+hipArray_t create_array(const HIP_ARRAY3D_DESCRIPTOR& descriptor) {
+  capture::forbid_unsafe_call();
+  return Arrays::add(std::make_shared<Array>(current_device(), descriptor));
+}
+
+hipMipmappedArray_t create_mipmap(const HIP_ARRAY3D_DESCRIPTOR& descriptor, unsigned levels) {
+  capture::forbid_unsafe_call();
+  const auto created = std::make_shared<Mipmap>(current_device(), descriptor, levels);
+  return Mipmaps::add(created, static_cast<hipMipmappedArray*>(created.get()));
+}
+
+void destroy_array(hipArray_t array) {
+  require(array != nullptr);
+  const std::shared_ptr<Array> removed = Arrays::remove(array);
+  require(removed != nullptr, hipErrorContextIsDestroyed);
+  removed->device().synchronize();
+}
+
+void destroy_mipmap(hipMipmappedArray_t mipmap) {
+  require(mipmap != nullptr);
+  const std::shared_ptr<Mipmap> removed = Mipmaps::remove(mipmap);
+  require(removed != nullptr, hipErrorContextIsDestroyed);
+  removed->levels()[0]->device().synchronize();
 }
 
 void destroy_arrays(Device& device) {

@@ -74,6 +74,14 @@ using Mipmaps = Handles<hipMipmappedArray_t, Mipmap>;
 
 HIP_ARRAY3D_DESCRIPTOR describe_array(const hipChannelFormatDesc& channels, hipExtent extent, unsigned flags);
 
+// On the current device.
+hipArray_t create_array(const HIP_ARRAY3D_DESCRIPTOR& descriptor);
+hipMipmappedArray_t create_mipmap(const HIP_ARRAY3D_DESCRIPTOR& descriptor, unsigned levels);
+
+// These wait for the device.
+void destroy_array(hipArray_t array);
+void destroy_mipmap(hipMipmappedArray_t mipmap);
+
 /// The device is idle.
 void destroy_arrays(Device& device);
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <list>
 
-#include "runtime/core/handles.hpp"
 #include "runtime/core/runtime.hpp"
+#include "support/immortal.hpp"
 
 namespace rukh::runtime {
 namespace {

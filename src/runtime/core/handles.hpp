@@ -2,99 +2,67 @@
 // made up is always recognised, and the runtime dereferences none.
 #pragma once
 
-#include <atomic>
 #include <cstdint>
+#include <functional>
 #include <memory>
-#include <mutex>
-#include <unordered_map>
 #include <vector>
 
 #include "runtime/device/error.hpp"
 
 namespace rukh::runtime {
 
-/// An object that is never destroyed: a program may call HIP from its own destructors, at any point of its exit.
-template <class T>
-T& immortal() {
-  alignas(T) static std::byte storage[sizeof(T)];
-  static T& object = *new (storage) T;
-  return object;
-}
-
 /// Looks like an aligned address, and is none: x86-64 has no mappings here.
-inline std::uintptr_t fresh_handle() {
-  static std::atomic<std::uintptr_t> next = std::uintptr_t{0x524b} << 48;
-  return next += 64;
-}
+std::uintptr_t fresh_handle();
+
+/// The live objects behind one type of handle. Use it through Handles, which knows their type. handles.cpp defines it
+/// for each type of handle, so that every front sees the same tables.
+template <class Handle>
+struct HandleTable {
+  using Object = std::shared_ptr<void>;
+
+  static Handle add(Object object, void* address);
+  static Object find(const void* handle);
+  static Object remove(const void* handle);
+  static void retire(const void* handle, hipError_t otherwise, const std::function<void(void*)>& finish);
+  static std::vector<Object> remove_if(const std::function<bool(const void*)>& predicate);
+};
 
 /// The live objects of one type.
 template <class Handle, class Object>
 class Handles {
+  using Table = HandleTable<Handle>;
+
  public:
+  using Ref = std::shared_ptr<Object>;
+
   /// `address` is for the few types whose handle programs or kernels do dereference. It may be reused.
-  static Handle add(std::shared_ptr<Object> object, void* address = nullptr) {
-    auto& table = immortal<Table>();
-    const auto handle = address ? static_cast<Handle>(address) : reinterpret_cast<Handle>(fresh_handle());
-    const std::lock_guard lock(table.mutex);
-    table.objects.emplace(handle, std::move(object));
-    return handle;
-  }
+  static Handle add(Ref object, void* address = nullptr) { return Table::add(std::move(object), address); }
 
   /// Null if there is none.
-  static std::shared_ptr<Object> find(const void* handle) {
-    auto& table = immortal<Table>();
-    const std::lock_guard lock(table.mutex);
-    const auto found = table.objects.find(handle);
-    return found == table.objects.end() ? nullptr : found->second;
-  }
+  static Ref find(const void* handle) { return std::static_pointer_cast<Object>(Table::find(handle)); }
 
-  static std::shared_ptr<Object> get(const void* handle, hipError_t otherwise) {
-    std::shared_ptr<Object> object = find(handle);
+  static Ref get(const void* handle, hipError_t otherwise) {
+    Ref object = find(handle);
     require(object != nullptr, otherwise);
     return object;
   }
 
   /// Null if there was none. Of several threads that remove one handle, exactly one gets the object.
-  static std::shared_ptr<Object> remove(const void* handle) {
-    auto& table = immortal<Table>();
-    const std::lock_guard lock(table.mutex);
-    auto node = table.objects.extract(handle);
-    return node ? std::move(node.mapped()) : nullptr;
-  }
+  static Ref remove(const void* handle) { return std::static_pointer_cast<Object>(Table::remove(handle)); }
 
   /// Passes the object to `finish`, while its handle is already stale. If that fails, the handle is valid again.
-  template <class Finish>
-  static void retire(const void* handle, hipError_t otherwise, Finish finish) {
-    auto& table = immortal<Table>();
-    std::unique_lock lock(table.mutex);
-    auto node = table.objects.extract(handle);
-    lock.unlock();
-    require(!node.empty(), otherwise);
-    const auto put_back = [&] {
-      const std::lock_guard again(table.mutex);
-      table.objects.insert(std::move(node));
-    };
-    or_undo([&] { finish(node.mapped()); }, put_back);
+  static void retire(const void* handle, hipError_t otherwise, void (*finish)(Object&)) {
+    Table::retire(handle, otherwise, [=](void* object) { finish(*static_cast<Object*>(object)); });
   }
 
+  /// Removes the objects that meet the predicate, and then passes each to `finish`, if there is one.
   template <class Predicate>
-  static std::vector<std::shared_ptr<Object>> remove_if(Predicate predicate) {
-    auto& table = immortal<Table>();
-    std::vector<std::shared_ptr<Object>> removed;
-    const std::lock_guard lock(table.mutex);
-    std::erase_if(table.objects, [&](const auto& entry) {
-      if (!predicate(*entry.second)) return false;
-      removed.push_back(entry.second);
-      return true;
-    });
-    return removed;
+  static void remove_if(const Predicate& predicate, void (*finish)(Object&) = nullptr) {
+    const auto meets = [&](const void* object) { return predicate(*static_cast<const Object*>(object)); };
+    for (const auto& object : Table::remove_if(meets)) {
+      if (finish) finish(*static_cast<Object*>(object.get()));
+    }
   }
-
- private:
-  struct Table {
-    std::mutex mutex;
-    std::unordered_map<const void*, std::shared_ptr<Object>> objects;
-  };
 };
 
 }  // namespace rukh::runtime

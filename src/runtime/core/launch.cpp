@@ -1,14 +1,20 @@
-// ROCm's checks of a launch, in its order, and the packing of arguments.
+// ROCm's checks of a launch, in its order, the packing of arguments, and the way to a stream.
 #include "runtime/core/launch.hpp"
 
 #include <hip/api/launch.h>
 
 #include <cstring>
+#include <utility>
 
-#include "runtime/core/settings.hpp"
+#include "runtime/core/kernel_properties.hpp"
+#include "runtime/core/memory.hpp"
+#include "runtime/core/observer.hpp"
+#include "runtime/core/stream.hpp"
 
 namespace rukh::runtime {
 namespace {
+
+thread_local std::vector<std::byte> staged_arguments;
 
 std::uint64_t volume(dim3 size) { return std::uint64_t{size.x} * size.y * size.z; }
 bool within(dim3 size, dim3 most) { return size.x <= most.x && size.y <= most.y && size.z <= most.z; }
@@ -52,12 +58,12 @@ PreparedLaunch::PreparedLaunch(Kernel& kernel, Device& device, const Shape& shap
   const auto [function, image] = kernel.on(device);
   require(!arguments.addresses || !arguments.extra);
   check_shape(shape, *function, device.description());
-  if (settings.checks && !kernel.program().is_library()) note_launch(image->flags & image::kChecked);
+  if (!observers().empty() && !kernel.program().is_library()) notify(&Observer::preparing, *image);
   launch = {.function = function,
             .grid = shape.grid,
             .block = shape.block,
             .shared_bytes = static_cast<std::uint32_t>(shape.shared_bytes),
-            .stack_limit = device.stack_limit.load(std::memory_order_relaxed),
+            .stack_limit = device.stack_limit(),
             .cooperative = shape.cooperative,
             .arguments = pack(image, arguments)};
 }
@@ -92,10 +98,31 @@ PackedArguments::PackedArguments(const void* data, std::size_t bytes)
       extra_{HIP_LAUNCH_PARAM_BUFFER_POINTER, const_cast<void*>(data), HIP_LAUNCH_PARAM_BUFFER_SIZE, &bytes_,
              HIP_LAUNCH_PARAM_END} {}
 
-int occupancy(const device::Function& function, std::uint64_t threads, std::size_t shared_bytes) {
-  const device::Function::Attributes& limits = function.attributes();
-  if (threads > limits.max_threads || shared_bytes > limits.max_dynamic_shared_bytes) return 0;
-  return function.occupancy(threads, shared_bytes);
+void launch(const KernelRef& kernel, const Shape& shape, const Arguments& arguments, hipStream_t handle,
+            hipEvent_t start, hipEvent_t stop) {
+  const StreamRef stream = resolve(handle);
+  const PreparedLaunch prepared(*kernel, stream->device(), shape, arguments);
+  const auto before = start ? Events::get(start, hipErrorInvalidValue) : nullptr;
+  const auto after = stop ? Events::get(stop, hipErrorInvalidValue) : nullptr;
+  if (before) before->record(*stream);
+  stream->launch(kernel, prepared.launch);
+  if (after) after->record(*stream);
+}
+
+constinit thread_local ConfigurationStack configurations;
+
+void stage_argument(const void* argument, std::size_t bytes, std::size_t offset) {
+  require(!configurations.empty(), hipErrorMissingConfiguration);
+  require(argument != nullptr);
+  staged_arguments.resize(std::max(staged_arguments.size(), add(offset, bytes)));
+  std::memcpy(staged_arguments.data() + offset, argument, bytes);
+}
+
+void launch_staged(const void* stub) {
+  require(!configurations.empty(), hipErrorMissingConfiguration);
+  const Configuration top = *configurations.pop();
+  const std::vector<std::byte> packed = std::exchange(staged_arguments, {});
+  launch(find_kernel(stub), top.shape, PackedArguments(packed.data(), packed.size()).get(), top.stream);
 }
 
 }  // namespace rukh::runtime

@@ -53,7 +53,40 @@ class PackedArguments {
   std::array<void*, 5> extra_;
 };
 
-/// How many such blocks a multiprocessor holds at once; 0 if the kernel cannot have them.
-int occupancy(const device::Function& function, std::uint64_t threads, std::size_t shared_bytes);
+/// Checks a launch and queues it. The events, if there are any, are recorded just before and just after it.
+void launch(const KernelRef& kernel, const Shape& shape, const Arguments& arguments, hipStream_t stream,
+            hipEvent_t start = nullptr, hipEvent_t stop = nullptr);
+
+/// What stands between <<< and >>>.
+struct Configuration {
+  Shape shape;
+  hipStream_t stream = nullptr;
+};
+
+/// Launches nest, since the arguments of one are evaluated between its push and its pop.
+class ConfigurationStack {
+ public:
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+
+  /// False if the stack is full.
+  bool push(const Configuration& configuration) {
+    if (size_ == stack_.size()) return false;
+    stack_[size_++] = configuration;
+    return true;
+  }
+
+  /// Null if the stack is empty. Valid until the next push.
+  const Configuration* pop() { return empty() ? nullptr : &stack_[--size_]; }
+
+ private:
+  std::array<Configuration, 16> stack_;
+  std::size_t size_ = 0;
+};
+
+extern constinit thread_local ConfigurationStack configurations;
+
+// HIP's oldest way to launch: the thread pushes a configuration, stages each argument, and then names the kernel.
+void stage_argument(const void* argument, std::size_t bytes, std::size_t offset);
+void launch_staged(const void* stub);
 
 }  // namespace rukh::runtime

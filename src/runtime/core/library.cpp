@@ -6,6 +6,7 @@
 #include "runtime/core/launch.hpp"
 #include "runtime/core/observer.hpp"
 #include "runtime/core/stream.hpp"
+#include "runtime/core/trace.hpp"
 #include "runtime/device/cpu/fault.hpp"
 #include "runtime/device/cpu/pool.hpp"
 #include "runtime/device/nvidia/driver.hpp"
@@ -25,6 +26,14 @@ int describe_device(int ordinal, DeviceInfo& info) {
 
 KeepLastError::KeepLastError() : saved_(this_thread.last_error) {}
 KeepLastError::~KeepLastError() { this_thread.last_error = static_cast<hipError_t>(saved_); }
+
+TracedCall::TracedCall(const char* routine) : traced_(trace::is_open()) {
+  if (traced_) trace::begin("library", routine);
+}
+
+TracedCall::~TracedCall() {
+  if (traced_) trace::end();
+}
 
 int submit(ihipStream_t* stream, std::function<void()> task, bool brief) {
   device::cpu::watch_for_faults();
@@ -75,7 +84,7 @@ int map_tensor(TensorMap& map, const Tensor& tensor) {
              : hipErrorInvalidValue;
 }
 
-bool observed() { return std::ranges::any_of(observers(), &Observer::checks_memory); }
+bool observed() { return memory_is_checked(); }
 
 int announce(ihipStream_t* stream, const char* routine, std::span<const Operand> operands) {
   return guard([&] { notify(&Observer::library_call, *resolve(stream), routine, operands); });

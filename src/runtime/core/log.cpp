@@ -1,7 +1,6 @@
 // The lines keep the words that people search ROCm's log for.
 #include "runtime/core/log.hpp"
 
-#include <hip/hip_runtime_api.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -10,10 +9,11 @@
 #include <cstring>
 #include <string>
 
-#include "runtime/core/handles.hpp"
 #include "runtime/core/observer.hpp"
 #include "runtime/core/settings.hpp"
+#include "runtime/core/status.hpp"
 #include "runtime/device/device.hpp"
+#include "support/immortal.hpp"
 
 namespace rukh::runtime::log {
 namespace {
@@ -68,7 +68,8 @@ void entering(const char* call) {
 
 void leaving(const char* call, hipError_t status) {
   const bool failed = status != hipSuccess && status != hipErrorNotReady;
-  if (failed || wanted(kCalls)) write(failed ? kErrors : kInformation, call, ": Returned ", hipGetErrorName(status));
+  if (failed || wanted(kCalls))
+    write(failed ? kErrors : kInformation, call, ": Returned ", status_or_unknown(status).name);
 }
 
 }  // namespace rukh::runtime::log

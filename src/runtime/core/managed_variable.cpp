@@ -6,9 +6,9 @@
 #include <cstring>
 #include <map>
 
-#include "runtime/core/handles.hpp"
 #include "runtime/core/memory.hpp"
 #include "runtime/device/pages.hpp"
+#include "support/immortal.hpp"
 
 namespace rukh::runtime {
 namespace {

@@ -1,9 +1,6 @@
 // The map of allocations.
 #include "runtime/core/memory.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -13,13 +10,14 @@
 #include <utility>
 
 #include "runtime/core/advice.hpp"
+#include "runtime/core/capture.hpp"
 #include "runtime/core/deferred.hpp"
-#include "runtime/core/graph/capture.hpp"
-#include "runtime/core/graph/graph_memory.hpp"
-#include "runtime/core/handles.hpp"
 #include "runtime/core/managed_variable.hpp"
 #include "runtime/core/observer.hpp"
 #include "runtime/core/pool.hpp"
+#include "runtime/core/reclaimable_block.hpp"
+#include "runtime/device/pages.hpp"
+#include "support/immortal.hpp"
 
 namespace rukh::runtime {
 namespace {
@@ -115,10 +113,13 @@ void wait_and_release(const Allocation& allocation) {
 
 bool is_registered(const Allocation& allocation) { return allocation.kind == Kind::registered; }
 
-bool is_mapped(void* pointer, std::size_t bytes) {
-  const std::size_t offset = reinterpret_cast<std::uintptr_t>(pointer) % getpagesize();
-  // msync takes a length that rounds up past the last address for none.
-  return bytes <= PTRDIFF_MAX && msync(static_cast<std::byte*>(pointer) - offset, offset + bytes, MS_ASYNC) == 0;
+void copy_at_once(Device& device, void* dst, const void* src, std::size_t bytes, bool to_host) {
+  if (device.is_cpu()) return void(std::memcpy(dst, src, bytes));
+  const std::unique_ptr<device::Queue> queue = device.backend().make_queue(0);
+  queue->submit(device::Copy{{.start = static_cast<std::byte*>(dst), .ordinary = to_host},
+                             {static_cast<std::byte*>(const_cast<void*>(src))},
+                             {bytes}});
+  queue->synchronize();
 }
 
 }  // namespace
@@ -158,7 +159,7 @@ void with_room(Device& device, std::size_t bytes, const std::function<void()>& a
   for (;; std::this_thread::sleep_for(std::chrono::microseconds(100))) {
     finish_deferred();
     Pool::trim_all(device, true);
-    const std::size_t coming = GraphMemory::trim(device) + Pool::spare_bytes(device) + deferred_bytes();
+    const std::size_t coming = ReclaimableBlock::trim(device) + Pool::spare_bytes(device) + deferred_bytes();
     if (succeeds()) return;
     require(coming != 0 && bytes <= device.backend().free_bytes() + coming, hipErrorOutOfMemory);
     require(std::chrono::steady_clock::now() < deadline, hipErrorOutOfMemory);
@@ -183,6 +184,13 @@ void* allocate(Device& device, device::Space space, std::size_t bytes, unsigned 
   const auto give_back = [=, &device] { device.backend().release(space, memory, bytes); };
   or_undo([&] { track({kind, &device, static_cast<std::byte*>(memory), bytes, flags, give_back}); }, give_back);
   return memory;
+}
+
+hipPitchedPtr allocate_pitched(hipExtent extent) {
+  const auto [width, height, depth] = extent;
+  const std::size_t pitch = add(width, kPitchAlignment - 1) / kPitchAlignment * kPitchAlignment;
+  const std::size_t bytes = multiply(multiply(pitch, height, hipErrorOutOfMemory), depth, hipErrorOutOfMemory);
+  return {allocate(current_device(), device::Space::device, bytes), pitch, width, height};
 }
 
 void free_allocation(void* pointer) {
@@ -214,7 +222,7 @@ void register_host_memory(void* pointer, std::size_t bytes, unsigned flags) {
   if (const AllocationRef known = find_allocation(pointer); known && !is_registered(*known)) {
     fail(known->on_host() ? hipErrorHostMemoryAlreadyRegistered : hipErrorInvalidValue);
   }
-  require(is_mapped(pointer, bytes));
+  require(device::is_mapped(pointer, bytes));
   // ROCm lets a program register an address again, and programs that never unregister rely on it.
   address_map().remove(pointer, is_registered, release);
   Device& device = current_device();
@@ -228,11 +236,11 @@ void unregister_host_memory(void* pointer) {
 }
 
 void write_at_once(Device& device, void* dst, const void* src, std::size_t bytes) {
-  if (device.is_cpu()) return void(std::memcpy(dst, src, bytes));
-  const std::unique_ptr<device::Queue> queue = device.backend().make_queue(0);
-  queue->submit(
-      device::Copy{{static_cast<std::byte*>(dst)}, {static_cast<std::byte*>(const_cast<void*>(src))}, {bytes}});
-  queue->synchronize();
+  copy_at_once(device, dst, src, bytes, false);
+}
+
+void read_at_once(Device& device, void* dst, const void* src, std::size_t bytes) {
+  copy_at_once(device, dst, src, bytes, true);
 }
 
 std::size_t multiply(std::size_t a, std::size_t b, hipError_t overflow) {

@@ -1,6 +1,8 @@
 // Every range of addresses that the runtime knows, and the rules for making and freeing them.
 #pragma once
 
+#include <hip/driver_types.h>
+
 #include <atomic>
 #include <cstddef>
 #include <functional>
@@ -11,7 +13,6 @@
 
 namespace rukh::runtime {
 
-class GraphMemory;
 class Stream;
 
 struct Allocation {
@@ -36,7 +37,7 @@ struct Allocation {
   /// For memory that can be given back in stream order, with no wait.
   std::function<void(Stream&)> release_after = nullptr;
 
-  std::weak_ptr<GraphMemory> graph_memory{};
+  std::weak_ptr<void> graph_memory{};  ///< if a graph's node owns it
   std::uint32_t id = 0;
   bool readable = true;
   bool writable = true;
@@ -78,6 +79,9 @@ void* allocate_untracked(Device& device, device::Space space, std::size_t bytes)
 /// Null for 0 bytes.
 void* allocate(Device& device, device::Space space, std::size_t bytes, unsigned flags = 0);
 
+/// On the current device, with rows that start at multiples of kPitchAlignment.
+hipPitchedPtr allocate_pitched(hipExtent extent);
+
 /// Frees an allocation of any family, once the work that might use it is complete.
 void free_allocation(void* pointer);
 
@@ -90,8 +94,9 @@ void free_all(Device& device);
 void register_host_memory(void* pointer, std::size_t bytes, unsigned flags);
 void unregister_host_memory(void* pointer);
 
-/// Copies from the host to device memory that no kernel is using, in no stream of the program's.
+// Copies between the host and device memory that no kernel is using, in no stream of the program's.
 void write_at_once(Device& device, void* dst, const void* src, std::size_t bytes);
+void read_at_once(Device& device, void* dst, const void* src, std::size_t bytes);
 
 /// a * b and a + b, which throw `overflow` if they do.
 std::size_t multiply(std::size_t a, std::size_t b, hipError_t overflow = hipErrorInvalidValue);

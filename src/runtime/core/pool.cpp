@@ -52,18 +52,16 @@ hipMemPool_t Pool::create(Device& device, const hipMemPoolProps& properties) {
   return Pools::add(std::move(pool));
 }
 
+hipMemPool_t Pool::create(Device& device, hipMemAllocationHandleType handle_types) {
+  const hipMemLocation location{hipMemLocationTypeDevice, device.ordinal()};
+  return create(device, {hipMemAllocationTypePinned, handle_types, location, nullptr, 0, {}});
+}
+
 hipMemPool_t Pool::default_of(Device& device) {
   DevicePools& pools = pools_of(device);
   if (pools.standard) return pools.standard;
   const std::lock_guard lock(pools.making);
-  if (!pools.standard) {
-    pools.standard = create(device, {hipMemAllocationTypePinned,
-                                     hipMemHandleTypeNone,
-                                     {hipMemLocationTypeDevice, device.ordinal()},
-                                     nullptr,
-                                     0,
-                                     {}});
-  }
+  if (!pools.standard) pools.standard = create(device, hipMemHandleTypeNone);
   return pools.standard;
 }
 
@@ -105,7 +103,7 @@ bool Pool::may_serve(const Block& block, Stream& stream) const {
 
 /// One that is at most an eighth too large, if there is any.
 Pool::Spares::node_type Pool::take_spare(std::size_t bytes, Stream& stream, bool short_of_memory) {
-  if (std::ranges::any_of(observers(), &Observer::checks_memory)) return {};
+  if (memory_is_checked()) return {};
   const std::lock_guard lock(mutex_);
   for (auto spare = spare_.lower_bound(bytes); spare != spare_.end() && spare->first - bytes <= bytes / 8; ++spare) {
     if (!may_serve(spare->second, stream)) {
@@ -195,6 +193,15 @@ void Pool::trim(std::size_t keep_bytes) {
     guard([&] { device_.backend().release(device::Space::device, entry.second.start, entry.first); });
   }
 }
+
+void Pool::share_with(Device& user) {
+  if (&user == &device_) return;
+  const hipError_t status = guard([&] { user.reach(device_, true); });
+  require(status == hipSuccess || status == hipErrorPeerAccessAlreadyEnabled, status);
+  shared_with_ |= std::uint64_t{1} << user.ordinal();
+}
+
+bool Pool::is_shared_with(const Device& user) const { return &user == &device_ || shared_with_ >> user.ordinal() & 1; }
 
 Device& device_at(const hipMemLocation& location) {
   require(location.type == hipMemLocationTypeDevice && location.id >= 0 && location.id < std::ssize(devices()));

@@ -33,6 +33,7 @@ struct Usage {
 class Pool : public std::enable_shared_from_this<Pool> {
  public:
   static hipMemPool_t create(Device& device, const hipMemPoolProps& properties);
+  static hipMemPool_t create(Device& device, hipMemAllocationHandleType handle_types);
   static hipMemPool_t default_of(Device& device);
 
   /// The pool of hipMallocAsync.
@@ -57,12 +58,15 @@ class Pool : public std::enable_shared_from_this<Pool> {
   void* allocate(std::size_t bytes, Stream& stream);
   void trim(std::size_t keep_bytes);
 
+  /// Lets another device's kernels use the pool's memory. Its own device's always may.
+  void share_with(Device& user);
+  [[nodiscard]] bool is_shared_with(const Device& user) const;
+
   Usage usage;
   std::atomic<std::uint64_t> threshold = 0;
   std::atomic<bool> reuse_opportunistic = true;
   std::atomic<bool> reuse_following_events = true;
   std::atomic<bool> reuse_with_new_dependencies = true;
-  std::atomic<std::uint64_t> shared_with = 0;  ///< a bit for each other device that has been given access
 
  private:
   struct Block {
@@ -87,6 +91,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
   const hipMemPoolProps properties_;
   std::mutex mutex_;
   Spares spare_;
+  std::atomic<std::uint64_t> shared_with_ = 0;  ///< a bit for each other device that has been given access
 };
 
 using Pools = Handles<hipMemPool_t, Pool>;

@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <cstring>
 #include <optional>
+#include <unordered_map>
 #include <utility>
 
-#include "runtime/check/checker.hpp"
 #include "runtime/core/deferred.hpp"
 #include "runtime/core/memory.hpp"
 #include "runtime/core/observer.hpp"
-#include "runtime/core/transfer.hpp"
+#include "support/immortal.hpp"
 
 namespace rukh::runtime {
 namespace {
@@ -71,7 +71,7 @@ Kernel::Loaded Kernel::on(Device& device) {
   std::unique_ptr<device::Function>& function = slot(functions_, device);
   if (!function) {
     device::Module& module = program_->module(device);
-    if (const image::Image* image = program_->image_) {
+    if (const image::Image* image = program_->image_; image && !image_) {
       image_ = find_named(image->kernels, image->kernel_count, name_);
       require(image_ != nullptr, hipErrorInvalidDeviceFunction);
     }
@@ -87,14 +87,14 @@ Program::Program(const void* payload) : stored_(static_cast<const image::Image*>
   std::optional<Target>& target = registry().target;
   if (!target) target = {stored_->architecture, static_cast<int>(stored_->wave_size)};
   if (!stored_->ptx) target->all_have_ptx = false;
-  if (stored_->flags & image::kCheckedImage) target->checked = true;
+  target->image_flags |= stored_->flags;
 }
 
 Program::Program(Device& device, const char* ptx) { slot(modules_, device) = device.backend().load_ptx(ptx); }
 
 Program::Program(std::unique_ptr<CodeObject> code) : code_(std::move(code)), stored_(&code_->image()) {}
 
-std::shared_ptr<Program> Program::load(std::unique_ptr<CodeObject> code, Device& device) {
+hipModule_t Program::load(std::unique_ptr<CodeObject> code, Device& device) {
   auto program = std::make_shared<Program>(std::move(code));
   program->module(device);
   try {
@@ -102,11 +102,11 @@ std::shared_ptr<Program> Program::load(std::unique_ptr<CodeObject> code, Device&
       const image::Variable* initial_value = program->variable((pointer.name + std::string(".managed")).c_str());
       if (initial_value) program->adopt_managed_variable(pointer, *initial_value, device);
     }
+    return program->handle = Modules::add(program);
   } catch (...) {
     program->unload();
     throw;
   }
-  return program;
 }
 
 void Program::adopt_managed_variable(const image::Variable& pointer, const image::Variable& initial_value,
@@ -114,11 +114,7 @@ void Program::adopt_managed_variable(const image::Variable& pointer, const image
   ManagedTwin& twin = twins_.emplace_back();
   twin.initial_value.resize(initial_value.bytes);
   const Symbol source = locate(initial_value.name, device);
-  if (Transfer copy = plan_copy(twin.initial_value.data(), source.start, source.bytes, hipMemcpyDefault); copy.work) {
-    const std::unique_ptr<device::Queue> queue = device.backend().make_queue(0);
-    queue->submit(std::move(*copy.work));
-    queue->synchronize();
-  }
+  if (source.bytes != 0) read_at_once(device, twin.initial_value.data(), source.start, source.bytes);
   managed_.emplace_back(pointer.name, ManagedVariable::make(&twin.pointer, twin.initial_value.data(), source.bytes, 1));
   module(device).set_pointer(pointer, managed_.back().second->share());
 }
@@ -180,7 +176,7 @@ device::Module& Program::module(Device& device) {
     if (!image_) image_ = &copy_.emplace(*stored_).get();
     std::unique_ptr<device::Module> loaded = device.backend().load(*image_);
     mention_other_wave_size(*image_);
-    if (image_->flags & image::kCheckedImage) check::start();
+    for (Tool* tool : tools()) tool->loading(*image_);
     notify(&Observer::loaded, *image_, *loaded);
     for (const auto& [name, managed] : managed_) {
       if (const image::Variable* pointer = variable(name)) loaded->set_pointer(*pointer, managed->share());

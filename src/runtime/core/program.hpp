@@ -41,6 +41,9 @@ class Kernel {
 
   Loaded on(Device& device);
 
+  /// Once it has been loaded on some device.
+  [[nodiscard]] const image::Kernel* image() const { return image_; }
+
  private:
   friend class Program;
 
@@ -74,7 +77,7 @@ class Program : public std::enable_shared_from_this<Program> {
   explicit Program(std::unique_ptr<CodeObject> code);
 
   /// Loads the code on the device at once, and gives its __managed__ variables their storage.
-  static std::shared_ptr<Program> load(std::unique_ptr<CodeObject> code, Device& device);
+  static hipModule_t load(std::unique_ptr<CodeObject> code, Device& device);
 
   void add_kernel(const void* stub, const char* name);
   void add_variable(const void* shadow, const char* name);
@@ -143,7 +146,7 @@ struct Target {
   std::string architecture = "gfx1030";  ///< of the first
   int wave_size = 32;                    ///< of the first
   bool all_have_ptx = true;
-  bool checked = false;  ///< any
+  std::uint32_t image_flags = 0;  ///< those that any has
 };
 
 Target program_target();

@@ -218,4 +218,13 @@ int attribute_of(const Device& device, hipDeviceAttribute_t attribute) {
   return static_cast<int>(std::min<std::int64_t>(wide_attribute(device, attribute), INT32_MAX));
 }
 
+Device& best_device(std::size_t memory_bytes, int multiprocessors, int clock_khz, int l2_bytes) {
+  const auto score = [&](const std::unique_ptr<Device>& device) {
+    const device::Description& has = device->description();
+    return (has.memory_bytes >= memory_bytes) + (has.multiprocessors >= multiprocessors) +
+           (has.clock_khz >= clock_khz) + (has.l2_bytes >= l2_bytes);
+  };
+  return **std::ranges::max_element(devices(), {}, score);
+}
+
 }  // namespace rukh::runtime

@@ -13,4 +13,7 @@ inline constexpr int kMostPolicyWindowBytes = 1 << 27;
 hipDeviceProp_t properties_of(const Device& device);
 int attribute_of(const Device& device, hipDeviceAttribute_t attribute);
 
+/// The first device that has at least these figures in the most respects.
+Device& best_device(std::size_t memory_bytes, int multiprocessors, int clock_khz, int l2_bytes);
+
 }  // namespace rukh::runtime

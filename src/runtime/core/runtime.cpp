@@ -9,7 +9,6 @@
 #include <string_view>
 #include <utility>
 
-#include "runtime/check/checker.hpp"
 #include "runtime/core/deferred.hpp"
 #include "runtime/core/log.hpp"
 #include "runtime/core/memory.hpp"
@@ -22,6 +21,7 @@
 #include "runtime/core/trace.hpp"
 #include "runtime/core/visible_devices.hpp"
 #include "runtime/device/sanitizers.hpp"
+#include "support/immortal.hpp"
 
 namespace rukh::runtime {
 namespace {
@@ -101,7 +101,7 @@ hipError_t start_once() try {
   auto& list = immortal<std::vector<std::unique_ptr<Device>>>();
   for (auto& backend : backends) list.push_back(std::make_unique<Device>(list.size(), std::move(backend)));
   all_devices = list;
-  if (program_target().checked && list.front()->is_cpu()) check::start();
+  for (Tool* tool : tools()) tool->runtime_started();
   // A child has neither the workers nor the driver's threads, and their locks may be held.
   pthread_atfork(nullptr, nullptr, [] { state = State::forked; });
   state = State::running;
@@ -112,9 +112,7 @@ hipError_t start_once() try {
 }
 
 [[gnu::destructor(101)]] void at_end_of_process() {
-  if (!running()) return;
-  notify(&Observer::exiting);
-  require_some_checked();
+  if (running()) notify(&Observer::exiting);
 }
 
 hipError_t attempt(hipError_t (*body)(const void*), const void* data, const char* name) noexcept try {
@@ -131,6 +129,8 @@ hipError_t attempt(hipError_t (*body)(const void*), const void* data, const char
 }
 
 }  // namespace
+
+constinit thread_local ThreadState this_thread;
 
 void start() {
   if (running()) return;
@@ -165,8 +165,10 @@ Device& device_at(int ordinal) {
 
 Device& current_device() { return *all_devices[this_thread.device.value_or(first_device)]; }
 
+void set_profiling(bool on) { notify(&Observer::profiling, on); }
+
 Device::Device(int ordinal, std::unique_ptr<device::Device> backend)
-    : heap_limit(settings.first_heap_bytes),
+    : heap_limit_(settings.first_heap_bytes),
       ordinal_(ordinal),
       backend_(std::move(backend)),
       streams_(std::make_unique<StreamSet>(*this)) {}
@@ -187,10 +189,25 @@ void Device::reset() {
   destroy_arrays(*this);
   free_all(*this);
   Pool::trim_all(*this, true);
-  stack_limit = kDefaultStackLimit;
+  stack_limit_ = kDefaultStackLimit;
   set_flags(hipDeviceScheduleSpin);
   const std::lock_guard lock(peers_mutex_);
   for (Device* peer : std::exchange(peers_, {})) backend_->reach(peer->backend(), false);
+}
+
+std::size_t Device::free_bytes() const {
+  return std::max(backend_->free_bytes(), settings.hidden_free_bytes) - settings.hidden_free_bytes;
+}
+
+void Device::set_stack_limit(std::size_t bytes) {
+  require(bytes <= kMostStackBytes);
+  stack_limit_ = bytes;
+}
+
+void Device::set_heap_limit(std::size_t bytes) {
+  require(bytes <= description().memory_bytes);
+  backend_->set_heap_bytes(bytes);
+  heap_limit_ = bytes;
 }
 
 void Device::set_flags(unsigned flags) {

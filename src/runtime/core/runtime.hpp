@@ -1,16 +1,15 @@
-// The runtime as a whole: its start, its devices, and the state of the calling thread.
+// The runtime as a whole: its start, its devices, and the guard around each call of it.
 #pragma once
 
 #include <hip/api/device.h>
-#include <hip/api/graph_types.h>
 
 #include <atomic>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <set>
 #include <span>
 
+#include "runtime/core/thread_state.hpp"
 #include "runtime/device/device.hpp"
 #include "runtime/device/error.hpp"
 
@@ -43,12 +42,21 @@ class Device {
   [[nodiscard]] bool can_reach(const Device& peer) const;
   void reach(Device& peer, bool enable);
 
-  static constexpr std::uint32_t kDefaultStackLimit = 1024;
+  /// As the program is told, which is less HIP_HIDDEN_FREE_MEM.
+  [[nodiscard]] std::size_t free_bytes() const;
 
-  std::atomic<std::uint32_t> stack_limit = kDefaultStackLimit;
-  std::atomic<std::size_t> heap_limit;
+  // hipLimitStackSize and hipLimitMallocHeapSize.
+  [[nodiscard]] std::uint32_t stack_limit() const { return stack_limit_.load(std::memory_order_relaxed); }
+  [[nodiscard]] std::size_t heap_limit() const { return heap_limit_; }
+  void set_stack_limit(std::size_t bytes);
+  void set_heap_limit(std::size_t bytes);
 
  private:
+  static constexpr std::uint32_t kDefaultStackLimit = 1024;
+  static constexpr std::size_t kMostStackBytes = 131056;
+
+  std::atomic<std::uint32_t> stack_limit_ = kDefaultStackLimit;
+  std::atomic<std::size_t> heap_limit_;
   int ordinal_;
   std::unique_ptr<device::Device> backend_;
   std::unique_ptr<StreamSet> streams_;
@@ -68,22 +76,15 @@ std::span<const std::unique_ptr<Device>> devices();
 Device& device_at(int ordinal);
 Device& current_device();
 
-/// One T for each device, which lasts as long as the process. `Tag` tells apart two uses of one type.
-template <class T, class Tag = T>
+/// One T for each device, which lasts as long as the process. For the core alone: a front would get a copy.
+template <class T>
 T& per_device(const Device& device) {
   static T* const kAll = new T[devices().size()];
   return kAll[device.ordinal()];
 }
 
-/// Has no destructor, so it lasts through the thread's exit.
-struct ThreadState {
-  hipError_t last_error = hipSuccess;
-  std::optional<int> device = std::nullopt;  ///< once the thread has chosen one
-  bool in_callback = false;
-  hipStreamCaptureMode capture_mode = hipStreamCaptureModeGlobal;
-};
-
-inline constinit thread_local ThreadState this_thread;
+/// For hipProfilerStart and hipProfilerStop.
+void set_profiling(bool on);
 
 /// Starts the runtime, runs `body`, and turns what it throws into a status. With a name, it is traced and logged.
 hipError_t guard(hipError_t (*body)(const void*), const void* data, const char* name) noexcept;
@@ -101,12 +102,6 @@ hipError_t guard(const Body& body, const char* name = nullptr) noexcept {
     }
   };
   return guard(+call, &body, name);
-}
-
-/// The frame of every entry point. As in ROCm 6, success too replaces the thread's last error.
-template <class Body>
-hipError_t api_call(const Body& body, const char* name = __builtin_FUNCTION()) noexcept {
-  return this_thread.last_error = guard(body, name);
 }
 
 /// What a caller's pointer points to, if it is not null.

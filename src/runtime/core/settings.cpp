@@ -2,27 +2,16 @@
 #include "runtime/core/settings.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
 #include <string>
 
 #include "runtime/core/observer.hpp"
 #include "runtime/core/program.hpp"
 #include "runtime/core/stream.hpp"
+#include "support/immortal.hpp"
 
 namespace rukh::runtime {
 namespace {
-
-constinit std::atomic<bool> launched_checked = false;
-constinit std::atomic<bool> launched_unchecked = false;
-
-void report_nothing_checked() {
-  static std::atomic_flag reported;
-  if (reported.test_and_set()) return;
-  report(
-      "RUKH_CHECK is set, but none of the kernels that this program launches can be checked. Rebuild them with hipcc "
-      "--rukh-check, or unset RUKH_CHECK.");
-}
 
 [[noreturn]] void refuse(const char* name, const std::string& reason) {
   report("%s is \"%s\", %s. Unset it.", name, std::getenv(name), reason.c_str());
@@ -88,29 +77,12 @@ long number_setting(const char* name, long usual) {
   return !value ? usual : std::string_view(value) == "true" ? 1 : std::strtol(value, nullptr, 0);
 }
 
-void note_launch(bool checked) {
-  if (!library::observed()) {
-    report_nothing_checked();
-    fail(hipErrorNotSupported);
-  }
-  (checked ? launched_checked : launched_unchecked) = true;
-}
-
-void require_some_checked() {
-  if (launched_checked || !launched_unchecked) return;
-  report_nothing_checked();
-  std::fflush(nullptr);
-  std::_Exit(EXIT_FAILURE);
-}
-
 void apply_settings() {
   refuse_unsupported();
   check_architecture();
   settings.hidden_free_bytes = static_cast<std::size_t>(std::max(0L, number_setting("HIP_HIDDEN_FREE_MEM"))) << 20;
   settings.first_heap_bytes = number_setting("HIP_INITIAL_DM_SIZE", settings.first_heap_bytes);
   settings.print_graphs = number_setting("DEBUG_HIP_GRAPH_DOT_PRINT") != 0;
-  const char* checks = std::getenv("RUKH_CHECK");
-  settings.checks = checks && *checks;
   auto& serializer = immortal<Serializer>();
   if (serializer.kernels | serializer.copies | serializer.everything) add_observer(serializer);
 }

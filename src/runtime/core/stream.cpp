@@ -4,8 +4,9 @@
 #include <algorithm>
 #include <map>
 
-#include "runtime/core/graph/action.hpp"
+#include "runtime/core/deferred.hpp"
 #include "runtime/core/observer.hpp"
+#include "runtime/core/pool.hpp"
 #include "runtime/core/shared_event.hpp"
 #include "runtime/device/sanitizers.hpp"
 
@@ -19,7 +20,7 @@ struct ThreadStreams {
     thread_streams_destroyed = true;
     if (running()) {
       guard([&] {
-        for (auto& [set, stream] : streams) set->destroy(stream);
+        for (auto& [set, stream] : streams) set->destroy(*stream);
       });
     } else {
       new (std::nothrow) auto(std::move(streams));  // a forked child must not call the driver
@@ -30,6 +31,8 @@ struct ThreadStreams {
 };
 
 thread_local ThreadStreams thread_streams;
+
+void destroy(Stream& stream) { stream.device().streams().destroy(stream); }
 
 }  // namespace
 
@@ -83,12 +86,16 @@ void Stream::count() {
   unfollowed_ = true;
 }
 
-void Stream::launch(const KernelRef& kernel, const device::Launch& launch) {
-  capturing() ? void(capture::add(*this, Action::from(kernel, launch, device_))) : submit(launch);
+void Stream::launch(const std::shared_ptr<Kernel>& kernel, const device::Launch& launch) {
+  if (!capturing()) return submit(launch);
+  capture::extend(*this, [&](auto& recording, auto latest) { return recording.add(kernel, launch, latest); });
 }
 
 void Stream::submit(device::Work&& work) {
-  if (capturing()) return void(capture::add(*this, Action::from(std::move(work))));
+  if (capturing()) {
+    capture::extend(*this, [&](auto& recording, auto latest) { return recording.add(std::move(work), latest); });
+    return;
+  }
   order();
   observers().empty() ? queue_->submit(std::move(work)) : submit_observed(std::move(work));
   count();
@@ -194,15 +201,15 @@ StreamRef StreamSet::create(Stream::Kind kind, int priority) {
   return stream;
 }
 
-void StreamSet::destroy(const StreamRef& stream) {
-  capture::abandon(*stream);
-  stream->synchronize();
-  for (const auto& branch : stream->branches_) branch->synchronize();  // a launch that failed may not have joined them
-  if (stream->kind_ != Stream::Kind::blocking) return;
+void StreamSet::destroy(Stream& stream) {
+  capture::abandon(stream);
+  stream.synchronize();
+  for (const auto& branch : stream.branches_) branch->synchronize();  // a launch that failed may not have joined them
+  if (stream.kind_ != Stream::Kind::blocking) return;
   const std::lock_guard lock(mutex_);
-  if (stream->unfollowed_.exchange(true)) conclude(*stream, true);  // the mark stays, so it is never listed again
-  followed_.erase(stream->entry_);
-  stream->destroyed_ = true;
+  if (stream.unfollowed_.exchange(true)) conclude(stream, true);  // the mark stays, so it is never listed again
+  followed_.erase(stream.entry_);
+  stream.destroyed_ = true;
 }
 
 bool StreamSet::settle(bool wait) {
@@ -234,10 +241,35 @@ StreamRef resolve(hipStream_t stream, hipError_t otherwise) {
   return Streams::get(stream, otherwise);
 }
 
+hipStream_t create_stream(Stream::Kind kind, int priority, std::span<const std::uint32_t> multiprocessor_mask) {
+  StreamRef stream = current_device().streams().create(kind, std::clamp(priority, kFirstPriority, kLastPriority));
+  stream->multiprocessor_mask.assign(multiprocessor_mask.begin(), multiprocessor_mask.end());
+  return Streams::add(std::move(stream));
+}
+
+void destroy_stream(hipStream_t stream) { Streams::retire(stream, hipErrorContextIsDestroyed, destroy); }
+
 void destroy_streams(Device& device) {
-  for (const StreamRef& stream : Streams::remove_if([&](const Stream& s) { return &s.device() == &device; })) {
-    device.streams().destroy(stream);
-  }
+  Streams::remove_if([&](const Stream& stream) { return &stream.device() == &device; }, destroy);
+}
+
+void wait_for(Device& device) {
+  capture::forbid_unsafe_call();
+  capture::forbid_wait(device);
+  device.synchronize();
+}
+
+void wait_for(Stream& stream) {
+  if (stream.kind() != Stream::Kind::null) capture::forbid_unsafe_call();
+  stream.synchronize();
+  finish_deferred();
+  // On NVIDIA, releasing memory would wait for the other streams too.
+  if (stream.device().is_cpu()) Pool::trim_all(stream.device());
+}
+
+void wait_for(Event& event) {
+  event.synchronize();
+  finish_deferred();
 }
 
 device::Callback make_callback(std::function<void()> function) {
@@ -308,5 +340,11 @@ hipError_t Event::milliseconds_since(Event& start, float& milliseconds) {
 }
 
 std::shared_ptr<Event> resolve(hipEvent_t event) { return Events::get(event, hipErrorInvalidHandle); }
+
+hipEvent_t create_event(unsigned flags, const device::IpcHandle* of_another_process) {
+  Device& device = current_device();
+  auto shared = flags & hipEventInterprocess ? std::make_shared<SharedEvent>(device, of_another_process) : nullptr;
+  return Events::add(std::make_shared<Event>(device, flags, std::move(shared)));
+}
 
 }  // namespace rukh::runtime

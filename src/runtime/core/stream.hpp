@@ -15,9 +15,10 @@
 #include <mutex>
 #include <vector>
 
-#include "runtime/core/graph/capture.hpp"
+#include "runtime/core/capture.hpp"
 #include "runtime/core/handles.hpp"
 #include "runtime/core/runtime.hpp"
+#include "runtime/device/mapper.hpp"
 
 namespace rukh::runtime {
 
@@ -126,8 +127,8 @@ class StreamSet {
 
   StreamRef create(Stream::Kind kind, int priority);
 
-  /// Waits for the stream and forgets it.
-  void destroy(const StreamRef& stream);
+  /// Waits for the stream and forgets it. The caller holds a reference.
+  void destroy(Stream& stream);
 
  private:
   friend class Stream;
@@ -154,6 +155,12 @@ using Streams = Handles<hipStream_t, Stream>;
 /// The special handles mean streams of the current device.
 StreamRef resolve(hipStream_t stream, hipError_t otherwise = hipErrorContextIsDestroyed);
 
+inline constexpr int kFirstPriority = -1;
+inline constexpr int kLastPriority = 1;
+
+/// On the current device. A priority is brought into their range.
+hipStream_t create_stream(Stream::Kind kind, int priority, std::span<const std::uint32_t> multiprocessor_mask = {});
+void destroy_stream(hipStream_t stream);
 void destroy_streams(Device& device);
 
 /// A program's host function, as work.
@@ -191,5 +198,13 @@ class Event {
 using Events = Handles<hipEvent_t, Event>;
 
 std::shared_ptr<Event> resolve(hipEvent_t event);
+
+/// On the current device. With hipEventInterprocess, it may stand for another process's event.
+hipEvent_t create_event(unsigned flags, const device::IpcHandle* of_another_process = nullptr);
+
+// The waits that a program asks for. A capture may forbid them, and memory that was kept for the work is released.
+void wait_for(Device& device);
+void wait_for(Stream& stream);
+void wait_for(Event& event);
 
 }  // namespace rukh::runtime

@@ -15,6 +15,7 @@
 #include "runtime/core/memory.hpp"
 #include "runtime/core/observer.hpp"
 #include "runtime/core/stream.hpp"
+#include "support/immortal.hpp"
 
 namespace rukh::runtime::trace {
 namespace {
@@ -84,6 +85,8 @@ File& file() { return immortal<File>(); }
 
 /// The latest library call of the thread.
 thread_local constinit const char* routine = nullptr;
+
+thread_local constinit int open_ranges = 0;
 
 std::string heading(const char* category, std::string_view name, Nanoseconds time) {
   return std::string(R"("cat": ")") + category + R"(", "name": )" + json_string(name) + R"(, "ts": )" +
@@ -230,7 +233,7 @@ bool open_once() {
   return kUsable;
 }
 
-/// After the program's destructors, and before the checker may end the process.
+/// After the program's destructors, and before an observer may end the process.
 [[gnu::destructor(102)]] void close_at_exit() { close(); }
 
 }  // namespace
@@ -258,13 +261,30 @@ void begin(const char* category, const char* name) {
 
 void end() { file().add('E', gettid(), R"("ts": )" + microseconds(now())); }
 
-void mark(const char* name) { file().add('i', gettid(), heading("range", name, now())); }
-
-void begin_range(std::uint64_t id, const char* name) {
-  file().add('b', gettid(), heading("range", name, now()) + R"(, "id": )" + to_string(id));
+void mark(const char* name) {
+  if (is_open()) file().add('i', gettid(), heading("range", name, now()));
 }
 
-void end_range(std::uint64_t id) {
+int push_range(const char* name) {
+  if (is_open()) begin("range", name);
+  return open_ranges++;
+}
+
+int pop_range() {
+  if (open_ranges == 0) return -1;
+  if (is_open()) end();
+  return --open_ranges;
+}
+
+std::uint64_t start_range(const char* name) {
+  static std::atomic<std::uint64_t> started = 0;
+  const std::uint64_t id = ++started;
+  if (is_open()) file().add('b', gettid(), heading("range", name, now()) + R"(, "id": )" + to_string(id));
+  return id;
+}
+
+void stop_range(std::uint64_t id) {
+  if (!is_open()) return;
   file().add('e', gettid(), R"("cat": "range", "ts": )" + microseconds(now()) + R"(, "id": )" + to_string(id));
 }
 

@@ -1,13 +1,11 @@
 // RUKH_TRACE: a timeline in the JSON trace format that Perfetto reads, written as the program runs.
-// Exported under RUKH_PRIVATE, like library.hpp.
 #pragma once
 
 #include <cstdint>
 
-#pragma GCC visibility push(default)
 namespace rukh::runtime::trace {
 
-/// The first call opens the file. The rest of this is only for when it returns true.
+/// The first call opens the file.
 bool is_open();
 
 /// With the runtime's start: from here on, streams have tracks. Throws if the file cannot be written.
@@ -16,15 +14,21 @@ void start();
 /// Completes the file. It is called at exit, so this is for an abrupt end.
 void close();
 
-/// A slice on the calling thread's track. These nest.
+/// A slice on the calling thread's track, once the file is open. These nest.
 void begin(const char* category, const char* name);
 void end();
 
+// The program's own marks and ranges, which are counted even if there is no trace.
+
 void mark(const char* name);
 
+/// Both return the range's depth on the thread, from 0. `pop_range` returns -1 if none is open.
+int push_range(const char* name);
+int pop_range();
+
 /// A range that need not nest, or end in the thread that began it.
-void begin_range(std::uint64_t id, const char* name);
-void end_range(std::uint64_t id);
+std::uint64_t start_range(const char* name);
+void stop_range(std::uint64_t id);
 
 class Slice {
  public:
@@ -43,4 +47,3 @@ class Slice {
 };
 
 }  // namespace rukh::runtime::trace
-#pragma GCC visibility pop

@@ -10,6 +10,7 @@
 
 #include "runtime/core/memory.hpp"
 #include "runtime/core/stream.hpp"
+#include "support/immortal.hpp"
 
 namespace rukh::runtime::virtual_memory {
 namespace {

@@ -6,7 +6,6 @@
 #include <atomic>
 #include <memory>
 
-#include "runtime/core/handles.hpp"
 #include "runtime/core/runtime.hpp"
 #include "runtime/device/mapper.hpp"
 

@@ -1,4 +1,4 @@
-# The device back ends, which are linked into libamdhip64.
+# The device back ends, which are linked into the core's library.
 add_library(rukh_device STATIC
   error.cpp
   pages.cpp

@@ -3,9 +3,9 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <cstddef>
 #include <mutex>
-#include <new>
+
+#include "support/immortal.hpp"
 
 namespace rukh::device {
 
@@ -36,13 +36,7 @@ class CallbackLock {
     Clock::time_point over_at;
   };
 
-  static State& state() {
-    alignas(State) static std::byte storage[sizeof(State)];
-    static State& lasting = *new (storage) State;
-    return lasting;
-  }
-
-  State& state_ = state();
+  State& state_ = immortal<State>();
   Clock::time_point over_at_;
 };
 

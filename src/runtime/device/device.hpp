@@ -1,5 +1,5 @@
 // The back end of a device. It allocates, loads, runs and orders, and knows none of HIP's rules: those are in
-// src/runtime. Failures are thrown as rukh::Error. Every function may be called from any thread.
+// the core. Failures are thrown as rukh::Error. Every function may be called from any thread.
 #pragma once
 
 #include <array>

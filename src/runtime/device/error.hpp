@@ -13,14 +13,14 @@ struct Error {
   hipError_t status;
 };
 
-[[noreturn]] void fail(hipError_t status);
+[[noreturn, gnu::visibility("default")]] void fail(hipError_t status);
 
 inline void require(bool condition, hipError_t status = hipErrorInvalidValue) {
   if (!condition) fail(status);
 }
 
 /// Writes one line to the standard error stream, after "rukh: ".
-[[gnu::format(printf, 1, 2)]] void report(const char* format, ...);
+[[gnu::format(printf, 1, 2), gnu::visibility("default")]] void report(const char* format, ...);
 
 /// A kernel's name as its source spells it.
 std::string demangle(const char* name);

@@ -35,7 +35,9 @@ void unmap_apart(void* start, std::size_t bytes);
 /// Whether every page of the range is in the address space, though it may not be open to access.
 inline bool is_mapped(const void* start, std::size_t bytes) {
   const std::size_t lead = reinterpret_cast<std::uintptr_t>(start) % kPageBytes;
-  return msync(const_cast<char*>(static_cast<const char*>(start) - lead), lead + bytes, MS_ASYNC) == 0;
+  // msync takes a length that rounds up past the last address for none.
+  return bytes <= PTRDIFF_MAX &&
+         msync(const_cast<char*>(static_cast<const char*>(start) - lead), lead + bytes, MS_ASYNC) == 0;
 }
 
 /// Owns a mapping, or nothing if there was no room for it.

@@ -83,7 +83,7 @@ struct Callback {
 struct Task {
   std::function<void()> run;
   bool brief = false;        ///< it takes microseconds, so the thread that finds the queue empty may as well run it
-  bool bookkeeping = false;  ///< the checker's, and none of the program's work
+  bool bookkeeping = false;  ///< an observer's, and none of the program's work
 };
 
 struct WriteValue {

@@ -1,13 +1,11 @@
 // Turns a program or a link into files and a command line for hipcc.
 #include "runtime/rtc/program.hpp"
 
-#include <hip/hip_runtime_api.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <sstream>
 
-#include "runtime/library.hpp"
+#include "runtime/core/program.hpp"
 
 namespace rukh::rtc {
 namespace {
@@ -61,12 +59,7 @@ void add_options_from(const char* variable, Words& words) {
 
 /// With no device, hipcc's default stands.
 void add_current_architecture(Words& words) {
-  const library::KeepLastError keep;
-  int device = 0;
-  hipDeviceProp_t properties;
-  if (hipGetDevice(&device) == hipSuccess && hipGetDeviceProperties(&properties, device) == hipSuccess) {
-    words.push_back(std::string("--offload-arch=") + properties.gcnArchName);
-  }
+  runtime::guard([&] { words.push_back("--offload-arch=" + runtime::program_target().architecture); });
 }
 
 }  // namespace

@@ -1,29 +1,15 @@
 // Entry points: arrays and mipmapped arrays.
 #include "runtime/core/array.hpp"
+#include "runtime/api/hip/call.hpp"
 
 #include <hip/channel_descriptor.h>
-
-#include "runtime/core/graph/capture.hpp"
 
 using namespace rukh;
 using namespace rukh::runtime;
 
 namespace {
 
-void create_array(hipArray_t* array, const HIP_ARRAY3D_DESCRIPTOR& descriptor) {
-  require(array != nullptr);
-  capture::forbid_unsafe_call();
-  *array = Arrays::add(std::make_shared<Array>(current_device(), descriptor));
-}
-
 std::shared_ptr<Array> resolve(hipArray_const_t array) { return Arrays::get(array, hipErrorInvalidHandle); }
-
-void create_mipmap(hipMipmappedArray_t* mipmap, const HIP_ARRAY3D_DESCRIPTOR& descriptor, unsigned levels) {
-  require(mipmap != nullptr);
-  capture::forbid_unsafe_call();
-  const auto created = std::make_shared<Mipmap>(current_device(), descriptor, levels);
-  *mipmap = Mipmaps::add(created, static_cast<hipMipmappedArray*>(created.get()));
-}
 
 }  // namespace
 
@@ -38,27 +24,29 @@ hipError_t hipMallocArray(hipArray_t* array, const hipChannelFormatDesc* format,
 
 hipError_t hipMalloc3DArray(hipArray_t* array, const hipChannelFormatDesc* format, hipExtent extent,
                             unsigned int flags) {
-  return api_call([&] { create_array(array, describe_array(deref(format), extent, flags)); });
+  return api_call([&] {
+    require(array != nullptr);
+    *array = create_array(describe_array(deref(format), extent, flags));
+  });
 }
 
 hipError_t hipArrayCreate(hipArray_t* array, const HIP_ARRAY_DESCRIPTOR* descriptor) {
   return api_call([&] {
     const auto& [width, height, format, channels] = deref(descriptor);
-    create_array(array, {width, height, 0, format, channels, hipArrayDefault});
+    require(array != nullptr);
+    *array = create_array({width, height, 0, format, channels, hipArrayDefault});
   });
 }
 
 hipError_t hipArray3DCreate(hipArray_t* array, const HIP_ARRAY3D_DESCRIPTOR* descriptor) {
-  return api_call([&] { create_array(array, deref(descriptor)); });
+  return api_call([&] {
+    require(array != nullptr);
+    *array = create_array(deref(descriptor));
+  });
 }
 
 hipError_t hipFreeArray(hipArray_t array) {
-  return api_call([&] {
-    require(array != nullptr);
-    const std::shared_ptr<Array> removed = Arrays::remove(array);
-    require(removed != nullptr, hipErrorContextIsDestroyed);
-    removed->device().synchronize();
-  });
+  return api_call([&] { destroy_array(array); });
 }
 
 hipError_t hipArrayDestroy(hipArray_t array) { return hipFreeArray(array); }
@@ -91,21 +79,22 @@ hipError_t hipGetChannelDesc(hipChannelFormatDesc* format, hipArray_const_t arra
 
 hipError_t hipMallocMipmappedArray(hipMipmappedArray_t* mipmap, const hipChannelFormatDesc* format, hipExtent extent,
                                    unsigned int levels, unsigned int flags) {
-  return api_call([&] { create_mipmap(mipmap, describe_array(deref(format), extent, flags), levels); });
+  return api_call([&] {
+    require(mipmap != nullptr);
+    *mipmap = create_mipmap(describe_array(deref(format), extent, flags), levels);
+  });
 }
 
 hipError_t hipMipmappedArrayCreate(hipMipmappedArray_t* mipmap, HIP_ARRAY3D_DESCRIPTOR* descriptor,
                                    unsigned int levels) {
-  return api_call([&] { create_mipmap(mipmap, deref(descriptor), levels); });
+  return api_call([&] {
+    require(mipmap != nullptr);
+    *mipmap = create_mipmap(deref(descriptor), levels);
+  });
 }
 
 hipError_t hipFreeMipmappedArray(hipMipmappedArray_t mipmap) {
-  return api_call([&] {
-    require(mipmap != nullptr);
-    const std::shared_ptr<Mipmap> removed = Mipmaps::remove(mipmap);
-    require(removed != nullptr, hipErrorContextIsDestroyed);
-    removed->levels()[0]->device().synchronize();
-  });
+  return api_call([&] { destroy_mipmap(mipmap); });
 }
 
 hipError_t hipMipmappedArrayDestroy(hipMipmappedArray_t mipmap) { return hipFreeMipmappedArray(mipmap); }

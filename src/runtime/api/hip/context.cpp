@@ -1,38 +1,15 @@
-// Entry points: contexts. A device has exactly one, so a context is a device's name and the stack a list of devices.
+// Entry points: contexts. A device has exactly one, so a context is another name for a device.
 #include <hip/api/context.h>
 #include <hip/hip_version.h>
 
 #include <algorithm>
-#include <array>
 
-#include "runtime/core/runtime.hpp"
+#include "runtime/api/hip/call.hpp"
 
 using namespace rukh;
 using namespace rukh::runtime;
 
 namespace {
-
-/// Has no destructor, so it lasts through the thread's exit.
-class ContextStack {
- public:
-  [[nodiscard]] bool empty() const { return size_ == 0; }
-  [[nodiscard]] int top() const { return ordinals_[size_ - 1]; }
-
-  void push(const Device& device) {
-    require(size_ < ordinals_.size(), hipErrorOutOfMemory);
-    this_thread.device = ordinals_[size_++] = device.ordinal();
-  }
-
-  void pop() {
-    if (--size_ > 0) this_thread.device = top();
-  }
-
- private:
-  std::array<std::uint8_t, 256> ordinals_{};
-  std::size_t size_ = 0;
-};
-
-constinit thread_local ContextStack contexts;
 
 hipCtx_t context_of(Device& device) { return reinterpret_cast<hipCtx_t>(&device); }
 
@@ -48,7 +25,7 @@ hipError_t hipCtxCreate(hipCtx_t* context, unsigned int flags, hipDevice_t devic
   return api_call([&] {
     require(context && device >= 0 && device < std::ssize(devices()));
     Device& owner = device_at(device);
-    contexts.push(owner);
+    this_thread.push_context(device);
     owner.set_flags(flags & hipDeviceScheduleMask);
     *context = context_of(owner);
   });
@@ -57,27 +34,28 @@ hipError_t hipCtxCreate(hipCtx_t* context, unsigned int flags, hipDevice_t devic
 hipError_t hipCtxDestroy(hipCtx_t context) {
   return api_call([&] {
     const int ordinal = device_of(context, hipErrorInvalidValue).ordinal();
-    if (!contexts.empty() && contexts.top() == ordinal) contexts.pop();
+    if (this_thread.top_context() == ordinal) this_thread.pop_context();
   });
 }
 
 hipError_t hipCtxPushCurrent(hipCtx_t context) {
-  return api_call([&] { contexts.push(device_of(context)); });
+  return api_call([&] { this_thread.push_context(device_of(context).ordinal()); });
 }
 
 hipError_t hipCtxPopCurrent(hipCtx_t* context) {
   return api_call([&] {
-    require(!contexts.empty(), hipErrorInvalidContext);
-    if (context) *context = context_of(device_at(contexts.top()));
-    contexts.pop();
+    const std::optional<int> top = this_thread.top_context();
+    require(top.has_value(), hipErrorInvalidContext);
+    if (context) *context = context_of(device_at(*top));
+    this_thread.pop_context();
   });
 }
 
 hipError_t hipCtxSetCurrent(hipCtx_t context) {
   return api_call([&] {
     const Device* device = context ? &device_of(context) : nullptr;
-    if (!contexts.empty()) contexts.pop();
-    if (device) contexts.push(*device);
+    this_thread.pop_context();
+    if (device) this_thread.push_context(device->ordinal());
   });
 }
 

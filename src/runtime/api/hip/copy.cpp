@@ -1,7 +1,7 @@
 // Entry points: copies and fills. Each says what to move, in which stream, and whether the call blocks.
 #include <hip/api/copy.h>
 
-#include "runtime/api/hip/per_thread.hpp"
+#include "runtime/api/hip/call.hpp"
 #include "runtime/core/array.hpp"
 #include "runtime/core/memory.hpp"
 #include "runtime/core/transfer.hpp"
@@ -13,7 +13,7 @@ using device::Pitched;
 
 namespace {
 
-void now(Transfer transfer) { enqueue(std::move(transfer), default_stream, Call::blocking); }
+void now(Transfer transfer) { enqueue(std::move(transfer), this_thread.default_stream, Call::blocking); }
 void later(Transfer transfer, hipStream_t stream) { enqueue(std::move(transfer), stream, Call::asynchronous); }
 void staged(Transfer transfer, hipStream_t stream) { enqueue(std::move(transfer), stream, Call::staged); }
 

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "runtime/api/hip/call.hpp"
 #include "runtime/core/properties.hpp"
 #include "runtime/core/stream.hpp"
 
@@ -16,17 +17,9 @@ using namespace rukh::runtime;
 
 namespace {
 
-constexpr std::size_t kMostStackBytes = 131056;
-
-/// The first device that has the most of what is wanted.
 template <class Properties>
 int choose_device(const Properties& wanted) {
-  const auto score = [&](const std::unique_ptr<Device>& device) {
-    const hipDeviceProp_t has = properties_of(*device);
-    return (has.totalGlobalMem >= wanted.totalGlobalMem) + (has.multiProcessorCount >= wanted.multiProcessorCount) +
-           (has.clockRate >= wanted.clockRate) + (has.l2CacheSize >= wanted.l2CacheSize);
-  };
-  return (*std::ranges::max_element(devices(), {}, score))->ordinal();
+  return best_device(wanted.totalGlobalMem, wanted.multiProcessorCount, wanted.clockRate, wanted.l2CacheSize).ordinal();
 }
 
 hipDeviceProp_tR0000 as_hip_5(const hipDeviceProp_t& now) {
@@ -55,10 +48,18 @@ void check_limit(hipLimit_t limit) {
   require(limit == hipLimitStackSize || limit == hipLimitMallocHeapSize, hipErrorUnsupportedLimit);
 }
 
+/// Of this very front, though another may come first in the process.
+void* own_function(const char* name) {
+  void* self = dlopen(RUKH_SONAME, RTLD_NOW | RTLD_NOLOAD);
+  void* function = dlsym(self, name);
+  dlclose(self);
+  return function;
+}
+
 /// For calls that succeed even where there is no device.
 hipError_t report_version(int* version) {
   if (version) *version = HIP_VERSION;
-  return this_thread.last_error = version ? hipSuccess : hipErrorInvalidValue;
+  return returning(version ? hipSuccess : hipErrorInvalidValue);
 }
 
 }  // namespace
@@ -77,8 +78,7 @@ hipError_t hipGetProcAddress(const char* symbol, void** function, int version, u
     require(symbol && *symbol && function);
     std::string name = symbol;
     if (version >= 600 && (name == "hipGetDeviceProperties" || name == "hipChooseDevice")) name += "R0600";
-    static void* const kSelf = dlopen("libamdhip64.so.6", RTLD_NOW | RTLD_NOLOAD);
-    *function = name.starts_with("hip") || name.starts_with("__hip") ? dlsym(kSelf, name.c_str()) : nullptr;
+    *function = name.starts_with("hip") || name.starts_with("__hip") ? own_function(name.c_str()) : nullptr;
     if (result) *result = *function ? HIP_GET_PROC_ADDRESS_SUCCESS : HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
     require(*function != nullptr);
   });
@@ -147,11 +147,7 @@ hipError_t hipDeviceGetByPCIBusId(int* device, const char* bus_id) {
 }
 
 hipError_t hipDeviceSynchronize() {
-  return api_call([&] {
-    capture::forbid_unsafe_call();
-    capture::forbid_wait(current_device());
-    current_device().synchronize();
-  });
+  return api_call([&] { wait_for(current_device()); });
 }
 
 hipError_t hipDeviceReset() {
@@ -228,21 +224,14 @@ hipError_t hipDeviceGetLimit(size_t* value, hipLimit_t limit) {
   return api_call([&] {
     require(value != nullptr);
     check_limit(limit);
-    *value = limit == hipLimitStackSize ? current_device().stack_limit.load() : current_device().heap_limit.load();
+    *value = limit == hipLimitStackSize ? current_device().stack_limit() : current_device().heap_limit();
   });
 }
 
 hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t value) {
   return api_call([&] {
     check_limit(limit);
-    Device& device = current_device();
-    require(value <= (limit == hipLimitStackSize ? kMostStackBytes : device.description().memory_bytes));
-    if (limit == hipLimitStackSize) {
-      device.stack_limit = value;
-    } else {
-      device.backend().set_heap_bytes(value);
-      device.heap_limit = value;
-    }
+    limit == hipLimitStackSize ? current_device().set_stack_limit(value) : current_device().set_heap_limit(value);
   });
 }
 

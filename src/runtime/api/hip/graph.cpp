@@ -1,23 +1,24 @@
 // Entry points: whole graphs, their launch and capture, and user objects.
 #include <hip/api/graph.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
-#include <climits>
-#include <cstdio>
 
+#include "runtime/api/hip/call.hpp"
 #include "runtime/core/deferred.hpp"
 #include "runtime/core/graph/executable.hpp"
-#include "runtime/core/graph/graph_memory.hpp"
-#include "runtime/core/settings.hpp"
+#include "runtime/core/graph/recording.hpp"
+#include "runtime/core/reclaimable_block.hpp"
 
 using namespace rukh;
 using namespace rukh::runtime;
 
 namespace {
 
-using NodeList = std::span<const hipGraphNode_t>;
+using capture::NodeList;
+
+constexpr unsigned long long kInstantiateFlags =
+    hipGraphInstantiateFlagAutoFreeOnLaunch | hipGraphInstantiateFlagUseNodePriority;
 
 NodeList list_of(const hipGraphNode_t* nodes, size_t count) {
   require(nodes || count == 0);
@@ -38,27 +39,8 @@ std::vector<Graph::Edge> edges_of(NodeList from, NodeList to) {
   return edges;
 }
 
-void print(const Graph& graph, const char* path) {
-  const std::string text = graph.dot();
-  std::FILE* file = std::fopen(path, "w");
-  require(file != nullptr, hipErrorOperatingSystem);
-  const bool written = std::fputs(text.c_str(), file) >= 0;
-  require(std::fclose(file) == 0 && written, hipErrorOperatingSystem);
-}
-
-hipGraphExec_t instantiate(hipGraph_t graph, unsigned long long flags, unsigned long long allowed) {
-  require((flags & ~allowed) == 0);
-  const auto source = resolve(graph);
-  require(source->instance.expired() || !source->has_memory_nodes(), hipErrorNotSupported);
-  const auto executable = std::make_shared<Executable>(*source, flags);
-  if (static std::atomic<int> printed = 0; settings.print_graphs)
-    print(*source, ("graph_" + std::to_string(getpid()) + "_dot_print_" + std::to_string(++printed)).c_str());
-  source->instance = executable;
-  return Executables::add(executable);
-}
-
 std::atomic<std::uint64_t>& memory_figure(int device, hipGraphMemAttributeType attribute) {
-  Usage& usage = GraphMemory::usage(device_at(device));
+  Usage& usage = ReclaimableBlock::usage(device_at(device));
   switch (attribute) {
     case hipGraphMemAttrUsedMemCurrent: return usage.used.current;
     case hipGraphMemAttrUsedMemHigh: return usage.used.highest;
@@ -66,33 +48,6 @@ std::atomic<std::uint64_t>& memory_figure(int device, hipGraphMemAttributeType a
     case hipGraphMemAttrReservedMemHigh: return usage.reserved.highest;
     default: fail(hipErrorInvalidValue);
   }
-}
-
-/// The program's own references to a user object. Graphs hold theirs directly.
-struct Ownership {
-  /// Null if the object is gone.
-  std::shared_ptr<UserObject> change(std::int64_t references) {
-    const std::lock_guard lock(mutex);
-    std::shared_ptr<UserObject> alive = object.lock();
-    if (count + references < 0) return alive;  // ROCm ignores a release of more than there are
-    count += references;
-    held = count > 0 ? alive : nullptr;
-    return alive;
-  }
-
-  std::mutex mutex;
-  std::weak_ptr<UserObject> object;
-  std::shared_ptr<UserObject> held;
-  std::int64_t count = 0;
-};
-
-using UserObjects = Handles<hipUserObject_t, Ownership>;
-
-/// As in ROCm, the handle of an object that is gone is no error.
-std::shared_ptr<UserObject> change_references(hipUserObject_t handle, unsigned count, int sign) {
-  require(handle && count > 0 && count <= INT_MAX);
-  const auto ownership = UserObjects::find(handle);
-  return ownership ? ownership->change(sign * std::int64_t{count}) : nullptr;
 }
 
 }  // namespace
@@ -108,7 +63,7 @@ hipError_t hipGraphDestroy(hipGraph_t graph) {
   return api_call([&] {
     require(graph != nullptr);
     const auto found = Graphs::get(graph, hipErrorIllegalState);
-    require(!found->embedded && !found->capturing, hipErrorIllegalState);
+    require(!found->embedded && !capture::is_building(graph), hipErrorIllegalState);
     Graphs::remove(graph);
   });
 }
@@ -184,10 +139,7 @@ hipError_t hipGraphNodeGetDependentNodes(hipGraphNode_t node, hipGraphNode_t* no
 }
 
 hipError_t hipGraphDebugDotPrint(hipGraph_t graph, const char* path, unsigned int) {
-  return api_call([&] {
-    const auto found = resolve(graph);
-    print(*found, &deref(path));
-  });
+  return api_call([&] { resolve(graph)->print_dot(&deref(path)); });
 }
 
 hipError_t hipGraphInstantiate(hipGraphExec_t* exec, hipGraph_t graph, hipGraphNode_t* error_node, char* log,
@@ -199,8 +151,8 @@ hipError_t hipGraphInstantiate(hipGraphExec_t* exec, hipGraph_t graph, hipGraphN
 
 hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t* exec, hipGraph_t graph, unsigned long long flags) {
   return api_call([&] {
-    require(exec != nullptr);
-    *exec = instantiate(graph, flags, hipGraphInstantiateFlagAutoFreeOnLaunch | hipGraphInstantiateFlagUseNodePriority);
+    require(exec && (flags & ~kInstantiateFlags) == 0);
+    *exec = instantiate(*resolve(graph), flags);
   });
 }
 
@@ -210,9 +162,8 @@ hipError_t hipGraphInstantiateWithParams(hipGraphExec_t* exec, hipGraph_t graph,
     params->errNode_out = nullptr;
     params->result_out = hipGraphInstantiateError;
     require(std::popcount(params->flags) <= 1);  // ROCm takes no combination here
-    *exec = instantiate(graph, params->flags,
-                        hipGraphInstantiateFlagAutoFreeOnLaunch | hipGraphInstantiateFlagUpload |
-                            hipGraphInstantiateFlagUseNodePriority);
+    require((params->flags & ~(kInstantiateFlags | hipGraphInstantiateFlagUpload)) == 0);
+    *exec = instantiate(*resolve(graph), params->flags);
     params->result_out = hipGraphInstantiateSuccess;
   });
 }
@@ -257,7 +208,7 @@ hipError_t hipGraphNodeSetEnabled(hipGraphExec_t exec, hipGraphNode_t node, unsi
 }
 
 hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) {
-  return api_call([&] { capture::begin(*resolve(stream), mode, nullptr, {}); });
+  return api_call([&] { begin_capture(*resolve(stream), mode, nullptr, {}); });
 }
 
 hipError_t hipStreamBeginCaptureToGraph(hipStream_t stream, hipGraph_t graph, const hipGraphNode_t* dependencies,
@@ -265,7 +216,7 @@ hipError_t hipStreamBeginCaptureToGraph(hipStream_t stream, hipGraph_t graph, co
                                         hipStreamCaptureMode mode) {
   return api_call([&] {
     require(!edges, hipErrorNotSupported);
-    capture::begin(*resolve(stream), mode, resolve(graph), list_of(dependencies, dependency_count));
+    begin_capture(*resolve(stream), mode, resolve(graph), list_of(dependencies, dependency_count));
   });
 }
 
@@ -317,14 +268,8 @@ hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode* mode) {
 hipError_t hipUserObjectCreate(hipUserObject_t* object, void* data, hipHostFn_t destroy, unsigned int count,
                                unsigned int flags) {
   return api_call([&] {
-    require(object && destroy && count > 0 && count <= INT_MAX && flags == hipUserObjectNoDestructorSync);
-    const auto ownership = std::make_shared<Ownership>();
-    hipUserObject_t handle = *object = UserObjects::add(ownership);
-    ownership->object = ownership->held = std::make_shared<UserObject>([=] {
-      UserObjects::remove(handle);
-      destroy(data);
-    });
-    ownership->count = count;
+    require(object && flags == hipUserObjectNoDestructorSync);
+    *object = create_user_object(destroy, data, count);
   });
 }
 
@@ -340,22 +285,12 @@ hipError_t hipGraphRetainUserObject(hipGraph_t graph, hipUserObject_t object, un
   return api_call([&] {
     const auto owner = resolve(graph);
     require(flags == 0 || flags == hipGraphUserObjectMove);
-    auto alive = change_references(object, count, flags == hipGraphUserObjectMove ? -1 : 0);
-    if (!alive) return;
-    Graph::Reference& reference = owner->user_objects[object];
-    reference = {std::move(alive), reference.count + count};
+    owner->retain(object, count, flags == hipGraphUserObjectMove);
   });
 }
 
 hipError_t hipGraphReleaseUserObject(hipGraph_t graph, hipUserObject_t object, unsigned int count) {
-  return api_call([&] {
-    const auto owner = resolve(graph);
-    change_references(object, count, 0);
-    const auto found = owner->user_objects.find(object);
-    if (found == owner->user_objects.end() || found->second.count < count) return;
-    found->second.count -= count;
-    if (found->second.count == 0) owner->user_objects.erase(found);
-  });
+  return api_call([&] { resolve(graph)->release(object, count); });
 }
 
 hipError_t hipDeviceGetGraphMemAttribute(int device, hipGraphMemAttributeType attribute, void* value) {
@@ -376,6 +311,6 @@ hipError_t hipDeviceGraphMemTrim(int device) {
   return api_call([&] {
     const Device& chosen = device_at(device);
     finish_deferred();
-    GraphMemory::trim(chosen);
+    ReclaimableBlock::trim(chosen);
   });
 }

@@ -2,6 +2,7 @@
 // executable graph; or it reads one back.
 #include <hip/api/graph.h>
 
+#include "runtime/api/hip/call.hpp"
 #include "runtime/core/graph/executable.hpp"
 #include "runtime/core/properties.hpp"
 
@@ -10,35 +11,32 @@ using namespace rukh::runtime;
 
 namespace {
 
-template <class Member>
-Action make(hipGraphNodeType type, Member hipGraphNodeParams::* member, const std::type_identity_t<Member>& value) {
-  hipGraphNodeParams params{};
-  params.type = type;
-  params.*member = value;
-  return Action::from(params);
-}
-
 Action action_of(const hipKernelNodeParams* p) {
-  return make(hipGraphNodeTypeKernel, &hipGraphNodeParams::kernel, deref(p));
+  return Action::of(hipGraphNodeTypeKernel, &hipGraphNodeParams::kernel, deref(p));
 }
 Action action_of(const hipMemcpy3DParms* p) {
-  return make(hipGraphNodeTypeMemcpy, &hipGraphNodeParams::memcpy, {0, {}, deref(p)});
+  return Action::of(hipGraphNodeTypeMemcpy, &hipGraphNodeParams::memcpy, {0, {}, deref(p)});
 }
 Action action_of(const HIP_MEMCPY3D* p) { return Action::from(deref(p)); }
 Action action_of(const hipMemsetParams* p) {
-  return make(hipGraphNodeTypeMemset, &hipGraphNodeParams::memset, deref(p));
+  return Action::of(hipGraphNodeTypeMemset, &hipGraphNodeParams::memset, deref(p));
 }
-Action action_of(const hipHostNodeParams* p) { return make(hipGraphNodeTypeHost, &hipGraphNodeParams::host, deref(p)); }
-Action action_of(hipGraph_t child) { return make(hipGraphNodeTypeGraph, &hipGraphNodeParams::graph, {child}); }
+Action action_of(const hipHostNodeParams* p) {
+  return Action::of(hipGraphNodeTypeHost, &hipGraphNodeParams::host, deref(p));
+}
+Action action_of(hipGraph_t child) { return Action::of(hipGraphNodeTypeGraph, &hipGraphNodeParams::graph, {child}); }
 Action recording(hipEvent_t event) {
-  return make(hipGraphNodeTypeEventRecord, &hipGraphNodeParams::eventRecord, {event});
+  return Action::of(hipGraphNodeTypeEventRecord, &hipGraphNodeParams::eventRecord, {event});
 }
-Action awaiting(hipEvent_t event) { return make(hipGraphNodeTypeWaitEvent, &hipGraphNodeParams::eventWait, {event}); }
-Action freeing(void* pointer) { return make(hipGraphNodeTypeMemFree, &hipGraphNodeParams::free, {pointer}); }
+Action awaiting(hipEvent_t event) {
+  return Action::of(hipGraphNodeTypeWaitEvent, &hipGraphNodeParams::eventWait, {event});
+}
+Action freeing(void* pointer) { return Action::of(hipGraphNodeTypeMemFree, &hipGraphNodeParams::free, {pointer}); }
 
 Action action_of(const HIP_MEMSET_NODE_PARAMS* p) {
   const auto& [dst, pitch, value, element_bytes, width, height] = deref(p);
-  return make(hipGraphNodeTypeMemset, &hipGraphNodeParams::memset, {dst, element_bytes, height, pitch, value, width});
+  return Action::of(hipGraphNodeTypeMemset, &hipGraphNodeParams::memset,
+                    {dst, element_bytes, height, pitch, value, width});
 }
 
 /// Unlike a stream's copy, a node's cannot call ordinary memory the device's.
@@ -100,7 +98,7 @@ hipError_t hipGraphAddMemAllocNode(hipGraphNode_t* node, hipGraph_t graph, const
                                    size_t dependency_count, hipMemAllocNodeParams* params) {
   return api_call([&] {
     deref(params).dptr = nullptr;
-    const Action action = make(hipGraphNodeTypeMemAlloc, &hipGraphNodeParams::alloc, *params);
+    const Action action = Action::of(hipGraphNodeTypeMemAlloc, &hipGraphNodeParams::alloc, *params);
     add(node, graph, dependencies, dependency_count, action);
     params->dptr = get(*node, action.type()).alloc.dptr;
   });

@@ -2,7 +2,7 @@
 // there.
 #include <hip/hip_gl_interop.h>
 
-#include "runtime/core/runtime.hpp"
+#include "runtime/api/hip/call.hpp"
 
 namespace {
 

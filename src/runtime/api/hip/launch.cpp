@@ -6,46 +6,18 @@
 #include <hip/hip_ext.h>
 
 #include <algorithm>
-#include <cstring>
-#include <utility>
+#include <tuple>
 
-#include "runtime/core/memory.hpp"
-#include "runtime/core/properties.hpp"
-#include "runtime/core/stream.hpp"
+#include "runtime/api/hip/call.hpp"
+#include "runtime/core/kernel_properties.hpp"
+#include "runtime/core/multi_device.hpp"
 
 using namespace rukh;
 using namespace rukh::runtime;
 
 namespace {
 
-struct Configuration {
-  Shape shape;
-  hipStream_t stream = nullptr;
-};
-
-/// Launches nest, since the arguments of one are evaluated between its push and its pop.
-struct Configurations {
-  std::array<Configuration, 16> stack;
-  std::size_t size = 0;
-};
-
-constinit thread_local Configurations configurations;
-
-/// The arguments of hipSetupArgument.
-thread_local std::vector<std::byte> staged_arguments;
-
 KernelRef kernel_of(hipFunction_t function) { return Functions::get(function, hipErrorInvalidHandle); }
-
-void launch(const KernelRef& kernel, const Shape& shape, const Arguments& arguments, hipStream_t handle,
-            hipEvent_t start = nullptr, hipEvent_t stop = nullptr) {
-  const StreamRef stream = resolve(handle);
-  const PreparedLaunch prepared(*kernel, stream->device(), shape, arguments);
-  const auto before = start ? Events::get(start, hipErrorInvalidValue) : nullptr;
-  const auto after = stop ? Events::get(stop, hipErrorInvalidValue) : nullptr;
-  if (before) before->record(*stream);
-  stream->launch(kernel, prepared.launch);
-  if (after) after->record(*stream);
-}
 
 /// As in ROCm, a block shrinks to a grid that is smaller, and a HIP kernel's last block must be whole.
 Shape in_blocks(dim3 threads, dim3 block, size_t shared_bytes) {
@@ -72,46 +44,27 @@ bool cooperative(const hipLaunchAttribute* attributes, unsigned count) {
   return asked;
 }
 
-const device::Function& loaded(const KernelRef& kernel) { return *kernel->on(current_device()).function; }
+DeviceLaunch part_of(const hipLaunchParams& p, bool cooperative) {
+  return {find_kernel(p.func), {p.gridDim, p.blockDim, p.sharedMem, cooperative}, p.args, p.stream};
+}
 
-hipFuncAttributes attributes_of(const KernelRef& kernel) {
-  const device::Function::Attributes& known = loaded(kernel).attributes();
-  hipDeviceProp_t device = properties_of(current_device());
-  return {.binaryVersion = 10 * device.major + device.minor,
-          .cacheModeCA = 0,
-          .constSizeBytes = 0,
-          .localSizeBytes = known.private_bytes,
-          .maxDynamicSharedSizeBytes = static_cast<int>(known.max_dynamic_shared_bytes),
-          .maxThreadsPerBlock = static_cast<int>(known.max_threads),
-          .numRegs = static_cast<int>(known.registers),
-          .preferredShmemCarveout = 0,
-          .ptxVersion = 10 * device.major + device.minor,
-          .sharedSizeBytes = known.static_shared_bytes};
+DeviceLaunch part_of(const hipFunctionLaunchParams& p, bool cooperative) {
+  const Shape shape{
+      {p.gridDimX, p.gridDimY, p.gridDimZ}, {p.blockDimX, p.blockDimY, p.blockDimZ}, p.sharedMemBytes, cooperative};
+  return {Functions::get(p.function, hipErrorInvalidHandle), shape, p.kernelParams, p.hStream};
+}
+
+template <class Params>
+void launch_all(const Params* params, std::int64_t count, unsigned flags, bool cooperative) {
+  require(params != nullptr);
+  launch_on_devices(count, flags, cooperative, [=](std::int64_t i) { return part_of(params[i], cooperative); });
 }
 
 void check_occupancy_flags(unsigned flags) { require(flags <= hipOccupancyDisableCachingOverride); }
 
-int active_blocks(const KernelRef& kernel, int block_size, size_t shared_bytes) {
-  require(block_size > 0);
-  return occupancy(loaded(kernel), block_size, shared_bytes);
-}
-
-/// The largest block with which a multiprocessor holds the most threads, and the grid that then fills the device.
 void best_shape(int* grid_size, int* block_size, const KernelRef& kernel, size_t shared_bytes, int limit) {
-  require(grid_size && block_size && limit >= 0);
-  const device::Function& function = loaded(kernel);
-  const int most = static_cast<int>(function.attributes().max_threads);
-  const int wave = program_target().wave_size;
-  int best_blocks = 0;
-  int best_size = 0;
-  for (int size = limit ? std::min(limit, most) : most; size > 0; size = (size - 1) / wave * wave) {
-    const int blocks = occupancy(function, size, shared_bytes);
-    if (blocks * size <= best_blocks * best_size) continue;
-    best_blocks = blocks;
-    best_size = size;
-  }
-  *grid_size = best_blocks * current_device().description().multiprocessors;
-  *block_size = best_size;
+  require(grid_size && block_size);
+  std::tie(*grid_size, *block_size) = fullest_shape(*kernel, shared_bytes, limit);
 }
 
 }  // namespace
@@ -196,46 +149,46 @@ RUKH_MANGLED(hipExtModuleLaunchKernel, "j");
 RUKH_MANGLED(hipHccModuleLaunchKernel, "");
 #undef RUKH_MANGLED
 
+hipError_t hipExtLaunchMultiKernelMultiDevice(hipLaunchParams* params, int count, unsigned int flags) {
+  return api_call([&] { launch_all(params, count, flags, false); });
+}
+
+hipError_t hipLaunchCooperativeKernelMultiDevice(hipLaunchParams* params, int count, unsigned int flags) {
+  return api_call([&] { launch_all(params, count, flags, true); });
+}
+
+hipError_t hipModuleLaunchCooperativeKernelMultiDevice(hipFunctionLaunchParams* params, unsigned int count,
+                                                       unsigned int flags) {
+  return api_call([&] { launch_all(params, count, flags, true); });
+}
+
 // These two do not start the runtime: if that failed, the launch would be skipped and nothing would say so.
 
 hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, hipStream_t stream) {
-  auto& [stack, size] = configurations;
-  if (size == stack.size()) return this_thread.last_error = hipErrorInvalidConfiguration;
-  stack[size++] = {{grid, block, shared_bytes}, stream};
-  return hipSuccess;
+  return configurations.push({{grid, block, shared_bytes}, stream}) ? hipSuccess
+                                                                    : returning(hipErrorInvalidConfiguration);
 }
 
 hipError_t __hipPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes, hipStream_t* stream) {
-  auto& [stack, size] = configurations;
-  if (size == 0) return this_thread.last_error = hipErrorMissingConfiguration;
-  const Configuration& top = stack[--size];
-  *grid = top.shape.grid;
-  *block = top.shape.block;
-  *shared_bytes = top.shape.shared_bytes;
-  *stream = top.stream;
+  const Configuration* top = configurations.pop();
+  if (!top) return returning(hipErrorMissingConfiguration);
+  *grid = top->shape.grid;
+  *block = top->shape.block;
+  *shared_bytes = top->shape.shared_bytes;
+  *stream = top->stream;
   return hipSuccess;
 }
 
 hipError_t hipConfigureCall(dim3 grid, dim3 block, size_t shared_bytes, hipStream_t stream) {
-  return this_thread.last_error = __hipPushCallConfiguration(grid, block, shared_bytes, stream);
+  return returning(__hipPushCallConfiguration(grid, block, shared_bytes, stream));
 }
 
 hipError_t hipSetupArgument(const void* argument, size_t bytes, size_t offset) {
-  return api_call([&] {
-    require(configurations.size > 0, hipErrorMissingConfiguration);
-    require(argument != nullptr);
-    staged_arguments.resize(std::max(staged_arguments.size(), add(offset, bytes)));
-    std::memcpy(staged_arguments.data() + offset, argument, bytes);
-  });
+  return api_call([&] { stage_argument(argument, bytes, offset); });
 }
 
 hipError_t hipLaunchByPtr(const void* stub) {
-  return api_call([&] {
-    require(configurations.size > 0, hipErrorMissingConfiguration);
-    const Configuration top = configurations.stack[--configurations.size];
-    const std::vector<std::byte> packed = std::exchange(staged_arguments, {});
-    launch(find_kernel(stub), top.shape, PackedArguments(packed.data(), packed.size()).get(), top.stream);
-  });
+  return api_call([&] { launch_staged(stub); });
 }
 
 hipError_t hipGetFuncBySymbol(hipFunction_t* function, const void* stub) {
@@ -256,14 +209,14 @@ const char* hipKernelNameRefByPtr(const void* stub, hipStream_t) {
 hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, const void* stub) {
   return api_call([&] {
     require(attributes != nullptr);
-    *attributes = attributes_of(find_kernel(stub));
+    *attributes = attributes_of(*find_kernel(stub));
   });
 }
 
 hipError_t hipFuncGetAttribute(int* value, hipFunction_attribute attribute, hipFunction_t function) {
   return api_call([&] {
     require(value != nullptr);
-    const hipFuncAttributes a = attributes_of(kernel_of(function));
+    const hipFuncAttributes a = attributes_of(*kernel_of(function));
     // In the order of hipFunction_attribute.
     const std::array values{a.maxThreadsPerBlock,
                             int(a.sharedSizeBytes),
@@ -284,7 +237,7 @@ hipError_t hipFuncGetAttribute(int* value, hipFunction_attribute attribute, hipF
 
 hipError_t hipFuncSetAttribute(const void* stub, hipFuncAttribute attribute, int value) {
   return api_call([&] {
-    const int most = static_cast<int>(loaded(find_kernel(stub)).attributes().max_dynamic_shared_bytes);
+    const int most = attributes_of(*find_kernel(stub)).maxDynamicSharedSizeBytes;
     require(attribute == hipFuncAttributeMaxDynamicSharedMemorySize
                 ? value >= 0 && value <= most
                 : attribute == hipFuncAttributePreferredSharedMemoryCarveout && value >= -1 && value <= 100);
@@ -315,7 +268,7 @@ hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, co
                                                                  size_t shared_bytes, unsigned int flags) {
   return api_call([&] {
     check_occupancy_flags(flags);
-    deref(blocks) = active_blocks(find_kernel(stub), block_size, shared_bytes);
+    deref(blocks) = active_blocks(*find_kernel(stub), block_size, shared_bytes);
   });
 }
 
@@ -335,7 +288,7 @@ hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* bloc
                                                                        unsigned int flags) {
   return api_call([&] {
     check_occupancy_flags(flags);
-    deref(blocks) = active_blocks(Functions::get(function, hipErrorInvalidValue), block_size, shared_bytes);
+    deref(blocks) = active_blocks(*Functions::get(function, hipErrorInvalidValue), block_size, shared_bytes);
   });
 }
 

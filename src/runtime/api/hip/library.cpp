@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "runtime/api/hip/call.hpp"
 #include "runtime/core/program.hpp"
 
 using namespace rukh;

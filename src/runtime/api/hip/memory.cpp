@@ -3,9 +3,9 @@
 
 #include <hip/api/memory.h>
 
+#include "runtime/api/hip/call.hpp"
 #include "runtime/core/array.hpp"
 #include "runtime/core/program.hpp"
-#include "runtime/core/settings.hpp"
 
 using namespace rukh;
 using namespace rukh::runtime;
@@ -17,13 +17,6 @@ namespace {
 void allocate_into(void** pointer, Space space, std::size_t bytes, unsigned flags = 0) {
   deref(pointer) = nullptr;
   *pointer = allocate(current_device(), space, bytes, flags);
-}
-
-hipPitchedPtr allocate_pitched(hipExtent extent) {
-  const auto [width, height, depth] = extent;
-  const std::size_t pitch = add(width, kPitchAlignment - 1) / kPitchAlignment * kPitchAlignment;
-  const std::size_t bytes = multiply(multiply(pitch, height, hipErrorOutOfMemory), depth, hipErrorOutOfMemory);
-  return {allocate(current_device(), Space::device, bytes), pitch, width, height};
 }
 
 AllocationRef host_allocation(const void* pointer) {
@@ -115,7 +108,7 @@ hipError_t hipFree(void* pointer) {
 hipError_t hipMemGetInfo(size_t* free, size_t* total) {
   return api_call([&] {
     Device& device = current_device();
-    if (free) *free = std::max(device.backend().free_bytes(), settings.hidden_free_bytes) - settings.hidden_free_bytes;
+    if (free) *free = device.free_bytes();
     if (total) *total = device.description().memory_bytes;
   });
 }

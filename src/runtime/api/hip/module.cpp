@@ -2,32 +2,23 @@
 #include <hip/api/library.h>
 #include <hip/api/module.h>
 
+#include "runtime/api/hip/call.hpp"
 #include "runtime/core/program.hpp"
 
 using namespace rukh;
 using namespace rukh::runtime;
 
-namespace {
-
-template <class Source>
-hipModule_t load(Source source) {
-  const auto program = Program::load(std::make_unique<CodeObject>(source), current_device());
-  return program->handle = Modules::add(program);
-}
-
-}  // namespace
-
 hipError_t hipModuleLoad(hipModule_t* module, const char* path) {
   return api_call([&] {
     require(module && path && *path);
-    *module = load(CodeObject::File{path});
+    *module = Program::load(std::make_unique<CodeObject>(CodeObject::File{path}), current_device());
   });
 }
 
 hipError_t hipModuleLoadData(hipModule_t* module, const void* image) {
   return api_call([&] {
     require(module && image);
-    *module = load(image);
+    *module = Program::load(std::make_unique<CodeObject>(image), current_device());
   });
 }
 

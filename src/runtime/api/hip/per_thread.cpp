@@ -1,9 +1,9 @@
 // Entry points: the _spt twins, which call the plain functions with the thread's own stream in place of the null one.
-#include "runtime/api/hip/per_thread.hpp"
-
 #include <hip/api/per_thread.h>
 
-using rukh::runtime::default_stream;
+#include "runtime/core/thread_state.hpp"
+
+using rukh::runtime::this_thread;
 
 namespace {
 
@@ -11,9 +11,9 @@ hipStream_t own(hipStream_t stream) { return stream ? stream : hipStreamPerThrea
 
 template <class Function, class... Arguments>
 hipError_t in_own_stream(Function function, Arguments... arguments) {
-  default_stream = hipStreamPerThread;
+  this_thread.default_stream = hipStreamPerThread;
   const hipError_t status = function(arguments...);
-  default_stream = nullptr;
+  this_thread.default_stream = nullptr;
   return status;
 }
 

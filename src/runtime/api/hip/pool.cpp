@@ -1,8 +1,8 @@
 // Entry points: memory pools and allocation in stream order.
 #include "runtime/core/pool.hpp"
 
-#include "runtime/core/graph/graph.hpp"
-#include "runtime/core/memory.hpp"
+#include "runtime/api/hip/call.hpp"
+#include "runtime/core/graph/recording.hpp"
 
 using namespace rukh;
 using namespace rukh::runtime;
@@ -10,15 +10,6 @@ using namespace rukh::runtime;
 namespace {
 
 std::shared_ptr<Pool> pool_of(hipMemPool_t pool) { return Pools::get(pool, hipErrorInvalidValue); }
-
-void* allocate_from(Pool& pool, size_t bytes, Stream& stream) {
-  if (bytes == 0) return nullptr;
-  if (!stream.capturing()) return pool.allocate(bytes, stream);
-  hipGraphNodeParams node{};
-  node.type = hipGraphNodeTypeMemAlloc;
-  node.alloc = {pool.properties(), nullptr, 0, bytes, nullptr};
-  return resolve(capture::add(stream, Action::from(node)))->action.params.alloc.dptr;
-}
 
 /// Null for an attribute that is a size.
 std::atomic<bool>* switch_of(Pool& pool, hipMemPoolAttr attribute) {
@@ -47,26 +38,21 @@ hipError_t hipMallocAsync(void** pointer, size_t bytes, hipStream_t stream) {
   return api_call([&] {
     deref(pointer) = nullptr;
     const StreamRef user = resolve(stream, hipErrorInvalidHandle);
-    *pointer = allocate_from(*pool_of(Pool::current_of(user->device())), bytes, *user);
+    *pointer = allocate_or_capture(*pool_of(Pool::current_of(user->device())), bytes, *user);
   });
 }
 
 hipError_t hipMallocFromPoolAsync(void** pointer, size_t bytes, hipMemPool_t pool, hipStream_t stream) {
   return api_call([&] {
     deref(pointer) = nullptr;
-    *pointer = allocate_from(*pool_of(pool), bytes, *resolve(stream, hipErrorInvalidHandle));
+    *pointer = allocate_or_capture(*pool_of(pool), bytes, *resolve(stream, hipErrorInvalidHandle));
   });
 }
 
 hipError_t hipFreeAsync(void* pointer, hipStream_t stream) {
   return api_call([&] {
     require(pointer != nullptr);
-    const StreamRef user = resolve(stream, hipErrorInvalidHandle);
-    if (!user->capturing()) return free_in_order(pointer, *user);
-    hipGraphNodeParams node{};
-    node.type = hipGraphNodeTypeMemFree;
-    node.free = {pointer};
-    capture::add(*user, Action::from(node));
+    free_or_capture(pointer, *resolve(stream, hipErrorInvalidHandle));
   });
 }
 
@@ -135,8 +121,7 @@ hipError_t hipMemPoolSetAttribute(hipMemPool_t pool, hipMemPoolAttr attribute, v
 hipError_t hipMemPoolGetAccess(hipMemAccessFlags* access, hipMemPool_t pool, hipMemLocation* location) {
   return api_call([&] {
     const auto found = pool_of(pool);
-    const Device& user = device_at(deref(location));
-    const bool allowed = &user == &found->device() || found->shared_with >> user.ordinal() & 1;
+    const bool allowed = found->is_shared_with(device_at(deref(location)));
     deref(access) = allowed ? hipMemAccessFlagsProtReadWrite : hipMemAccessFlagsProtNone;
   });
 }
@@ -151,10 +136,7 @@ hipError_t hipMemPoolSetAccess(hipMemPool_t pool, const hipMemAccessDesc* access
               static_cast<unsigned>(flags) <= hipMemAccessFlagsProtReadWrite);
       Device& user = device_at(location.id);
       require(flags != hipMemAccessFlagsProtNone, hipErrorInvalidDevice);
-      if (&user == &found->device()) continue;
-      const hipError_t status = guard([&] { user.reach(found->device(), true); });
-      require(status == hipSuccess || status == hipErrorPeerAccessAlreadyEnabled, status);
-      found->shared_with |= std::uint64_t{1} << user.ordinal();
+      found->share_with(user);
     }
   });
 }

@@ -4,31 +4,11 @@
 #include <algorithm>
 #include <bit>
 
-#include "runtime/core/deferred.hpp"
-#include "runtime/core/graph/action.hpp"
-#include "runtime/core/pool.hpp"
-#include "runtime/core/shared_event.hpp"
+#include "runtime/api/hip/call.hpp"
+#include "runtime/core/graph/recording.hpp"
 
 using namespace rukh;
 using namespace rukh::runtime;
-
-namespace {
-
-constexpr int kFirstPriority = -1;
-constexpr int kLastPriority = 1;
-
-StreamRef create_stream(unsigned flags, int priority) {
-  require(flags == hipStreamDefault || flags == hipStreamNonBlocking);
-  const Stream::Kind kind = flags == hipStreamDefault ? Stream::Kind::blocking : Stream::Kind::non_blocking;
-  return current_device().streams().create(kind, std::clamp(priority, kFirstPriority, kLastPriority));
-}
-
-/// Runs the action, or makes it a node.
-void perform(Action action, Stream& stream) {
-  stream.capturing() ? void(capture::add(stream, std::move(action))) : action.run(stream);
-}
-
-}  // namespace
 
 hipError_t hipStreamCreate(hipStream_t* stream) { return hipStreamCreateWithPriority(stream, hipStreamDefault, 0); }
 
@@ -38,8 +18,8 @@ hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned int flags) {
 
 hipError_t hipStreamCreateWithPriority(hipStream_t* stream, unsigned int flags, int priority) {
   return api_call([&] {
-    require(stream != nullptr);
-    *stream = Streams::add(create_stream(flags, priority));
+    require(stream && (flags == hipStreamDefault || flags == hipStreamNonBlocking));
+    *stream = create_stream(flags == hipStreamDefault ? Stream::Kind::blocking : Stream::Kind::non_blocking, priority);
   });
 }
 
@@ -47,17 +27,14 @@ hipError_t hipExtStreamCreateWithCUMask(hipStream_t* stream, uint32_t words, con
   return api_call([&] {
     require(stream != nullptr, hipErrorInvalidHandle);
     require(words > 0 && mask);
-    StreamRef created = create_stream(hipStreamDefault, 0);
-    created->multiprocessor_mask.assign(mask, mask + words);
-    *stream = Streams::add(std::move(created));
+    *stream = create_stream(Stream::Kind::blocking, 0, {mask, words});
   });
 }
 
 hipError_t hipStreamDestroy(hipStream_t stream) {
   return api_call([&] {
     require(stream && stream != hipStreamLegacy && stream != hipStreamPerThread, hipErrorInvalidHandle);
-    Streams::retire(stream, hipErrorContextIsDestroyed,
-                    [](const StreamRef& removed) { removed->device().streams().destroy(removed); });
+    destroy_stream(stream);
   });
 }
 
@@ -147,14 +124,7 @@ hipError_t hipStreamQuery(hipStream_t stream) {
 }
 
 hipError_t hipStreamSynchronize(hipStream_t stream) {
-  return api_call([&] {
-    const StreamRef awaited = resolve(stream);
-    if (awaited->kind() != Stream::Kind::null) capture::forbid_unsafe_call();
-    awaited->synchronize();
-    finish_deferred();
-    // On NVIDIA, releasing memory would wait for the other streams too.
-    if (awaited->device().is_cpu()) Pool::trim_all(awaited->device());
-  });
+  return api_call([&] { wait_for(*resolve(stream)); });
 }
 
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned int flags) {
@@ -169,10 +139,7 @@ hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned int
 hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void* data) {
   return api_call([&] {
     require(function != nullptr);
-    hipGraphNodeParams node{};
-    node.type = hipGraphNodeTypeHost;
-    node.host = {function, data};
-    perform(Action::from(node), *resolve(stream));
+    run_or_capture(Action::of(hipGraphNodeTypeHost, &hipGraphNodeParams::host, {function, data}), *resolve(stream));
   });
 }
 
@@ -201,8 +168,9 @@ hipError_t hipStreamWriteValue64(hipStream_t stream, void* pointer, uint64_t val
 
 hipError_t hipStreamBatchMemOp(hipStream_t stream, unsigned int count, hipStreamBatchMemOpParams* operations,
                                unsigned int flags) {
-  return api_call(
-      [&] { perform(Action::from(hipBatchMemOpNodeParams{nullptr, count, operations, flags}), *resolve(stream)); });
+  return api_call([&] {
+    run_or_capture(Action::from(hipBatchMemOpNodeParams{nullptr, count, operations, flags}), *resolve(stream));
+  });
 }
 
 hipError_t hipEventCreate(hipEvent_t* event) { return hipEventCreateWithFlags(event, hipEventDefault); }
@@ -214,8 +182,7 @@ hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned int flags) {
     require(std::popcount(flags & kReleases) <= 1 &&
             (!(flags & hipEventInterprocess) || flags & hipEventDisableTiming));
     require(event != nullptr);
-    auto shared = flags & hipEventInterprocess ? std::make_shared<SharedEvent>(current_device()) : nullptr;
-    *event = Events::add(std::make_shared<Event>(current_device(), flags, std::move(shared)));
+    *event = create_event(flags);
   });
 }
 
@@ -235,10 +202,8 @@ hipError_t hipEventRecordWithFlags(hipEvent_t event, hipStream_t stream, unsigne
   return api_call([&] {
     resolve(event);
     require(flags == hipEventRecordExternal);
-    hipGraphNodeParams node{};
-    node.type = hipGraphNodeTypeEventRecord;
-    node.eventRecord = {event};
-    perform(Action::from(node), *resolve(stream));
+    run_or_capture(Action::of(hipGraphNodeTypeEventRecord, &hipGraphNodeParams::eventRecord, {event}),
+                   *resolve(stream));
   });
 }
 
@@ -247,10 +212,7 @@ hipError_t hipEventQuery(hipEvent_t event) {
 }
 
 hipError_t hipEventSynchronize(hipEvent_t event) {
-  return api_call([&] {
-    resolve(event)->synchronize();
-    finish_deferred();
-  });
+  return api_call([&] { wait_for(*resolve(event)); });
 }
 
 hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t stop) {

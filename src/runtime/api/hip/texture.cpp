@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "runtime/api/hip/call.hpp"
 #include "runtime/core/memory.hpp"
 
 using namespace rukh;

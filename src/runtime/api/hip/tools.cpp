@@ -6,8 +6,7 @@
 #include <bit>
 #include <iterator>
 
-#include "runtime/core/observer.hpp"
-#include "runtime/core/runtime.hpp"
+#include "runtime/api/hip/call.hpp"
 
 using namespace rukh;
 using namespace rukh::runtime;
@@ -120,14 +119,14 @@ constexpr const char* kApiNames[] = {
 };
 // clang-format on
 
-hipError_t set_profiling(bool on) {
-  return api_call([&] { notify(&Observer::profiling, on); });
-}
-
 }  // namespace
 
-hipError_t hipProfilerStart() { return set_profiling(true); }
-hipError_t hipProfilerStop() { return set_profiling(false); }
+hipError_t hipProfilerStart() {
+  return api_call([] { set_profiling(true); });
+}
+hipError_t hipProfilerStop() {
+  return api_call([] { set_profiling(false); });
+}
 
 const char* hipApiName(uint32_t id) { return id < std::size(kApiNames) && *kApiNames[id] ? kApiNames[id] : "unknown"; }
 

@@ -1,6 +1,7 @@
 // Entry points: virtual memory.
 #include "runtime/core/virtual_memory.hpp"
 
+#include "runtime/api/hip/call.hpp"
 #include "runtime/core/memory.hpp"
 #include "runtime/core/pool.hpp"
 

@@ -15,7 +15,7 @@ Action kernel_action(const hipKernelNodeParams& given) {
   const KernelRef kernel = by_handle ? by_handle : find_kernel(given.func);
   const PreparedLaunch prepared(*kernel, current_device(), {given.gridDim, given.blockDim, given.sharedMemBytes},
                                 {given.kernelParams, given.extra});
-  Action action = Action::from(kernel, prepared.launch, current_device());
+  Action action = Action::from(kernel, prepared.launch);
   action.params.kernel.func = given.func;
   return action;
 }
@@ -120,12 +120,12 @@ Action Action::from(const Transfer& copy, hipMemcpyKind kind) {
   return action;
 }
 
-Action Action::from(const KernelRef& kernel, const device::Launch& launch, Device& device) {
+Action Action::from(const KernelRef& kernel, const device::Launch& launch) {
   auto call = std::make_shared<KernelCall>();
   call->kernel = kernel;
   call->packed.assign(launch.arguments.begin(), launch.arguments.end());
   Action action(hipGraphNodeTypeKernel);
-  if (const image::Kernel* image = kernel->on(device).image) {
+  if (const image::Kernel* image = kernel->image()) {
     action.may_wait = image->flags & image::kMayWait;
     for (const image::Argument& argument : std::span(image->arguments, image->argument_count)) {
       call->addresses.push_back(call->packed.data() + argument.offset);

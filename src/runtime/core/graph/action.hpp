@@ -39,8 +39,18 @@ struct Action {
   static Action from(const hipBatchMemOpNodeParams& params);
   static Action from(const Transfer& copy, hipMemcpyKind kind);
 
+  /// The same, from the one member of the parameters that this type of node uses.
+  template <class Member>
+  static Action of(hipGraphNodeType type, Member hipGraphNodeParams::* member,
+                   const std::type_identity_t<Member>& value) {
+    hipGraphNodeParams params{};
+    params.type = type;
+    params.*member = value;
+    return from(params);
+  }
+
   /// For capture. Work that HIP has no type of node for, such as a library's task, passes as a kernel with no function.
-  static Action from(const KernelRef& kernel, const device::Launch& launch, Device& device);
+  static Action from(const KernelRef& kernel, const device::Launch& launch);
   static Action from(device::Work work);
 
   [[nodiscard]] hipGraphNodeType type() const { return params.type; }

@@ -1,10 +1,13 @@
 // Instantiating, updating and launching.
 #include "runtime/core/graph/executable.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "runtime/core/deferred.hpp"
 #include "runtime/core/graph/graph_memory.hpp"
+#include "runtime/core/settings.hpp"
 
 namespace rukh::runtime {
 
@@ -171,6 +174,15 @@ bool& Executable::enabled(hipGraphNode_t node) {
   const hipGraphNodeType type = step.action.type();
   require(type == hipGraphNodeTypeKernel || type == hipGraphNodeTypeMemcpy || type == hipGraphNodeTypeMemset);
   return step.enabled;
+}
+
+hipGraphExec_t instantiate(Graph& graph, unsigned long long flags) {
+  require(graph.instance.expired() || !graph.has_memory_nodes(), hipErrorNotSupported);
+  const auto executable = std::make_shared<Executable>(graph, flags);
+  if (static std::atomic<int> printed = 0; settings.print_graphs)
+    graph.print_dot(("graph_" + std::to_string(getpid()) + "_dot_print_" + std::to_string(++printed)).c_str());
+  graph.instance = executable;
+  return Executables::add(executable);
 }
 
 }  // namespace rukh::runtime

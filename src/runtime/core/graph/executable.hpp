@@ -84,4 +84,7 @@ using Executables = Handles<hipGraphExec_t, Executable>;
 
 inline std::shared_ptr<Executable> resolve(hipGraphExec_t exec) { return Executables::get(exec, hipErrorInvalidValue); }
 
+/// A graph that has memory nodes may have only one executable at a time.
+hipGraphExec_t instantiate(Graph& graph, unsigned long long flags);
+
 }  // namespace rukh::runtime

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
 #include <queue>
 #include <unordered_map>
 
@@ -193,10 +194,29 @@ std::shared_ptr<Graph> Graph::embed() const {
   return {copy.get(), [](Graph* graph) { Graphs::remove(graph->handle()); }};
 }
 
-std::string Graph::dot() const {
+void Graph::print_dot(const char* path) const {
   std::string text = "digraph dot {\nsubgraph cluster {\n";
   write_dot(*this, text);
-  return text + "}\n}\n";
+  text += "}\n}\n";
+  std::FILE* file = std::fopen(path, "w");
+  require(file != nullptr, hipErrorOperatingSystem);
+  const bool written = std::fputs(text.c_str(), file) >= 0;
+  require(std::fclose(file) == 0 && written, hipErrorOperatingSystem);
+}
+
+void Graph::retain(hipUserObject_t object, unsigned count, bool from_program) {
+  std::shared_ptr<UserObject> alive = change_references(object, count, from_program ? -1 : 0);
+  if (!alive) return;
+  Reference& reference = user_objects[object];
+  reference = {std::move(alive), reference.count + count};
+}
+
+void Graph::release(hipUserObject_t object, unsigned count) {
+  change_references(object, count, 0);
+  const auto found = user_objects.find(object);
+  if (found == user_objects.end() || found->second.count < count) return;
+  found->second.count -= count;
+  if (found->second.count == 0) user_objects.erase(found);
 }
 
 std::shared_ptr<Graph> resolve(hipGraph_t graph) { return Graphs::get(graph, hipErrorInvalidValue); }

@@ -11,20 +11,9 @@
 #include <vector>
 
 #include "runtime/core/graph/action.hpp"
+#include "runtime/core/graph/user_object.hpp"
 
 namespace rukh::runtime {
-
-/// A program's resource. Its destructor runs when the last reference goes, whether the program's or a graph's.
-class UserObject {
- public:
-  explicit UserObject(std::function<void()> destroy) : destroy_(std::move(destroy)) {}
-  UserObject(const UserObject&) = delete;
-  UserObject& operator=(const UserObject&) = delete;
-  ~UserObject() { destroy_(); }
-
- private:
-  std::function<void()> destroy_;
-};
 
 struct Node {
   Graph* graph;
@@ -81,14 +70,15 @@ class Graph {
   /// A clone for a child node. Its handle lasts as long as the pointer and its copies.
   [[nodiscard]] std::shared_ptr<Graph> embed() const;
 
-  /// In Graphviz's language.
-  [[nodiscard]] std::string dot() const;
+  /// Writes a file in Graphviz's language.
+  void print_dot(const char* path) const;
+
+  /// `from_program` moves the references instead of adding them.
+  void retain(hipUserObject_t object, unsigned count, bool from_program);
+  void release(hipUserObject_t object, unsigned count);
 
   std::map<hipUserObject_t, Reference> user_objects;
-  // The program may not destroy a graph of these two kinds.
-  bool embedded = false;
-  bool capturing = false;
-
+  bool embedded = false;         ///< in a child node, so the program may not destroy it
   std::weak_ptr<void> instance;  ///< the latest executable
 
  private:

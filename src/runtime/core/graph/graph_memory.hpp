@@ -1,7 +1,6 @@
 // The memory of an allocation node. Its address must be known when the node is made, so it gets a block then, which is
 // kept while any graph names it. That is the block of an earlier node, if the graph frees a suitable one before this
-// node runs. Running the nodes decides whether the program holds the memory, and so may free it. On a device that has a
-// Pager, a block that the program does not hold can give up all but its addresses, until its node next runs.
+// node runs. Running the nodes decides whether the program holds the memory, and so may free it.
 #pragma once
 
 #include <hip/api/graph_types.h>
@@ -10,9 +9,11 @@
 #include <memory>
 #include <span>
 
-#include "runtime/core/pool.hpp"
+#include "runtime/core/reclaimable_block.hpp"
 
 namespace rukh::runtime {
+
+class Graph;
 
 class GraphMemory : public std::enable_shared_from_this<GraphMemory> {
  public:
@@ -24,12 +25,6 @@ class GraphMemory : public std::enable_shared_from_this<GraphMemory> {
 
   /// The latest at this address.
   static std::shared_ptr<GraphMemory> find(const void* start);
-
-  /// What all of a device's allocation nodes hold.
-  static Usage& usage(const Device& device);
-
-  /// Vacates the blocks that nothing uses. Returns the bytes of those that wait for a stream to reach their free.
-  static std::size_t trim(const Device& device);
 
   GraphMemory(std::shared_ptr<Block> block, std::size_t bytes, bool inherited)
       : block_(std::move(block)), bytes_(bytes), inherited_(inherited) {}

@@ -6,7 +6,6 @@
 #include <unordered_map>
 
 #include "runtime/core/observer.hpp"
-#include "runtime/library.hpp"
 
 namespace rukh::runtime {
 namespace {
@@ -136,11 +135,11 @@ Schedule::Schedule(std::vector<Step> steps, const Device& device)
   builder.join();
 }
 
-// On the CPU, branches beyond the number of workers serve only steps that wait for one another, and the checker, which
-// must see no order that the graph does not have. AMD's devices have 4 queues.
+// On the CPU, branches beyond the number of workers serve only steps that wait for one another, and an observer that
+// checks memory, which must see no order that the graph does not have. AMD's devices have 4 queues.
 std::size_t Schedule::most_branches(const Device& device) const {
   if (!device.is_cpu()) return 16;
-  return std::max(device.description().multiprocessors, may_wait_ ? 256 : library::observed() ? 16 : 1);
+  return std::max(device.description().multiprocessors, may_wait_ ? 256 : memory_is_checked() ? 16 : 1);
 }
 
 bool Schedule::suits(const Device& device) const { return most_branches(device) == most_branches_; }

@@ -1,21 +1,46 @@
 // Stream capture: work that is given to a capturing stream becomes a node that depends on the stream's latest nodes.
 // An event that is recorded there stands for those nodes, and a stream that waits for it joins the capture.
+//
+// These are the rules. What the nodes are is left to a Recording, which graph/ provides.
 #pragma once
 
 #include <hip/api/graph_types.h>
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <span>
+#include <vector>
+
+#include "runtime/device/work.hpp"
 
 namespace rukh::runtime {
 
 class Device;
-class Graph;
+class Kernel;
 class Stream;
-struct Action;
 
 namespace capture {
+
+using NodeList = std::span<const hipGraphNode_t>;
+
+/// The graph that a capture builds.
+class Recording {
+ public:
+  virtual ~Recording() = default;
+
+  [[nodiscard]] virtual hipGraph_t handle() const = 0;
+  [[nodiscard]] virtual bool contains(hipGraphNode_t node) const = 0;
+  [[nodiscard]] virtual std::vector<hipGraphNode_t> dependencies(hipGraphNode_t node) const = 0;
+
+  // Each adds a node for the work.
+  virtual hipGraphNode_t add(const std::shared_ptr<Kernel>& kernel, const device::Launch& launch,
+                             NodeList dependencies) = 0;
+  virtual hipGraphNode_t add(device::Work&& work, NodeList dependencies) = 0;
+
+  /// The capture has ended well, and the graph is now the program's.
+  virtual void complete() = 0;
+};
 
 /// Where in a capture an event was recorded.
 struct Point;
@@ -23,9 +48,8 @@ struct Point;
 /// The captures in progress. While there are none, no other function here need be asked anything.
 inline std::atomic<int> count = 0;
 
-/// Into a new graph, if `graph` is null.
-void begin(Stream& stream, hipStreamCaptureMode mode, std::shared_ptr<Graph> graph,
-           std::span<const hipGraphNode_t> dependencies);
+void begin(Stream& stream, hipStreamCaptureMode mode, const std::shared_ptr<Recording>& recording,
+           NodeList dependencies);
 hipGraph_t end(Stream& stream);
 
 /// The stream is being destroyed.
@@ -35,13 +59,18 @@ struct Info {
   hipStreamCaptureStatus status = hipStreamCaptureStatusNone;
   unsigned long long id = 0;
   hipGraph_t graph = nullptr;
-  std::span<const hipGraphNode_t> dependencies;  ///< valid until the stream is next used
+  NodeList dependencies;  ///< valid until the stream is next used
 };
 
 Info info(Stream& stream);
-void update_dependencies(Stream& stream, std::span<const hipGraphNode_t> nodes, bool replace);
+void update_dependencies(Stream& stream, NodeList nodes, bool replace);
 
-hipGraphNode_t add(Stream& stream, Action action);
+/// Whether a capture is building this graph.
+bool is_building(hipGraph_t graph);
+
+/// `add_node` is given the stream's latest nodes, and the one that it adds takes their place.
+hipGraphNode_t extend(Stream& stream, const std::function<hipGraphNode_t(Recording&, NodeList)>& add_node);
+
 std::shared_ptr<const Point> mark(Stream& stream);
 
 /// Does nothing if the point's capture has ended.

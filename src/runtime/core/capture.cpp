@@ -1,17 +1,18 @@
 // The state of all captures, under one lock.
-#include "runtime/core/graph/capture.hpp"
+#include "runtime/core/capture.hpp"
 
 #include <algorithm>
+#include <map>
 #include <thread>
 
-#include "runtime/core/graph/graph.hpp"
+#include "runtime/core/stream.hpp"
+#include "support/immortal.hpp"
 
 namespace rukh::runtime::capture {
 namespace {
 
 struct Capture {
-  std::shared_ptr<Graph> graph;
-  bool made_graph;
+  std::shared_ptr<Recording> graph;
   Stream* origin;
   hipStreamCaptureMode mode;
   std::thread::id thread = std::this_thread::get_id();
@@ -24,7 +25,7 @@ struct Capture {
 constexpr std::size_t kFewDependencies = 32;
 
 /// The nodes that these depend on, at any distance, through none that is older than `oldest`.
-std::set<hipGraphNode_t> ancestors(const Graph& graph, std::vector<hipGraphNode_t> pending, hipGraphNode_t oldest) {
+std::set<hipGraphNode_t> ancestors(const Recording& graph, std::vector<hipGraphNode_t> pending, hipGraphNode_t oldest) {
   std::set<hipGraphNode_t> reached;
   while (!pending.empty()) {
     const std::vector<hipGraphNode_t> earlier = graph.dependencies(pending.back());
@@ -49,7 +50,7 @@ struct Member {
     thin_above = std::max(kFewDependencies, 2 * latest.size());
   }
 
-  void depend_on(std::span<const hipGraphNode_t> nodes) {
+  void depend_on(NodeList nodes) {
     if (nodes.empty()) return;
     // A stream that joins many branches meets ever newer nodes, so only the end of the list changes.
     const auto added = latest.insert(latest.end(), nodes.begin(), nodes.end());
@@ -74,6 +75,11 @@ class Members {
     return found == all().end() ? nullptr : &found->second;
   }
 
+  [[nodiscard]] bool any_builds(hipGraph_t graph) const {
+    return std::ranges::any_of(all(),
+                               [&](const auto& entry) { return entry.second.capture->graph->handle() == graph; });
+  }
+
   /// Of a capture that is still valid.
   [[nodiscard]] Member& active(Stream& stream) const {
     Member* member = find(stream);
@@ -82,7 +88,7 @@ class Members {
     return *member;
   }
 
-  void join(Stream& stream, std::shared_ptr<Capture> capture, std::span<const hipGraphNode_t> dependencies) const {
+  void join(Stream& stream, std::shared_ptr<Capture> capture, NodeList dependencies) const {
     Member member{std::move(capture), {}};
     member.depend_on(dependencies);
     all().emplace(&stream, std::move(member));
@@ -95,7 +101,6 @@ class Members {
       entry.first->set_capturing(false);
       return true;
     });
-    capture.graph->capturing = false;
     --count;
   }
 
@@ -123,7 +128,7 @@ bool rejoined(const Members& members, const Member& origin) {
   });
 }
 
-void require_nodes(const Graph& graph, std::span<const hipGraphNode_t> nodes) {
+void require_nodes(const Recording& graph, NodeList nodes) {
   for (hipGraphNode_t node : nodes) require(graph.contains(node));
 }
 
@@ -134,22 +139,14 @@ struct Point {
   std::vector<hipGraphNode_t> nodes;
 };
 
-void begin(Stream& stream, hipStreamCaptureMode mode, std::shared_ptr<Graph> graph,
-           std::span<const hipGraphNode_t> dependencies) {
+void begin(Stream& stream, hipStreamCaptureMode mode, const std::shared_ptr<Recording>& recording,
+           NodeList dependencies) {
   require(stream.kind() != Stream::Kind::null, hipErrorStreamCaptureUnsupported);
   require(static_cast<unsigned>(mode) <= hipStreamCaptureModeRelaxed);
   const Members members;
-  require(!members.find(stream) && !(graph && graph->capturing), hipErrorIllegalState);
-  const bool make_graph = !graph;
-  if (make_graph) graph = Graph::create();
-  const auto enter = [&] {
-    require_nodes(*graph, dependencies);
-    members.join(stream, std::make_shared<Capture>(Capture{graph, make_graph, &stream, mode}), dependencies);
-  };
-  or_undo(enter, [&] {
-    if (make_graph) Graphs::remove(graph->handle());
-  });
-  graph->capturing = true;
+  require(!members.find(stream) && !members.any_builds(recording->handle()), hipErrorIllegalState);
+  require_nodes(*recording, dependencies);
+  members.join(stream, std::make_shared<Capture>(Capture{recording, &stream, mode}), dependencies);
   ++count;
 }
 
@@ -165,9 +162,9 @@ hipGraph_t end(Stream& stream) {
 
   const bool complete = !capture->invalidated && rejoined(members, *member);
   members.dissolve(*capture);
-  if (complete) return capture->graph->handle();
-  if (capture->made_graph) Graphs::remove(capture->graph->handle());
-  fail(capture->invalidated ? hipErrorStreamCaptureInvalidated : hipErrorStreamCaptureUnjoined);
+  require(complete, capture->invalidated ? hipErrorStreamCaptureInvalidated : hipErrorStreamCaptureUnjoined);
+  capture->graph->complete();
+  return capture->graph->handle();
 }
 
 void abandon(Stream& stream) {
@@ -178,7 +175,6 @@ void abandon(Stream& stream) {
   capture = member->capture;
   if (capture->origin == &stream) {
     members.dissolve(*capture);
-    if (capture->made_graph) Graphs::remove(capture->graph->handle());
   } else {
     stream.set_capturing(false);
     members.all().erase(&stream);
@@ -201,7 +197,7 @@ Info info(Stream& stream) {
           capture.graph->handle(), member->latest};
 }
 
-void update_dependencies(Stream& stream, std::span<const hipGraphNode_t> nodes, bool replace) {
+void update_dependencies(Stream& stream, NodeList nodes, bool replace) {
   const std::vector<hipGraphNode_t> given(nodes.begin(), nodes.end());  // they may be the very list that `info` gave
   const Members members;
   Member& member = members.active(stream);
@@ -213,11 +209,13 @@ void update_dependencies(Stream& stream, std::span<const hipGraphNode_t> nodes, 
   member.depend_on(given);
 }
 
-hipGraphNode_t add(Stream& stream, Action action) {
+bool is_building(hipGraph_t graph) { return count != 0 && Members().any_builds(graph); }
+
+hipGraphNode_t extend(Stream& stream, const std::function<hipGraphNode_t(Recording&, NodeList)>& add_node) {
   const Members members;
   Member& member = members.active(stream);
   member.latest.reserve(1);  // so that nothing fails once the node is there
-  member.latest = {member.capture->graph->add(std::move(action), member.latest)};
+  member.latest = {add_node(*member.capture->graph, member.latest)};
   member.thin_above = kFewDependencies;
   return member.latest.front();
 }
