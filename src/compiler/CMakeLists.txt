@@ -10,7 +10,7 @@ add_library(rukh_lower STATIC
   support/bitcode.cpp
   support/control_flow.cpp
   support/ir.cpp
-  support/pipeline.cpp
+  support/code_generator.cpp
   support/primitives.cpp
   support/shared_memory.cpp
   lower/address_spaces.cpp
@@ -30,11 +30,11 @@ target_link_libraries(rukh_lower PUBLIC ${RUKH_LLVM_LIBRARY})
 target_compile_options(rukh_lower PUBLIC -O1 -fvisibility=default)
 
 add_library(rukh_compiler STATIC
-  coverage.cpp
-  device_code.cpp
-  image_writer.cpp
-  interface.cpp
-  relocatable.cpp
+  cpu/coverage.cpp
+  driver/device_code.cpp
+  driver/image_writer.cpp
+  support/interface.cpp
+  driver/relocatable.cpp
   check/bounds.cpp
   check/expose.cpp
   check/hooks.cpp
@@ -46,8 +46,8 @@ add_library(rukh_compiler STATIC
   cpu/cpu.cpp
   cpu/debug_variables.cpp
   cpu/entry.cpp
-  cpu/lanes.cpp
-  cpu/side_stack.cpp
+  cpu/meetings.cpp
+  cpu/stacks.cpp
   cpu/variables.cpp
   cpu/x86_arithmetic.cpp
   cpu/x86_subnormals.cpp
@@ -55,7 +55,7 @@ add_library(rukh_compiler STATIC
   lock_step/divergence.cpp
   lock_step/exchanges.cpp
   lock_step/footprints.cpp
-  lock_step/polls.cpp
+  lock_step/waits.cpp
   lock_step/shared_addresses.cpp
   nvptx/barriers.cpp
   nvptx/lock_step.cpp
@@ -68,23 +68,23 @@ add_library(rukh_compiler STATIC
   nvptx/side_stack.cpp
   nvptx/variables.cpp
   nvptx/wave_masks.cpp
-  waves/block_uniformity.cpp
-  waves/builder.cpp
-  waves/coordinates.cpp
-  waves/masks.cpp
-  waves/memory.cpp
-  waves/operations.cpp
-  waves/prepare.cpp
-  waves/private_arrays.cpp
-  waves/ragged_loops.cpp
-  waves/regions.cpp
-  waves/shape_rules.cpp
-  waves/shapes.cpp
-  waves/strided_loops.cpp
-  waves/values.cpp
-  waves/vectorise.cpp
-  waves/wave_operations.cpp
-  waves/waves.cpp)
+  cpu/block_uniformity.cpp
+  vector/builder.cpp
+  vector/coordinates.cpp
+  cpu/x86_masks.cpp
+  vector/memory.cpp
+  vector/operations.cpp
+  vector/prepare.cpp
+  vector/private_arrays.cpp
+  vector/ragged_loops.cpp
+  cpu/regions.cpp
+  vector/shape_rules.cpp
+  vector/shapes.cpp
+  vector/strided_loops.cpp
+  vector/values.cpp
+  vector/vectorise.cpp
+  vector/wave_operations.cpp
+  vector/layouts.cpp)
 target_link_libraries(rukh_compiler PUBLIC rukh_lower)
 
 add_subdirectory(devicelib)

@@ -5,7 +5,7 @@
 // The other runs as lanes, and hands every access to the runtime. abi/checks.hpp lists the hooks that they call.
 #pragma once
 
-#include "compiler/interface.hpp"
+#include "compiler/support/interface.hpp"
 #include "compiler/support/target.hpp"
 
 namespace rukh::compiler {

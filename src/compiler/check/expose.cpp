@@ -22,7 +22,7 @@
 #include "compiler/check/check.hpp"
 #include "compiler/check/hooks.hpp"
 #include "compiler/lock_step/lock_step.hpp"
-#include "compiler/support/pipeline.hpp"
+#include "compiler/support/code_generator.hpp"
 
 namespace rukh::compiler {
 namespace {

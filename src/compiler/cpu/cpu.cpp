@@ -6,13 +6,13 @@
 
 #include "abi/checks.hpp"
 #include "compiler/check/check.hpp"
-#include "compiler/cpu/entry.hpp"
+#include "compiler/cpu/body.hpp"
 #include "compiler/cpu/variables.hpp"
 #include "compiler/lock_step/lock_step.hpp"
 #include "compiler/lower/lower.hpp"
 #include "compiler/support/primitives.hpp"
 #include "compiler/support/shared_memory.hpp"
-#include "compiler/waves/waves.hpp"
+#include "compiler/vector/vector.hpp"
 
 namespace rukh::compiler {
 namespace {

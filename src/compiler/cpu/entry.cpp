@@ -1,10 +1,10 @@
-#include "compiler/cpu/entry.hpp"
+#include "compiler/cpu/body.hpp"
 
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "compiler/interface.hpp"
 #include "compiler/support/bitcode.hpp"
+#include "compiler/support/interface.hpp"
 #include "compiler/support/primitives.hpp"
 
 namespace rukh::compiler {

@@ -1,7 +1,7 @@
 // The three steps that give each CPU device its own variables; see variables.cpp.
 #pragma once
 
-#include "compiler/interface.hpp"
+#include "compiler/support/interface.hpp"
 
 namespace rukh::compiler {
 

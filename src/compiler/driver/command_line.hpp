@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/device_code.hpp"
+#include "compiler/driver/device_code.hpp"
 
 namespace rukh::driver {
 

@@ -5,7 +5,7 @@
 #include <llvm/Support/MemoryBuffer.h>
 
 #include "compiler/driver/command_line.hpp"
-#include "compiler/relocatable.hpp"
+#include "compiler/driver/relocatable.hpp"
 
 namespace rukh::driver {
 

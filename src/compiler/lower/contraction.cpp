@@ -25,7 +25,7 @@
 #include <llvm/Transforms/Utils/UnrollLoop.h>
 
 #include "compiler/lower/lower.hpp"
-#include "compiler/support/pipeline.hpp"
+#include "compiler/support/code_generator.hpp"
 
 namespace rukh::compiler {
 namespace {

@@ -1,7 +1,7 @@
 #include "compiler/lower/lower.hpp"
 
 #include "compiler/support/bitcode.hpp"
-#include "compiler/support/pipeline.hpp"
+#include "compiler/support/code_generator.hpp"
 #include "compiler/support/primitives.hpp"
 
 namespace rukh::compiler {

@@ -9,7 +9,7 @@
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "compiler/lower/lower.hpp"
-#include "compiler/support/pipeline.hpp"
+#include "compiler/support/code_generator.hpp"
 
 namespace rukh::compiler {
 namespace {

@@ -17,8 +17,8 @@
 #include "compiler/lock_step/divergence.hpp"
 #include "compiler/lock_step/lock_step.hpp"
 #include "compiler/nvptx/nvptx.hpp"
+#include "compiler/support/code_generator.hpp"
 #include "compiler/support/control_flow.hpp"
-#include "compiler/support/pipeline.hpp"
 
 namespace rukh::compiler {
 namespace {

@@ -10,7 +10,7 @@
 #include "compiler/lock_step/lock_step.hpp"
 #include "compiler/lower/lower.hpp"
 #include "compiler/support/bitcode.hpp"
-#include "compiler/support/pipeline.hpp"
+#include "compiler/support/code_generator.hpp"
 #include "compiler/support/shared_memory.hpp"
 
 namespace rukh::compiler {

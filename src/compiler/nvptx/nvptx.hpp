@@ -1,8 +1,8 @@
 // The NVIDIA back end.
 #pragma once
 
-#include "compiler/interface.hpp"
-#include "compiler/support/pipeline.hpp"
+#include "compiler/support/code_generator.hpp"
+#include "compiler/support/interface.hpp"
 #include "compiler/support/target.hpp"
 
 namespace rukh::compiler {

@@ -20,8 +20,8 @@
 
 #include "compiler/lock_step/divergence.hpp"
 #include "compiler/nvptx/nvptx.hpp"
+#include "compiler/support/code_generator.hpp"
 #include "compiler/support/control_flow.hpp"
-#include "compiler/support/pipeline.hpp"
 
 namespace rukh::compiler {
 namespace {

@@ -5,7 +5,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
-#include "compiler/support/pipeline.hpp"
+#include "compiler/support/code_generator.hpp"
 #include "compiler/support/primitives.hpp"
 
 namespace rukh::compiler {

@@ -9,7 +9,7 @@
 #include <llvm/Support/SourceMgr.h>
 
 #include "compiler/lower/lower.hpp"
-#include "compiler/support/pipeline.hpp"
+#include "compiler/support/code_generator.hpp"
 #include "compiler/support/primitives.hpp"
 
 using namespace rukh::compiler;

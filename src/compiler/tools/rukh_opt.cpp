@@ -14,7 +14,7 @@
 #include "compiler/nvptx/nvptx.hpp"
 #include "compiler/support/bitcode.hpp"
 #include "compiler/support/shared_memory.hpp"
-#include "compiler/waves/shapes.hpp"
+#include "compiler/vector/shapes.hpp"
 
 using namespace rukh;
 using namespace rukh::compiler;

@@ -1,7 +1,7 @@
 // An IR builder that knows the strand's width and its active lanes.
 #pragma once
 
-#include "compiler/waves/waves.hpp"
+#include "compiler/vector/vector.hpp"
 
 namespace rukh::compiler {
 

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "abi/image.hpp"
-#include "compiler/cpu/entry.hpp"
+#include "compiler/cpu/body.hpp"
 
 namespace rukh::compiler {
 

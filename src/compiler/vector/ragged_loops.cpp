@@ -8,7 +8,7 @@
 #include <llvm/Analysis/CFG.h>
 
 #include "compiler/support/primitives.hpp"
-#include "compiler/waves/shapes.hpp"
+#include "compiler/vector/shapes.hpp"
 
 namespace rukh::compiler {
 namespace {

@@ -9,7 +9,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "compiler/support/primitives.hpp"
-#include "compiler/waves/shapes.hpp"
+#include "compiler/vector/shapes.hpp"
 
 namespace rukh::compiler {
 namespace {

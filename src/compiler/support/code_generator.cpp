@@ -1,4 +1,4 @@
-#include "compiler/support/pipeline.hpp"
+#include "compiler/support/code_generator.hpp"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfoImpl.h>

@@ -1,4 +1,4 @@
-#include "compiler/waves/builder.hpp"
+#include "compiler/vector/builder.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>

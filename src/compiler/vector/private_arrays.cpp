@@ -13,7 +13,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/support/primitives.hpp"
-#include "compiler/waves/builder.hpp"
+#include "compiler/vector/builder.hpp"
 
 namespace rukh::compiler {
 namespace {

@@ -1,7 +1,7 @@
 // Writes the descriptor of abi/image.hpp as IR constants.
 #pragma once
 
-#include "compiler/interface.hpp"
+#include "compiler/support/interface.hpp"
 #include "compiler/support/target.hpp"
 
 namespace rukh::compiler {

@@ -7,7 +7,7 @@
 
 #include <llvm/IR/PatternMatch.h>
 
-#include "compiler/waves/waves.hpp"
+#include "compiler/vector/vector.hpp"
 
 namespace rukh::compiler {
 namespace {

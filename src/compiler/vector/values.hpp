@@ -12,8 +12,8 @@
 #pragma once
 
 #include "compiler/support/primitives.hpp"
-#include "compiler/waves/builder.hpp"
-#include "compiler/waves/shapes.hpp"
+#include "compiler/vector/builder.hpp"
+#include "compiler/vector/shapes.hpp"
 
 namespace rukh::compiler {
 

@@ -1,4 +1,4 @@
-#include "compiler/waves/shapes.hpp"
+#include "compiler/vector/shapes.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 

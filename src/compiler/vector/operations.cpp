@@ -7,7 +7,7 @@
 
 #include <numeric>
 
-#include "compiler/waves/values.hpp"
+#include "compiler/vector/values.hpp"
 
 namespace rukh::compiler {
 namespace {

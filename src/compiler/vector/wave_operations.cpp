@@ -3,7 +3,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicsX86.h>
 
-#include "compiler/waves/values.hpp"
+#include "compiler/vector/values.hpp"
 
 namespace rukh::compiler {
 namespace {

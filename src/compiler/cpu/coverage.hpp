@@ -7,8 +7,8 @@
 //   1
 #pragma once
 
+#include "compiler/support/code_generator.hpp"
 #include "compiler/support/ir.hpp"
-#include "compiler/support/pipeline.hpp"
 
 namespace rukh::compiler {
 

@@ -1,4 +1,4 @@
-#include "compiler/coverage.hpp"
+#include "compiler/cpu/coverage.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -15,7 +15,7 @@
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
 #include "compiler/support/primitives.hpp"
-#include "compiler/waves/builder.hpp"
+#include "compiler/vector/builder.hpp"
 
 namespace rukh::compiler {
 namespace {

@@ -1,4 +1,4 @@
-#include "compiler/interface.hpp"
+#include "compiler/support/interface.hpp"
 
 #include "compiler/support/primitives.hpp"
 #include "compiler/support/shared_memory.hpp"

@@ -1,4 +1,4 @@
-#include "compiler/image_writer.hpp"
+#include "compiler/driver/image_writer.hpp"
 
 namespace rukh::compiler {
 namespace {

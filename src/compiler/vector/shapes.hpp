@@ -8,7 +8,7 @@
 #pragma once
 
 #include "compiler/support/control_flow.hpp"
-#include "compiler/waves/waves.hpp"
+#include "compiler/vector/vector.hpp"
 
 namespace rukh::compiler {
 

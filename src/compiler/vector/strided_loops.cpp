@@ -9,7 +9,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 
 #include "compiler/support/primitives.hpp"
-#include "compiler/waves/shapes.hpp"
+#include "compiler/vector/shapes.hpp"
 
 namespace rukh::compiler {
 namespace {

@@ -6,7 +6,7 @@
 #include <llvm/Analysis/PostDominators.h>
 
 #include "compiler/support/primitives.hpp"
-#include "compiler/waves/waves.hpp"
+#include "compiler/vector/vector.hpp"
 
 namespace rukh::compiler {
 namespace {

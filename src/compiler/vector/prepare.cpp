@@ -5,7 +5,7 @@
 
 #include "compiler/support/control_flow.hpp"
 #include "compiler/support/primitives.hpp"
-#include "compiler/waves/waves.hpp"
+#include "compiler/vector/vector.hpp"
 
 namespace rukh::compiler {
 namespace {

@@ -1,4 +1,4 @@
-#include "compiler/relocatable.hpp"
+#include "compiler/driver/relocatable.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>

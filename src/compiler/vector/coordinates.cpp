@@ -1,7 +1,7 @@
 // The vector forms of threadIdx. The scheduler knows those of a strand's first thread, and only if the strand is in
 // rows.
 
-#include "compiler/waves/values.hpp"
+#include "compiler/vector/values.hpp"
 
 namespace rukh::compiler {
 namespace {

@@ -9,7 +9,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
-#include "compiler/waves/values.hpp"
+#include "compiler/vector/values.hpp"
 
 namespace rukh::compiler {
 namespace {

@@ -14,7 +14,7 @@
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
 #include "compiler/support/primitives.hpp"
-#include "compiler/waves/values.hpp"
+#include "compiler/vector/values.hpp"
 
 namespace rukh::compiler {
 namespace {

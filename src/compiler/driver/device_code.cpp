@@ -1,4 +1,4 @@
-#include "compiler/device_code.hpp"
+#include "compiler/driver/device_code.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfo.h>
@@ -16,13 +16,13 @@
 #include <set>
 
 #include "abi/code_object.hpp"
-#include "compiler/coverage.hpp"
+#include "compiler/cpu/coverage.hpp"
 #include "compiler/cpu/cpu.hpp"
 #include "compiler/cpu/variables.hpp"
-#include "compiler/image_writer.hpp"
+#include "compiler/driver/image_writer.hpp"
+#include "compiler/driver/relocatable.hpp"
 #include "compiler/lower/lower.hpp"
 #include "compiler/nvptx/nvptx.hpp"
-#include "compiler/relocatable.hpp"
 #include "compiler/support/bitcode.hpp"
 
 namespace rukh::compiler {

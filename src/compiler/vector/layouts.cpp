@@ -1,13 +1,13 @@
-#include "compiler/waves/waves.hpp"
+#include "compiler/vector/vector.hpp"
 
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/cpu/cpu.hpp"
 #include "compiler/lock_step/divergence.hpp"
 #include "compiler/lock_step/lock_step.hpp"
-#include "compiler/support/pipeline.hpp"
+#include "compiler/support/code_generator.hpp"
 #include "compiler/support/primitives.hpp"
-#include "compiler/waves/shapes.hpp"
+#include "compiler/vector/shapes.hpp"
 
 namespace rukh::compiler {
 namespace {

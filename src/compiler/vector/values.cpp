@@ -1,4 +1,4 @@
-#include "compiler/waves/values.hpp"
+#include "compiler/vector/values.hpp"
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/DiagnosticInfo.h>
