@@ -1,4 +1,4 @@
-"""Compares generated kernels with an oracle: race-free ones with lanes at -O0, lock-step ones with an interpreter."""
+"""Compares generated kernels with an oracle: race-free ones with scalar code at -O0, lock-step ones with an interpreter."""
 
 import argparse
 import itertools
@@ -52,11 +52,11 @@ class Build:
     target: str  # v2, v3, v4 or nvidia
     wave: int
     level: int
-    lanes: bool = False
+    scalar: bool = False
     check: str = ""  # RUKH_CHECK, for a build with the checker
 
     def __str__(self) -> str:
-        return f"{self.target}-wave{self.wave}-O{self.level}" + "-lanes" * self.lanes + "-checked" * bool(self.check)
+        return f"{self.target}-wave{self.wave}-O{self.level}" + "-scalar" * self.scalar + "-checked" * bool(self.check)
 
     def flags(self) -> list[str]:
         code = (
@@ -65,11 +65,11 @@ class Build:
             else ["--rukh-devices=cpu", f"--rukh-isa={self.target}"]
         )
         architecture = "gfx1030" if self.wave == 32 else "gfx90a"
-        modes = ["--rukh-lanes"] * self.lanes + ["--rukh-check"] * bool(self.check)
+        modes = ["--rukh-lanes"] * self.scalar + ["--rukh-check"] * bool(self.check)
         return [*code, f"--offload-arch={architecture}", f"-O{self.level}", *modes]
 
     def oracle(self) -> "Build":
-        return Build("v2", self.wave, 0, lanes=True)
+        return Build("v2", self.wave, 0, scalar=True)
 
 
 class CompileError(Exception):
@@ -164,7 +164,7 @@ class Tools:
                 return found if any(found) else [f"only in a batch, {error}", *found[1:]]
             verdicts = self.run(build, library, len(programs), library.with_suffix(".record"))
         return [
-            "crashes or hangs as lanes"
+            "crashes or hangs as scalar code"
             if record is None
             else "crashes, hangs or has a finding"
             if verdict is None
@@ -214,7 +214,7 @@ def pack(tools: Tools, programs: Sequence[Program], build: Build, folder: Path) 
     with tempfile.TemporaryDirectory(prefix="difftest-") as work:
         records = tools.records(programs, build, Path(work))
         if None in records:
-            raise SystemExit(f"seed {programs[records.index(None)].seed} crashes or hangs as lanes")
+            raise SystemExit(f"seed {programs[records.index(None)].seed} crashes or hangs as scalar code")
         library = tools.prepare(programs, build, records, Path(work))
         for file in (library, library.with_suffix(".record")):
             shutil.copy(file, folder)
@@ -239,7 +239,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--target", nargs="+", choices=["v2", "v3", "v4", "nvidia"], default=native_levels())
     add("--wave", nargs="+", type=int, choices=[32, 64], default=[32, 64])
     add("--level", nargs="+", type=int, choices=[0, 1, 2, 3], default=[3], help="of optimisation")
-    add("--lanes", action="store_true", help="test optimised lanes in place of waves")
+    add("--scalar", action="store_true", help="test optimised scalar code in place of vector code")
     add("--check", nargs="+", default=[""], metavar="KINDS", help="build in the checker, which must find nothing")
     add(
         "--without",
@@ -277,7 +277,7 @@ def main() -> int:
     seeds = range(arguments.seed, arguments.seed + arguments.count)
     ways = itertools.product(arguments.wave, arguments.target, arguments.check)
     builds = [
-        Build(target, wave, arguments.level[0], arguments.lanes, check)
+        Build(target, wave, arguments.level[0], arguments.scalar, check)
         for wave, target, check in ways
         if (target, wave) != ("nvidia", 64)
     ]

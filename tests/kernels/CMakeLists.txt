@@ -18,20 +18,20 @@ function(kernel_test name)
 endfunction()
 
 set(language atomics barriers calls control_flow groups lanes lock_step memory stack waves)
-kernel_test(kernels_lanes32 TOPICS ${language} FLAGS -O0 --offload-arch=gfx1030)
-kernel_test(kernels_lanes64 TOPICS ${language} FLAGS -O2 --offload-arch=gfx90a --rukh-lanes)
-kernel_test(kernels_waves32 TOPICS ${language} FLAGS -O3 --offload-arch=gfx1030)
-kernel_test(kernels_waves64 TOPICS ${language} FLAGS -O3 --offload-arch=gfx90a)
+kernel_test(kernels_scalar32 TOPICS ${language} FLAGS -O0 --offload-arch=gfx1030)
+kernel_test(kernels_scalar64 TOPICS ${language} FLAGS -O2 --offload-arch=gfx90a --rukh-lanes)
+kernel_test(kernels_vector32 TOPICS ${language} FLAGS -O3 --offload-arch=gfx1030)
+kernel_test(kernels_vector64 TOPICS ${language} FLAGS -O3 --offload-arch=gfx90a)
 
 set(library intrinsics math narrow_floats rounding textures)
-kernel_test(device_library_lanes TOPICS ${library} FLAGS -O0)
-kernel_test(device_library_waves TOPICS ${library} FLAGS -O3)
+kernel_test(device_library_scalar TOPICS ${library} FLAGS -O0)
+kernel_test(device_library_vector TOPICS ${library} FLAGS -O3)
 
 kernel_test(kernel_services TOPICS beside services FLAGS -O2)
 rukh_hip_sources(kernel_services SOURCES latecomer.hip)
 rukh_hip_sources(kernel_services SOURCES latecomer.hip VARIANT variable FLAGS -DWITH_VARIABLE)
 
-foreach(name lanes32 lanes64 waves32 waves64)
+foreach(name scalar32 scalar64 vector32 vector64)
   add_test(NAME kernels_${name}_small_host_stack
     COMMAND sh -c "ulimit -s 512 && exec \"$0\" --gtest_filter=Stack.Large*" $<TARGET_FILE:kernels_${name}>)
   set_tests_properties(kernels_${name}_small_host_stack PROPERTIES ENVIRONMENT RUKH_DEVICE=cpu TIMEOUT 60)

@@ -19,12 +19,9 @@
 
 #include "compiler/check/check.hpp"
 #include "compiler/check/hooks.hpp"
-#include "compiler/support/shared_memory.hpp"
 
 namespace rukh::compiler {
 namespace {
-
-using Hooks = image::Checks;
 
 /// Whether all that is done with the pointer is to access memory at addresses that plainly come from it.
 bool only_addresses(Value& pointer) {
@@ -36,9 +33,9 @@ bool only_addresses(Value& pointer) {
   });
 }
 
-class Guard {
+class AccessGuard {
  public:
-  Guard(Function& function, Checks checks, Sites& sites)
+  AccessGuard(Function& function, Checks checks, Sites& sites)
       : function_(function),
         checks_(checks),
         sites_(sites),
@@ -103,7 +100,7 @@ class Guard {
     Value* const address = access.address->get();
     Value* const root = access.root();
     Value* const bytes = builder_.CreateZExt(access.bytes, builder_.getInt64Ty());
-    Constant* const site = access.site(sites_);
+    Constant* const site = sites_.at(access);
 
     // As a base and a distance, since the base is often the same in all threads.
     Value* base = address;
@@ -186,7 +183,7 @@ class Guard {
 void guard_accesses(Module& module, Checks checks) {
   Sites sites(module);
   for (Function& function : module) {
-    if (is_checked(function)) Guard(function, checks, sites).run();
+    if (is_checked(function)) AccessGuard(function, checks, sites).run();
   }
 }
 

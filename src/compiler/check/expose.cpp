@@ -68,14 +68,14 @@ class Exposer {
     for (Function* function : checked_) prepare(*function);
     for (Function* function : checked_) {  // callees first
       inline_calls(*function);
-      run_passes(*function, "mem2reg");
+      run_llvm_passes(*function, "mem2reg");
       hold_what_is_overrun(*function);
-      run_passes(*function, "sroa<preserve-cfg>");
+      run_llvm_passes(*function, "sroa<preserve-cfg>");
     }
     for (CallInst* call : calls_to(hold_)) call->eraseFromParent();
     hold_->eraseFromParent();
     mark_first_values();
-    run_passes(module_, "globaldce");
+    run_llvm_passes(module_, "globaldce");
   }
 
  private:

@@ -8,7 +8,6 @@
 
 #include "compiler/check/hooks.hpp"
 
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Support/FileSystem.h>
@@ -16,8 +15,6 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/check/check.hpp"
-
-#include "compiler/cpu/variables.hpp"
 
 namespace rukh::compiler {
 namespace {
@@ -88,10 +85,7 @@ void only_if(IRBuilderBase& builder, Value* condition) {
 }
 
 IRBuilder<> at_start_of_block(Function& kernel) {
-  BasicBlock& entry = kernel.getEntryBlock();
-  for (AllocaInst* variable : all<AllocaInst>(kernel)) {
-    if (variable->isStaticAlloca() && variable != &entry.front()) variable->moveBefore(entry.begin());
-  }
+  hoist_allocas(kernel);
   IRBuilder<> builder = at_start(kernel);
   only_if(builder, builder.CreateIsNull(call_primitive(builder, Primitive::thread_index)));
   return {builder.GetInsertBlock(), builder.GetInsertPoint()};
@@ -152,51 +146,17 @@ Constant* Sites::at(const Instruction& instruction, uint32_t flags, uint64_t byt
   return make({"", frame->getFile(), frame->getLine(), flags}, caller(frame->getInlinedAt()), bytes, alignment);
 }
 
+Constant* Sites::at(const Access& access) {
+  const Instruction& instruction = *access.instruction;
+  uint32_t flags = instruction.isAtomic() ? image::kAtomic : instruction.isVolatile() ? image::kVolatile : 0;
+  if (access.writes) flags |= image::kWrites;
+  if (instruction.hasMetadata(kPreparesAtomicMark)) flags |= image::kPreparesAtomic;
+  if (isa<AtomicRMWInst>(instruction) && instruction.use_empty()) flags |= image::kResultUnused;
+  const auto* bytes = dyn_cast<ConstantInt>(access.bytes);
+  return at(instruction, flags, bytes ? bytes->getLimitedValue(UINT32_MAX) : 0, access.alignment);
+}
+
 Constant* Sites::of(const Declaration& declaration) { return make(declaration, text("")); }
-
-Value* Access::root() const {
-  SmallVector<const Value*> objects;
-  getUnderlyingObjects(*address, objects, nullptr, 0);
-  return objects.size() == 1 ? const_cast<Value*>(objects.front()) : getUnderlyingObject(address->get(), 0);
-}
-
-Constant* Access::site(Sites& sites) const {
-  const auto* known = dyn_cast<ConstantInt>(bytes);
-  return sites.at(*instruction, flags, known ? known->getLimitedValue(UINT32_MAX) : 0, alignment);
-}
-
-SmallVector<Access, 2> accesses_of(Instruction& instruction) {
-  const uint32_t flags = instruction.isAtomic() ? image::kAtomic : instruction.isVolatile() ? image::kVolatile : 0;
-  const auto one = [&](unsigned operand, const Value* value, Align alignment, uint32_t more) {
-    const uint64_t bytes = instruction.getDataLayout().getTypeStoreSize(value->getType());
-    Value* size = ConstantInt::get(Type::getInt64Ty(instruction.getContext()), bytes);
-    return SmallVector<Access, 2>{{&instruction, &instruction.getOperandUse(operand), size, alignment, flags | more}};
-  };
-  const auto peek = [](const LoadInst& load) { return load.hasMetadata(kPeekMark) ? image::kPreparesAtomic : 0; };
-  if (auto* load = dyn_cast<LoadInst>(&instruction)) {
-    if (load->hasMetadata(kUnwrittenMark)) return {};
-    // Clang reads the pointer to a __managed__ variable with the alignment of what it points to.
-    const auto* variable = dyn_cast<GlobalVariable>(load->getPointerOperand());
-    if (variable && variable->getValueType() == load->getType()) return one(0, load, Align(), peek(*load));
-    return one(0, load, load->getAlign(), peek(*load));
-  }
-  if (auto* store = dyn_cast<StoreInst>(&instruction))
-    return one(1, store->getOperand(0), store->getAlign(), image::kWrites);
-  if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
-    return one(0, update, update->getAlign(), image::kWrites | (update->use_empty() ? image::kResultUnused : 0));
-  }
-  if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
-    return one(0, exchange->getOperand(1), exchange->getAlign(), image::kWrites);
-  }
-  auto* range = dyn_cast<MemIntrinsic>(&instruction);
-  if (!range) return {};
-  SmallVector<Access, 2> found{
-      {range, &range->getRawDestUse(), range->getLength(), range->getDestAlign().valueOrOne(), flags | image::kWrites}};
-  if (auto* copy = dyn_cast<MemTransferInst>(range)) {
-    found.push_back({copy, &copy->getRawSourceUse(), copy->getLength(), copy->getSourceAlign().valueOrOne(), flags});
-  }
-  return found;
-}
 
 bool is_checked(const Function& function) {
   if (function.isDeclaration()) return false;

@@ -1,37 +1,38 @@
-// What the checker's passes share: calls of the runtime's hooks, the sites that they name, and the accesses themselves.
+// What the checker's passes share: calls of the runtime's hooks, and the sites that they name.
 #pragma once
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 
 #include "abi/checks.hpp"
+#include "compiler/support/accesses.hpp"
 #include "compiler/support/primitives.hpp"
 
 namespace rukh::compiler {
 
+using Hooks = image::Checks;
+
 /// On a branch that the checker added.
 inline constexpr StringLiteral kGuardMark = "rukh.guard";
-/// On a load that stands for the first value of a variable. Its address is the variable's site.
-inline constexpr StringLiteral kUnwrittenMark = "rukh.unwritten";
 /// On a load that only prepares an atomic operation.
-inline constexpr StringLiteral kPeekMark = "rukh.peek";
+inline constexpr StringLiteral kPreparesAtomicMark = "rukh.prepares_atomic";
 
 /// The offset of a member of image::Checks.
 template <class Hook>
-size_t slot_of(Hook image::Checks::* member) {
-  static const image::Checks kChecks{};
-  return reinterpret_cast<const char*>(&(kChecks.*member)) - reinterpret_cast<const char*>(&kChecks);
+size_t slot_of(Hook Hooks::* member) {
+  static const Hooks kHooks{};
+  return reinterpret_cast<const char*>(&(kHooks.*member)) - reinterpret_cast<const char*>(&kHooks);
 }
 
 /// A hook that the optimiser may move, merge and drop.
 template <class Hook>
-CallInst* ask(IRBuilderBase& builder, Hook image::Checks::* hook, Value* argument) {
+CallInst* ask(IRBuilderBase& builder, Hook Hooks::* hook, Value* argument) {
   return call_primitive(builder, Primitive::query, {builder.getInt32(slot_of(hook)), argument});
 }
 
 /// A hook that takes the thread's index before these arguments.
 template <class Hook>
-CallInst* tell(IRBuilderBase& builder, Hook image::Checks::* hook, ArrayRef<Value*> arguments) {
+CallInst* tell(IRBuilderBase& builder, Hook Hooks::* hook, ArrayRef<Value*> arguments) {
   SmallVector<Value*> all{builder.getInt32(slot_of(hook)), call_primitive(builder, Primitive::thread_index)};
   append_range(all, arguments);
   return call_primitive(builder, Primitive::hook, all);
@@ -39,7 +40,7 @@ CallInst* tell(IRBuilderBase& builder, Hook image::Checks::* hook, ArrayRef<Valu
 
 /// The same, for a hook that touches none of the program's memory.
 template <class Hook>
-CallInst* report(IRBuilderBase& builder, Hook image::Checks::* hook, ArrayRef<Value*> arguments) {
+CallInst* report(IRBuilderBase& builder, Hook Hooks::* hook, ArrayRef<Value*> arguments) {
   CallInst* call = tell(builder, hook, arguments);
   call->setOnlyAccessesInaccessibleMemory();
   call->addFnAttr(Attribute::Cold);
@@ -73,6 +74,7 @@ class Sites {
   explicit Sites(Module& module) : module_(module) {}
 
   Constant* at(const Instruction& instruction, uint32_t flags = 0, uint64_t bytes = 0, Align alignment = {});
+  Constant* at(const Access& access);
   Constant* of(const Declaration& declaration);
 
  private:
@@ -84,21 +86,6 @@ class Sites {
   StringMap<Constant*> texts_;
   DenseMap<const DILocation*, Constant*> callers_;
 };
-
-/// One of the addresses that an instruction reads or writes at.
-struct Access {
-  Instruction* instruction;
-  Use* address;
-  Value* bytes;
-  Align alignment;
-  uint32_t flags;  ///< image::SiteFlags
-
-  /// The pointer from which the address is computed.
-  [[nodiscard]] Value* root() const;
-  [[nodiscard]] Constant* site(Sites& sites) const;
-};
-
-SmallVector<Access, 2> accesses_of(Instruction& instruction);
 
 /// False for the device library's arithmetic, which is taken as one instruction.
 bool is_checked(const Function& function);

@@ -16,8 +16,6 @@
 namespace rukh::compiler {
 namespace {
 
-using Hooks = image::Checks;
-
 void declare_local(AllocaInst& variable, Sites& sites) {
   Constant* site = sites.of(Declaration::of(variable));
   IRBuilder<> builder(&variable);
@@ -112,7 +110,8 @@ void share_variables(Module& module, Interface& interface) {
   }
 }
 
-void join_bodies(Module& everything, std::unique_ptr<Module> addresses, const Interface& interface) {
+void join_bodies(Module& everything, std::unique_ptr<Module> addresses, Interface& interface) {
+  for (KernelInfo& kernel : interface.kernels) kernel.flags |= image::kChecked;
   for (GlobalObject& object : addresses->global_objects()) {
     if (!object.isDeclaration()) object.setLinkage(GlobalValue::InternalLinkage);
   }

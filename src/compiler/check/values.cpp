@@ -21,7 +21,6 @@
 namespace rukh::compiler {
 namespace {
 
-using Hooks = image::Checks;
 using image::Decision;
 
 struct Taint {
@@ -43,13 +42,9 @@ Type* shadow_type(Type* type) {
       IntegerType::get(type->getContext(), type->isPtrOrPtrVectorTy() ? 64 : type->getScalarSizeInBits()));
 }
 
-unsigned member_count(Type* type) {
-  return type->isArrayTy() ? type->getArrayNumElements() : type->getStructNumElements();
-}
-
-class Tracker : public InstVisitor<Tracker> {
+class ValueTracker : public InstVisitor<ValueTracker> {
  public:
-  Tracker(Function& function, const FunctionSet& checked, Sites& sites)
+  ValueTracker(Function& function, const FunctionSet& checked, Sites& sites)
       : function_(function), checked_(checked), sites_(sites), builder_(function.getContext()) {}
 
   void run() {
@@ -230,30 +225,30 @@ class Tracker : public InstVisitor<Tracker> {
     }
     const Access access = checked_access(load, 0);
     if (never_changes(access)) return;
-    tell(builder_, &Hooks::load, {access.site(sites_), access.root(), *access.address, buffer_});
+    tell(builder_, &Hooks::load, {sites_.at(access), access.root(), *access.address, buffer_});
     substitute(load, builder_.CreateAlignedLoad(type, in_buffer(type, 0), Align()), unpack(type));
   }
 
   void visitStoreInst(StoreInst& store) {
     const Access access = checked_access(store, 0);
     pack(store.getValueOperand());
-    tell(builder_, &Hooks::store, {access.site(sites_), access.root(), *access.address, buffer_});
+    tell(builder_, &Hooks::store, {sites_.at(access), access.root(), *access.address, buffer_});
     replaced_.push_back(&store);
   }
 
   void visitMemSetInst(MemSetInst& fill) {
     const Access to = checked_access(fill, 0);
     Value* value = builder_.CreateZExt(fill.getValue(), builder_.getInt32Ty());
-    tell(builder_, &Hooks::fill, {to.site(sites_), to.root(), *to.address, value, length(fill)});
+    tell(builder_, &Hooks::fill, {sites_.at(to), to.root(), *to.address, value, length(fill)});
     replaced_.push_back(&fill);
   }
 
   void visitMemTransferInst(MemTransferInst& copy) {
     const Access to = checked_access(copy, 0);
     const Access from = checked_access(copy, 1);
-    Constant* from_site = never_changes(from) ? ConstantPointerNull::get(builder_.getPtrTy()) : from.site(sites_);
+    Constant* from_site = never_changes(from) ? ConstantPointerNull::get(builder_.getPtrTy()) : sites_.at(from);
     tell(builder_, &Hooks::copy,
-         {to.site(sites_), to.root(), *to.address, from_site, from.root(), *from.address, length(copy)});
+         {sites_.at(to), to.root(), *to.address, from_site, from.root(), *from.address, length(copy)});
     replaced_.push_back(&copy);
   }
 
@@ -450,7 +445,7 @@ class Tracker : public InstVisitor<Tracker> {
     const Access access = checked_access(instruction, 0);
     pack(operand);
     Value* target = tell(builder_, &Hooks::begin_update,
-                         {access.site(sites_), access.root(), *access.address, buffer_, builder_.getInt32(replaces)});
+                         {sites_.at(access), access.root(), *access.address, buffer_, builder_.getInt32(replaces)});
     access.address->set(builder_.CreateIntToPtr(target, builder_.getPtrTy()));
     const Taint old = unpack(operand->getType());
     builder_.SetInsertPoint(instruction.getNextNode());
@@ -491,7 +486,7 @@ void track_values(Module& module) {
     if (is_checked(function)) checked.insert(&function);
   }
   Sites sites(module);
-  for (Function* function : checked) Tracker(*function, checked, sites).run();
+  for (Function* function : checked) ValueTracker(*function, checked, sites).run();
 }
 
 }  // namespace rukh::compiler

@@ -4,24 +4,19 @@
 //   atomicrmw add ptr @shared, i32 1 syncscope("agent")    =>    atomicrmw add ... syncscope("singlethread")
 //   fence syncscope("workgroup") seq_cst                         fence syncscope("singlethread") seq_cst
 //
-// The operations stay atomic until lanes or waves are formed, as a wave must still apply them one lane at a time;
+// The operations stay atomic until the bodies are made, as vector code must still apply them one lane at a time;
 // use_x86_arithmetic then makes them plain. All other scopes become the system's.
 
 #include "compiler/cpu/cpu.hpp"
+#include "compiler/support/accesses.hpp"
 
 namespace rukh::compiler {
 
 void unlock_shared_atomics(Module& module) {
   for (Instruction* instruction : all(module)) {
-    const std::optional<SyncScope::ID> scope = getAtomicSyncScopeID(instruction);
-    if (!scope) continue;
-    bool local = false;
-    if (isa<FenceInst>(instruction)) {
-      const StringRef name = module.getContext().getSyncScopeName(*scope).value_or("");
-      local = name.starts_with("workgroup") || name.starts_with("wavefront") || name.starts_with("singlethread");
-    } else {
-      local = points_to_shared(instruction->getOperand(isa<StoreInst>(instruction) ? 1 : 0));
-    }
+    if (!instruction->isAtomic()) continue;
+    const bool local = isa<FenceInst>(instruction) ? is_block_scoped(*instruction)
+                                                   : points_to_shared(*accesses_of(*instruction).front().address);
     setAtomicSyncScopeID(instruction, local ? SyncScope::SingleThread : SyncScope::System);
   }
 }

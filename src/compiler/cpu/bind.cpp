@@ -3,7 +3,8 @@
 // load_arguments makes a kernel read its arguments from the launch's buffer, which also drops their `noalias`: that
 // held within one thread, and threads are about to be merged.
 //
-// place_shared_variables turns each __shared__ variable into an offset in the block's shared memory.
+// lay_out_shared_variables gives each __shared__ variable an offset in the block's shared memory, and
+// place_shared_variables later turns it into that.
 //
 // bind_strand gives every function the strand as its first parameter, and hands that to the scheduler's version of
 // each primitive:
@@ -13,6 +14,7 @@
 
 #include <llvm/IR/ReplaceConstant.h>
 
+#include "abi/checks.hpp"
 #include "compiler/cpu/cpu.hpp"
 #include "compiler/support/primitives.hpp"
 
@@ -92,14 +94,11 @@ void load_arguments(Module& module) {
   }
 }
 
-void check_stack_in_recursion(Module& module) {
-  for (Function* function : recursive_functions(module)) {
-    IRBuilder<> builder = at_start(*function);
-    call_primitive(builder, Primitive::check_stack);
-  }
+void lay_out_shared_variables(Module& module, const Target& target, SharedLayout& offsets) {
+  offsets = lay_out_shared_memory(kernels(module), target.check ? image::kRedZoneBytes : 0);
 }
 
-void place_shared_variables(Module& module, const MapVector<GlobalVariable*, uint64_t>& offsets) {
+void place_shared_variables(Module& module, const SharedLayout& offsets) {
   convertUsersOfConstantsToInstructions(SmallVector<Constant*>(make_first_range(offsets)));
   for (auto [variable, offset] : offsets) {
     SmallDenseMap<Function*, Value*> addresses;

@@ -3,17 +3,17 @@
 // A value may differ between strands if it comes from the thread's identity or from memory, or if it is defined or
 // merged under a branch on such a value. The strands stay together if no barrier is under such a branch.
 
+#include "compiler/cpu/block_uniformity.hpp"
+
 #include <llvm/Analysis/PostDominators.h>
 
 #include "compiler/support/primitives.hpp"
-#include "compiler/vector/vector.hpp"
 
 namespace rukh::compiler {
 namespace {
 
 bool is_source(const Instruction& instruction) {
-  const Primitive primitive = primitive_of(instruction);
-  if (is_contained({Primitive::thread_x, Primitive::thread_y, Primitive::thread_z, Primitive::thread_index}, primitive))
+  if (is_call_to<Primitive::thread_x, Primitive::thread_y, Primitive::thread_z, Primitive::thread_index>(instruction))
     return true;
   if (instruction.hasMetadata(LLVMContext::MD_invariant_load)) return false;
   if (callee(instruction) && !callee(instruction)->isDeclaration()) return true;
@@ -55,7 +55,7 @@ BlockUniformity find_block_uniformity(Function& kernel) {
       }
       for (const Instruction& inside : *block) {
         mark(inside);
-        result.together &= primitive_of(inside) != Primitive::barrier && primitive_of(inside) != Primitive::take_turns;
+        result.together &= !is_call_to<Primitive::barrier, Primitive::take_turns>(inside);
       }
       append_range(blocks, successors(block));
     }

@@ -1,11 +1,12 @@
-// A kernel's entry: the image::Run function that picks one of its bodies and hands it to a scheduler.
+// A body is one way to run a kernel on the CPU. The kernel's entry picks one for each launch, and hands it to a
+// scheduler.
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "compiler/devicelib/cpu/plan.hpp"
-#include "compiler/support/ir.hpp"
-#include "compiler/support/target.hpp"
+#include "compiler/vector/vector.hpp"
 
 namespace rukh::compiler {
 
@@ -15,9 +16,10 @@ enum class Form {
   fibers,    ///< each strand has a stack
 };
 
-/// One way to run a kernel.
 struct Body {
-  std::string function;
+  std::string kernel;
+  std::string function = kernel;  ///< the kernel itself, or its vector form
+  StrandLayout layout;            ///< of one thread, for scalar code
   Form form = Form::straight;
   schedule::Plan plan{};
   unsigned regions = 0;
@@ -25,16 +27,10 @@ struct Body {
   bool together = false;         ///< all strands go through the same regions
 };
 
-struct Entry {
-  std::string name;
-  /// The last runs any block. One before it runs only blocks of whole strands, whose rows are a multiple of a part.
-  SmallVector<Body, 2> bodies;
-};
+/// Those of one kernel follow each other. Its last runs any block. One before that runs only blocks of whole strands,
+/// whose rows are a multiple of a part.
+using Bodies = std::vector<Body>;
 
-/// Describes `function`, which is a kernel as scalar or vector code, as a straight body or one on fibers.
-Body plan_body(Function& function, unsigned width, const Target& target);
-
-/// Defines the entries and links the schedulers. Requires bind_strand.
-void define_entries(Module& module, ArrayRef<Entry> entries, const Target& target);
+inline std::string entry_name(StringRef kernel) { return kernel.str() + ".run"; }
 
 }  // namespace rukh::compiler

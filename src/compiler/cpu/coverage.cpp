@@ -10,8 +10,6 @@
 
 #include "compiler/lower/lower.hpp"
 
-#include "compiler/cpu/variables.hpp"
-
 namespace rukh::compiler {
 namespace {
 
@@ -65,19 +63,19 @@ std::unique_ptr<Module> detach_coverage(Module& module) {
   return records;
 }
 
-void attach_coverage(Module& module, std::unique_ptr<Module> records, const Machine& machine) {
+void attach_coverage(Module& module, std::unique_ptr<Module> records, const CodeGenerator& generator) {
   for (GlobalObject& object : make_early_inc_range(records->global_objects())) {
     if (object.isDeclaration() && object.use_empty()) object.eraseFromParent();
   }
   for (NamedMDNode& node : make_early_inc_range(records->named_metadata())) records->eraseNamedMetadata(&node);
   flatten_address_spaces(*records);
-  machine.adopt(*records);
+  generator.adopt(*records);
   for (GlobalVariable* variable : SmallVector<GlobalVariable*>(make_pointer_range(records->globals()))) {
     variable->setVisibility(GlobalValue::DefaultVisibility);
     variable->setLinkage(GlobalValue::PrivateLinkage);
     if (variable->hasSection()) appendToUsed(*records, variable);
   }
-  machine.run_passes(*records, "instrprof");
+  generator.run_llvm_passes(*records, "instrprof");
 
   SmallVector<std::string> names;
   for (StoreInst* store : all<StoreInst>(*records)) {

@@ -1,29 +1,53 @@
-// The CPU back end.
+// The CPU back end: the passes that turn lowered IR into a module that holds the variables once, and an entry for each
+// kernel and instruction set.
 #pragma once
 
-#include "compiler/support/code_generator.hpp"
+#include "compiler/cpu/body.hpp"
 #include "compiler/support/interface.hpp"
+#include "compiler/support/shared_memory.hpp"
 #include "compiler/support/target.hpp"
 
 namespace rukh::compiler {
 
-/// The x86-64 machine at the lowest level; each function names its own.
-Machine cpu_machine(unsigned opt_level);
-
-/// Turns lowered IR into a module that holds the variables once and an entry for each kernel and instruction set.
-void compile_for_cpu(Module& module, const Target& target, Interface& interface);
-
-// Its passes, in order. Each is described in its own file. These run once:
+// Each is described in its own file. These work on the code of one thread, and run once:
+void mark_polls(Module& module);
 void use_side_stack(Module& module, const Target& target);
+void optimise_threads(Module& module, const Target& target);
 void unlock_shared_atomics(Module& module);
 void load_arguments(Module& module);
 void check_stack_in_recursion(Module& module);
+void inline_barriers(Module& module);
+void describe_kernels(Module& module, Interface& interface);
+void mark_device_variables(Module& module);
 
-// These run for each instruction set, with form_waves as the alternative to form_lanes:
-void form_lanes(Module& module);
-void use_x86_arithmetic(Function& function, image::Isa isa);
-void place_shared_variables(Module& module, const MapVector<GlobalVariable*, uint64_t>& offsets);
+/// Each instruction set gets its own copy of the functions. The variables stay behind, and are linked by name.
+std::unique_ptr<Module> copy_functions(const Module& module);
+void replace_functions(Module& module, MutableArrayRef<std::unique_ptr<Module>> copies, const Target& target);
+
+// These run on each copy, before its bodies are made:
+void lay_out_shared_variables(Module& module, const Target& target, SharedLayout& offsets);
+void number_meetings(Module& module);
+
+// These make one body:
+void choose_layout(Module& module, image::Isa isa, Body& body);
+void vectorise_body(Module& module, Body& body);
+void simplify_vector_code(Module& module, image::Isa isa, Body& body);
+void plan_body(Module& module, const SharedLayout& offsets, Body& body);
+void cut_into_regions(Module& module, Body& body);
+
+// These finish the copy:
+void keep_only_bodies(Module& module, const Bodies& bodies);
+void use_x86_arithmetic(Module& module, image::Isa isa);
+void place_shared_variables(Module& module, const SharedLayout& offsets);
 void bind_strand(Module& module);
-void describe_coordinates(Module& module, const MapVector<GlobalVariable*, uint64_t>& shared_offsets);
+void offset_device_variables(Module& module);
+void describe_coordinates(Module& module, const SharedLayout& offsets);
+void define_entries(Module& module, const Target& target, const Bodies& bodies);
+void assign_isa(Module& module, image::Isa isa, Interface& interface);
+void optimise_entries(Module& module, const Target& target);
+void widen_masks(Module& module, const Target& target);
+
+/// Moves the variables that differ between devices into their block, once all of the image's code is in the module.
+StorageInfo gather_device_variables(Module& module);
 
 }  // namespace rukh::compiler

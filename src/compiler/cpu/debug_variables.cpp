@@ -28,7 +28,7 @@ DIType* triple_type(DIBuilder& info) {
                                info.getOrCreateArray(members));
 }
 
-void describe(Function& function, const MapVector<GlobalVariable*, uint64_t>& shared_offsets) {
+void describe(Function& function, const SharedLayout& offsets) {
   DISubprogram* scope = function.getSubprogram();
   function.addFnAttr("frame-pointer", "all");  // by which gdb finds the end of the prologue
   DIBuilder info(*function.getParent(), false, scope->getUnit());
@@ -49,7 +49,7 @@ void describe(Function& function, const MapVector<GlobalVariable*, uint64_t>& sh
   add("blockIdx", triple, offsetof(Strand, block));
   add("blockDim", triple, offsetof(Strand, block_size));
   add("gridDim", triple, offsetof(Strand, grid_size));
-  for (const auto& [variable, offset] : shared_offsets) {
+  for (const auto& [variable, offset] : offsets) {
     SmallVector<DIGlobalVariableExpression*> descriptions;
     variable->getDebugInfo(descriptions);
     for (const DIGlobalVariableExpression* description : descriptions) {
@@ -62,9 +62,9 @@ void describe(Function& function, const MapVector<GlobalVariable*, uint64_t>& sh
 }
 
 /// Clang's descriptions of the __shared__ variables have no location, and would hide the new ones.
-void forget_originals(Module& module, const MapVector<GlobalVariable*, uint64_t>& shared_offsets) {
+void forget_originals(Module& module, const SharedLayout& offsets) {
   SmallVector<DIGlobalVariableExpression*> originals;
-  for (GlobalVariable* variable : make_first_range(shared_offsets)) {
+  for (GlobalVariable* variable : make_first_range(offsets)) {
     variable->getDebugInfo(originals);
     variable->clearMetadata();
   }
@@ -79,16 +79,16 @@ void forget_originals(Module& module, const MapVector<GlobalVariable*, uint64_t>
 
 }  // namespace
 
-void describe_coordinates(Module& module, const MapVector<GlobalVariable*, uint64_t>& shared_offsets) {
+void describe_coordinates(Module& module, const SharedLayout& offsets) {
   bool described = false;
   for (Function& function : module) {
     const DISubprogram* scope = function.getSubprogram();
     if (function.hasOptNone() && scope && scope->getUnit()->getEmissionKind() == DICompileUnit::FullDebug) {
-      describe(function, shared_offsets);
+      describe(function, offsets);
       described = true;
     }
   }
-  if (described) forget_originals(module, shared_offsets);
+  if (described) forget_originals(module, offsets);
 }
 
 }  // namespace rukh::compiler

@@ -1,36 +1,29 @@
-#include "compiler/cpu/body.hpp"
+// define_entries: gives each kernel its entry, the image::Run function that picks one of its bodies and hands it to a
+// scheduler of devicelib/cpu. The schedulers are linked and inlined, with the body's plan as a constant.
+//
+// Requires bind_strand.
 
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/cpu/cpu.hpp"
+#include "compiler/cpu/x86.hpp"
 #include "compiler/support/bitcode.hpp"
-#include "compiler/support/interface.hpp"
-#include "compiler/support/primitives.hpp"
 
 namespace rukh::compiler {
 namespace {
-
-/// A bound on what the code generator adds to a frame: at worst it spills every value.
-uint64_t spill_bytes(const Function& function) {
-  uint64_t bytes = 1024;
-  for (const Instruction& instruction : instructions(function)) {
-    if (!instruction.getType()->isSized()) continue;
-    bytes += std::max<uint64_t>(16, 2 * function.getDataLayout().getTypeAllocSize(instruction.getType()));
-  }
-  return bytes;
-}
 
 class EntryBuilder {
  public:
   explicit EntryBuilder(Module& module) : module_(module), builder_(module.getContext()) {}
 
-  Function* define(const Entry& entry) {
+  Function* define(ArrayRef<Body> bodies) {
     Type* pointer = builder_.getPtrTy();
-    Function* run = start(entry.name, builder_.getVoidTy(), {pointer, pointer, pointer});
+    Function* run = start(entry_name(bodies.front().kernel), builder_.getVoidTy(), {pointer, pointer, pointer});
     run->setLinkage(GlobalValue::ExternalLinkage);
     run->getArg(1)->addAttr(Attribute::NoAlias);
-    describe(*run, *module_.getFunction(entry.bodies.front().function));
-    for (const Body& body : drop_end(entry.bodies)) {
+    describe(*run, *module_.getFunction(bodies.front().function));
+    for (const Body& body : drop_end(bodies)) {
       const auto side = [&](unsigned axis) {
         const size_t offset = offsetof(image::Blocks, block) + axis * sizeof(uint32_t);
         return builder_.CreateLoad(builder_.getInt32Ty(),
@@ -46,7 +39,7 @@ class EntryBuilder {
       schedule_body(body, *run);
       builder_.SetInsertPoint(other);
     }
-    schedule_body(entry.bodies.back(), *run);
+    schedule_body(bodies.back(), *run);
     return run;
   }
 
@@ -144,30 +137,15 @@ void inline_schedulers(Function& run) {
 
 }  // namespace
 
-Body plan_body(Function& function, unsigned width, const Target& target) {
-  Body body{.function = function.getName().str()};
-  body.plan.width = body.plan.part = width;
-  body.plan.wave_size = target.wave_size;
-  body.plan.in_rows = 1;
-  body.plan.stack_bytes = std::min<uint64_t>(fixed_stack_bytes(function, spill_bytes), image::kRunStackBytes / 2);
-  for (Function* reached : functions_reached_from(function)) {
-    for (const Instruction& instruction : instructions(*reached)) {
-      switch (primitive_of(instruction)) {
-        case Primitive::barrier:
-        case Primitive::meet:
-        case Primitive::poll: body.form = Form::fibers; break;
-        case Primitive::check_stack: body.plan.recursive = 1; break;
-        case Primitive::side_stacks: body.plan.side_stacks = 1; break;
-        default: break;
-      }
-    }
-  }
-  return body;
-}
-
-void define_entries(Module& module, ArrayRef<Entry> entries, const Target& target) {
+void define_entries(Module& module, const Target& target, const Bodies& bodies) {
+  x86_code_generator(target.opt_level).adopt(module);
   EntryBuilder builder(module);
-  const SmallVector<Function*> runs = map_to_vector(entries, [&](const Entry& entry) { return builder.define(entry); });
+  SmallVector<Function*> runs;
+  for (ArrayRef<Body> rest = bodies; !rest.empty();) {
+    const ArrayRef<Body> own = rest.take_while([&](const Body& body) { return body.kernel == rest.front().kernel; });
+    runs.push_back(builder.define(own));
+    rest = rest.drop_front(own.size());
+  }
   link_library(module, open_library(module, target, "cpu"));
   for (Function* run : runs) inline_schedulers(*run);
 }

@@ -1,13 +1,13 @@
-// form_lanes: gives scalar threads the positions by which the fiber scheduler keeps a wave in step.
+// number_meetings: gives scalar threads the positions by which the fiber scheduler keeps a wave in step.
 //
 //   %m = call i64 @__rukh_ballot(i1 %c)          %m = call i64 @__rukh_meet(i32 0, i32 <ballot>, i32 %c, i32 0)
 //   call void @helper()                    =>    call void @__rukh_enter(i32 1)
 //                                                call void @helper()
 //                                                call void @__rukh_leave()
 //
-// Wave operations, barriers, and calls that can reach one, are numbered in the order of order_blocks. A loop that holds
-// any also meets on its back edge: otherwise a lane that skips the operation would come round to it again, with a lower
-// number, ahead of the lanes that are still in the previous iteration.
+// Wave operations, barriers, and calls that can reach one, are numbered in the function's BlockOrder. A loop that
+// holds any also meets on its back edge: otherwise a lane that skips the operation would come round to it again, with a
+// lower number, ahead of the lanes that are still in the previous iteration.
 
 #include "compiler/cpu/cpu.hpp"
 #include "compiler/devicelib/cpu/plan.hpp"
@@ -73,7 +73,7 @@ void number_positions(Function& function, const FunctionSet& meeting) {
 
 }  // namespace
 
-void form_lanes(Module& module) {
+void number_meetings(Module& module) {
   const FunctionSet meeting = functions_reaching(module, is_meeting);
   for (Function* function : meeting) number_positions(*function, meeting);
 }

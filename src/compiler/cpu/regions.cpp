@@ -9,11 +9,15 @@
 // that lives across a cut is computed again if that is cheap, or handed on once for the whole block if all strands have
 // the same, and only otherwise saved in the strand's frame. Barriers need not be uniform: each strand has its own
 // state.
+//
+// It follows plan_body, and leaves a body on fibers if it polls or has a barrier in a callee.
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
+#include "compiler/cpu/block_uniformity.hpp"
+#include "compiler/cpu/cpu.hpp"
 #include "compiler/support/primitives.hpp"
 #include "compiler/vector/builder.hpp"
 
@@ -33,9 +37,10 @@ struct Cut {
   uint32_t flag;
 };
 
-class Cutter {
+class RegionCutter {
  public:
-  Cutter(Function& kernel, Body& body) : kernel_(kernel), body_(body), uniformity_(find_block_uniformity(kernel)) {}
+  RegionCutter(Function& kernel, Body& body)
+      : kernel_(kernel), body_(body), uniformity_(find_block_uniformity(kernel)) {}
 
   void run() {
     split_at_cuts();
@@ -242,12 +247,18 @@ class Cutter {
 
 }  // namespace
 
-void cut_into_regions(Function& kernel, Body& body) {
+void cut_into_regions(Module& module, Body& body) {
+  Function& kernel = *module.getFunction(body.function);
+  const bool waits = body.form == Form::fibers || reaches(kernel, is_call_to<Primitive::take_turns>);
+  if (!waits || !waits_only_at_own_barriers(kernel)) {
+    for (CallInst* call : calls_to(module, Primitive::take_turns)) call->eraseFromParent();
+    return;
+  }
   Type* word = Type::getInt32Ty(kernel.getContext());
   Function* resumable = move_body(kernel, FunctionType::get(word, {word}, false));
   resumable->getArg(0)->setName("region");
   kernel.eraseFromParent();
-  Cutter(*resumable, body).run();
+  RegionCutter(*resumable, body).run();
 }
 
 }  // namespace rukh::compiler

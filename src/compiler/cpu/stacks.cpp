@@ -5,37 +5,36 @@
 // The lanes of a wave share one machine stack, yet they allocate different sizes and leave scopes at different times,
 // and a wave that is cut into regions has no machine stack at a barrier. The side stack has none of these problems, and
 // its overflow is a plain comparison. A function releases its allocations when it returns.
+//
+// check_stack_in_recursion makes each recursive function ask whether the machine's stack has room left.
 
 #include "compiler/cpu/cpu.hpp"
 #include "compiler/lower/lower.hpp"
+#include "compiler/support/primitives.hpp"
 
 namespace rukh::compiler {
 namespace {
 
-Value* call(IRBuilderBase& builder, StringRef operation, Type* result, ArrayRef<Value*> arguments = {}) {
+Value* call_side_stack(IRBuilderBase& builder, StringRef operation, Type* result, ArrayRef<Value*> arguments = {}) {
   return call_by_name(builder, "__rukh_side_stack_" + operation, result, arguments);
 }
 
 bool uses_stack_pointer(const Instruction& instruction) {
-  if (const auto* local = dyn_cast<AllocaInst>(&instruction)) return !local->isStaticAlloca();
-  const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
-  return intrinsic && is_contained({Intrinsic::stacksave, Intrinsic::stackrestore}, intrinsic->getIntrinsicID());
+  return is_dynamic_alloca(instruction) || is_stack_scope(instruction);
 }
 
 void rewrite(Instruction& instruction) {
   IRBuilder<> builder(&instruction);
   if (auto* local = dyn_cast<AllocaInst>(&instruction)) {
-    for (User* user : make_early_inc_range(local->users())) {
-      if (isa<LifetimeIntrinsic>(user)) cast<Instruction>(user)->eraseFromParent();
-    }
+    drop_lifetime_markers(*local);
     Value* count = builder.CreateZExtOrTrunc(local->getArraySize(), builder.getInt64Ty());
     Value* size = builder.getInt64(local->getDataLayout().getTypeAllocSize(local->getAllocatedType()));
     Value* alignment = builder.getInt64(local->getAlign().value());
-    replace(*local, call(builder, "allocate", builder.getPtrTy(), {count, size, alignment}));
+    replace(*local, call_side_stack(builder, "allocate", builder.getPtrTy(), {count, size, alignment}));
   } else if (instruction.getType()->isVoidTy()) {
-    replace(instruction, call(builder, "restore", builder.getVoidTy(), {instruction.getOperand(0)}));
+    replace(instruction, call_side_stack(builder, "restore", builder.getVoidTy(), {instruction.getOperand(0)}));
   } else {
-    replace(instruction, call(builder, "save", builder.getPtrTy()));
+    replace(instruction, call_side_stack(builder, "save", builder.getPtrTy()));
   }
 }
 
@@ -48,17 +47,24 @@ void use_side_stack(Module& module, const Target& target) {
     erase_if(uses, [](Instruction* instruction) { return !uses_stack_pointer(*instruction); });
     IRBuilder<> start = at_start(*function);
     if (is_kernel(*function)) {
-      call(start, "start", start.getVoidTy());
+      call_side_stack(start, "start", start.getVoidTy());
     } else if (!uses.empty()) {
-      Value* top = call(start, "save", start.getPtrTy());
+      Value* top = call_side_stack(start, "save", start.getPtrTy());
       for (ReturnInst* exit : all<ReturnInst>(*function)) {
         IRBuilder<> end(exit);
-        call(end, "restore", end.getVoidTy(), {top});
+        call_side_stack(end, "restore", end.getVoidTy(), {top});
       }
     }
     for (Instruction* use : uses) rewrite(*use);
   }
   if (!users.empty()) link_device_library(module, target);
+}
+
+void check_stack_in_recursion(Module& module) {
+  for (Function* function : recursive_functions(module)) {
+    IRBuilder<> builder = at_start(*function);
+    call_primitive(builder, Primitive::check_stack);
+  }
 }
 
 }  // namespace rukh::compiler

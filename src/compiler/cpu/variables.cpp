@@ -12,11 +12,15 @@
 //
 // A constant that holds the address of such a variable differs between devices too, and so lies in the block. The
 // offset is added after all analyses, which therefore see plain variables.
-
-#include "compiler/cpu/variables.hpp"
+//
+// There are three steps. mark_device_variables chooses the variables, once no pass will add one, and makes all
+// external, for the copies of the functions. offset_device_variables follows bind_strand in each copy.
+// gather_device_variables makes the block.
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/ReplaceConstant.h>
+
+#include "compiler/cpu/cpu.hpp"
 
 namespace rukh::compiler {
 namespace {
@@ -77,6 +81,12 @@ void move_into(GlobalVariable& block, uint64_t offset, GlobalVariable& variable)
 }  // namespace
 
 void mark_device_variables(Module& module) {
+  for (GlobalVariable& variable : module.globals()) {
+    if (variable.isExternallyInitialized()) variable.setConstant(false);
+    if (variable.hasLocalLinkage()) variable.setName("rukh." + variable.getName());
+    variable.setLinkage(GlobalValue::ExternalLinkage);
+    variable.setDSOLocal(true);
+  }
   SmallSetVector<Constant*, 16> holders;
   for (GlobalVariable& variable : module.globals()) {
     if (is_shared(variable) || variable.hasAttribute(kProcessWideAttribute)) continue;

@@ -15,7 +15,7 @@
 #include <cmath>
 
 #include "compiler/cpu/cpu.hpp"
-#include "compiler/cpu/x86_subnormals.hpp"
+#include "compiler/cpu/x86.hpp"
 #include "compiler/lower/lower.hpp"
 
 namespace rukh::compiler {
@@ -160,7 +160,7 @@ void expand(IntrinsicInst& call, image::Isa isa) {
 
 }  // namespace
 
-void use_x86_arithmetic(Function& function, image::Isa isa) {
+void use_x86_arithmetic_in(Function& function, image::Isa isa) {
   if (function.hasFnAttribute("rukh-x86")) return;
   function.addFnAttr("rukh-x86");
   for (Instruction* instruction : all(function)) {
@@ -182,6 +182,10 @@ void use_x86_arithmetic(Function& function, image::Isa isa) {
       narrow_through_float(*narrowing);
     }
   }
+}
+
+void use_x86_arithmetic(Module& module, image::Isa isa) {
+  for (Function& function : module) use_x86_arithmetic_in(function, isa);
 }
 
 }  // namespace rukh::compiler

@@ -7,7 +7,8 @@
 
 #include <llvm/IR/PatternMatch.h>
 
-#include "compiler/vector/vector.hpp"
+#include "compiler/cpu/cpu.hpp"
+#include "compiler/cpu/x86.hpp"
 
 namespace rukh::compiler {
 namespace {
@@ -82,6 +83,9 @@ class MaskWidener {
 
 }  // namespace
 
-void widen_masks(Function& function) { MaskWidener().run(function); }
+void widen_masks(Module& module, const Target& target) {
+  for (Function& function : module) MaskWidener().run(function);
+  x86_code_generator(target.opt_level).run_llvm_passes(module, "function(adce)");
+}
 
 }  // namespace rukh::compiler

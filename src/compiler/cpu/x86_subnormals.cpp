@@ -4,8 +4,7 @@
 //
 // x86 has a mode for this, but it would flush doubles too. Moves, and changes of sign alone, keep a number as it is.
 
-#include "compiler/cpu/x86_subnormals.hpp"
-
+#include "compiler/cpu/x86.hpp"
 #include "compiler/lower/lower.hpp"
 
 namespace rukh::compiler {

@@ -17,7 +17,6 @@ namespace {
 
 using namespace llvm;
 
-constexpr const char* kClang = RUKH_LLVM_BIN "/clang++";
 constexpr const char* kCudaWrappers = RUKH_CLANG_RESOURCES "/include/cuda_wrappers";
 constexpr const char* kLinker = RUKH_LLVM_BIN "/lld";
 
@@ -56,10 +55,10 @@ class Diagnostics {
   std::set<std::string> seen_;
 };
 
-class Compilation {
+class SourceCompiler {
  public:
-  Compilation(const CommandLine& line, const std::string& root, const Source& source,
-              compiler::DeviceOutput device_code)
+  SourceCompiler(const CommandLine& line, const std::string& root, const Source& source,
+                 compiler::DeviceOutput device_code)
       : line_(line), root_(root), source_(source), device_code_(device_code) {}
 
   bool compile(const std::string& output) const {
@@ -263,14 +262,14 @@ std::string product_of(const CommandLine& line, const Source& source) {
 bool compile(const CommandLine& line, const std::string& root, const Source& source, compiler::DeviceOutput device_code,
              const std::string& output) {
   if (source.path != "-" || source.language != "hip")
-    return Compilation(line, root, source, device_code).compile(output);
+    return SourceCompiler(line, root, source, device_code).compile(output);
 
   // Each pass reads the source.
   const ScopedFile copy(ScopedFile::temporary("hip"));
   write_file(copy.path(), "#line 1 \"<stdin>\"\n" + read_file("/dev/stdin"));
   CommandLine from_here = line;
   from_here.compile = Words{"-iquote", "."} + line.compile;
-  return Compilation(from_here, root, {copy.path(), source.language, 0}, device_code).compile(output);
+  return SourceCompiler(from_here, root, {copy.path(), source.language, 0}, device_code).compile(output);
 }
 
 }  // namespace rukh::driver

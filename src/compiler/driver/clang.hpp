@@ -5,6 +5,8 @@
 
 namespace rukh::driver {
 
+inline constexpr const char* kClang = RUKH_LLVM_BIN "/clang++";
+
 /// What every compilation needs to find the headers of the prefix at `root`.
 Words header_flags(const std::string& root);
 

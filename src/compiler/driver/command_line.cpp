@@ -9,6 +9,7 @@
 
 #include "abi/image.hpp"
 #include "compiler/driver/amd_flags.hpp"
+#include "compiler/passes.hpp"
 #include "support/processor.hpp"
 
 namespace rukh::driver {
@@ -21,9 +22,10 @@ Compiles HIP for x86-64 CPUs and NVIDIA GPUs. It takes Clang's flags, and these:
                             waves of 32; gfx908, gfx90a and gfx942 have waves of 64 and run on the CPU
   --rukh-devices=cpu,nvidia which code to embed (default: both)
   --rukh-isa=v2,v3,v4       the x86-64 levels to embed (default: this machine's)
-  --rukh-lanes              run threads one by one on the CPU, as -O0 does
+  --rukh-lanes              make scalar code for the CPU, which runs threads one by one, as -O0 does
   --rukh-check              build in the checker of memory errors and races; RUKH_CHECK controls it
   -Rpass-missed=rukh        name the lines that did not become plain vector code
+  --rukh-print-after=PASS   print the device code's IR after a pass, a list of them, or all
   --genco                   write a code object, for hipModuleLoad
   -fgpu-rdc                 let device code use the functions and variables of other files
   --emit-static-lib         link the device code, and write an archive for any linker
@@ -69,6 +71,13 @@ unsigned choose(StringRef flag, StringRef list, ArrayRef<StringRef> choices) {
     if (word.end() == list.end()) return chosen;
   }
   throw Failure((flag + " takes a list of " + join(choices, ", ") + "; got '" + list + "'").str());
+}
+
+std::string pass_to_print(StringRef name) {
+  const auto names = compiler::pass_names();
+  if (name == "all" || is_contained(names, name)) return name.str();
+  throw Failure("no pass is named '" + name.str() + "'; --rukh-print-after takes all, or some of these:\n  " +
+                join(names, "\n  "));
 }
 
 Words expand_response_files(ArrayRef<const char*> arguments, std::string_view more = {}) {
@@ -242,11 +251,13 @@ class Reader {
     } else if (word.consume_front("--rukh-isa=")) {
       isas_ = choose("--rukh-isa", word, {"v2", "v3", "v4"});
     } else if (word == "--rukh-lanes") {
-      target.lanes = true;
+      target.scalar = true;
     } else if (word == "--rukh-check") {
       target.check = true;
     } else if (word == "--rukh-library") {
       target.library = true;
+    } else if (word.consume_front("--rukh-print-after=")) {
+      for (const StringRef name : split(word, ',')) line_.device.print_after.push_back(pass_to_print(name));
     } else if (word.consume_front("--rukh-name-list=")) {
       line_.device.name_list = word;
     } else if (is_contained({"-fgpu-rdc", "-fno-gpu-rdc", "-fcuda-rdc", "-fno-cuda-rdc"}, word)) {

@@ -4,13 +4,11 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/WithColor.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include <set>
@@ -18,11 +16,10 @@
 #include "abi/code_object.hpp"
 #include "compiler/cpu/coverage.hpp"
 #include "compiler/cpu/cpu.hpp"
-#include "compiler/cpu/variables.hpp"
+#include "compiler/cpu/x86.hpp"
 #include "compiler/driver/image_writer.hpp"
 #include "compiler/driver/relocatable.hpp"
-#include "compiler/lower/lower.hpp"
-#include "compiler/nvptx/nvptx.hpp"
+#include "compiler/passes.hpp"
 #include "compiler/support/bitcode.hpp"
 
 namespace rukh::compiler {
@@ -76,10 +73,6 @@ class Reporter final : public DiagnosticHandler {
   std::set<std::string> printed_;
 };
 
-void verify(const Module& module) {
-  if (verifyModule(module, &errs())) reportFatalInternalError("Rukh made invalid IR from this file");
-}
-
 void add_hidden_alias(const Twine& name, GlobalVariable& variable) {
   GlobalAlias::create(GlobalValue::ExternalLinkage, name, &variable)->setVisibility(GlobalValue::HiddenVisibility);
 }
@@ -110,23 +103,17 @@ std::optional<std::string> compile(std::unique_ptr<Module> module, DeviceJob job
   if (!hashes.empty()) target.unit = hashes.front();
 
   std::unique_ptr<Module> coverage = detach_coverage(*module);
-  lower(*module, target);
-  if (has_errors(*module)) return std::nullopt;
-  verify(*module);
-  Interface interface = describe_interface(*module);
-  if (target.nvidia) compile_for_nvidia(*CloneModule(*module), target, interface);
-  if (target.isas != 0) {
-    compile_for_cpu(*module, target, interface);
-  } else {
-    module = std::make_unique<Module>(module->getSourceFileName(), module->getContext());
-  }
-  if (has_errors(*module)) return std::nullopt;
+  Interface interface;
+  if (!run_pipelines(
+          {.module = module.get(), .target = target, .interface = interface, .print_after = job.print_after}))
+    return std::nullopt;
+  if (target.isas == 0) module = std::make_unique<Module>(module->getSourceFileName(), module->getContext());
   if (target.isas == 0 && job.output == DeviceOutput::assembly) return interface.ptx;
 
   // Without -g, the lines were recorded for diagnostics alone.
   if (module->debug_compile_units().empty()) StripDebugInfo(*module);
-  const Machine machine = cpu_machine(target.opt_level);
-  machine.adopt(*module);
+  const CodeGenerator generator = x86_code_generator(target.opt_level);
+  generator.adopt(*module);
   interface.storage = gather_device_variables(*module);
   GlobalVariable& image = write_image(*module, interface, target);
   if (job.output == DeviceOutput::module_object) {
@@ -134,26 +121,26 @@ std::optional<std::string> compile(std::unique_ptr<Module> module, DeviceJob job
   } else {
     offer_to_host(image, hashes, linked);
   }
-  if (coverage) attach_coverage(*module, std::move(coverage), machine);
-  machine.run_passes(*module, "globaldce");
+  if (coverage) attach_coverage(*module, std::move(coverage), generator);
+  generator.run_llvm_passes(*module, "globaldce");
   supply_bfloat_rounding(*module, target);
   verify(*module);
   std::string output;
   if (job.output == DeviceOutput::llvm_ir) {
     raw_string_ostream(output) << *module;
   } else {
-    output = machine.emit(*module, job.output == DeviceOutput::assembly);
+    output = generator.emit(*module, job.output == DeviceOutput::assembly);
   }
   return has_errors(*module) ? std::nullopt : std::optional(std::move(output));
 }
 
 std::string object_holding(Module& unit, const Target& target) {
-  const Machine machine = cpu_machine(0);
+  const CodeGenerator generator = x86_code_generator(0);
   Module holder(unit.getSourceFileName(), unit.getContext());
-  machine.adopt(holder);
+  generator.adopt(holder);
   const std::string section = kUnitSection.str() + join(unit_hashes(unit), "");
   embedBufferInModule(holder, MemoryBufferRef(write_unit(unit, target), ""), section);
-  return machine.emit(holder, false);
+  return generator.emit(holder, false);
 }
 
 void write_name_list(Module& module, const std::string& path) {

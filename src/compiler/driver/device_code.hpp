@@ -1,9 +1,10 @@
-// The compiler's entry points: from Clang's device bitcode to the object that holds a kernel image.
+// Where the driver hands over to the compiler: from Clang's device bitcode to the object that holds a kernel image.
 #pragma once
 
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "compiler/support/target.hpp"
 
@@ -23,8 +24,9 @@ enum class DeviceOutput {
 struct DeviceJob {
   Target target;
   DeviceOutput output = DeviceOutput::object;
-  std::string remarks;    ///< the pattern of -Rpass-missed, if any
-  std::string name_list;  ///< the file to which hipRTC's lowered names go, if any
+  std::string remarks;                   ///< the pattern of -Rpass-missed, if any
+  std::string name_list;                 ///< the file to which hipRTC's lowered names go, if any
+  std::vector<std::string> print_after;  ///< see Compilation
 };
 
 // These print their diagnostics, and return nothing if one of them is an error.

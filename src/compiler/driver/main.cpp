@@ -13,9 +13,9 @@
 #include "compiler/driver/process.hpp"
 #include "compiler/driver/toolchain.hpp"
 
-namespace {
-
 using namespace rukh::driver;
+
+namespace {
 
 std::string hip_version() { return llvm::formatv("{}.{}.{}", HIP_VERSION_MAJOR, HIP_VERSION_MINOR, HIP_VERSION_PATCH); }
 std::string full_version() { return hip_version() + "-rukh" RUKH_VERSION; }

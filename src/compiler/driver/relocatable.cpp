@@ -11,7 +11,7 @@ namespace {
 
 // The record: the architecture, then the numbers below. It may grow at its end.
 constexpr StringLiteral kRecord = "rukh.target";
-enum Field : unsigned { kArchitecture, kWaveSize, kOptLevel, kIsas, kNvidia, kLanes, kCheck, kFieldCount };
+enum Field : unsigned { kArchitecture, kWaveSize, kOptLevel, kIsas, kNvidia, kScalar, kCheck, kFieldCount };
 
 /// A module from another compiler has no record, and gets the flags of the link.
 Target recorded_target(const Module& module, Target target) {
@@ -28,7 +28,7 @@ Target recorded_target(const Module& module, Target target) {
   target.opt_level = number(kOptLevel);
   target.isas = number(kIsas);
   target.nvidia = number(kNvidia) != 0;
-  target.lanes = number(kLanes) != 0;
+  target.scalar = number(kScalar) != 0;
   target.check = number(kCheck) != 0;
   return target;
 }
@@ -61,7 +61,7 @@ std::string write_unit(Module& module, const Target& target) {
   IRBuilder<> builder(module.getContext());
   SmallVector<Metadata*> record{MDString::get(module.getContext(), target.architecture)};
   for (const unsigned number : {target.wave_size, target.opt_level, target.isas, unsigned{target.nvidia},
-                                unsigned{target.lanes}, unsigned{target.check}}) {
+                                unsigned{target.scalar}, unsigned{target.check}}) {
     record.push_back(ConstantAsMetadata::get(builder.getInt32(number)));
   }
   module.getOrInsertNamedMetadata(kRecord)->addOperand(MDNode::get(module.getContext(), record));
@@ -98,11 +98,11 @@ std::unique_ptr<Module> link_units(LLVMContext& context, ArrayRef<Unit> units, T
     target.opt_level = std::min(target.opt_level, own.opt_level);
     target.isas |= own.isas;
     target.nvidia |= own.nvidia;
-    target.lanes |= own.lanes;
+    target.scalar |= own.scalar;
     target.check |= own.check;
     if (Linker::linkModules(*linked, std::move(module))) return nullptr;
   }
-  target.lanes |= given.lanes;
+  target.scalar |= given.scalar;
   target.check |= given.check;
   if (target.check && target.isas == 0) target.isas = given.isas;
   if (target.check) target.nvidia = false;

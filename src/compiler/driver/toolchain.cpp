@@ -16,8 +16,6 @@ namespace {
 using namespace llvm;
 using compiler::DeviceOutput;
 
-constexpr const char* kClang = RUKH_LLVM_BIN "/clang++";
-
 class Toolchain {
  public:
   Toolchain(CommandLine line, std::string root) : line_(std::move(line)), root_(std::move(root)) {
@@ -65,8 +63,8 @@ class Toolchain {
     if (!compiled) return false;
 
     const Units units(inputs);
-    if (line_.device_only && units.stranger()) {
-      throw Failure("'" + *units.stranger() + "' is not bitcode, an object or an archive");
+    if (line_.device_only && units.unknown_input()) {
+      throw Failure("'" + *units.unknown_input() + "' is not bitcode, an object or an archive");
     }
     if (!units.all().empty()) {
       compiler::DeviceJob job = line_.device;

@@ -43,7 +43,7 @@ Units::Units(const Words& link) {
     } else if (word == "-Bstatic" || word == "-static" || word == "-Bdynamic") {
       may_be_shared = word == "-Bdynamic";
     } else if (!word.starts_with("-") && !add_file(word.str()) && is_contained(link, word)) {
-      stranger_ = word;
+      unknown_input_ = word;
     }
   }
   if (const char* path = std::getenv("LIBRARY_PATH")) {
@@ -93,8 +93,8 @@ void Units::add(MemoryBufferRef bytes, bool in_archive) {
       if (const auto content = expectedToOptional(member.getMemoryBufferRef())) add(*content, true);
     }
     consumeError(std::move(error));
-  } else if (!stranger_) {
-    stranger_ = bytes.getBufferIdentifier();
+  } else if (!unknown_input_) {
+    unknown_input_ = bytes.getBufferIdentifier();
   }
 }
 

@@ -15,7 +15,7 @@ class Units {
   explicit Units(const Words& link);
 
   /// An input that is no readable bitcode, object or archive, if there is one.
-  const std::optional<std::string>& stranger() const { return stranger_; }
+  const std::optional<std::string>& unknown_input() const { return unknown_input_; }
 
   /// Those of archives come last.
   std::span<const compiler::Unit> all() const { return units_; }
@@ -27,7 +27,7 @@ class Units {
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> files_;
   std::vector<std::shared_ptr<void>> archives_;  ///< thin ones own their members' bytes
   llvm::StringSet<> sections_;
-  std::optional<std::string> stranger_;
+  std::optional<std::string> unknown_input_;
   std::vector<compiler::Unit> members_;
   std::vector<compiler::Unit> units_;
 };

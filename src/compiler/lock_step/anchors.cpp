@@ -67,8 +67,8 @@ void add_anchors(Module& module) {
   const FunctionSet observers = functions_reaching(module, observes_others);
   for (Function* function : observers) anchor_loops(*function, observers);
   // The device library was compiled without knowing of these.
-  const auto is_anchor = [](const Instruction& call) { return primitive_of(call) == Primitive::anchor; };
-  for (Function* function : functions_reaching(module, is_anchor)) function->setConvergent();
+
+  for (Function* function : functions_reaching(module, is_call_to<Primitive::anchor>)) function->setConvergent();
 }
 
 void remove_anchors(Module& module) {

@@ -74,8 +74,7 @@ Branches divergent_branches(Function& function) {
   return found;
 }
 
-Branches branches_guarding(Function& function, const Branches& branches,
-                           function_ref<bool(const Instruction&)> matches) {
+Branches branches_guarding(Function& function, const Branches& branches, InstructionTest matches) {
   // The closure of control dependence: a branch decides on the blocks between it and its post-dominator.
   const PostDominatorTree post_dominators(function);
   DenseMap<const BasicBlock*, SmallVector<const BasicBlock*, 2>> deciders;

@@ -15,7 +15,6 @@ bool is_dead_end(const BasicBlock& block);
 Branches divergent_branches(Function& function);
 
 /// Those of `branches` that decide whether an instruction which satisfies `matches` is run.
-Branches branches_guarding(Function& function, const Branches& branches,
-                           function_ref<bool(const Instruction&)> matches);
+Branches branches_guarding(Function& function, const Branches& branches, InstructionTest matches);
 
 }  // namespace rukh::compiler

@@ -191,10 +191,10 @@ void split_copies(Module& module, uint64_t least_bytes) {
   }
 }
 
-void mark_exchanges(Module& module, Lanes lanes) {
+void mark_exchanges(Module& module, LaneOrder order) {
   Footprints footprints(module);
   std::optional<Footprints> bases;
-  if (lanes == Lanes::together) bases.emplace(module, Footprints::By::base);
+  if (order == LaneOrder::together) bases.emplace(module, Footprints::By::base);
   SmallVector<Instruction*> marked;
   for (Function& function : module) {
     if (!footprints.of(function).conflicts_with(footprints.of(function))) continue;
@@ -206,8 +206,8 @@ void mark_exchanges(Module& module, Lanes lanes) {
     IRBuilder<> builder(instruction);
     call_primitive(builder, Primitive::lock_step);
   }
-  const auto is_mark = [](const Instruction& call) { return primitive_of(call) == Primitive::lock_step; };
-  for (Function* function : functions_reaching(module, is_mark)) {
+
+  for (Function* function : functions_reaching(module, is_call_to<Primitive::lock_step>)) {
     function->setConvergent();
     function->setMemoryEffects(MemoryEffects::unknown());
   }

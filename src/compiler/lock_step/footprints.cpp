@@ -3,9 +3,9 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
-#include "compiler/check/hooks.hpp"
 #include "compiler/lock_step/lock_step.hpp"
-#include "compiler/support/shared_memory.hpp"
+#include "compiler/support/accesses.hpp"
+#include "compiler/support/primitives.hpp"
 
 namespace rukh::compiler {
 namespace {
@@ -122,7 +122,7 @@ Footprint Footprints::of_call(const CallInst& call) {
   if (called && !called->isDeclaration()) return of(*called);
   const auto* intrinsic = dyn_cast<IntrinsicInst>(&call);
   const bool harmless = call.onlyAccessesInaccessibleMemory() || call.doesNotReturn() ||
-                        is_contained({Primitive::hook, Primitive::wave_sync}, primitive_of(call)) ||
+                        is_call_to<Primitive::hook, Primitive::wave_sync>(call) ||
                         (intrinsic && intrinsic->isAssumeLikeIntrinsic());
   return harmless ? Footprint{} : Footprint::everything();
 }
@@ -135,8 +135,7 @@ Footprint Footprints::of(const Instruction& instruction) {
   const Objects ignored = instruction.isAtomic() || instruction.isVolatile() ? kPrivate : kPrivate | kUnchanging;
   Footprint touched;
   for (const Access& access : accesses_of(const_cast<Instruction&>(instruction)))
-    ((access.flags & image::kWrites) != 0 ? touched.writes : touched.reads) |=
-        classes_behind(*access.address) & ~ignored;
+    (access.writes ? touched.writes : touched.reads) |= classes_behind(*access.address) & ~ignored;
   if (touched == Footprint{}) return touched;
   const auto* store = dyn_cast<StoreInst>(&instruction);
   if (store && store->getAlign() >= store->getDataLayout().getTypeStoreSize(store->getValueOperand()->getType()))

@@ -12,8 +12,8 @@
 namespace rukh::compiler {
 
 /// How a back end runs the lanes of a wave between two marks.
-enum class Lanes {
-  in_any_order,
+enum class LaneOrder {
+  any,
   /// Together, until a divergent branch parts them. Its compiler may reorder accesses that differ within one thread.
   together,
 };
@@ -25,8 +25,7 @@ void add_anchors(Module& module);
 void remove_anchors(Module& module);
 void wrap_shared_addresses(Module& module, bool optimised);
 void split_copies(Module& module, uint64_t least_bytes);
-void mark_exchanges(Module& module, Lanes lanes);
-void mark_polls(Module& module);
+void mark_exchanges(Module& module, LaneOrder order);
 
 /// A loop that may be waiting for another thread, or for the host.
 struct Wait {

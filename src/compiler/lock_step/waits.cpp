@@ -1,19 +1,10 @@
-// mark_polls: makes each loop that may be waiting for another thread give way to the others now and then.
+// for_each_wait: finds the loops that may be waiting for another thread.
 //
-//   loop: %seen = load ptr %flag           loop: %turns = phi [0, %before], [%more, %loop]
-//         br %seen, %done, %loop     =>          %more = add %turns, 1
-//                                                if %more % 1024 == 0: call void @__rukh_poll()
-//                                                ...
-//
-// A wait can take any form, so the pass looks for the loops that are none. Those are the loops whose end no read
-// decides, the retries of a compare-and-swap, and the loops that count their way through memory. Any other is marked.
-// That costs a search or a walk along a list little, as few of them last long enough to come to the call.
+// A wait can take any form, so this looks for the loops that are none. Those are the loops whose end no read
+// decides, the retries of a compare-and-swap, and the loops that count their way through memory. Any other may wait.
 
-#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/Dominators.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/PatternMatch.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/lock_step/footprints.hpp"
 #include "compiler/lock_step/lock_step.hpp"
@@ -22,15 +13,6 @@
 
 namespace rukh::compiler {
 namespace {
-
-/// The iterations between two polls. It is a power of two.
-uint32_t period_of(const Wait& wait) {
-  const auto sleeps = [](const BasicBlock* block) {
-    return any_of(*block, [](const Instruction& call) { return primitive_of(call) == Primitive::sleep; });
-  };
-  const uint32_t period = wait.loop.isInnermost() ? 64 : 2;
-  return wait.likely || any_of(wait.loop.blocks(), sleeps) ? period : 16 * period;
-}
 
 const Value* strip_conversions(const Value* value) {
   while (isa<BitCastInst, ExtractValueInst>(value)) value = cast<Instruction>(value)->getOperand(0);
@@ -205,27 +187,12 @@ class WaitFinder {
   SmallVector<const Value*> others_;
 };
 
-void add_poll(BasicBlock& header, ArrayRef<BasicBlock*> latches, uint32_t period) {
-  IRBuilder<> builder(&header, header.begin());
-  PHINode* turns = builder.CreatePHI(builder.getInt32Ty(), 2, "turns");
-  builder.SetInsertPoint(header.getFirstInsertionPt());
-  Value* more = builder.CreateAdd(turns, builder.getInt32(1));
-  for (BasicBlock* from : predecessors(&header))
-    turns->addIncoming(is_contained(latches, from) ? more : builder.getInt32(0), from);
-  Value* due = builder.CreateIsNull(builder.CreateAnd(more, period - 1));
-  builder.SetInsertPoint(SplitBlockAndInsertIfThen(due, builder.GetInsertPoint(), false,
-                                                   MDBuilder(header.getContext()).createUnlikelyBranchWeights()));
-  call_primitive(builder, Primitive::poll);
-}
-
 }  // namespace
 
 void for_each_wait(Module& module, function_ref<void(const Wait&)> visit) {
   SmallVector<Function*> looping;
   for (Function& function : module) {
-    SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
-    if (!function.isDeclaration()) FindFunctionBackedges(function, back_edges);
-    if (!back_edges.empty()) make_reducible(*looping.emplace_back(&function));
+    if (has_cycle(function)) make_reducible(*looping.emplace_back(&function));
   }
   Footprints footprints(module);
   const FunctionSet observers = functions_reaching(module, observes_others);
@@ -236,19 +203,6 @@ void for_each_wait(Module& module, function_ref<void(const Wait&)> visit) {
       if (const std::optional<Wait> wait = WaitFinder(*loop, dominators, footprints, observers).find()) visit(*wait);
     }
   }
-}
-
-void mark_polls(Module& module) {
-  SmallVector<std::pair<BasicBlock*, uint32_t>> headers;
-  for_each_wait(module, [&](const Wait& wait) { headers.emplace_back(wait.loop.getHeader(), period_of(wait)); });
-  for (const auto [header, period] : headers) {
-    const DominatorTree dominators(*header->getParent());
-    SmallVector<BasicBlock*> latches(predecessors(header));
-    erase_if(latches, [&](const BasicBlock* from) { return !dominators.dominates(header, from); });
-    add_poll(*header, latches, period);
-  }
-  const auto is_poll = [](const Instruction& call) { return primitive_of(call) == Primitive::poll; };
-  for (Function* function : functions_reaching(module, is_poll)) function->setMemoryEffects(MemoryEffects::unknown());
 }
 
 }  // namespace rukh::compiler

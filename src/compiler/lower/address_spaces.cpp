@@ -13,15 +13,13 @@
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/Support/AMDGPUAddrSpace.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 #include "compiler/lower/lower.hpp"
 
 namespace rukh::compiler {
 namespace {
-
-constexpr unsigned kSharedSpace = 3;
-constexpr unsigned kConstantSpace = 4;
 
 // Both back ends lay out memory like this. With no native 64-bit integers the optimiser keeps indices narrow, which
 // halves the width of their vectors.
@@ -117,8 +115,8 @@ class Flattener final : public ValueMapTypeRemapper, public ValueMaterializer {
     variable->copyAttributesFrom(&old);
     variable->copyMetadata(&old, 0);
     variable->takeName(&old);
-    if (old.getAddressSpace() == kSharedSpace) variable->addAttribute(kSharedAttribute);
-    if (old.getAddressSpace() == kConstantSpace) variable->addAttribute(kConstantAttribute);
+    if (old.getAddressSpace() == AMDGPUAS::LOCAL_ADDRESS) variable->addAttribute(kSharedAttribute);
+    if (old.getAddressSpace() == AMDGPUAS::CONSTANT_ADDRESS) variable->addAttribute(kConstantAttribute);
     return variable;
   }
 

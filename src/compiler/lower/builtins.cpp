@@ -10,6 +10,7 @@
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 
 #include "compiler/lower/lower.hpp"
+#include "compiler/support/bitcode.hpp"
 #include "compiler/support/primitives.hpp"
 
 namespace rukh::compiler {
@@ -226,11 +227,15 @@ class BuiltinLowering {
 
 }  // namespace
 
-void lower_builtins(Module& module, const Module& library) {
+void lower_builtins_with(Module& module, const Module& library) {
   BuiltinLowering lowering(module, library);
   for (CallInst* call : all<CallInst>(module)) lowering.lower(*call);
   for (BinaryOperator* operation : all<BinaryOperator>(module)) lowering.lower(*operation);
   for (CastInst* conversion : all<CastInst>(module)) lowering.lower(*conversion);
+}
+
+void lower_builtins(Module& module, const Target& target) {
+  lower_builtins_with(module, *open_library(module, target, "device"));
 }
 
 }  // namespace rukh::compiler

@@ -117,7 +117,7 @@ class Loops {
   }
 
   /// Of the loops that would not remain, unrolls those with an instruction that is `wanted`.
-  void unroll(function_ref<bool(const Instruction&)> wanted) {
+  void unroll(InstructionTest wanted) {
     const SmallVector<Loop*, 4> outer_first = loops_.getLoopsInPreorder();
     for (Loop* loop : reverse(outer_first)) {
       const auto has_one = [&](const BasicBlock* block) { return any_of(*block, wanted); };
@@ -166,7 +166,7 @@ void inline_users_functions(Module& module) {
     function.addFnAttr(Attribute::NoInline);
     held_back.emplace_back(&function);
   }
-  run_passes(module, ("function(" + kOpening + "),cgscc(inline,function(" + kToRegisters + ")),globaldce").str());
+  run_llvm_passes(module, ("function(" + kOpening + "),cgscc(inline,function(" + kToRegisters + ")),globaldce").str());
   for (Value* function : held_back) {
     if (function) cast<Function>(function)->removeFnAttr(Attribute::NoInline);
   }
@@ -179,9 +179,9 @@ void move_arrays_to_registers(Function& function) {
   };
   if (none_of(instructions(function), stores_product)) return;
   Loops(function).unroll(accesses_local);
-  run_passes(function, kToRegisters);
+  run_llvm_passes(function, kToRegisters);
   removeUnreachableBlocks(function);  // what is left of the round after the last
-  run_passes(function, kToRegisters);
+  run_llvm_passes(function, kToRegisters);
 }
 
 class Contraction {

@@ -9,30 +9,27 @@
 
 namespace rukh::compiler {
 
-/// The whole pipeline. Problems in the user's code are reported through the context.
-void lower(Module& module, const Target& target);
-
-// Its passes, in order. Each is described in its own file.
+// The passes, each described in its own file. Problems in the user's code are reported through the context.
 void keep_what_kernels_need(Module& module);
 void number_labels(Module& module);
 void choose_subnormal_mode(Module& module);
 void flatten_address_spaces(Module& module);
+void spread_subnormal_mode(Module& module);
 void allow_unset_lanes(Module& module);
 void fix_arithmetic(Module& module);
-void lower_builtins(Module& module, const Module& library);
-void contract_expressions(Module& module);
-void contract_products(Module& module);  ///< with --rukh-check, left until the checks are in place
-void make_calls_direct(Module& module, const Target& target);
-
-/// Links what the module needs of the device library, for the target's wave size.
+void lower_builtins(Module& module, const Target& target);
 void link_device_library(Module& module, const Target& target);
-
-inline constexpr StringLiteral kSubnormalsAttribute = "denormal-fp-math-f32";
-bool flushes_subnormals(const Module& module);
-/// Tells LLVM of that, for the functions that the module now has.
-void spread_subnormal_mode(Module& module);
-
-/// Left to the back ends, which call it first.
+void report_undefined_symbols(Module& module);
+void contract_expressions(Module& module);
+void contract_products(Module& module);
+void make_calls_direct(Module& module, const Target& target);
 void pack_printf_arguments(Module& module);
+
+/// lower_builtins with a device library that is not yet in the prefix.
+void lower_builtins_with(Module& module, const Module& library);
+
+/// What choose_subnormal_mode has found, and the attribute by which spread_subnormal_mode tells LLVM of it.
+bool flushes_subnormals(const Module& module);
+inline constexpr StringLiteral kSubnormalsAttribute = "denormal-fp-math-f32";
 
 }  // namespace rukh::compiler

@@ -5,6 +5,7 @@
 // internal, and what is then dead is dropped before it can cause an error. Variadic functions become ordinary ones.
 
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/AMDGPUAddrSpace.h>
 #include <llvm/Transforms/IPO/ExpandVariadics.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
@@ -14,14 +15,13 @@
 namespace rukh::compiler {
 namespace {
 
-constexpr unsigned kSharedSpace = 3;
-
 bool host_can_name(const GlobalObject& object) {
   if (const auto* function = dyn_cast<Function>(&object)) {
     return function->getCallingConv() == CallingConv::AMDGPU_KERNEL;
   }
   const auto& variable = cast<GlobalVariable>(object);
-  if (variable.getAddressSpace() == kSharedSpace || variable.getName().starts_with("__hip_cuid_")) return false;
+  if (variable.getAddressSpace() == AMDGPUAS::LOCAL_ADDRESS || variable.getName().starts_with("__hip_cuid_"))
+    return false;
   // Vtables and their kin have no address that matters.
   return variable.isExternallyInitialized() || (!variable.hasLocalLinkage() && !variable.hasGlobalUnnamedAddr());
 }
@@ -36,7 +36,7 @@ void expand_variadic_functions(Module& module) {
   for (StoreInst* store : all<StoreInst>(module)) {
     if (!own.contains(store)) store->setAlignment(std::min(store->getAlign(), Align(4)));
   }
-  run_passes(module, "globaldce");
+  run_llvm_passes(module, "globaldce");
   for (const VAStartInst* start : all<VAStartInst>(module)) {
     report_error(*start->getFunction(), "a variadic function cannot be called through a pointer in device code");
   }
@@ -63,7 +63,7 @@ void keep_what_kernels_need(Module& module) {
     object.setSection("");
     object.setLinkage(host_can_name(object) ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage);
   }
-  run_passes(module, "globaldce");
+  run_llvm_passes(module, "globaldce");
   expand_variadic_functions(module);
 }
 

@@ -23,22 +23,18 @@
 namespace rukh::compiler {
 namespace {
 
-using Waits = function_ref<bool(const Instruction&)>;
-
 /// Leaves all values in memory, so that edges can be moved freely, and each wait in a block of its own.
-Function& prepare(Function& function, Waits waits) {
+Function& prepare(Function& function, InstructionTest waits) {
   simplify_control_flow(function);
   BasicBlock& entry = function.getEntryBlock();
-  for (AllocaInst* variable : all<AllocaInst>(function)) {
-    if (variable->isStaticAlloca()) variable->moveBefore(entry.begin());
-  }
+  hoist_allocas(function);
   for (Instruction* instruction : all(function)) {
     if (!waits(*instruction)) continue;
     instruction->getParent()->splitBasicBlock(instruction);
     instruction->getParent()->splitBasicBlock(instruction->getNextNode());
   }
   const SmallPtrSet<AllocaInst*, 8> own(from_range, all<AllocaInst>(function));
-  run_passes(function, "reg2mem");
+  run_llvm_passes(function, "reg2mem");
   for (AllocaInst* variable : all<AllocaInst>(function)) {
     if (!own.contains(variable)) variable->setName("demoted");
   }
@@ -46,9 +42,9 @@ Function& prepare(Function& function, Waits waits) {
   return function;
 }
 
-class Convoy {
+class WholeWarpWalk {
  public:
-  Convoy(Function& function, Waits waits)
+  WholeWarpWalk(Function& function, InstructionTest waits)
       : function_(prepare(function, waits)), order_(function), builder_(function.getEntryBlock().getTerminator()) {
     for (BasicBlock* block : order_.blocks()) {
       const auto wait = find_if(*block, waits);
@@ -72,7 +68,7 @@ class Convoy {
     for (const Segment& segment : drop_end(segments_)) write_start(segment);
     builder_.SetInsertPoint(segments_.back().start);
     result_ ? builder_.CreateRet(builder_.CreateLoad(function_.getReturnType(), result_)) : builder_.CreateRetVoid();
-    run_passes(function_, "mem2reg,instsimplify");
+    run_llvm_passes(function_, "mem2reg,instsimplify");
   }
 
  private:
@@ -83,7 +79,7 @@ class Convoy {
     SmallSetVector<BasicBlock*, 2> entries;
   };
 
-  BasicBlock* new_block() { return BasicBlock::Create(function_.getContext(), "convoy", &function_); }
+  BasicBlock* new_block() { return BasicBlock::Create(function_.getContext(), "segment", &function_); }
   ConstantInt* place_of(const BasicBlock* block) { return builder_.getInt32(order_.place_of(block)); }
   ConstantInt* done() { return builder_.getInt32(order_.blocks().size()); }
   Value* next() { return builder_.CreateLoad(builder_.getInt32Ty(), next_); }
@@ -199,21 +195,21 @@ void bring_warps_to_barriers(Module& module) {
   const auto waits = [&](const Instruction& instruction) {
     return is_barrier(instruction) || waiting.contains(callee(instruction));
   };
-  FunctionSet parted;
+  FunctionSet divergent;
   for (Function* function : waiting) {
-    if (!branches_guarding(*function, divergent_branches(*function), waits).empty()) parted.insert(function);
+    if (!branches_guarding(*function, divergent_branches(*function), waits).empty()) divergent.insert(function);
   }
-  FunctionSet told;
-  for (size_t i = 0; i < parted.size(); ++i) {
-    for (const Instruction& instruction : instructions(*parted[i])) {
-      if (Function* called = callee(instruction); waiting.contains(called) && told.insert(called))
-        parted.insert(called);
+  FunctionSet with_idle_lanes;
+  for (size_t i = 0; i < divergent.size(); ++i) {
+    for (const Instruction& instruction : instructions(*divergent[i])) {
+      if (Function* called = callee(instruction); waiting.contains(called) && with_idle_lanes.insert(called))
+        divergent.insert(called);
     }
   }
-  SmallVector<std::pair<Function*, Value*>> convoys;
-  for (Function* function : parted) {
-    if (!told.contains(function)) {
-      convoys.emplace_back(function, nullptr);
+  SmallVector<std::pair<Function*, Value*>> walks;
+  for (Function* function : divergent) {
+    if (!with_idle_lanes.contains(function)) {
+      walks.emplace_back(function, nullptr);
       continue;
     }
     waiting.remove(function);
@@ -221,9 +217,9 @@ void bring_warps_to_barriers(Module& module) {
     waiting.insert(function);
     allow_any_value(*function, function->arg_size());
     for (CallInst* call : calls_to(function)) allow_any_value(*call, call->arg_size());
-    convoys.emplace_back(function, function->getArg(function->arg_size() - 1));
+    walks.emplace_back(function, function->getArg(function->arg_size() - 1));
   }
-  for (const auto [function, active] : convoys) Convoy(*function, waits).form(active);
+  for (const auto [function, active] : walks) WholeWarpWalk(*function, waits).form(active);
 }
 
 }  // namespace rukh::compiler

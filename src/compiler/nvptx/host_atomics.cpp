@@ -100,10 +100,7 @@ void send_atomics_to_host(Module& module) {
   const auto is_system_wide = [](const Instruction& instruction) {
     return address_of(instruction) && getAtomicSyncScopeID(&instruction) == SyncScope::System;
   };
-  FunctionSet affected;
-  for (Function* function : functions_reaching(module, is_system_wide))
-    affected.insert_range(functions_reached_from(*function));
-  for (Function* function : affected) {
+  for (Function* function : functions_running_with(module, is_system_wide)) {
     for (AtomicRMWInst* update : all<AtomicRMWInst>(*function)) {
       if (address_of(*update) && !kind_of(*update)) use_loop(*update);
     }

@@ -4,6 +4,9 @@
 //
 // keep_accesses and reload_in_waits make accesses volatile where AMD's code would really make them, and ptxas might
 // not.
+//
+// mark_waiting_kernels sets image::kMayWait, as the CPU's back end does if there is one. A graph queues no other branch
+// behind such a kernel.
 
 #include "compiler/lock_step/lock_step.hpp"
 
@@ -51,6 +54,15 @@ void reload_in_waits(Module& module) {
         const_cast<Argument*>(parameter)->removeAttr(Attribute::NoAlias);
     }
   }
+}
+
+void mark_waiting_kernels(Module& module, Interface& interface) {
+  SmallPtrSet<const BasicBlock*, 8> waits;
+  for_each_wait(module, [&](const Wait& wait) {
+    if (wait.likely) waits.insert(wait.loop.getHeader());
+  });
+  const auto is_in_wait = [&](const Instruction& instruction) { return waits.contains(instruction.getParent()); };
+  interface.flag_kernels(functions_reaching(module, is_in_wait), image::kMayWait);
 }
 
 }  // namespace rukh::compiler

@@ -1,18 +1,21 @@
 // Keeps clear of valid PTX that ptxas, and so the driver, compiles wrongly. All was seen with CUDA 13.0.
+//
+// - avoid_irreducible_loops: lanes that enter one cycle at different blocks can hang in the code that it makes.
+// - hide_dynamic_allocations keeps it from reasoning about their addresses.
+// - rejoin_after_recursion makes the lanes of a warp wait for each other when they return. compute_wave_masks follows.
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/NVPTXAddrSpace.h>
 
 #include "compiler/nvptx/nvptx.hpp"
 #include "compiler/support/control_flow.hpp"
 
 namespace rukh::compiler {
 namespace {
-
-constexpr unsigned kLocalSpace = 5;
 
 // ptxas takes an allocation's address for the stack pointer, even after the next allocation has moved that. So the
 // address gets a zero added that it cannot see through. It also moves a frame of up to 64 bytes into registers if it
@@ -66,7 +69,7 @@ void hide_dynamic_allocations(Module& module) {
   for (AllocaInst* allocation : all<AllocaInst>(module)) {
     if (allocation->isStaticAlloca()) continue;
     IRBuilder<> builder(allocation->getNextNode());
-    Type* type = builder.getPtrTy(kLocalSpace);
+    Type* type = builder.getPtrTy(NVPTXAS::ADDRESS_SPACE_LOCAL);
     Value* local = builder.CreateAddrSpaceCast(allocation, type);
     InlineAsm* hide = InlineAsm::get(FunctionType::get(type, {type}, false), kHiddenAddress, "=l,l", true);
     Value* hidden = builder.CreateAddrSpaceCast(builder.CreateCall(hide, {local}), allocation->getType());
@@ -82,9 +85,7 @@ void rejoin_after_recursion(Module& module) {
     const auto* call = dyn_cast<IntrinsicInst>(&instruction);
     return call && call->isConvergent();
   };
-  FunctionSet affected;
-  for (Function* function : functions_reaching(module, is_meeting))
-    affected.insert_range(functions_reached_from(*function));
+  const FunctionSet affected = functions_running_with(module, is_meeting);
   for (Function* function : recursive) {
     for (CallInst* call : calls_to(function)) {
       if (recursive.contains(call->getFunction()) || !affected.contains(call->getFunction())) continue;

@@ -10,32 +10,17 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "compiler/nvptx/nvptx.hpp"
-#include "compiler/support/shared_memory.hpp"
 
 namespace rukh::compiler {
 namespace {
 
-/// Adds the variables that are part of a value, but not those in their initial values.
-void collect(Value* value, VariableSet& variables) {
-  if (auto* variable = dyn_cast<GlobalVariable>(value)) {
-    variables.insert(variable);
-  } else if (isa<ConstantExpr, ConstantAggregate>(value)) {
-    for (Value* part : cast<Constant>(value)->operands()) collect(part, variables);
-  }
-}
-
 bool is_stateless(Function& kernel) {
-  VariableSet variables;
-  for (Function* function : functions_reached_from(kernel)) {
-    for (Instruction& instruction : instructions(*function)) {
-      for (Value* operand : instruction.operands()) collect(operand, variables);
-    }
-  }
+  VariableSet variables = variables_named_by(kernel);
   for (size_t i = 0; i < variables.size(); ++i) {
     GlobalVariable& variable = *variables[i];
     if (is_shared(variable)) continue;
     if (!variable.isConstant() || variable.isExternallyInitialized()) return false;
-    collect(variable.getInitializer(), variables);
+    variables.insert_range(variables_in(*variable.getInitializer()));
   }
   return true;
 }
@@ -50,9 +35,9 @@ struct CycleSearch {
       if (known->second) found.insert(&variable);
       return;
     }
-    VariableSet parts;
-    if (variable.hasInitializer()) collect(variable.getInitializer(), parts);
-    for (GlobalVariable* part : parts) visit(*part);
+    if (variable.hasInitializer()) {
+      for (GlobalVariable* part : variables_in(*variable.getInitializer())) visit(*part);
+    }
     is_open[&variable] = false;
   }
 };
@@ -73,7 +58,7 @@ void mark_stateless_kernels(Module& module, Interface& interface) {
   }
 }
 
-std::string emit_with_forward_declarations(Module& module, const Machine& machine) {
+std::string emit_with_forward_declarations(Module& module, const CodeGenerator& generator) {
   CycleSearch search;
   for (GlobalVariable& variable : module.globals()) search.visit(variable);
   for (GlobalVariable* variable : search.found) {
@@ -84,7 +69,7 @@ std::string emit_with_forward_declarations(Module& module, const Machine& machin
     stand_in->setAlignment(variable->getAlign());
     variable->replaceAllUsesWith(stand_in);
   }
-  std::string ptx = machine.emit(module, true);
+  std::string ptx = generator.emit(module, true);
   if (search.found.empty()) return ptx;
 
   StringMap<StringRef> definitions;

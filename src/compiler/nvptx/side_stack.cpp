@@ -8,6 +8,7 @@
 // yet set. A kernel has nothing to spill on entry. The runtime sets the area's size, in a variable of the module.
 
 #include <llvm/IR/Dominators.h>
+#include <llvm/Support/NVPTXAddrSpace.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
@@ -16,8 +17,6 @@
 namespace rukh::compiler {
 namespace {
 
-constexpr unsigned kGlobalSpace = 1;
-constexpr unsigned kLocalSpace = 5;
 constexpr unsigned kAreaAlignment = 16;
 
 /// Each function that uses the side stack, with the one that takes its place.
@@ -29,14 +28,11 @@ struct SideStack {
 };
 
 bool allocates_in_callee(const Instruction& instruction) {
-  const auto* local = dyn_cast<AllocaInst>(&instruction);
-  return local && !local->isStaticAlloca() && !is_kernel(*local->getFunction());
+  return is_dynamic_alloca(instruction) && !is_kernel(*instruction.getFunction());
 }
 
 bool saves_or_restores_in_callee(const Instruction& instruction) {
-  const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
-  return intrinsic && !is_kernel(*intrinsic->getFunction()) &&
-         is_contained({Intrinsic::stacksave, Intrinsic::stackrestore}, intrinsic->getIntrinsicID());
+  return is_stack_scope(instruction) && !is_kernel(*instruction.getFunction());
 }
 
 /// They are left where an array turns out to have a fixed size.
@@ -73,9 +69,7 @@ SideStack open_side_stack(Function& function, GlobalVariable& size) {
 
 /// Traps if there is no room.
 void allocate(AllocaInst& local, const SideStack& stack) {
-  for (User* user : make_early_inc_range(local.users())) {
-    if (isa<LifetimeIntrinsic>(user)) cast<Instruction>(user)->eraseFromParent();
-  }
+  drop_lifetime_markers(local);
   IRBuilder<> builder(&local);
   Type* word = builder.getInt64Ty();
   Value* top = builder.CreateLoad(builder.getPtrTy(), stack.top);
@@ -88,7 +82,8 @@ void allocate(AllocaInst& local, const SideStack& stack) {
       builder.CreateOr(builder.CreateICmpUGT(bytes, room), builder.CreateICmpUGT(count, builder.getInt64(UINT32_MAX)));
   builder.CreateStore(builder.CreatePtrAdd(top, bytes), stack.top);
   // The casts tell LLVM that this is local memory.
-  Value* address = builder.CreateAddrSpaceCast(builder.CreatePtrAdd(top, gap), builder.getPtrTy(kLocalSpace));
+  Value* address =
+      builder.CreateAddrSpaceCast(builder.CreatePtrAdd(top, gap), builder.getPtrTy(NVPTXAS::ADDRESS_SPACE_LOCAL));
   address = builder.CreateAddrSpaceCast(address, local.getType());
   IRBuilder<>(SplitBlockAndInsertIfThen(full, local.getIterator(), true)).CreateIntrinsic(Intrinsic::trap, {});
   replace(local, address);
@@ -121,7 +116,8 @@ void use_ptx_side_stack(Module& module) {
   if (users.empty()) return;
   Constant* usual = ConstantInt::get(Type::getInt64Ty(module.getContext()), image::kUsualPtxSideStack);
   auto* size = new GlobalVariable(module, usual->getType(), false, GlobalValue::ExternalLinkage, usual,
-                                  image::kPtxSideStackBytes, nullptr, GlobalValue::NotThreadLocal, kGlobalSpace, true);
+                                  image::kPtxSideStackBytes, nullptr, GlobalValue::NotThreadLocal,
+                                  NVPTXAS::ADDRESS_SPACE_GLOBAL, true);
   Extended extended;
   for (Function* function : users) {
     if (!is_kernel(*function)) extended[function] = add_parameters(*function);
@@ -132,10 +128,7 @@ void use_ptx_side_stack(Module& module) {
     erase_if(uses, [&](Instruction* use) {
       return !allocates_in_callee(*use) && !saves_or_restores_in_callee(*use) && !extended.contains(callee(*use));
     });
-    // What follows a check is no longer in the entry block, where fixed allocas must be.
-    for (AllocaInst* local : all<AllocaInst>(function)) {
-      if (local->isStaticAlloca()) local->moveBefore(function.getEntryBlock().begin());
-    }
+    hoist_allocas(function);
     const SideStack stack = open_side_stack(function, *size);
     for (Instruction* use : uses) rewrite(*use, stack, extended);
     DominatorTree dominators(function);

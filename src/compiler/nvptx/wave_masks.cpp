@@ -1,4 +1,4 @@
-// Gives each wave operation the lanes that AMD's hardware would bring to it.
+// compute_wave_masks: gives each wave operation the lanes that AMD's hardware would bring to it.
 //
 // On AMD, lanes that part at a branch rejoin where their paths meet, and programs rely on it. NVIDIA's need not, unless
 // an operation's mask names them. The device library asks for `activemask`, the lanes that happen to be together, and
@@ -49,7 +49,7 @@ class Masks {
       if (asks_for_mask(*instruction)) questions_.push_back(instruction);
     }
     if (find_loose_join()) {
-      run_passes(function_, "reg2mem");  // so that edges can be moved freely
+      run_llvm_passes(function_, "reg2mem");  // so that edges can be moved freely
       while (BasicBlock* join = find_loose_join()) gather_before(*join);
     }
     for (Instruction* question : questions_) replace(*question, mask_of(question->getParent()));
@@ -200,7 +200,7 @@ void compute_wave_masks(Module& module) {
   for (const auto [function, entry_mask] : masked) {
     simplify_control_flow(*function);
     Masks(*function, entry_mask).answer();
-    run_passes(*function, "mem2reg,instsimplify,simplifycfg");
+    run_llvm_passes(*function, "mem2reg,instsimplify,simplifycfg");
   }
 }
 

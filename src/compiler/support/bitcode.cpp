@@ -32,9 +32,7 @@ void link_library(Module& user, std::unique_ptr<Module> library) {
       if (auto* object = dyn_cast<GlobalObject>(value)) object->setComdat(nullptr);
     }
   });
-  for (Function& function : user) {
-    if (const Primitive primitive = primitive_of(&function); primitive != Primitive::none) declare(user, primitive);
-  }
+  describe_primitives(user);
 }
 
 }  // namespace rukh::compiler

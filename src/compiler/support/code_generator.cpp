@@ -86,7 +86,7 @@ void register_targets() {
 
 }  // namespace
 
-Machine::Machine(StringRef triple_name, StringRef processor, StringRef features, unsigned opt_level) {
+CodeGenerator::CodeGenerator(StringRef triple_name, StringRef processor, StringRef features, unsigned opt_level) {
   register_targets();
   bound_code_generation_time();
   const Triple triple(triple_name);
@@ -99,18 +99,18 @@ Machine::Machine(StringRef triple_name, StringRef processor, StringRef features,
                                              *CodeGenOpt::getLevel(static_cast<int>(opt_level))));
 }
 
-Machine::~Machine() = default;
+CodeGenerator::~CodeGenerator() = default;
 
-void Machine::adopt(Module& module) const {
+void CodeGenerator::adopt(Module& module) const {
   module.setTargetTriple(machine_->getTargetTriple());
   module.setDataLayout(machine_->createDataLayout());
 }
 
-void Machine::run_passes(Module& module, StringRef pipeline) const {
+void CodeGenerator::run_llvm_passes(Module& module, StringRef pipeline) const {
   run(module, module.getTargetTriple(), pipeline, machine_.get());
 }
 
-std::string Machine::emit(Module& module, bool assembly) const {
+std::string CodeGenerator::emit(Module& module, bool assembly) const {
   SmallString<0> bytes;
   raw_svector_ostream stream(bytes);
   legacy::PassManager passes;
@@ -122,9 +122,9 @@ std::string Machine::emit(Module& module, bool assembly) const {
   return std::string(bytes);
 }
 
-void run_passes(Module& module, StringRef pipeline) { run(module, module.getTargetTriple(), pipeline, nullptr); }
+void run_llvm_passes(Module& module, StringRef pipeline) { run(module, module.getTargetTriple(), pipeline, nullptr); }
 
-void run_passes(Function& function, StringRef pipeline) {
+void run_llvm_passes(Function& function, StringRef pipeline) {
   run(function, function.getParent()->getTargetTriple(), pipeline, nullptr);
 }
 

@@ -14,15 +14,15 @@ class TargetMachine;
 
 namespace rukh::compiler {
 
-class Machine {
+class CodeGenerator {
  public:
-  Machine(llvm::StringRef triple, llvm::StringRef processor, llvm::StringRef features, unsigned opt_level);
-  ~Machine();
+  CodeGenerator(llvm::StringRef triple, llvm::StringRef processor, llvm::StringRef features, unsigned opt_level);
+  ~CodeGenerator();
 
-  /// Gives `module` this machine's triple and data layout.
+  /// Gives `module` this generator's triple and data layout.
   void adopt(llvm::Module& module) const;
 
-  void run_passes(llvm::Module& module, llvm::StringRef pipeline) const;
+  void run_llvm_passes(llvm::Module& module, llvm::StringRef pipeline) const;
 
   /// An object file, or assembly text.
   std::string emit(llvm::Module& module, bool assembly) const;
@@ -32,7 +32,7 @@ class Machine {
 };
 
 /// Runs a pipeline, in `opt`'s syntax, for an abstract GPU: one where branches diverge and calls are dear.
-void run_passes(llvm::Module& module, llvm::StringRef pipeline);
-void run_passes(llvm::Function& function, llvm::StringRef pipeline);
+void run_llvm_passes(llvm::Module& module, llvm::StringRef pipeline);
+void run_llvm_passes(llvm::Function& function, llvm::StringRef pipeline);
 
 }  // namespace rukh::compiler

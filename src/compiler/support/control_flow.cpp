@@ -17,7 +17,7 @@ SmallPtrSet<const BasicBlock*, 16> blocks_before_barriers(Function& function) {
   SmallPtrSet<const BasicBlock*, 16> found;
   SmallVector<const BasicBlock*> work;
   for (const Instruction& instruction : instructions(function)) {
-    if (primitive_of(instruction) == Primitive::barrier) work.push_back(instruction.getParent());
+    if (is_call_to<Primitive::barrier>(instruction)) work.push_back(instruction.getParent());
   }
   while (!work.empty()) {
     const BasicBlock* block = work.pop_back_val();
@@ -45,33 +45,6 @@ Ranks post_order_ranks(Function& function) {
     for (const BasicBlock* successor : next) work.emplace_back(successor, false);
   }
   return ranks;
-}
-
-}  // namespace
-
-// LLVM's pass loses values of phis where irreducible cycles nest, so it is given a function that has none.
-void make_reducible(Function& function) {
-  const DominatorTree dominators(function);
-  const LoopInfo loops(dominators);
-  ReversePostOrderTraversal<const Function*> order(&function);
-  if (containsIrreducibleCFG<const BasicBlock*>(order, loops)) {
-    run_passes(function, "lower-switch,reg2mem,fix-irreducible,mem2reg");
-  }
-}
-
-void simplify_control_flow(Function& function) {
-  removeUnreachableBlocks(function);
-  run_passes(function, "lower-switch,mergereturn");
-  make_reducible(function);
-  for (BasicBlock& block : function) ConstantFoldTerminator(&block);
-  removeUnreachableBlocks(function);
-  run_passes(function, "loop-simplify");
-  DominatorTree dominators(function);
-  LoopInfo loops(dominators);
-  for (Loop* loop : loops.getLoopsInPreorder()) {
-    SplitBlockPredecessors(loop->getHeader(), {loop->getLoopLatch()}, ".latch", &dominators, &loops);
-  }
-  run_passes(function, "lcssa");
 }
 
 SmallVector<BasicBlock*> order_blocks(Function& function, const DominatorTree& dominators, const LoopInfo& loops) {
@@ -105,19 +78,52 @@ SmallVector<BasicBlock*> order_blocks(Function& function, const DominatorTree& d
   return order;
 }
 
-const BasicBlock* opening_block(const BasicBlock* block, const DominatorTree& dominators, const LoopInfo& loops) {
-  const DomTreeNode* node = dominators.getNode(block)->getIDom();
-  const auto in_other_loop = [&] {
-    const Loop* loop = loops.getLoopFor(node->getBlock());
-    return loop && !loop->contains(block);
-  };
-  while (in_other_loop()) node = node->getIDom();
-  return node->getBlock();
+}  // namespace
+
+bool has_cycle(const Function& function) {
+  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
+  if (!function.isDeclaration()) FindFunctionBackedges(function, back_edges);
+  return !back_edges.empty();
+}
+
+// LLVM's pass loses values of phis where irreducible cycles nest, so it is given a function that has none.
+void make_reducible(Function& function) {
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  ReversePostOrderTraversal<const Function*> order(&function);
+  if (containsIrreducibleCFG<const BasicBlock*>(order, loops)) {
+    run_llvm_passes(function, "lower-switch,reg2mem,fix-irreducible,mem2reg");
+  }
+}
+
+void simplify_control_flow(Function& function) {
+  removeUnreachableBlocks(function);
+  run_llvm_passes(function, "lower-switch,mergereturn");
+  make_reducible(function);
+  for (BasicBlock& block : function) ConstantFoldTerminator(&block);
+  removeUnreachableBlocks(function);
+  run_llvm_passes(function, "loop-simplify");
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  for (Loop* loop : loops.getLoopsInPreorder()) {
+    SplitBlockPredecessors(loop->getHeader(), {loop->getLoopLatch()}, ".latch", &dominators, &loops);
+  }
+  run_llvm_passes(function, "lcssa");
 }
 
 BlockOrder::BlockOrder(Function& function)
     : dominators_(function), loops_(dominators_), blocks_(order_blocks(function, dominators_, loops_)) {
   for (auto [place, block] : enumerate(blocks_)) places_[block] = place;
+}
+
+unsigned BlockOrder::opening_place(unsigned place) const {
+  const DomTreeNode* node = dominators_.getNode(blocks_[place])->getIDom();
+  const auto in_other_loop = [&] {
+    const Loop* loop = loops_.getLoopFor(node->getBlock());
+    return loop && !loop->contains(blocks_[place]);
+  };
+  while (in_other_loop()) node = node->getIDom();
+  return place_of(node->getBlock());
 }
 
 }  // namespace rukh::compiler

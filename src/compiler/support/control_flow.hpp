@@ -1,4 +1,4 @@
-// The shape of control flow that lanes and waves both need, and the order in which both run diverged threads.
+// The shape of control flow that every back end needs, and the order in which a wave runs the sides of its branches.
 #pragma once
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -8,6 +8,8 @@
 
 namespace rukh::compiler {
 
+bool has_cycle(const Function& function);
+
 /// Gives each cycle one entry. A function that has no other kind is left as it is.
 void make_reducible(Function& function);
 
@@ -15,25 +17,21 @@ void make_reducible(Function& function);
 /// for each value that leaves them, and one latch that does nothing but jump back.
 void simplify_control_flow(Function& function);
 
-/// The blocks of such a function in a topological order of its forward edges, in which each loop is contiguous and ends
-/// with its latch, and so is each subtree of the dominator tree within a loop. Where that leaves a choice, the side
-/// that leads to a barrier comes last: a thread that returns early has then finished before the barrier opens. A side
-/// that ends the program comes first.
-SmallVector<BasicBlock*> order_blocks(Function& function, const DominatorTree& dominators, const LoopInfo& loops);
-
-/// The closest dominator that runs once each time before the block does, so not one inside a loop that it follows. All
-/// that can run between the two lies between them in that order.
-const BasicBlock* opening_block(const BasicBlock* block, const DominatorTree& dominators, const LoopInfo& loops);
-
-/// A function's blocks in that order. Each is known by its place in it. It is enough that all can be reached, and
-/// that the function is reducible.
+/// A function's blocks in a topological order of its forward edges, in which each loop is contiguous and ends with its
+/// latch, and so is each subtree of the dominator tree within a loop. Where that leaves a choice, the side that leads
+/// to a barrier comes last: a thread that returns early has then finished before the barrier opens. A side that ends
+/// the program comes first.
+///
+/// Each block is known by its place in the order. Requires a reducible function, all of whose blocks can be reached.
 class BlockOrder {
  public:
   explicit BlockOrder(Function& function);
 
   ArrayRef<BasicBlock*> blocks() const { return blocks_; }
   unsigned place_of(const BasicBlock* block) const { return places_.lookup(block); }
-  unsigned opening_place(unsigned place) const { return place_of(opening_block(blocks_[place], dominators_, loops_)); }
+  /// That of the closest dominator that runs once each time before the block does, so not one inside a loop that it
+  /// follows. All that can run between the two lies between them in the order.
+  unsigned opening_place(unsigned place) const;
   const LoopInfo& loops() const { return loops_; }
 
  private:

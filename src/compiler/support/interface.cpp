@@ -1,7 +1,8 @@
 #include "compiler/support/interface.hpp"
 
+#include <llvm/ADT/StringSet.h>
+
 #include "compiler/support/primitives.hpp"
-#include "compiler/support/shared_memory.hpp"
 
 namespace rukh::compiler {
 namespace {
@@ -15,12 +16,7 @@ Align alignment_of(const Argument& argument) {
   return argument.hasByRefAttr() ? argument.getParamAlign().value_or(natural) : natural;
 }
 
-bool is_dynamic_alloca(const Instruction& instruction) {
-  const auto* local = dyn_cast<AllocaInst>(&instruction);
-  return local && !local->isStaticAlloca();
-}
-
-KernelInfo describe(Function& kernel, const FunctionSet& dynamic_stacks) {
+KernelInfo describe(Function& kernel) {
   KernelInfo info;
   info.name = kernel.getName();
   info.arguments = lay_out_arguments(kernel);
@@ -29,7 +25,7 @@ KernelInfo describe(Function& kernel, const FunctionSet& dynamic_stacks) {
     info.argument_alignment = std::max<uint32_t>(info.argument_alignment, alignment_of(argument).value());
   }
   info.max_threads = kernel.getFnAttributeAsParsedInteger(kMaxThreadsAttribute, 1024);
-  if (dynamic_stacks.contains(&kernel)) info.flags |= image::kDynamicStack;
+
   return info;
 }
 
@@ -67,18 +63,20 @@ uint64_t fixed_stack_bytes(Function& kernel, function_ref<uint64_t(const Functio
   return deepest(kernel, overhead, known);
 }
 
-Interface describe_interface(Module& module) {
+void Interface::flag_kernels(const FunctionSet& functions, uint32_t flag) {
+  StringSet<> names;
+  for (const Function* function : functions) names.insert(function->getName());
+  for (KernelInfo& kernel : kernels) kernel.flags |= names.contains(kernel.name) ? flag : 0;
+}
+
+void describe_interface(Module& module, Interface& interface) {
+  for (Function* kernel : kernels(module)) interface.kernels.push_back(describe(*kernel));
   const FunctionSet recursive = recursive_functions(module);
-  const FunctionSet dynamic_stacks = functions_reaching(module, [&](const Instruction& instruction) {
+  const auto grows_stack = [&](const Instruction& instruction) {
     return is_dynamic_alloca(instruction) || recursive.contains(callee(instruction));
-  });
-  Interface interface;
-  const FunctionSet asking =
-      functions_reaching(module, [](const Instruction& call) { return primitive_of(call) == Primitive::cooperative; });
-  for (Function* kernel : kernels(module)) {
-    interface.kernels.push_back(describe(*kernel, dynamic_stacks));
-    if (asking.contains(kernel)) interface.kernels.back().flags |= image::kAsksIfCooperative;
-  }
+  };
+  interface.flag_kernels(functions_reaching(module, grows_stack), image::kDynamicStack);
+  interface.flag_kernels(functions_reaching(module, is_call_to<Primitive::cooperative>), image::kAsksIfCooperative);
   for (const GlobalVariable& variable : module.globals()) {
     if (variable.hasLocalLinkage() || variable.isDeclaration()) continue;
     uint32_t flags = 0;
@@ -86,7 +84,6 @@ Interface describe_interface(Module& module) {
     if (variable.isConstant() && !variable.isExternallyInitialized()) flags |= image::kReadOnly;
     interface.variables.push_back({variable.getName().str(), "", size_of(variable), flags});
   }
-  return interface;
 }
 
 }  // namespace rukh::compiler

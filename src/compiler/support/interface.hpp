@@ -47,10 +47,13 @@ struct Interface {
   std::vector<VariableInfo> variables;
   StorageInfo storage;
   std::string ptx;
+
+  /// Sets a flag of each kernel that is among `functions`.
+  void flag_kernels(const FunctionSet& functions, uint32_t flag);
 };
 
 /// Reads what lowered IR tells. The back ends fill in the rest.
-Interface describe_interface(Module& module);
+void describe_interface(Module& module, Interface& interface);
 
 /// Where the host puts each argument of a lowered kernel.
 std::vector<image::Argument> lay_out_arguments(const Function& kernel);

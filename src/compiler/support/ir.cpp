@@ -5,8 +5,20 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/Verifier.h>
 
 namespace rukh::compiler {
+namespace {
+
+void add_variables(Value& value, VariableSet& variables, SmallPtrSetImpl<Value*>& seen) {
+  if (auto* variable = dyn_cast<GlobalVariable>(&value)) {
+    variables.insert(variable);
+  } else if (isa<ConstantExpr, ConstantAggregate>(value) && seen.insert(&value).second) {
+    for (Value* part : cast<Constant>(value).operands()) add_variables(*part, variables, seen);
+  }
+}
+
+}  // namespace
 
 bool points_to_shared(const Value* pointer) {
   SmallVector<const Value*> objects;
@@ -35,7 +47,7 @@ SmallVector<CallInst*> calls_to(Function* function) {
   return calls;
 }
 
-FunctionSet functions_reaching(Module& module, function_ref<bool(const Instruction&)> matches) {
+FunctionSet functions_reaching(Module& module, InstructionTest matches) {
   FunctionSet found;
   for (Function& function : module) {
     if (any_of(instructions(function), matches)) found.insert(&function);
@@ -58,6 +70,17 @@ FunctionSet functions_reached_from(Function& root) {
   return found;
 }
 
+bool reaches(Function& root, InstructionTest matches) {
+  return any_of(functions_reached_from(root),
+                [&](const Function* function) { return any_of(instructions(*function), matches); });
+}
+
+FunctionSet functions_running_with(Module& module, InstructionTest matches) {
+  FunctionSet found;
+  for (Function* function : functions_reaching(module, matches)) found.insert_range(functions_reached_from(*function));
+  return found;
+}
+
 FunctionSet recursive_functions(Module& module) {
   FunctionSet found;
   CallGraph graph(module);
@@ -68,6 +91,61 @@ FunctionSet recursive_functions(Module& module) {
     }
   }
   return found;
+}
+
+VariableSet variables_in(Value& value) {
+  VariableSet variables;
+  SmallPtrSet<Value*, 16> seen;
+  add_variables(value, variables, seen);
+  return variables;
+}
+
+VariableSet variables_named_by(Function& kernel) {
+  VariableSet variables;
+  SmallPtrSet<Value*, 16> seen;
+  for (Function* function : functions_reached_from(kernel)) {
+    for (Instruction& instruction : instructions(*function)) {
+      for (Value* operand : instruction.operands()) add_variables(*operand, variables, seen);
+    }
+  }
+  return variables;
+}
+
+uint64_t size_of(const GlobalVariable& variable) {
+  return variable.getDataLayout().getTypeAllocSize(variable.getValueType());
+}
+
+unsigned member_count(Type* type) {
+  if (auto* vector = dyn_cast<FixedVectorType>(type)) return vector->getNumElements();
+  return type->isArrayTy() ? type->getArrayNumElements() : type->getStructNumElements();
+}
+
+bool is_block_scoped(const Instruction& atomic) {
+  const StringRef scope = atomic.getContext().getSyncScopeName(*getAtomicSyncScopeID(&atomic)).value_or("");
+  return scope.starts_with("workgroup") || scope.starts_with("wavefront") || scope.starts_with("singlethread");
+}
+
+bool is_dynamic_alloca(const Instruction& instruction) {
+  const auto* local = dyn_cast<AllocaInst>(&instruction);
+  return local && !local->isStaticAlloca();
+}
+
+bool is_stack_scope(const Instruction& instruction) {
+  const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+  return call && is_contained({Intrinsic::stacksave, Intrinsic::stackrestore}, call->getIntrinsicID());
+}
+
+void drop_lifetime_markers(AllocaInst& variable) {
+  for (User* user : make_early_inc_range(variable.users())) {
+    if (isa<LifetimeIntrinsic>(user)) cast<Instruction>(user)->eraseFromParent();
+  }
+}
+
+void hoist_allocas(Function& function) {
+  BasicBlock& entry = function.getEntryBlock();
+  for (AllocaInst* variable : all<AllocaInst>(function)) {
+    if (variable->isStaticAlloca() && variable != &entry.front()) variable->moveBefore(entry.begin());
+  }
 }
 
 Function* move_body(Function& function, FunctionType* type) {
@@ -124,6 +202,10 @@ void report_error(const Function& where, const Twine& message) {
 }
 
 bool has_errors(const Module& module) { return module.getContext().getDiagHandlerPtr()->HasErrors; }
+
+void verify(const Module& module) {
+  if (verifyModule(module, &errs())) reportFatalInternalError("Rukh made invalid IR from this file");
+}
 
 std::string source_name(const GlobalValue& value) { return demangle(value.getName()); }
 

@@ -140,6 +140,12 @@ Function* declare(Module& module, Primitive primitive) {
   return function;
 }
 
+void describe_primitives(Module& module) {
+  for (Function& function : module) {
+    if (const Primitive primitive = primitive_of(&function); primitive != Primitive::none) declare(module, primitive);
+  }
+}
+
 CallInst* call_primitive(IRBuilderBase& builder, Primitive primitive, ArrayRef<Value*> arguments) {
   return builder.CreateCall(declare(*builder.GetInsertBlock()->getModule(), primitive), arguments);
 }

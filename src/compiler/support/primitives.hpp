@@ -68,6 +68,11 @@ enum class Primitive {
 Primitive primitive_of(const Function* function);
 inline Primitive primitive_of(const Instruction& instruction) { return primitive_of(callee(instruction)); }
 
+template <Primitive... primitives>
+bool is_call_to(const Instruction& instruction) {
+  return is_contained({primitives...}, primitive_of(instruction));
+}
+
 StringRef name_of(Primitive primitive);
 
 /// Whether the result depends only on the arguments and on which thread asks.
@@ -78,6 +83,9 @@ bool is_wave_operation(Primitive primitive);
 
 /// Declares the primitive, or completes its declaration, with all that the optimiser may assume of it.
 Function* declare(Module& module, Primitive primitive);
+
+/// Does that for each primitive that a library has brought in.
+void describe_primitives(Module& module);
 
 CallInst* call_primitive(IRBuilderBase& builder, Primitive primitive, ArrayRef<Value*> arguments = {});
 

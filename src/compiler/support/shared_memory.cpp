@@ -3,33 +3,14 @@
 namespace rukh::compiler {
 namespace {
 
-void collect(Value* value, VariableSet& variables, SmallPtrSetImpl<Constant*>& seen) {
-  auto* constant = dyn_cast<Constant>(value);
-  if (!constant || isa<ConstantData, Function>(constant) || !seen.insert(constant).second) return;
-  if (auto* variable = dyn_cast<GlobalVariable>(constant)) {
-    if (is_shared(*variable)) variables.insert(variable);
-    return;
-  }
-  for (Value* operand : constant->operands()) collect(operand, variables, seen);
-}
-
 Align alignment_of(const GlobalVariable& variable) { return variable.getDataLayout().getPreferredAlign(&variable); }
 
 }  // namespace
 
 VariableSet shared_variables_of(Function& kernel) {
-  VariableSet variables;
-  SmallPtrSet<Constant*, 16> seen;
-  for (Function* function : functions_reached_from(kernel)) {
-    for (Instruction& instruction : instructions(*function)) {
-      for (Value* operand : instruction.operands()) collect(operand, variables, seen);
-    }
-  }
+  VariableSet variables = variables_named_by(kernel);
+  variables.remove_if([](const GlobalVariable* variable) { return !is_shared(*variable); });
   return variables;
-}
-
-uint64_t size_of(const GlobalVariable& variable) {
-  return variable.getDataLayout().getTypeAllocSize(variable.getValueType());
 }
 
 uint64_t static_shared_bytes(Function& kernel) {
@@ -40,7 +21,7 @@ uint64_t static_shared_bytes(Function& kernel) {
   return bytes;
 }
 
-MapVector<GlobalVariable*, uint64_t> lay_out_shared_memory(ArrayRef<Function*> kernels, uint64_t gap) {
+SharedLayout lay_out_shared_memory(ArrayRef<Function*> kernels, uint64_t gap) {
   MapVector<GlobalVariable*, SmallVector<unsigned>> users;
   for (auto [index, kernel] : enumerate(kernels)) {
     for (GlobalVariable* variable : shared_variables_of(*kernel)) users[variable].push_back(index);
@@ -57,7 +38,7 @@ MapVector<GlobalVariable*, uint64_t> lay_out_shared_memory(ArrayRef<Function*> k
     for (unsigned index : indices) offset = std::max(offset, ends[index]);
     return alignTo(offset, alignment_of(variable));
   };
-  MapVector<GlobalVariable*, uint64_t> offsets;
+  SharedLayout offsets;
   for (auto& [variable, indices] : variables) {
     if (size_of(*variable) == 0) continue;
     const uint64_t offset = offsets[variable] = first_free(*variable, indices, 0);
@@ -74,7 +55,7 @@ MapVector<GlobalVariable*, uint64_t> lay_out_shared_memory(ArrayRef<Function*> k
   return offsets;
 }
 
-uint64_t end_of_layout(const MapVector<GlobalVariable*, uint64_t>& offsets, Function& kernel) {
+uint64_t end_of_layout(const SharedLayout& offsets, Function& kernel) {
   uint64_t end = 0;
   for (GlobalVariable* variable : shared_variables_of(kernel)) {
     end = std::max(end, offsets.lookup(variable) + size_of(*variable));

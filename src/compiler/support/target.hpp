@@ -11,11 +11,14 @@ struct Target {
   unsigned opt_level = 3;
   unsigned isas = 0;  ///< bit i asks for CPU code for image::Isa i
   bool nvidia = true;
-  bool lanes = false;    ///< run threads one by one on the CPU, whatever opt_level is
+  bool scalar = false;   ///< --rukh-lanes: run threads one by one on the CPU, whatever opt_level is
   bool check = false;    ///< build in the checker
   bool library = false;  ///< image::kLibrary
   std::string unit;      ///< the hash by which Clang tells translation units apart
   std::string bitcode_folder;
+
+  /// Whether the CPU gets vector code, with a thread in each SIMD lane, and not scalar code.
+  bool vectorises() const { return opt_level != 0 && !scalar; }
 };
 
 }  // namespace rukh::compiler

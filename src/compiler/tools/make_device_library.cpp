@@ -31,12 +31,10 @@ int main(int count, char** words) {
     flatten_address_spaces(*part);
     if (Linker::linkModules(library, std::move(part))) return 1;
   }
-  lower_builtins(library, library);
-  for (Function& function : library) {
-    if (const Primitive primitive = primitive_of(&function); primitive != Primitive::none) declare(library, primitive);
-  }
+  lower_builtins_with(library, library);
+  describe_primitives(library);
   // Folds ocml's options away. Inlining is left to the users' code, after the replaceable functions are chosen.
-  run_passes(library, "function(instcombine<no-verify-fixpoint>,simplifycfg),globaldce");
+  run_llvm_passes(library, "function(instcombine<no-verify-fixpoint>,simplifycfg),globaldce");
   if (verifyModule(library, &errs())) return 1;
 
   const ExitOnError check("make-device-library: ");

@@ -7,11 +7,6 @@
 namespace rukh::compiler {
 namespace {
 
-unsigned member_count(Type* type) {
-  if (auto* vector = dyn_cast<FixedVectorType>(type)) return vector->getNumElements();
-  return type->isArrayTy() ? type->getArrayNumElements() : type->getStructNumElements();
-}
-
 Type* member_type(Type* type, unsigned index) { return type->getContainedType(type->isStructTy() ? index : 0); }
 
 bool is_composite(Type* type) { return type->isAggregateType() || type->isVectorTy(); }
@@ -52,35 +47,37 @@ bool is_packed_element(Type* type) {
   return !type->isIntegerTy() || (type->getIntegerBitWidth() >= 8 && isPowerOf2_32(type->getIntegerBitWidth()));
 }
 
-WaveBuilder::WaveBuilder(Function& function, const WaveLayout& layout)
+StrandBuilder::StrandBuilder(Function& function, const StrandLayout& layout)
     : IRBuilder(BasicBlock::Create(function.getContext(), "entry", &function)),
       function_(function),
       layout_(layout),
       mask_(Constant::getAllOnesValue(wide(getInt1Ty()))) {}
 
-Constant* WaveBuilder::steps(Type* element, int64_t stride) const {
+Constant* StrandBuilder::steps(Type* element, int64_t stride) const {
   return ConstantVector::get(map_to_vector(seq<uint64_t>(width()), [&](uint64_t lane) {
     return ConstantInt::get(element, APInt(64, lane * stride).sextOrTrunc(element->getIntegerBitWidth()));
   }));
 }
 
-Value* WaveBuilder::active(Value* condition) { return blend(condition, Constant::getNullValue(condition->getType())); }
+Value* StrandBuilder::active(Value* condition) {
+  return blend(condition, Constant::getNullValue(condition->getType()));
+}
 
-Value* WaveBuilder::both(Value* a, Value* b) {
+Value* StrandBuilder::both(Value* a, Value* b) {
   return a == getTrue() || a == b ? b : b == getTrue() ? a : CreateAnd(a, b);
 }
 
-Value* WaveBuilder::first_active_lane() {
+Value* StrandBuilder::first_active_lane() {
   if (is_full()) return getInt64(0);
   return CreateBinaryIntrinsic(Intrinsic::cttz, CreateZExt(bits(mask_), getInt64Ty()), getTrue());
 }
 
-Value* WaveBuilder::last_active_lane() {
+Value* StrandBuilder::last_active_lane() {
   if (is_full()) return getInt64(width() - 1);
   return CreateXor(CreateBinaryIntrinsic(Intrinsic::ctlz, CreateZExt(bits(mask_), getInt64Ty()), getTrue()), 63);
 }
 
-Leaves WaveBuilder::take_apart(Value* value) {
+Leaves StrandBuilder::take_apart(Value* value) {
   Type* type = value->getType();
   if (type->isVoidTy()) return {};
   if (!is_composite(type)) return {value};
@@ -91,18 +88,18 @@ Leaves WaveBuilder::take_apart(Value* value) {
   return scalars;
 }
 
-Value* WaveBuilder::put_together(Type* type, ArrayRef<Value*> scalars) { return assemble(*this, type, scalars); }
+Value* StrandBuilder::put_together(Type* type, ArrayRef<Value*> scalars) { return assemble(*this, type, scalars); }
 
-BasicBlock* WaveBuilder::new_block(const Twine& name) { return BasicBlock::Create(getContext(), name, &function_); }
+BasicBlock* StrandBuilder::new_block(const Twine& name) { return BasicBlock::Create(getContext(), name, &function_); }
 
-AllocaInst* WaveBuilder::new_variable(Type* type) {
+AllocaInst* StrandBuilder::new_variable(Type* type) {
   BasicBlock& entry = function_.getEntryBlock();
   AllocaInst* variable = IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
   variable->setAlignment(std::min(variable->getAlign(), Align(64)));
   return variable;
 }
 
-Leaves WaveBuilder::choose(Value* condition, function_ref<Leaves()> usual, function_ref<Leaves()> otherwise) {
+Leaves StrandBuilder::choose(Value* condition, function_ref<Leaves()> usual, function_ref<Leaves()> otherwise) {
   if (const auto* known = dyn_cast<ConstantInt>(condition)) return known->isOne() ? usual() : otherwise();
   const SaveAndRestore inside(side_paths_, side_paths_ + 1);
   BasicBlock* sides[] = {new_block("usual"), new_block("unusual")};
@@ -128,11 +125,11 @@ Leaves WaveBuilder::choose(Value* condition, function_ref<Leaves()> usual, funct
   return merged;
 }
 
-Value* WaveBuilder::slice(Value* vector) {
+Value* StrandBuilder::slice(Value* vector) {
   return part_ ? CreateShuffleVector(vector, createSequentialMask(*part_ * width(), width(), 0)) : vector;
 }
 
-Leaves WaveBuilder::for_each_part(function_ref<Leaves()> body) {
+Leaves StrandBuilder::for_each_part(function_ref<Leaves()> body) {
   if (part_ || layout_.parts() == 1) return body();
   SmallVector<Leaves, 4> results;
   for (unsigned part = 0; part < layout_.parts(); ++part) {
@@ -145,7 +142,7 @@ Leaves WaveBuilder::for_each_part(function_ref<Leaves()> body) {
   });
 }
 
-Leaves WaveBuilder::for_each_active_part(function_ref<Leaves()> body) {
+Leaves StrandBuilder::for_each_active_part(function_ref<Leaves()> body) {
   if (layout_.parts() == 1) return body();
   return for_each_part([&] {
     Leaves result;
@@ -156,15 +153,15 @@ Leaves WaveBuilder::for_each_active_part(function_ref<Leaves()> body) {
   });
 }
 
-Leaves WaveBuilder::for_each_lane(ArrayRef<Value*> inputs, function_ref<Leaves(ArrayRef<Value*>)> body, bool small) {
+Leaves StrandBuilder::for_each_lane(ArrayRef<Value*> inputs, function_ref<Leaves(ArrayRef<Value*>)> body, bool small) {
   const SaveAndRestore inside(side_paths_, side_paths_ + 1);
   const auto loop = [&] { return loop_over_lanes(inputs, body); };
   // The body for any block is the slow one anyway, so it is kept short.
-  if (!small || on_unusual_path() || (!layout_.in_rows && width() > 8)) return loop();
+  if (!small || on_unusual_path() || (!layout_.in_rows && width() > machine().narrowest)) return loop();
   return choose(all(mask_), [&] { return unrolled_over_lanes(inputs, body); }, loop);
 }
 
-Leaves WaveBuilder::unrolled_over_lanes(ArrayRef<Value*> inputs, function_ref<Leaves(ArrayRef<Value*>)> body) {
+Leaves StrandBuilder::unrolled_over_lanes(ArrayRef<Value*> inputs, function_ref<Leaves(ArrayRef<Value*>)> body) {
   Leaves results;
   for (unsigned lane = 0; lane < width(); ++lane) {
     const Leaves scalars = body(map_to_vector(inputs, [&](Value* input) {
@@ -178,19 +175,19 @@ Leaves WaveBuilder::unrolled_over_lanes(ArrayRef<Value*> inputs, function_ref<Le
   return results;
 }
 
-Type* WaveBuilder::stored_type(Type* element) {
+Type* StrandBuilder::stored_type(Type* element) {
   return is_packed_element(element) ? element
                                     : getIntNTy(std::max<unsigned>(8, PowerOf2Ceil(element->getIntegerBitWidth())));
 }
 
 /// No buffer is in use outside its loop, so all loops share them.
-AllocaInst* WaveBuilder::buffer(Type* element, unsigned number) {
+AllocaInst* StrandBuilder::buffer(Type* element, unsigned number) {
   AllocaInst*& memory = buffers_[{wide(element), number}];
   if (!memory) memory = new_variable(wide(element));
   return memory;
 }
 
-Leaves WaveBuilder::loop_over_lanes(ArrayRef<Value*> inputs, function_ref<Leaves(ArrayRef<Value*>)> body) {
+Leaves StrandBuilder::loop_over_lanes(ArrayRef<Value*> inputs, function_ref<Leaves(ArrayRef<Value*>)> body) {
   const auto resize = [&](Value* value, Type* type) {
     return value->getType() == type ? value : CreateZExtOrTrunc(value, type);
   };

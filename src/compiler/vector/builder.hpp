@@ -19,11 +19,12 @@ SmallVector<Leaf, 2> leaves_of(Type* type, const DataLayout& layout);
 /// Whether a vector of this type is laid out in memory as an array of it is.
 bool is_packed_element(Type* type);
 
-class WaveBuilder : public IRBuilder<> {
+class StrandBuilder : public IRBuilder<> {
  public:
-  WaveBuilder(Function& function, const WaveLayout& layout);
+  StrandBuilder(Function& function, const StrandLayout& layout);
 
-  const WaveLayout& layout() const { return layout_; }
+  const StrandLayout& layout() const { return layout_; }
+  const Machine& machine() const { return *layout_.machine; }
   /// That of the part for which code is being written, or else of the strand.
   unsigned width() const { return part_ ? layout_.part : layout_.width; }
   std::optional<unsigned> part() const { return part_; }
@@ -82,7 +83,7 @@ class WaveBuilder : public IRBuilder<> {
   AllocaInst* buffer(Type* element, unsigned number);
 
   Function& function_;
-  WaveLayout layout_;
+  StrandLayout layout_;
   std::optional<unsigned> part_;
   Value* mask_;
   unsigned side_paths_ = 0;

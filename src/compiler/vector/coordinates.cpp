@@ -8,12 +8,12 @@ namespace {
 
 using Position = std::array<Value*, 3>;
 
-Value* block_size(WaveBuilder& builder, unsigned axis) {
+Value* block_size(StrandBuilder& builder, unsigned axis) {
   return call_primitive(builder, along(Primitive::block_dim_x, axis));
 }
 
 /// Each part starts where the one before it ends, or at the start of the next row.
-Position start_in_rows(WaveBuilder& builder, unsigned part) {
+Position start_in_rows(StrandBuilder& builder, unsigned part) {
   Position position;
   for (const unsigned axis : {0, 1, 2}) position[axis] = call_primitive(builder, along(Primitive::thread_x, axis));
   for (; part != 0; --part) {
@@ -30,14 +30,14 @@ Position start_in_rows(WaveBuilder& builder, unsigned part) {
 }
 
 /// A block of one row has no next row for the idle lanes of its last strand to run into.
-Value* row_length(WaveBuilder& builder) {
+Value* row_length(StrandBuilder& builder) {
   Value* rows = builder.CreateMul(block_size(builder, 1), block_size(builder, 2));
   return builder.CreateSelect(builder.CreateICmpEQ(rows, builder.getInt32(1)), builder.getInt32(1024),
                               block_size(builder, 0));
 }
 
 /// Of one index or of a vector of them. They and the sizes are at most 1024, so a product with a reciprocal is exact.
-Position position_at(WaveBuilder& builder, Value* index) {
+Position position_at(StrandBuilder& builder, Value* index) {
   constexpr unsigned kFractionBits = 21;
   const auto like_index = [&](Value* size) { return index->getType()->isVectorTy() ? builder.splat(size) : size; };
   Position position;
@@ -55,7 +55,7 @@ Position position_at(WaveBuilder& builder, Value* index) {
 
 }  // namespace
 
-std::optional<Coordinate> widen_coordinate(WaveBuilder& builder, Primitive primitive) {
+std::optional<Coordinate> widen_coordinate(StrandBuilder& builder, Primitive primitive) {
   if (primitive < Primitive::thread_x || primitive > Primitive::thread_index) return std::nullopt;
   const unsigned part = builder.part().value_or(0);
   const auto index = [&] {

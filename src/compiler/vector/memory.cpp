@@ -3,7 +3,7 @@
 // The address's shape picks the form: one scalar access, one plain vector access, a wide access with shuffles for small
 // strides, or an access for each lane. A guarded address tests its flag, and a partial mask is tested for being full
 // where a masked instruction is slow or missing. No form touches global memory for an inactive lane. Shared and private
-// memory belong to this CPU thread alone, so there a partial store may read, blend and write back.
+// memory belong to the running strand alone, so there a partial store may read, blend and write back.
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -36,16 +36,16 @@ bool has_vector_form(const Instruction& access) {
 
 /// An access through a split pointer is made by one part of the strand after another. So is a gather where a small
 /// block may leave whole parts empty.
-Leaves in_parts(WaveValues& values, const Value* pointer, function_ref<Leaves()> access) {
-  WaveBuilder& builder = values.builder();
+Leaves in_parts(StrandValues& values, const Value* pointer, function_ref<Leaves()> access) {
+  StrandBuilder& builder = values.builder();
   const Shape shape = values.shape(pointer);
   const bool gathers = shape.is_varying() && !builder.layout().in_rows && builder.layout().parts() == 2;
   return shape.split || gathers ? builder.for_each_active_part(access) : access();
 }
 
-class Access {
+class StrandAccess {
  public:
-  Access(WaveValues& values, Instruction& instruction, Value* pointer, Type* type, Align alignment)
+  StrandAccess(StrandValues& values, Instruction& instruction, Value* pointer, Type* type, Align alignment)
       : values_(values),
         builder_(values.builder()),
         instruction_(instruction),
@@ -58,11 +58,13 @@ class Access {
   Leaves load() {
     const auto gathered = [&] { return gather(addresses()); };
     if (shape_.is_varying()) return gathered();
-    if (shape_.stride == 0) return builder_.choose(flag(), [&] { return each_leaf(&Access::broadcast); }, gathered);
+    if (shape_.stride == 0)
+      return builder_.choose(flag(), [&] { return each_leaf(&StrandAccess::broadcast); }, gathered);
     if (is_consecutive()) {
       const bool masked = !owned_ && has_masked_instructions();
       return builder_.choose(
-          owned_ || masked ? flag() : flag_and_full(), [&] { return each_leaf(&Access::load_consecutive); }, gathered);
+          owned_ || masked ? flag() : flag_and_full(), [&] { return each_leaf(&StrandAccess::load_consecutive); },
+          gathered);
     }
     return builder_.choose(
         flag_and_full(),
@@ -184,13 +186,9 @@ class Access {
            static_cast<int64_t>(leaves_.back().offset) + size == shape_.stride;
   }
 
-  bool has_masked_instructions() const {
-    const image::Isa level = builder_.layout().isa;
-    const int64_t size = size_of(leaves_.front());
-    return size <= 8 && (level == image::kIsaV4 || (level == image::kIsaV3 && size >= 4));
-  }
+  bool has_masked_instructions() const { return (builder_.machine().masked_sizes & size_of(leaves_.front())) != 0; }
 
-  Leaves each_leaf(Value* (Access::*form)(const Leaf&)) {
+  Leaves each_leaf(Value* (StrandAccess::*form)(const Leaf&)) {
     return map_to_vector<2>(leaves_, [&](const Leaf& leaf) { return (this->*form)(leaf); });
   }
 
@@ -260,11 +258,10 @@ class Access {
 
   Leaves gather(const Addresses& where) {
     remark(values_, instruction_, "this load is a gather");
-    const auto usable = [&](const Leaf& leaf) { return size_of(leaf) == 4 || size_of(leaf) == 8; };
-    const image::Isa level = builder_.layout().isa;
-    // With AVX2, the instruction is no faster than a load for each lane, but it takes a mask and is short.
-    const bool partial = !builder_.is_full() || builder_.on_unusual_path();
-    if (all_of(leaves_, usable) && (level == image::kIsaV4 || (level == image::kIsaV3 && partial))) {
+    const Machine& machine = builder_.machine();
+    const auto usable = [&](const Leaf& leaf) { return (machine.gathered_sizes & size_of(leaf)) != 0; };
+    // Even a slow instruction takes a mask and is short.
+    if (all_of(leaves_, usable) && (machine.fast_gathers || !builder_.is_full() || builder_.on_unusual_path())) {
       return map_to_vector<2>(leaves_, [&](const Leaf& leaf) -> Value* {
         return builder_.CreateMaskedGather(builder_.wide(leaf.type), address_at(where, where.index, leaf.offset),
                                            alignment_of(leaf), builder_.mask());
@@ -295,8 +292,8 @@ class Access {
         leaves_.size() <= 4);
   }
 
-  WaveValues& values_;
-  WaveBuilder& builder_;
+  StrandValues& values_;
+  StrandBuilder& builder_;
   Instruction& instruction_;
   Value* pointer_;
   Shape shape_;
@@ -322,8 +319,8 @@ Constant* identity_of(AtomicRMWInst::BinOp operation, Type* type) {
 }
 
 /// Many lanes update one address: a scan over the lanes, and one atomic instruction.
-Value* combine_updates(WaveValues& values, AtomicRMWInst& update, Constant* identity) {
-  WaveBuilder& builder = values.builder();
+Value* combine_updates(StrandValues& values, AtomicRMWInst& update, Constant* identity) {
+  StrandBuilder& builder = values.builder();
   const unsigned width = builder.width();
   const auto shifted = [&](Value* vector, unsigned distance) {
     return builder.CreateShuffleVector(identity, vector, createSequentialMask(width - distance, width, 0));
@@ -340,23 +337,24 @@ Value* combine_updates(WaveValues& values, AtomicRMWInst& update, Constant* iden
 
 }  // namespace
 
-Leaves widen_load(WaveValues& values, LoadInst& load) {
+Leaves widen_load(StrandValues& values, LoadInst& load) {
   if (load.getType()->isEmptyTy()) return {};
   if (has_vector_form(load)) {
     return in_parts(values, load.getPointerOperand(), [&] {
-      return Access(values, load, load.getPointerOperand(), load.getType(), load.getAlign()).load();
+      return StrandAccess(values, load, load.getPointerOperand(), load.getType(), load.getAlign()).load();
     });
   }
   remark(values, load, "this load is a loop over lanes");
   return repeat_for_lanes(values, load);
 }
 
-void widen_store(WaveValues& values, StoreInst& store) {
+void widen_store(StrandValues& values, StoreInst& store) {
   Value* data = store.getValueOperand();
   if (data->getType()->isEmptyTy()) return;
   if (has_vector_form(store)) {
     in_parts(values, store.getPointerOperand(), [&] {
-      Access(values, store, store.getPointerOperand(), data->getType(), store.getAlign()).store(values.leaves(data));
+      StrandAccess(values, store, store.getPointerOperand(), data->getType(), store.getAlign())
+          .store(values.leaves(data));
       return Leaves{};
     });
     return;
@@ -365,8 +363,8 @@ void widen_store(WaveValues& values, StoreInst& store) {
   repeat_for_lanes(values, store);
 }
 
-Leaves widen_atomic_update(WaveValues& values, AtomicRMWInst& update) {
-  WaveBuilder& builder = values.builder();
+Leaves widen_atomic_update(StrandValues& values, AtomicRMWInst& update) {
+  StrandBuilder& builder = values.builder();
   Value* pointer = update.getPointerOperand();
   if (values.shape(pointer).split)
     return in_parts(values, pointer, [&] { return widen_atomic_update(values, update); });
@@ -378,7 +376,7 @@ Leaves widen_atomic_update(WaveValues& values, AtomicRMWInst& update) {
   const bool unlocked = update.getSyncScopeID() == SyncScope::SingleThread;
   if (values.shape(pointer).is_uniform() || update.getType()->isVectorTy()) return repeat_for_lanes(values, update);
 
-  Access access(values, update, pointer, update.getType(), update.getAlign());
+  StrandAccess access(values, update, pointer, update.getType(), update.getAlign());
   const Addresses where = access.addresses();
   Value* operand = update.getValOperand();
   operand = values.shape(operand).is_uniform() ? values.base(operand) : values.lanes(operand);

@@ -1,5 +1,5 @@
 // The vector forms of the instructions that do not touch memory. They run in every lane, active or not: an inactive
-// lane may compute nonsense, but nothing looks at it, and use_x86_arithmetic sees to it that no division traps.
+// lane may compute nonsense, but nothing looks at it, and the back end must see to it that no division traps.
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -16,7 +16,7 @@ using Result = std::optional<Leaves>;
 
 class Widener : public InstVisitor<Widener, Result> {
  public:
-  explicit Widener(WaveValues& values) : values_(values), builder_(values.builder()) {}
+  explicit Widener(StrandValues& values) : values_(values), builder_(values.builder()) {}
 
   static Result visitInstruction(Instruction&) { return std::nullopt; }
 
@@ -180,13 +180,13 @@ class Widener : public InstVisitor<Widener, Result> {
     return result;
   }
 
-  WaveValues& values_;
-  WaveBuilder& builder_;
+  StrandValues& values_;
+  StrandBuilder& builder_;
 };
 
 }  // namespace
 
-std::optional<Leaves> widen_operation(WaveValues& values, Instruction& instruction) {
+std::optional<Leaves> widen_operation(StrandValues& values, Instruction& instruction) {
   return Widener(values).visit(instruction);
 }
 

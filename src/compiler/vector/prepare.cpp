@@ -1,7 +1,7 @@
-// prepare_for_waves: rewrites one thread's code so that the vectoriser meets fewer kinds of instruction.
+// prepare_to_vectorise: rewrites one thread's code so that the vectoriser meets fewer kinds of instruction.
 //
 // Hints to the optimiser go. The lane number becomes arithmetic on the thread's index, where the shape rules find
-// what is linear. Small copies and fills become loads and stores.
+// what is linear. Small copies and fills become loads and stores, and each lane gets its own local variables.
 
 #include "compiler/support/control_flow.hpp"
 #include "compiler/support/primitives.hpp"
@@ -24,9 +24,9 @@ void drop_hints(Function& function) {
 
 }  // namespace
 
-void prepare_for_waves(Function& function, const WaveLayout& layout) {
+void prepare_to_vectorise(Function& function, const StrandLayout& layout) {
   drop_hints(function);
-  widen_private_arrays(function, layout.width);
+  widen_private_arrays(function, layout);
   for (CallInst* call : all<CallInst>(function)) {
     if (primitive_of(*call) != Primitive::lane) continue;
     IRBuilder<> builder(call);

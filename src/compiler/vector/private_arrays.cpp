@@ -70,7 +70,7 @@ Align least_step(const GetElementPtrInst& step) {
 }
 
 /// The loads and stores of a variable, if nothing else can see its address or confuse it with another.
-std::optional<Accesses> accesses_of(AllocaInst& variable) {
+std::optional<Accesses> visible_accesses(AllocaInst& variable) {
   SmallSetVector<Value*, 16> pointers;
   pointers.insert(&variable);
   Accesses accesses;
@@ -150,7 +150,8 @@ void interleave(Instruction& access, AllocaInst& variable, Value* lane, unsigned
 
 }  // namespace
 
-void widen_private_arrays(Function& function, unsigned width) {
+void widen_private_arrays(Function& function, const StrandLayout& strand) {
+  const unsigned width = strand.width;
   const DataLayout& layout = function.getDataLayout();
   for (MemIntrinsic* operation : all<MemIntrinsic>(function)) expand(*operation);
   const SmallVector<AllocaInst*> variables = all<AllocaInst>(function);
@@ -164,7 +165,7 @@ void widen_private_arrays(Function& function, unsigned width) {
   for (AllocaInst* variable : variables) {
     builder.SetInsertPoint(cast<Instruction>(lane)->getNextNode());
     uint64_t bytes = *variable->getAllocationSize(layout);
-    const auto accesses = accesses_of(*variable);
+    const auto accesses = visible_accesses(*variable);
     if (accesses) {
       for (Instruction* access : accesses->all) interleave(*access, *variable, lane, width, accesses->granule);
       bytes = alignTo(bytes, accesses->granule);

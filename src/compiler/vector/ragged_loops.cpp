@@ -5,8 +5,6 @@
 // As vector code such a loop is all gathers, and runs for as long as the longest row with ever fewer lanes. One lane at
 // a time it reads consecutive addresses. So it becomes a function, which the vectoriser calls for each active lane.
 
-#include <llvm/Analysis/CFG.h>
-
 #include "compiler/support/primitives.hpp"
 #include "compiler/vector/shapes.hpp"
 
@@ -92,13 +90,8 @@ void outline(const Loop& loop) {
 
 }  // namespace
 
-void outline_ragged_loops(Function& function, const WaveLayout& layout, uint64_t uniform_arguments) {
-  const auto has_backward_edge = [&] {
-    SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> edges;
-    FindFunctionBackedges(function, edges);
-    return !edges.empty();
-  };
-  if (!has_backward_edge()) return;
+void outline_ragged_loops(Function& function, const StrandLayout& layout, uint64_t uniform_arguments) {
+  if (!has_cycle(function)) return;
   const Shapes shapes(function, layout, uniform_arguments);
   SmallVector<Loop*> chosen;
   for (Loop* loop : shapes.loops().getLoopsInPreorder()) {

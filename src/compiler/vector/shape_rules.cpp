@@ -3,7 +3,7 @@
 // Sums and products by constants keep a value linear, even where it wraps. Other operations keep it linear only within
 // some range. Often that is known at compile time, because the lanes of a *contained* value differ in its low bits
 // alone: in rows of 16, threadIdx.x and blockIdx.x * blockDim.x + threadIdx.x are both a multiple of 16 plus the lane.
-// Where it is not known, the value becomes guarded by a Check. The rules see one part of the strand.
+// Where it is not known, the value gets a Guard. The rules see one part of the strand.
 
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/PatternMatch.h>
@@ -19,7 +19,7 @@ constexpr unsigned kMostDepth = 24;
 
 class Rules {
  public:
-  Rules(const Instruction& instruction, const WaveLayout& layout, function_ref<Shape(const Value*)> shape_of)
+  Rules(const Instruction& instruction, const StrandLayout& layout, function_ref<Shape(const Value*)> shape_of)
       : instruction_(instruction), layout_(layout), shape_of_(shape_of) {}
 
   Shape shape() const {
@@ -53,22 +53,22 @@ class Rules {
     return shape.stride >= 0 && is_short(index) && span(shape) <= shape.alignment;
   }
 
-  static Shape checked(Check check, int64_t stride, unsigned alignment = 0) {
+  static Shape linear_if(Guard guard, int64_t stride, unsigned alignment = 0) {
     Shape shape = Shape::linear(stride, alignment);
-    shape.check = check;
+    shape.guard = guard;
     return shape;
   }
 
   Shape finish(Shape shape) const {
     if (shape.is_varying()) return shape;
     shape.stride = SignExtend64(shape.stride, bits(&instruction_));
-    shape.guarded = shape.check != Check::none;
+    shape.guarded = shape.guard != Guard::none;
     unsigned depth = 0;
     for (const Value* value : instruction_.operands()) {
       shape.guarded |= shape_of_(value).guarded;
       depth += shape_of_(value).depth;
     }
-    // Adding a uniform value does not lengthen the general form: see WaveValues.
+    // Adding a uniform value does not lengthen the general form: see StrandValues.
     const bool shifts = isa<GetElementPtrInst>(instruction_) || instruction_.getOpcode() == Instruction::Add;
     const auto moving = count_if(instruction_.operands(), [&](const Value* v) { return !shape_of_(v).is_uniform(); });
     if (!shifts || moving > 1 || !operand(0).guarded) ++depth;
@@ -138,7 +138,7 @@ class Rules {
       case Instruction::ZExt:
       case Instruction::SExt:
         if (!is_short(0)) return Shape::varying();
-        return checked(is_contained(0) ? Check::none : Check::no_wrap, a.stride, a.alignment);
+        return linear_if(is_contained(0) ? Guard::none : Guard::no_wrap, a.stride, a.alignment);
       default: return instruction_.getNumOperands() < 2 ? Shape::varying() : of_binary(a, operand(1));
     }
   }
@@ -162,7 +162,7 @@ class Rules {
     const unsigned moving = a.stride != 0 ? 0 : 1;
     if (operand(1 - moving).stride != 0 || !is_short(moving)) return Shape::varying();
     if (const auto* compare = dyn_cast<ICmpInst>(&instruction_)) return of_comparison(*compare, moving);
-    if (isa<MinMaxIntrinsic>(instruction_)) return checked(Check::same_span, operand(moving).stride);
+    if (isa<MinMaxIntrinsic>(instruction_)) return linear_if(Guard::same_span, operand(moving).stride);
     if (instruction_.isBitwiseLogicOp()) return of_bitwise(moving);
     return moving == 0 ? of_division() : Shape::varying();
   }
@@ -189,15 +189,15 @@ class Rules {
         return Shape::varying();
       }
       const unsigned other = operand(1 - moving).alignment;
-      return checked(other >= span(value) ? Check::none : Check::high_bits, value.stride,
-                     std::max(span(value), uniform_alignment()));
+      return linear_if(other >= span(value) ? Guard::none : Guard::high_bits, value.stride,
+                       std::max(span(value), uniform_alignment()));
     }
-    if (!fixed) return checked(Check::low_mask, value.stride, value.alignment);
+    if (!fixed) return linear_if(Guard::low_mask, value.stride, value.alignment);
     const uint64_t kept = fixed->getZExtValue() & lane_bits;
     if (is_contained(moving) && kept == 0) return Shape::uniform(uniform_alignment());
     if (is_contained(moving) && kept == lane_bits) return Shape::linear(value.stride, uniform_alignment());
     const bool wraps_rarely = fixed->getValue().isMask() && fixed->getValue().countr_one() > span(value);
-    return wraps_rarely ? checked(Check::same_span, value.stride, value.alignment) : Shape::varying();
+    return wraps_rarely ? linear_if(Guard::same_span, value.stride, value.alignment) : Shape::varying();
   }
 
   /// Quotients and remainders, as when a flat index is split into a row and a column.
@@ -205,21 +205,21 @@ class Rules {
     const Shape value = operand(0);
     const unsigned opcode = instruction_.getOpcode();
     if (opcode == Instruction::LShr || opcode == Instruction::AShr) {
-      if (!constant(1)) return checked(Check::same_result, 0);
+      if (!constant(1)) return linear_if(Guard::same_result, 0);
       const unsigned shift = constant(1)->getLimitedValue(63);
       const unsigned alignment = value.alignment - std::min<unsigned>(value.alignment, shift);
       if (shift <= static_cast<unsigned>(countr_zero(uint64_t(value.stride)))) {
-        return checked(is_contained(0) ? Check::none : Check::no_wrap, value.stride >> shift, alignment);
+        return linear_if(is_contained(0) ? Guard::none : Guard::no_wrap, value.stride >> shift, alignment);
       }
       if (value.stride < 0 || shift < span(value)) return Shape::varying();
-      return checked(is_contained(0) ? Check::none : Check::same_result, 0, is_contained(0) ? alignment : 0);
+      return linear_if(is_contained(0) ? Guard::none : Guard::same_result, 0, is_contained(0) ? alignment : 0);
     }
     if (!instruction_.isIntDivRem()) return Shape::varying();
     if (constant(1) && constant(1)->getValue().abs().ule(uint64_t(std::abs(value.stride)) * (layout_.part - 1))) {
       return Shape::varying();
     }
     const bool quotient = opcode == Instruction::UDiv || opcode == Instruction::SDiv;
-    return quotient ? checked(Check::same_result, 0) : checked(Check::same_span, value.stride);
+    return quotient ? linear_if(Guard::same_result, 0) : linear_if(Guard::same_span, value.stride);
   }
 
   Shape of_address(const GetElementPtrInst& address) const {
@@ -240,17 +240,17 @@ class Rules {
     if (a.is_varying() || b.is_varying()) return Shape::varying();
     if (operand(0).is_uniform() && a.stride == b.stride) return Shape::linear(a.stride, uniform_alignment());
     if (a.stride == 0 && b.stride == 0) return Shape::varying();
-    return checked(Check::one_arm, a.stride != 0 ? a.stride : b.stride);
+    return linear_if(Guard::one_arm, a.stride != 0 ? a.stride : b.stride);
   }
 
   const Instruction& instruction_;
-  const WaveLayout& layout_;
+  const StrandLayout& layout_;
   function_ref<Shape(const Value*)> shape_of_;
 };
 
 }  // namespace
 
-Shape shape_of_operation(const Instruction& instruction, const WaveLayout& layout,
+Shape shape_of_operation(const Instruction& instruction, const StrandLayout& layout,
                          function_ref<Shape(const Value*)> shape_of) {
   Shape shape = Rules(instruction, layout, [&](const Value* value) { return shape_of(value).within_part(); }).shape();
   if (shape.is_varying() || layout.parts() == 1) return shape;
@@ -285,7 +285,7 @@ bool is_thread_blind(const CallInst& call) {
   });
 }
 
-bool is_computed_from(const Value* value, function_ref<bool(const Instruction&)> source, unsigned depth) {
+bool is_computed_from(const Value* value, InstructionTest source, unsigned depth) {
   const auto* instruction = dyn_cast<Instruction>(value);
   if (!instruction) return false;
   if (source(*instruction)) return true;

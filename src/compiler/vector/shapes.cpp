@@ -30,12 +30,9 @@ Shape join(Shape a, Shape b) {
 
 }  // namespace
 
-Shapes::Shapes(Function& function, const WaveLayout& layout, uint64_t uniform_arguments)
-    : dominators_(function), loops_(dominators_) {
-  for (BasicBlock* block : order_blocks(function, dominators_, loops_)) {
-    places_[block] = blocks_.size();
-    blocks_.push_back({.block = block, .pending = {}, .speculated = can_be_speculated(*block, loops_)});
-  }
+Shapes::Shapes(Function& function, const StrandLayout& layout, uint64_t uniform_arguments) : order_(function) {
+  for (BasicBlock* block : order_.blocks())
+    blocks_.push_back({.block = block, .pending = {}, .speculated = can_be_speculated(*block, loops())});
   blocks_.emplace_back();
   for (const Argument& argument : function.args()) {
     const bool uniform = argument.getArgNo() < 64 && (uniform_arguments >> argument.getArgNo() & 1) != 0;
@@ -70,7 +67,7 @@ Shape Shapes::shape_of_phi(const PHINode& phi, bool mixes_lanes) const {
   }
   if (shape.kind == Shape::Kind::unknown)
     return all_of(phi.incoming_values(), IsaPred<UndefValue>) ? Shape::uniform() : shape;
-  shape.check = Check::none;
+  shape.guard = Guard::none;
   shape.depth = 0;
   return shape;
 }
@@ -109,7 +106,7 @@ void Shapes::follow(unsigned from, ArrayRef<unsigned> targets) {
 }
 
 void Shapes::follow_terminator(unsigned place) {
-  if (is_guarded(place)) follow(place, {});
+  if (skips_if_empty(place)) follow(place, {});
   const Instruction* terminator = blocks_[place].block->getTerminator();
   if (isa<ReturnInst>(terminator)) return follow(place, return_place());
   const auto targets =

@@ -1,6 +1,6 @@
 // Divergence analysis: how each value differs between the active lanes, and where lanes can be while a block runs.
 //
-// The vector code visits the blocks in the order of order_blocks. When lanes part at a branch, each target is noted as
+// The vector code visits the blocks in their BlockOrder. When lanes part at a branch, each target is noted as
 // *pending* with its lanes, and control always goes on to the first block that may be pending. That is partial
 // linearisation (Moll and Hack, PLDI 2018), seen as thread frontiers (Diamos et al., MICRO 2011): a uniform branch
 // stays a branch, and lanes join at the earliest block they can. It also gives the analysis its one rule about control:
@@ -14,7 +14,7 @@ namespace rukh::compiler {
 
 /// What must hold at run time for an instruction to be linear, given that its operands are. `first` and `last` are its
 /// linear operand in the first and last lane, and f is the instruction.
-enum class Check : uint8_t {
+enum class Guard : uint8_t {
   none,
   no_wrap,      ///< the operand does not wrap between first and last
   same_result,  ///< no_wrap, and f(first) = f(last), for a monotonic f
@@ -33,7 +33,7 @@ struct Shape {
   bool guarded = false;
   /// All of this holds within each part of the strand, with a base and a flag for each.
   bool split = false;
-  Check check = Check::none;
+  Guard guard = Guard::none;
   uint8_t alignment = 0;  ///< the base's trailing zero bits, at least
   uint8_t depth = 0;      ///< the operations in a guarded value's general form
   int64_t stride = 0;
@@ -55,7 +55,7 @@ struct Shape {
 };
 
 /// The shape of an instruction that is neither a phi nor a terminator.
-Shape shape_of_operation(const Instruction& instruction, const WaveLayout& layout,
+Shape shape_of_operation(const Instruction& instruction, const StrandLayout& layout,
                          function_ref<Shape(const Value*)> shape_of);
 
 /// The low bits in which the lanes of a value with a positive stride can differ, if nothing carries.
@@ -70,7 +70,7 @@ bool is_signed_operation(const Instruction& instruction);
 bool is_thread_blind(const CallInst& call);
 
 /// Whether a few steps of arithmetic lead to the value from such an instruction.
-bool is_computed_from(const Value* value, function_ref<bool(const Instruction&)> source, unsigned depth = 6);
+bool is_computed_from(const Value* value, InstructionTest source, unsigned depth = 6);
 
 class Shapes {
  public:
@@ -84,16 +84,17 @@ class Shapes {
   };
 
   /// Requires simplify_control_flow. Bit i of `uniform_arguments` says that argument i is uniform.
-  Shapes(Function& function, const WaveLayout& layout, uint64_t uniform_arguments = 0);
+  Shapes(Function& function, const StrandLayout& layout, uint64_t uniform_arguments = 0);
 
   Shape of(const Value* value) const;
 
   ArrayRef<Block> blocks() const { return blocks_; }
-  unsigned place_of(const BasicBlock* block) const { return places_.lookup(block); }
+  unsigned place_of(const BasicBlock* block) const { return order_.place_of(block); }
+  unsigned opening_place(unsigned place) const { return order_.opening_place(place); }
   unsigned return_place() const { return blocks_.size() - 1; }
 
   /// Whether the block starts with a test that skips it if it has no lane.
-  bool is_guarded(unsigned place) const {
+  bool skips_if_empty(unsigned place) const {
     const Block& facts = blocks_[place];
     return facts.may_be_empty && !facts.speculated && !facts.pending.empty();
   }
@@ -101,8 +102,7 @@ class Shapes {
   /// The place that runs after `from` has sent lanes to `targets`.
   unsigned next_place(unsigned from, ArrayRef<unsigned> targets) const;
 
-  const DominatorTree& dominators() const { return dominators_; }
-  const LoopInfo& loops() const { return loops_; }
+  const LoopInfo& loops() const { return order_.loops(); }
 
  private:
   void follow_terminator(unsigned place);
@@ -111,10 +111,9 @@ class Shapes {
   Shape shape_of_phi(const PHINode& phi, bool mixes_lanes) const;
   void update(const Instruction& instruction, Shape shape);
 
-  DominatorTree dominators_;
-  LoopInfo loops_;
+  BlockOrder order_;
   SmallVector<Block, 0> blocks_;
-  DenseMap<const BasicBlock*, unsigned> places_;
+
   DenseMap<const Value*, Shape> shapes_;
   bool changed_ = true;
 };

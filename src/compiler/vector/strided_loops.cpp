@@ -19,8 +19,8 @@ Value* grid_stride(const Loop& loop, const PHINode& index) {
   const auto* next = dyn_cast<BinaryOperator>(index.getIncomingValueForBlock(loop.getLoopLatch()));
   if (!next || next->getOpcode() != Instruction::Add || !is_contained(next->operand_values(), &index)) return nullptr;
   Value* step = next->getOperand(next->getOperand(0) == &index ? 1 : 0);
-  const auto is_grid_size = [](const Instruction& call) { return primitive_of(call) == Primitive::grid_dim_x; };
-  return loop.isLoopInvariant(step) && is_computed_from(step, is_grid_size) ? step : nullptr;
+
+  return loop.isLoopInvariant(step) && is_computed_from(step, is_call_to<Primitive::grid_dim_x>) ? step : nullptr;
 }
 
 /// Returns whether there was any access that walks along with `index`.
@@ -48,10 +48,8 @@ bool prefetch_next_iteration(const Loop& loop, const PHINode& index, Value* step
 
 }  // namespace
 
-void interleave_strided_loops(Function& kernel, const WaveLayout& layout) {
-  if (none_of(instructions(kernel),
-              [](const Instruction& call) { return primitive_of(call) == Primitive::grid_dim_x; }))
-    return;
+void interleave_strided_loops(Function& kernel, const StrandLayout& layout) {
+  if (none_of(instructions(kernel), is_call_to<Primitive::grid_dim_x>)) return;
   const Shapes shapes(kernel, layout);
   for (const Loop* loop : shapes.loops().getLoopsInPreorder()) {
     for (const PHINode& index : loop->getHeader()->phis()) {

@@ -5,19 +5,21 @@
 
 namespace rukh::compiler {
 
-Value* WaveValues::base(Value* value) const {
+Value* StrandValues::base(Value* value) const {
   const auto entry = entries_.find(key(value));
   return entry == entries_.end() ? value : entry->second.base;
 }
 
-Value* WaveValues::flag(Value* value) const { return shape(value).guarded ? entry_of(value).flag : builder_.getTrue(); }
+Value* StrandValues::flag(Value* value) const {
+  return shape(value).guarded ? entry_of(value).flag : builder_.getTrue();
+}
 
-Value* WaveValues::displaced(Value* base, Value* offsets) {
+Value* StrandValues::displaced(Value* base, Value* offsets) {
   if (base->getType()->isPointerTy()) return builder_.CreatePtrAdd(base, offsets);
   return builder_.CreateAdd(builder_.splat(base), offsets);
 }
 
-Value* WaveValues::offsets(Value* value) {
+Value* StrandValues::offsets(Value* value) {
   Type* type = offset_type(value->getType());
   if (!shape(value).guarded) return builder_.steps(type, shape(value).stride);
   const Entry& entry = entry_of(value);
@@ -27,13 +29,13 @@ Value* WaveValues::offsets(Value* value) {
   return builder_.CreateSub(builder_.CreateBitOrPointerCast(lanes(value), first->getType()), first);
 }
 
-Value* WaveValues::general_form(Value* value) {
+Value* StrandValues::general_form(Value* value) {
   const Entry entry = entry_of(value);
   if (entry.root || entry.offsets) return displaced(entry.base, offsets(value));
   return widen_operation(*this, *cast<Instruction>(value))->front();
 }
 
-Leaves WaveValues::leaves(Value* value) {
+Leaves StrandValues::leaves(Value* value) {
   const Shape known = shape(value);
   if (known.is_varying())
     return map_to_vector<2>(entry_of(value).leaves, [&](Value* leaf) { return builder_.slice(leaf); });
@@ -53,11 +55,11 @@ Leaves WaveValues::leaves(Value* value) {
   return result;
 }
 
-void WaveValues::define_guarded(Value* value, Value* base, Value* flag, Value* offsets) {
+void StrandValues::define_guarded(Value* value, Value* base, Value* flag, Value* offsets) {
   entries_[key(value)] = {.base = base, .flag = flag, .offsets = offsets, .leaves = {}};
 }
 
-Instruction* WaveValues::scalar_copy(const Instruction& instruction, function_ref<Value*(Value*)> operand) {
+Instruction* StrandValues::scalar_copy(const Instruction& instruction, function_ref<Value*(Value*)> operand) {
   Instruction* copy = instruction.clone();
   for (Use& use : copy->operands()) use.set(operand(use.get()));
   // What was known about aliasing was known of one thread.
@@ -66,7 +68,7 @@ Instruction* WaveValues::scalar_copy(const Instruction& instruction, function_re
 }
 
 /// The base of a select whose lanes must all agree.
-Value* WaveValues::select_arm(SelectInst& select, Value*& holds) {
+Value* StrandValues::select_arm(SelectInst& select, Value*& holds) {
   Value* agree[2];
   if (Value* condition = select.getCondition(); shape(condition).is_uniform()) {
     agree[0] = builder_.CreateFreeze(base(condition));
@@ -85,14 +87,14 @@ Value* WaveValues::select_arm(SelectInst& select, Value*& holds) {
   return builder_.CreateSelect(agree[0], base(arms[0]), base(arms[1]));
 }
 
-Value* WaveValues::check(Instruction& instruction, Value* result) {
-  const Check kind = shape(&instruction).check;
-  if (kind == Check::none) return builder_.getTrue();
+Value* StrandValues::test_guard(Instruction& instruction, Value* result) {
+  const Guard kind = shape(&instruction).guard;
+  if (kind == Guard::none) return builder_.getTrue();
   const unsigned index = shape(instruction.getOperand(0)).stride != 0 ? 0 : 1;
   Value* moving = instruction.getOperand(index);
   const int64_t span = shape(moving).stride * (builder_.width() - 1);
   const auto fixed = [&] { return base(instruction.getOperand(1 - index)); };
-  if (kind == Check::high_bits) {
+  if (kind == Guard::high_bits) {
     return builder_.CreateIsNull(
         builder_.CreateAnd(fixed(), maskTrailingOnes<uint64_t>(span_bits(shape(moving), builder_.width()))));
   }
@@ -105,20 +107,20 @@ Value* WaveValues::check(Instruction& instruction, Value* result) {
   const CmpInst::Predicate fits = span > 0 ? CmpInst::ICMP_ULE : CmpInst::ICMP_UGE;
   Value* holds = builder_.CreateICmp(is_signed ? ICmpInst::getSignedPredicate(fits) : fits, first,
                                      builder_.getInt((span > 0 ? most : most + 1) - distance));
-  if (kind == Check::no_wrap) return holds;
+  if (kind == Guard::no_wrap) return holds;
 
   Value* last = builder_.CreateAdd(first, builder_.getInt(distance));
   Instruction* at_last =
       scalar_copy(instruction, [&](Value* operand) { return operand == moving ? last : base(operand); });
   at_last->dropPoisonGeneratingAnnotations();
-  Value* expected = kind == Check::same_result ? result : builder_.CreateAdd(result, builder_.getInt(distance));
+  Value* expected = kind == Guard::same_result ? result : builder_.CreateAdd(result, builder_.getInt(distance));
   holds = builder_.CreateAnd(holds, builder_.CreateICmpEQ(at_last, expected));
-  if (kind != Check::low_mask) return holds;
+  if (kind != Guard::low_mask) return holds;
   Value* next = builder_.CreateAdd(fixed(), ConstantInt::get(first->getType(), 1));
   return builder_.CreateAnd(holds, builder_.CreateIsNull(builder_.CreateAnd(fixed(), next)));
 }
 
-void WaveValues::for_each_base(const Value* value, function_ref<void()> body) {
+void StrandValues::for_each_base(const Value* value, function_ref<void()> body) {
   if (!shape(value).split) return body();
   builder_.for_each_part([&] {
     body();
@@ -127,7 +129,7 @@ void WaveValues::for_each_base(const Value* value, function_ref<void()> body) {
 }
 
 /// The part may have no active lane. Then nothing that the program promised holds, and it must read none of its memory.
-Value* WaveValues::uniform_in_part(Instruction& instruction) {
+Value* StrandValues::uniform_in_part(Instruction& instruction) {
   const auto* load = dyn_cast<LoadInst>(&instruction);
   Instruction* copy = scalar_copy(instruction, [&](Value* operand) {
     if (!load || builder_.is_full()) return base(operand);
@@ -140,11 +142,11 @@ Value* WaveValues::uniform_in_part(Instruction& instruction) {
   return load && !builder_.is_full() ? builder_.CreateFreeze(copy) : copy;
 }
 
-void WaveValues::compute_linear(Instruction& instruction) {
+void StrandValues::compute_linear(Instruction& instruction) {
   for_each_base(&instruction, [&] { compute_base(instruction); });
 }
 
-void WaveValues::compute_base(Instruction& instruction) {
+void StrandValues::compute_base(Instruction& instruction) {
   if (const std::optional<Coordinate> own = widen_coordinate(builder_, primitive_of(instruction)))
     return define_guarded(&instruction, own->base, own->flag, own->offsets);
   const Shape result = shape(&instruction);
@@ -157,7 +159,7 @@ void WaveValues::compute_base(Instruction& instruction) {
   const auto* mask =
       instruction.getOpcode() == Instruction::And ? dyn_cast<ConstantInt>(instruction.getOperand(1)) : nullptr;
   const auto* disjoint = dyn_cast<PossiblyDisjointInst>(&instruction);
-  if (result.check == Check::one_arm) {
+  if (result.guard == Guard::one_arm) {
     entry.base = select_arm(cast<SelectInst>(instruction), entry.flag);
     entries_[key(&instruction)] = entry;
     return;
@@ -180,7 +182,7 @@ void WaveValues::compute_base(Instruction& instruction) {
       entry.base = folded;
     }
   }
-  entry.flag = check(instruction, entry.base);
+  entry.flag = test_guard(instruction, entry.base);
   for (Value* operand : moving) entry.flag = builder_.both(entry.flag, flag(operand));
   const bool shifts = isa<GetElementPtrInst>(instruction) || instruction.getOpcode() == Instruction::Add;
   if (result.guarded && shifts && moving.size() == 1 && moving.front() == instruction.getOperand(0) &&
@@ -200,8 +202,8 @@ void WaveValues::compute_base(Instruction& instruction) {
   entries_[key(&instruction)].offsets = known;
 }
 
-Leaves repeat_for_lanes(WaveValues& values, Instruction& instruction, bool small) {
-  WaveBuilder& builder = values.builder();
+Leaves repeat_for_lanes(StrandValues& values, Instruction& instruction, bool small) {
+  StrandBuilder& builder = values.builder();
   SmallVector<Value*> inputs;
   SmallDenseMap<Value*, std::pair<unsigned, unsigned>> ranges;
   for (Value* operand : instruction.operand_values()) {
@@ -220,9 +222,9 @@ Leaves repeat_for_lanes(WaveValues& values, Instruction& instruction, bool small
   return builder.for_each_lane(inputs, one_lane, small);
 }
 
-void remark(const WaveValues& values, const Instruction& instruction, const Twine& message) {
+void remark(const StrandValues& values, const Instruction& instruction, const Twine& message) {
   LLVMContext& context = instruction.getContext();
-  const WaveBuilder& builder = values.builder();
+  const StrandBuilder& builder = values.builder();
   if (!builder.layout().in_rows || builder.on_unusual_path() ||
       !context.getDiagHandlerPtr()->isMissedOptRemarkEnabled("rukh"))
     return;
@@ -230,7 +232,7 @@ void remark(const WaveValues& values, const Instruction& instruction, const Twin
   const auto in_headers = [](StringRef file) { return file.contains("/include/hip/") || file.contains("/lib/clang/"); };
   while (location && location->getInlinedAt() && in_headers(location->getFilename()))
     location = location->getInlinedAt();
-  context.diagnose(OptimizationRemarkMissed("rukh", "Waves", DebugLoc(location), instruction.getParent())
+  context.diagnose(OptimizationRemarkMissed("rukh", "Vectoriser", DebugLoc(location), instruction.getParent())
                    << message.str());
 }
 

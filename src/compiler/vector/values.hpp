@@ -17,11 +17,11 @@
 
 namespace rukh::compiler {
 
-class WaveValues {
+class StrandValues {
  public:
-  WaveValues(WaveBuilder& builder, const Shapes& shapes) : builder_(builder), shapes_(shapes) {}
+  StrandValues(StrandBuilder& builder, const Shapes& shapes) : builder_(builder), shapes_(shapes) {}
 
-  WaveBuilder& builder() const { return builder_; }
+  StrandBuilder& builder() const { return builder_; }
   Shape shape(const Value* value) const {
     return builder_.part() ? shapes_.of(value).within_part() : shapes_.of(value);
   }
@@ -71,10 +71,10 @@ class WaveValues {
   Value* uniform_in_part(Instruction& instruction);
   Value* displaced(Value* base, Value* offsets);
   Value* general_form(Value* value);
-  Value* check(Instruction& instruction, Value* result);
+  Value* test_guard(Instruction& instruction, Value* result);
   Value* select_arm(SelectInst& select, Value*& flag);
 
-  WaveBuilder& builder_;
+  StrandBuilder& builder_;
   const Shapes& shapes_;
   DenseMap<Key, Entry> entries_;
   DenseMap<Key, Leaves> written_;
@@ -83,24 +83,24 @@ class WaveValues {
 // The vector forms of instructions. Each returns the result's leaves.
 
 /// For an instruction that does not touch memory. Returns nothing if there is no such form.
-std::optional<Leaves> widen_operation(WaveValues& values, Instruction& instruction);
-Leaves widen_load(WaveValues& values, LoadInst& load);
-void widen_store(WaveValues& values, StoreInst& store);
-Leaves widen_atomic_update(WaveValues& values, AtomicRMWInst& update);
+std::optional<Leaves> widen_operation(StrandValues& values, Instruction& instruction);
+Leaves widen_load(StrandValues& values, LoadInst& load);
+void widen_store(StrandValues& values, StoreInst& store);
+Leaves widen_atomic_update(StrandValues& values, AtomicRMWInst& update);
 /// These two return a scalar if the result is uniform.
-Value* widen_ballot(WaveValues& values, CallInst& call);
-Value* widen_shuffle(WaveValues& values, CallInst& call);
+Value* widen_ballot(StrandValues& values, CallInst& call);
+Value* widen_shuffle(StrandValues& values, CallInst& call);
 /// A thread's index or coordinate, in the current part.
 struct Coordinate {
   Value* base;
   Value* flag = nullptr;  ///< these two if it is guarded
   Value* offsets = nullptr;
 };
-std::optional<Coordinate> widen_coordinate(WaveBuilder& builder, Primitive primitive);
+std::optional<Coordinate> widen_coordinate(StrandBuilder& builder, Primitive primitive);
 /// For any instruction: runs it for each active lane.
-Leaves repeat_for_lanes(WaveValues& values, Instruction& instruction, bool small = false);
+Leaves repeat_for_lanes(StrandValues& values, Instruction& instruction, bool small = false);
 
 /// -Rpass-missed=rukh: says at the user's line what `instruction` has become.
-void remark(const WaveValues& values, const Instruction& instruction, const Twine& message);
+void remark(const StrandValues& values, const Instruction& instruction, const Twine& message);
 
 }  // namespace rukh::compiler

@@ -31,7 +31,7 @@ class Callees {
     Function* vector;
   };
 
-  explicit Callees(const WaveLayout& layout) : layout_(layout) {}
+  explicit Callees(const StrandLayout& layout) : layout_(layout) {}
 
   Variant find(Function& scalar, uint64_t uniform_arguments) {
     SmallVector<Variant, 1>& known = variants_[&scalar];
@@ -77,7 +77,7 @@ class Callees {
   SmallVector<Variant> undefined;
 
  private:
-  const WaveLayout& layout_;
+  const StrandLayout& layout_;
   DenseMap<Function*, SmallVector<Variant, 1>> variants_;
 };
 
@@ -99,7 +99,7 @@ void restore_dominance(Function& function, const DominatorTree& dominators) {
 
 class Vectoriser {
  public:
-  Vectoriser(Function& scalar, const Callees::Variant& variant, const WaveLayout& layout, Callees& callees)
+  Vectoriser(Function& scalar, const Callees::Variant& variant, const StrandLayout& layout, Callees& callees)
       : scalar_(scalar),
         vector_(*variant.vector),
         callees_(callees),
@@ -194,7 +194,7 @@ class Vectoriser {
     for (auto [index, facts, place] : enumerate(shapes_.blocks(), places_)) {
       place.block = builder_.new_block(facts.block ? facts.block->getName() : "return");
       if (index == 0 || !facts.block) continue;
-      const unsigned opening = shapes_.place_of(opening_block(facts.block, shapes_.dominators(), shapes_.loops()));
+      const unsigned opening = shapes_.opening_place(index);
       const Loop* loop = shapes_.loops().isLoopHeader(facts.block) ? shapes_.loops().getLoopFor(facts.block) : nullptr;
       if (facts.pending.empty()) {
         place.same_as = 0;
@@ -232,7 +232,7 @@ class Vectoriser {
     builder_.set_mask(place.mask);
     values_.start_block();
     reset_variables(place);
-    if (shapes_.is_guarded(index)) {
+    if (shapes_.skips_if_empty(index)) {
       BasicBlock* body = builder_.new_block();
       builder_.CreateCondBr(builder_.any(place.mask), body, places_[shapes_.next_place(index, {})].block);
       builder_.SetInsertPoint(body);
@@ -335,9 +335,8 @@ class Vectoriser {
                     [&](const Value* operand) { return shapes_.of(operand).is_uniform(); }) &&
              !isa<MemMoveInst>(instruction);
     }
-    return is_contained({Primitive::barrier, Primitive::grid_barrier, Primitive::poll, Primitive::take_turns,
-                         Primitive::check_stack, Primitive::sleep},
-                        primitive_of(instruction));
+    return is_call_to<Primitive::barrier, Primitive::grid_barrier, Primitive::poll, Primitive::take_turns,
+                      Primitive::check_stack, Primitive::sleep>(instruction);
   }
 
   void write_instruction(Instruction& instruction) {
@@ -421,8 +420,8 @@ class Vectoriser {
   Function& vector_;
   Callees& callees_;
   const Shapes shapes_;
-  WaveBuilder builder_;
-  WaveValues values_;
+  StrandBuilder builder_;
+  StrandValues values_;
   SmallVector<Place, 0> places_;
   DenseMap<std::pair<const PHINode*, unsigned>, Variables> phis_;  ///< for each part, if it is split
   Variables results_;
@@ -430,10 +429,10 @@ class Vectoriser {
   Value* entry_mask_ = nullptr;
 };
 
-void define(const Callees::Variant& variant, const WaveLayout& layout, Callees& callees) {
+void define(const Callees::Variant& variant, const StrandLayout& layout, Callees& callees) {
   ValueToValueMapTy clones;
   Function* copy = CloneFunction(variant.scalar, clones);
-  prepare_for_waves(*copy, layout);
+  prepare_to_vectorise(*copy, layout);
   outline_ragged_loops(*copy, layout, variant.uniform_arguments);
   Vectoriser(*copy, variant, layout, callees).run();
   variant.vector->setSubprogram(copy->getSubprogram());
@@ -442,7 +441,7 @@ void define(const Callees::Variant& variant, const WaveLayout& layout, Callees& 
 
 }  // namespace
 
-Function* vectorise_kernel(Function& kernel, const WaveLayout& layout) {
+Function* vectorise_kernel(Function& kernel, const StrandLayout& layout) {
   Callees callees(layout);
   Function* vector = callees.declare(kernel, 0);
   define({&kernel, 0, vector}, layout, callees);

@@ -1,7 +1,6 @@
 // Ballots and shuffles as vector instructions. A kernel that has them runs with a whole wave in each strand.
 
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/IntrinsicsX86.h>
 
 #include "compiler/vector/values.hpp"
 
@@ -9,10 +8,8 @@ namespace rukh::compiler {
 namespace {
 
 /// Permutes each register of `data` by each register of `sources`, and selects by the sources' upper bits.
-Value* permute_by_registers(WaveBuilder& builder, Value* data, Value* sources) {
-  const bool wide = builder.layout().isa == image::kIsaV4;
-  const unsigned size = wide ? 16 : 8;
-  const Intrinsic::ID permute = wide ? Intrinsic::x86_avx512_permvar_si_512 : Intrinsic::x86_avx2_permd;
+Value* permute_by_registers(StrandBuilder& builder, Value* data, Value* sources) {
+  const unsigned size = builder.machine().permuted_lanes;
   const auto part = [&](Value* vector, unsigned first) {
     return builder.CreateShuffleVector(vector, createSequentialMask(first, size, 0));
   };
@@ -21,7 +18,7 @@ Value* permute_by_registers(WaveBuilder& builder, Value* data, Value* sources) {
     Value* indices = part(sources, first);
     SmallVector<Value*> choices;
     for (unsigned from = 0; from < builder.width(); from += size)
-      choices.push_back(builder.CreateIntrinsic(permute, {part(data, from), indices}));
+      choices.push_back(builder.CreateIntrinsic(builder.machine().permute, {part(data, from), indices}));
     for (unsigned bit = Log2_32(size); choices.size() > 1; ++bit) {
       Value* upper = builder.CreateIsNeg(builder.CreateShl(indices, 31 - bit));
       for (unsigned i = 0; i < choices.size() / 2; ++i)
@@ -45,14 +42,14 @@ std::optional<SmallVector<int>> known_lanes(Value* sources, unsigned width) {
 
 }  // namespace
 
-Value* widen_ballot(WaveValues& values, CallInst& call) {
-  WaveBuilder& builder = values.builder();
+Value* widen_ballot(StrandValues& values, CallInst& call) {
+  StrandBuilder& builder = values.builder();
   Value* votes = builder.active(builder.CreateFreeze(values.lanes(call.getArgOperand(0))));
   return builder.CreateZExt(builder.bits(votes), call.getType());
 }
 
-Value* widen_shuffle(WaveValues& values, CallInst& call) {
-  WaveBuilder& builder = values.builder();
+Value* widen_shuffle(StrandValues& values, CallInst& call) {
+  StrandBuilder& builder = values.builder();
   Value* data = builder.CreateFreeze(values.lanes(call.getArgOperand(0)));
   data = builder.blend(data, Constant::getNullValue(data->getType()));
   if (values.shape(&call).is_uniform()) return builder.CreateExtractElement(data, values.base(call.getArgOperand(1)));
@@ -60,7 +57,7 @@ Value* widen_shuffle(WaveValues& values, CallInst& call) {
   Value* sources = values.lanes(call.getArgOperand(1));
   if (const auto lanes = known_lanes(sources, builder.width())) return builder.CreateShuffleVector(data, *lanes);
   sources = builder.CreateFreeze(sources);
-  if (builder.layout().isa >= image::kIsaV3) return permute_by_registers(builder, data, sources);
+  if (builder.machine().permute != Intrinsic::not_intrinsic) return permute_by_registers(builder, data, sources);
 
   AllocaInst* table = builder.new_variable(data->getType());
   builder.CreateAlignedStore(data, table, table->getAlign());

@@ -1,4 +1,4 @@
-; RUN: rukh-opt -rukh=mark-peeks,announce-order %s | FileCheck %s
+; RUN: rukh-opt -rukh=mark-loads-before-atomics,announce-order %s | FileCheck %s
 declare void @__rukh_barrier()
 declare void @__rukh_wave_sync()
 
@@ -17,12 +17,12 @@ define void @meetings() {
   ret void
 }
 
-; CHECK-LABEL: @peek(
-; CHECK-NEXT: %old = load i32, ptr %p, align 4, !rukh.peek
+; CHECK-LABEL: @load_before_atomic(
+; CHECK-NEXT: %old = load i32, ptr %p, align 4, !rukh.prepares_atomic
 ; CHECK-NEXT: %other = load i32, ptr %q, align 4{{$}}
 ; CHECK: @__rukh_hook({{.*}}, i32 1)
 ; CHECK-NEXT: cmpxchg
-define void @peek(ptr %p, ptr %q) {
+define void @load_before_atomic(ptr %p, ptr %q) {
   %old = load i32, ptr %p
   %other = load i32, ptr %q
   %pair = cmpxchg ptr %p, i32 %old, i32 %other release monotonic

@@ -1,4 +1,4 @@
-; RUN: rukh-opt -rukh=load-arguments,check-stack-in-recursion,place-shared-variables,bind-strand %s | FileCheck %s
+; RUN: rukh-opt -rukh=load-arguments,check-stack-in-recursion,lay-out-shared-variables,place-shared-variables,bind-strand %s | FileCheck %s
 @first = external global [3 x i32], align 4 "rukh-shared"
 @dynamic = external global [0 x i32], align 4 "rukh-shared"
 declare i32 @__rukh_thread_x()

@@ -1,4 +1,4 @@
-; RUN: rukh-opt -rukh=form-lanes %s | FileCheck %s
+; RUN: rukh-opt -rukh=number-meetings %s | FileCheck %s
 declare i64 @__rukh_ballot(i1)
 
 ; The exit comes first in the text, and must still be numbered after the body and the back edge.

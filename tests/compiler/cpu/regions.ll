@@ -1,4 +1,4 @@
-; RUN: rukh-opt -rukh=cut-into-regions %s | FileCheck %s
+; RUN: rukh-opt -rukh=plan-body,cut-into-regions %s | FileCheck %s
 @memory = external global i32
 declare void @__rukh_barrier()
 declare i32 @__rukh_thread_x() memory(none) speculatable nounwind willreturn
@@ -14,7 +14,7 @@ declare i32 @__rukh_thread_x() memory(none) speculatable nounwind willreturn
 ; CHECK: restore:
 ; CHECK-NEXT: call i32 @__rukh_thread_x()
 ; CHECK: ret i32 -2147483648
-define void @recomputed() {
+define void @recomputed() "rukh-kernel" {
   %x = call i32 @__rukh_thread_x()
   call void @__rukh_barrier()
   store i32 %x, ptr @memory
@@ -26,7 +26,7 @@ define void @recomputed() {
 ; CHECK: store <8 x i32> %loaded
 ; CHECK: restore:
 ; CHECK-NEXT: @__rukh_frame()
-define void @saved() {
+define void @saved() "rukh-kernel" {
   %loaded = load <8 x i32>, ptr @memory
   call void @__rukh_barrier()
   store <8 x i32> %loaded, ptr @memory
@@ -36,7 +36,7 @@ define void @saved() {
 ; CHECK-LABEL: define i32 @carried(
 ; CHECK-NOT: @__rukh_frame
 ; CHECK: @__rukh_carried()
-define void @carried() {
+define void @carried() "rukh-kernel" {
 entry:
   br label %loop
 loop:
@@ -50,7 +50,7 @@ done:
 }
 
 ; CHECK-LABEL: define i32 @early_return(
-define void @early_return() {
+define void @early_return() "rukh-kernel" {
   %x = call i32 @__rukh_thread_x()
   %stays = icmp ult i32 %x, 64
   br i1 %stays, label %wait, label %done
@@ -61,7 +61,7 @@ done:
   ret void
 }
 
-define void @early_return_before_a_branch() {
+define void @early_return_before_a_branch() "rukh-kernel" {
 entry:
   %x = call i32 @__rukh_thread_x()
   %leaves = icmp ugt i32 %x, 40

@@ -1,4 +1,4 @@
-; RUN: rukh-opt -rukh=use-ptx-semantics %s | FileCheck %s
+; RUN: rukh-opt -rukh=translate-atomics %s | FileCheck %s
 @cell = internal addrspace(3) global i32 undef
 
 ; CHECK-LABEL: @every_scope_goes_with_the_system(

@@ -1,9 +1,9 @@
-; RUN: rukh-opt -rukh=form-ptx-kernels %s | FileCheck %s
+; RUN: rukh-opt -rukh=describe-interface,mark-stateless-kernels,form-ptx-kernels %s | FileCheck %s
 
-; CHECK: @empty_argument is stateless{{$}}
-; CHECK: @large_argument is stateless, and arguments in memory
+; CHECK: @empty_argument is stateless, needs
+; CHECK: @large_argument is stateless, has arguments in memory
 ; CHECK: @reads_constants is stateless
-; CHECK: @reaches_a_variable has state
+; CHECK: @reaches_a_variable may have state
 @table = internal constant i32 1
 @cell = internal global i32 undef "rukh-shared"
 @variable = internal global i32 0

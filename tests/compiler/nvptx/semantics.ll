@@ -1,4 +1,4 @@
-; RUN: rukh-opt -rukh=use-ptx-semantics %s | FileCheck %s
+; RUN: rukh-opt -rukh=use-ptx-arithmetic,translate-atomics,hide-dynamic-allocations %s | FileCheck %s
 
 ; CHECK-LABEL: @barrier_implies_block_fences(
 ; CHECK-NEXT: call void @llvm.nvvm.barrier

@@ -1,4 +1,4 @@
-; RUN: rukh-opt -rukh=use-ptx-semantics %s | FileCheck %s
+; RUN: rukh-opt -rukh=use-ptx-side-stack,hide-dynamic-allocations %s | FileCheck %s
 
 ; CHECK: @"$rukh_side_stack_bytes" = addrspace(1) externally_initialized global i64
 

@@ -1,7 +1,7 @@
-; RUN: rukh-opt -rukh=form-ptx-kernels,place-ptx-variables %s | FileCheck %s
+; RUN: rukh-opt -rukh=describe-interface,form-ptx-kernels,place-ptx-variables %s | FileCheck %s
 
-; CHECK: @small_kernel: 0 more bytes
-; CHECK: @large_kernel: 65536 more bytes
+; CHECK: @small_kernel {{.*}}, needs 0 more bytes
+; CHECK: @large_kernel {{.*}}, needs 65536 more bytes
 ; CHECK: @plain = addrspace(1) global
 ; CHECK: @fits = addrspace(4) externally_initialized constant
 ; CHECK: @too_large = addrspace(1) externally_initialized constant

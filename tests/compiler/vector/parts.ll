@@ -1,5 +1,5 @@
 ; RUN: rukh-opt -rukh=print-shapes -width=32 -part=16 %s | FileCheck %s --check-prefix=SHAPES
-; RUN: rukh-opt -rukh=vectorise -width=32 -part=16 %s | FileCheck %s --implicit-check-not=gather
+; RUN: rukh-opt -rukh=load-arguments,vectorise,simplify-vector-code,keep-only-bodies -width=32 -part=16 %s | FileCheck %s --implicit-check-not=gather
 declare i32 @__rukh_thread_x()
 declare i32 @__rukh_thread_y()
 

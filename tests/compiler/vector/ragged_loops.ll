@@ -1,4 +1,4 @@
-; RUN: rukh-opt -rukh=prepare-for-waves,outline-ragged-loops %s | FileCheck %s
+; RUN: rukh-opt -rukh=prepare-to-vectorise,outline-ragged-loops %s | FileCheck %s
 declare i32 @__rukh_thread_x()
 
 ; CHECK-LABEL: @sparse_row(

@@ -1,4 +1,4 @@
-; RUN: rukh-opt -rukh=prepare-for-waves,print-shapes -width=8 %s | FileCheck %s
+; RUN: rukh-opt -rukh=prepare-to-vectorise,print-shapes -width=8 %s | FileCheck %s
 declare i32 @__rukh_thread_x()
 declare i32 @__rukh_block_x()
 declare i32 @__rukh_block_dim_x()

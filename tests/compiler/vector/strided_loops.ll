@@ -1,4 +1,4 @@
-; RUN: rukh-opt -rukh=load-arguments,prepare-for-waves %s | FileCheck %s --implicit-check-not="call void"
+; RUN: rukh-opt -rukh=load-arguments,prepare-to-vectorise %s | FileCheck %s --implicit-check-not="call void"
 declare i32 @__rukh_thread_x()
 declare i32 @__rukh_grid_dim_x()
 

@@ -1,4 +1,4 @@
-; RUN: rukh-opt -rukh=vectorise -width=8 %s | FileCheck %s
+; RUN: rukh-opt -rukh=load-arguments,vectorise,simplify-vector-code,keep-only-bodies -width=8 %s | FileCheck %s
 @shared = external global [64 x i32] "rukh-shared"
 declare i32 @__rukh_thread_x()
 declare i32 @__rukh_lane()

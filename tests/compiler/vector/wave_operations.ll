@@ -1,4 +1,4 @@
-; RUN: rukh-opt -rukh=vectorise -width=32 %s | FileCheck %s
+; RUN: rukh-opt -rukh=load-arguments,vectorise,simplify-vector-code,keep-only-bodies -width=32 %s | FileCheck %s
 declare i32 @__rukh_lane()
 declare i32 @__rukh_shuffle(i32, i32)
 declare i64 @__rukh_ballot(i1)

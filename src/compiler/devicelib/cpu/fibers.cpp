@@ -1,6 +1,6 @@
 // The general scheduler: each strand of a block is a fiber, which runs until it must wait and then picks the next.
 //
-// Scalar strands (lanes) are grouped in waves. When no lane of a wave can run, those that wait at the least position
+// Scalar strands are the lanes of waves. When no lane of a wave can run, those that wait at the least position
 // meet: they do their wave operation together and go on. That recreates the lock step of the hardware, where the
 // earlier side of a branch runs first and the sides join again as soon as they can. A vector strand is a wave by
 // itself.

@@ -1,0 +1,87 @@
+// The passes that find what a kernel needs of the runtime and of a scheduler, and make its bodies.
+//
+// describe_kernels tells the runtime of its shared and private memory, and whether it may wait for others.
+//
+// A scalar body is the kernel as it stands. For a vector body, choose_layout, vectorise_body and simplify_vector_code
+// put the vectoriser to work. plan_body then describes either as a straight body, or as one on fibers if it ever waits.
+// keep_only_bodies drops the functions that no body calls, such as the scalar originals of vector code.
+
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+#include "compiler/cpu/cpu.hpp"
+#include "compiler/cpu/x86.hpp"
+#include "compiler/support/primitives.hpp"
+
+namespace rukh::compiler {
+namespace {
+
+/// Twice what an AMD GPU allows.
+constexpr uint64_t kMostPrivateBytes = 256 << 10;
+
+/// A bound on what the code generator adds to a frame: at worst it spills every value.
+uint64_t spill_bytes(const Function& function) {
+  uint64_t bytes = 1024;
+  for (const Instruction& instruction : instructions(function)) {
+    if (!instruction.getType()->isSized()) continue;
+    bytes += std::max<uint64_t>(16, 2 * function.getDataLayout().getTypeAllocSize(instruction.getType()));
+  }
+  return bytes;
+}
+
+}  // namespace
+
+void describe_kernels(Module& module, Interface& interface) {
+  interface.flag_kernels(functions_reaching(module, is_call_to<Primitive::poll, Primitive::grid_barrier>),
+                         image::kMayWait);
+  for (KernelInfo& info : interface.kernels) {
+    Function& kernel = *module.getFunction(info.name);
+    info.static_shared_bytes = static_shared_bytes(kernel);
+    const uint64_t private_bytes = fixed_stack_bytes(kernel);
+    info.private_bytes = private_bytes;
+    if (private_bytes > kMostPrivateBytes) {
+      report_error(kernel, "a thread's local variables take " + Twine(private_bytes) + " bytes; the limit is " +
+                               Twine(kMostPrivateBytes));
+    }
+  }
+}
+
+void choose_layout(Module& module, image::Isa isa, Body& body) {
+  const auto choose = body.layout.in_rows ? layout_in_rows : layout_for_any_block;
+  body.layout = choose(*module.getFunction(body.kernel), x86_machine(isa), body.layout.wave_size);
+}
+
+void vectorise_body(Module& module, Body& body) {
+  body.function = vectorise_kernel(*module.getFunction(body.kernel), body.layout)->getName();
+}
+
+void simplify_vector_code(Module& module, image::Isa isa, Body& body) {
+  for (Function* function : functions_reached_from(*module.getFunction(body.function))) {
+    use_x86_arithmetic_in(*function, isa);  // before LLVM sees an inactive lane divide by zero
+    run_llvm_passes(*function, "instsimplify,adce,simplifycfg,early-cse");
+  }
+}
+
+void plan_body(Module& module, const SharedLayout& offsets, Body& body) {
+  Function& function = *module.getFunction(body.function);
+  schedule::Plan& plan = body.plan;
+  plan.width = body.layout.width;
+  plan.part = body.layout.part;
+  plan.wave_size = body.layout.wave_size;
+  plan.in_rows = body.layout.in_rows;
+  plan.shared_bytes = end_of_layout(offsets, *module.getFunction(body.kernel));
+  plan.stack_bytes = std::min<uint64_t>(fixed_stack_bytes(function, spill_bytes), image::kRunStackBytes / 2);
+  plan.recursive = reaches(function, is_call_to<Primitive::check_stack>);
+  plan.side_stacks = reaches(function, is_call_to<Primitive::side_stacks>);
+  if (reaches(function, is_call_to<Primitive::barrier, Primitive::meet, Primitive::poll>)) body.form = Form::fibers;
+}
+
+void keep_only_bodies(Module& module, const Bodies& bodies) {
+  for (Function* kernel : kernels(module)) kernel->setLinkage(GlobalValue::InternalLinkage);
+  for (const Body& body : bodies) module.getFunction(body.function)->setLinkage(GlobalValue::ExternalLinkage);
+  SmallVector<GlobalValue*> variables(make_pointer_range(module.globals()));
+  appendToCompilerUsed(module, variables);
+  run_llvm_passes(module, "globaldce");
+  removeFromUsedLists(module, [](Constant*) { return true; });
+}
+
+}  // namespace rukh::compiler
