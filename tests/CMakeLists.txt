@@ -6,6 +6,7 @@ add_dependencies(tests rukh)
 
 add_subdirectory(compiler)
 add_subdirectory(differential)
+add_subdirectory(bench)
 add_subdirectory(kernels)
 add_subdirectory(manual)
 add_subdirectory(packages)

@@ -32,6 +32,8 @@ struct Method {
   double span = std::numeric_limits<double>::infinity();
   /// Whether a turn's time is the median of its runs. Otherwise it is the least.
   bool median = false;
+  /// Whether a peer is out after two rounds if it takes half as long again as another peer.
+  bool drops_slow_peers = false;
 };
 
 /// What a job amounts to, where that gives it a speed.
@@ -53,14 +55,20 @@ struct Race {
 /// How a contender did.
 struct Score {
   std::string name;
-  double seconds;
+  double seconds;      ///< of its best turn
   std::size_t digest;  ///< 0 if it has none
+  std::vector<double> turns = {};
 };
 
+// The steps of a race, which a worker takes one at a time.
+bool warm_up(const Contender& contender);
 double take_turn(const Contender& contender, const Method& method);
+std::size_t digest_of(const Contender& contender);
 
 /// The scores, in the contenders' order. Throws if a result is wrong, or if promised bits change.
 std::vector<Score> run_race(const Race& race);
+
+double median(std::vector<double> values);
 
 /// The fastest after the first, or null if Rukh ran alone.
 const Score* best_peer(const std::vector<Score>& scores);

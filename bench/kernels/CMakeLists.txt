@@ -1,11 +1,16 @@
-# The kernel benchmark. A peer is a module that it loads, so the program itself needs nothing but the prefix.
-
-add_library(kernel_bench_host OBJECT main.cpp cases.cpp hip_backend.cpp)
-target_link_libraries(kernel_bench_host PUBLIC amdhip64 ${CMAKE_DL_LIBS})
-rukh_benchmark(kernel_bench)
-rukh_hip_sources(kernel_bench SOURCES kernels.hip FLAGS -O3)
-target_link_libraries(kernel_bench PRIVATE kernel_bench_host)
+# All but the kernels, which the checker's suite and a baseline compile in their own ways.
+add_library(kernel_suite STATIC main.cpp cases.cpp graphs.cpp hip_backend.cpp)
+target_link_libraries(kernel_suite PUBLIC rukh_harness)
 set_source_files_properties(cases.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
+
+# rukh_kernel_benchmark(<name> [<hipcc flag>...])
+function(rukh_kernel_benchmark name)
+  rukh_benchmark(${name})
+  rukh_hip_sources(${name} SOURCES ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/kernels.hip FLAGS -O3 ${ARGN})
+  target_link_libraries(${name} PRIVATE kernel_suite)
+endfunction()
+
+rukh_kernel_benchmark(bench_kernels)
 
 file(READ kernels.cl opencl_source)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels.cl)
@@ -13,7 +18,6 @@ file(CONFIGURE OUTPUT opencl_source.inc CONTENT "R\"cl(@opencl_source@)cl\"" @ON
 add_library(opencl_peer MODULE opencl_backend.cpp)
 target_include_directories(opencl_peer PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(opencl_peer PRIVATE OpenCL)
-set_target_properties(opencl_peer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 add_dependencies(bench_kernels opencl_peer)
 
 # The same HIP sources, built by nvcc. Only `run` asks for this target, so that nothing else needs a CUDA toolkit.

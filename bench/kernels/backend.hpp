@@ -28,7 +28,6 @@ struct Job {
 class Backend {
  public:
   virtual ~Backend() = default;
-  virtual std::string name() = 0;
   /// Copies the job's arrays to the device, in place of the previous job's.
   virtual void load(const Job& job) = 0;
   virtual void enqueue() = 0;
@@ -41,5 +40,5 @@ const void* hip_kernel(const std::string& name);
 
 }  // namespace rukh::bench
 
-/// The program has Rukh's, and each peer's module its own. The caller owns the result.
+/// The program has Rukh's, and each peer's module its own. The result lasts as long as the process.
 extern "C" __attribute__((visibility("default"))) rukh::bench::Backend* make_backend();

@@ -1,5 +1,5 @@
 // Makes each case's input, and computes its result on the host.
-#include "cases.hpp"
+#include "kernels/cases.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -30,8 +30,8 @@ std::vector<T> random_array(int n, unsigned seed, float low, float high) {
 
 /// Starts a case whose result is zero before the first launch.
 template <class T>
-Case expecting(std::vector<T> expected, double tolerance = 0, double outliers = 0) {
-  Case result{{}, {}, tolerance, outliers};
+KernelCase expecting(std::vector<T> expected, double tolerance = 0, double outliers = 0) {
+  KernelCase result{{}, {}, tolerance, outliers};
   result.job.arrays.emplace_back(expected.size() * sizeof(T));
   result.expected = std::move(expected);
   return result;
@@ -39,20 +39,20 @@ Case expecting(std::vector<T> expected, double tolerance = 0, double outliers = 
 constexpr Array kResult{0};
 
 template <class T>
-Array input(Case& c, const std::vector<T>& data) {
+Array input(KernelCase& c, const std::vector<T>& data) {
   const auto bytes = std::as_bytes(std::span(data));
   c.job.arrays.emplace_back(bytes.begin(), bytes.end());
   return Array(c.job.arrays.size() - 1);
 }
 
 template <class... Arguments>
-void launch(Case& c, const char* kernel, int threads, Arguments... arguments) {
+void launch(KernelCase& c, const char* kernel, int threads, Arguments... arguments) {
   c.job.launches.push_back({kernel, {unsigned(threads + 255) / 256, 1}, {256, 1}, {arguments...}});
 }
 
 /// Covers `width` by `height` with blocks that are `block_width` wide.
 template <class... Arguments>
-void launch_2d(Case& c, const char* kernel, unsigned width, unsigned height, unsigned block_width,
+void launch_2d(KernelCase& c, const char* kernel, unsigned width, unsigned height, unsigned block_width,
                Arguments... arguments) {
   const unsigned block_height = 256 / block_width;
   c.job.launches.push_back(
@@ -62,17 +62,17 @@ void launch_2d(Case& c, const char* kernel, unsigned width, unsigned height, uns
 /// The side of a square that has 1 / `shrink` of the area.
 int side(int full, int shrink) { return int(full / std::sqrt(shrink)); }
 
-Case triad(int shrink) {
+KernelCase triad(int shrink) {
   const int n = (1 << 25) / shrink;
   const Floats b = random_array<float>(n, 1, 0, 1), c = random_array<float>(n, 2, 0, 1);
   Floats a(n);
   for (int i = 0; i < n; ++i) a[i] = b[i] + 3 * c[i];
-  Case result = expecting(std::move(a), 1e-6);
+  KernelCase result = expecting(std::move(a), 1e-6);
   launch(result, "triad", 1024 * 256, kResult, input(result, b), input(result, c), 3.0f, n);
   return result;
 }
 
-Case stencil2d(int shrink) {
+KernelCase stencil2d(int shrink) {
   const int n = side(4096, shrink);
   const Floats in = random_array<float>(n * n, 1, 0, 1);
   Floats out(in.size());
@@ -80,12 +80,12 @@ Case stencil2d(int shrink) {
     for (int i = y * n + 1; i < (y + 1) * n - 1; ++i)
       out[i] = (in[i] + in[i - 1] + in[i + 1] + in[i - n] + in[i + n]) / 5;
   }
-  Case result = expecting(std::move(out), 1e-6);
+  KernelCase result = expecting(std::move(out), 1e-6);
   launch_2d(result, "stencil2d", n, n, 32, kResult, input(result, in), n);
   return result;
 }
 
-Case matmul(int shrink) {
+KernelCase matmul(int shrink) {
   const int n = int(1024 / std::cbrt(shrink)) / 16 * 16;
   const Floats a = random_array<float>(n * n, 1, -1, 1), b = random_array<float>(n * n, 2, -1, 1);
   Floats c(a.size());
@@ -95,52 +95,52 @@ Case matmul(int shrink) {
       for (int j = 0; j < n; ++j) c[i * n + j] += factor * b[k * n + j];
     }
   }
-  Case result = expecting(std::move(c), 1e-4);
+  KernelCase result = expecting(std::move(c), 1e-4);
   launch_2d(result, "matmul", n, n, 16, kResult, input(result, a), input(result, b), n);
   return result;
 }
 
-Case reduce(int shrink) {
+KernelCase reduce(int shrink) {
   const int n = (1 << 24) / shrink;
   const Floats in = random_array<float>(n, 1, 0, 1);
   Floats sums(n / 256);
   for (int i = 0; i < n; ++i) sums[i / 256] += in[i];
-  Case result = expecting(std::move(sums), 1e-5);
+  KernelCase result = expecting(std::move(sums), 1e-5);
   launch(result, "reduce", n, kResult, input(result, in), n);
   return result;
 }
 
-Case scan(int shrink) {
+KernelCase scan(int shrink) {
   const int n = (1 << 23) / shrink;
   const Ints in = random_array<int>(n, 1, 0, 1000);
   Ints out(n);
   for (int i = 0; i < n; i += 256) std::partial_sum(&in[i], &in[i] + 256, &out[i]);
-  Case result = expecting(std::move(out));
+  KernelCase result = expecting(std::move(out));
   launch(result, "scan", n, kResult, input(result, in));
   return result;
 }
 
-Case transpose(int shrink) {
+KernelCase transpose(int shrink) {
   const int n = side(4096, shrink);
   Floats out(size_t(n) * n);
   for (int i = 0; i < n * n; ++i) out[i] = uniform_float(i % n * n + i / n);
-  Case result = expecting(std::move(out));
+  KernelCase result = expecting(std::move(out));
   launch_2d(result, "transpose", n, n / 4, 32, kResult, input(result, random_array<float>(n * n, 0, 0, 1)), n);
   return result;
 }
 
-Case histogram(int shrink) {
+KernelCase histogram(int shrink) {
   const int n = (1 << 24) / shrink;
   const auto bytes = random_array<uint8_t>(n, 1, 0, 255.99f);
   Ints bins(256);
   for (const uint8_t byte : bytes) ++bins[byte];
-  Case result = expecting(std::move(bins));
+  KernelCase result = expecting(std::move(bins));
   launch(result, "fill", 256, kResult, 0, 256);
   launch(result, "histogram", 512 * 256, kResult, input(result, bytes), n);
   return result;
 }
 
-Case nbody(int shrink) {
+KernelCase nbody(int shrink) {
   const int n = side(16384, shrink);
   const Floats bodies = random_array<float>(4 * n, 1, 0, 4);
   Floats accelerations(bodies.size());
@@ -154,12 +154,12 @@ Case nbody(int shrink) {
     }
     accelerations[i] = ax, accelerations[i + 1] = ay, accelerations[i + 2] = az;
   }
-  Case result = expecting(std::move(accelerations), 1e-2);  // Sums of terms near 100 that cancel.
+  KernelCase result = expecting(std::move(accelerations), 1e-2);  // Sums of terms near 100 that cancel.
   launch(result, "nbody", n, kResult, input(result, bodies), n);
   return result;
 }
 
-Case black_scholes(int shrink) {
+KernelCase black_scholes(int shrink) {
   const int n = (1 << 22) / shrink;
   const float rate = 0.02f, volatility = 0.3f;
   const Floats spots = random_array<float>(n, 1, 5, 30), strikes = random_array<float>(n, 2, 1, 100),
@@ -172,13 +172,13 @@ Case black_scholes(int shrink) {
     values[i] = spots[i] * cdf(d1) - discounted * cdf(d1 - spread);
     values[n + i] = values[i] - spots[i] + discounted;
   }
-  Case result = expecting(std::move(values), 1e-4);
+  KernelCase result = expecting(std::move(values), 1e-4);
   launch(result, "black_scholes", n, kResult, input(result, spots), input(result, strikes), input(result, years), rate,
          volatility, n);
   return result;
 }
 
-Case mandelbrot(int shrink) {
+KernelCase mandelbrot(int shrink) {
   const int height = side(1024, shrink), width = height * 3 / 2, limit = 256;
   const float step = 2.0f / height;
   Ints out(size_t(width) * height);
@@ -191,7 +191,7 @@ Case mandelbrot(int shrink) {
     }
     out[i] = rounds;
   }
-  Case result = expecting(std::move(out), 0, 0.005);
+  KernelCase result = expecting(std::move(out), 0, 0.005);
   launch_2d(result, "mandelbrot", width, height, 16, kResult, width, step, limit);
   return result;
 }
@@ -211,7 +211,7 @@ Graph random_graph(int n, unsigned most, unsigned reach) {
   return graph;
 }
 
-Case spmv(int shrink) {
+KernelCase spmv(int shrink) {
   const int n = (1 << 19) / shrink;
   const Graph graph = random_graph(n, 31, 4096);
   const Floats values = random_array<float>(graph.targets.size(), 1, -1, 1), x = random_array<float>(n, 2, -1, 1);
@@ -219,13 +219,13 @@ Case spmv(int shrink) {
   for (int row = 0; row < n; ++row) {
     for (int k = graph.starts[row]; k < graph.starts[row + 1]; ++k) y[row] += values[k] * x[graph.targets[k]];
   }
-  Case result = expecting(std::move(y), 1e-5);
+  KernelCase result = expecting(std::move(y), 1e-5);
   launch(result, "spmv", n, kResult, input(result, graph.starts), input(result, graph.targets), input(result, values),
          input(result, x), n);
   return result;
 }
 
-Case bfs(int shrink) {
+KernelCase bfs(int shrink) {
   const int n = (1 << 20) / shrink;
   const Graph graph = random_graph(n, 11, n);
   Ints depths(n, -1), queue{0};
@@ -240,7 +240,7 @@ Case bfs(int shrink) {
     }
   }
   const int levels = depths[queue.back()] + 1;
-  Case result = expecting(std::move(depths));
+  KernelCase result = expecting(std::move(depths));
   const Array starts = input(result, graph.starts), targets = input(result, graph.targets);
   launch(result, "fill", n, kResult, -1, n);
   launch(result, "fill", 1, kResult, 0, 1);
@@ -252,17 +252,17 @@ Case bfs(int shrink) {
   return result;
 }
 
-Case bitonic(int shrink) {
+KernelCase bitonic(int shrink) {
   const int n = (1 << 20) / shrink;
   const Ints keys = random_array<int>(n, 1, -1e6, 1e6);
   Ints sorted = keys;
   for (int i = 0; i < n; i += 512) std::sort(&sorted[i], &sorted[i] + 512);
-  Case result = expecting(std::move(sorted));
+  KernelCase result = expecting(std::move(sorted));
   launch(result, "bitonic", n / 2, kResult, input(result, keys));
   return result;
 }
 
-Case stencil3d(int shrink) {
+KernelCase stencil3d(int shrink) {
   const int n = 512, planes = 64 / shrink, plane = n * n;
   const Floats in = random_array<float>(planes * plane, 1, 0, 1);
   Floats out(in.size());
@@ -270,24 +270,24 @@ Case stencil3d(int shrink) {
     if (const int x = i % n, y = i / n % n; x == 0 || y == 0 || x == n - 1 || y == n - 1) continue;
     out[i] = (4 * in[i] + in[i - 1] + in[i + 1] + in[i - n] + in[i + n] + in[i - plane] + in[i + plane]) / 10;
   }
-  Case result = expecting(std::move(out), 1e-6);
+  KernelCase result = expecting(std::move(out), 1e-6);
   launch_2d(result, "stencil3d", n, n, 32, kResult, input(result, in), n, planes);
   return result;
 }
 
-Case monte_carlo(int shrink) {
+KernelCase monte_carlo(int shrink) {
   const int n = (1 << 18) / shrink, samples = 128;
   Ints hits(n);
   for (int i = 0; i < n * samples; ++i) {
     const float x = uniform_float(2 * i), y = uniform_float(2 * i + 1);
     hits[i / samples] += x * x + y * y < 1;
   }
-  Case result = expecting(std::move(hits), 0, 1e-4);
+  KernelCase result = expecting(std::move(hits), 0, 1e-4);
   launch(result, "monte_carlo", n, kResult, samples);
   return result;
 }
 
-Case softmax(int shrink) {
+KernelCase softmax(int shrink) {
   const int rows = 16384 / shrink, width = 256;
   const Floats in = random_array<float>(rows * width, 1, -8, 8);
   Floats out(in.size());
@@ -296,7 +296,7 @@ Case softmax(int shrink) {
     for (int j = start; j < start + width; ++j) sum += out[j] = std::exp(in[j]);
     for (int j = start; j < start + width; ++j) out[j] /= sum;
   }
-  Case result = expecting(std::move(out), 1e-6);
+  KernelCase result = expecting(std::move(out), 1e-6);
   launch(result, "softmax", rows / 32 * 256, kResult, input(result, in), width);
   return result;
 }
@@ -310,6 +310,6 @@ constexpr CaseMaker kCases[] = {CASE(triad),         CASE(stencil2d),  CASE(matm
 
 }  // namespace
 
-std::span<const CaseMaker> all_cases() { return kCases; }
+std::span<const CaseMaker> kernel_cases() { return kCases; }
 
 }  // namespace rukh::bench

@@ -3,11 +3,11 @@
 
 #include <span>
 
-#include "backend.hpp"
+#include "kernels/backend.hpp"
 
 namespace rukh::bench {
 
-struct Case {
+struct KernelCase {
   Job job;  ///< Its first array is the result.
   std::variant<std::vector<int>, std::vector<float>> expected;
   double tolerance = 0;  ///< An element may be off by this much, times one plus its size.
@@ -16,9 +16,9 @@ struct Case {
 
 struct CaseMaker {
   const char* name;
-  Case (*make)(int shrink);  ///< `shrink` divides the work: 1 or 4.
+  KernelCase (*make)(int shrink);  ///< `shrink` divides the work: 1 or 4.
 };
 
-std::span<const CaseMaker> all_cases();
+std::span<const CaseMaker> kernel_cases();
 
 }  // namespace rukh::bench

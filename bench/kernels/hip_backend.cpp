@@ -14,12 +14,6 @@ void check(hipError_t status) {
 
 class HipBackend final : public Backend {
  public:
-  std::string name() override {
-    hipDeviceProp_t properties;
-    check(hipGetDeviceProperties(&properties, 0));
-    return properties.name;
-  }
-
   void load(const Job& job) override {
     for (void* array : arrays_) check(hipFree(array));
     arrays_.assign(job.arrays.size(), nullptr);

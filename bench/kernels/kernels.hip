@@ -1,4 +1,5 @@
-// The benchmark's kernels, written for a GPU. Each has a twin of the same name in kernels.cl. Blocks have 256 threads.
+// The benchmark's kernels, written for a GPU. Blocks have 256 threads. Each but `count`, which only graphs run, has a
+// twin of the same name in kernels.cl.
 #include <hip/hip_runtime.h>
 
 #include <stdexcept>
@@ -8,6 +9,8 @@
 namespace rukh::bench {
 
 __global__ void empty() {}
+
+__global__ void count(int* launches) { atomicAdd(launches, 1); }
 
 __global__ void fill(int* data, int value, int n) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -250,7 +253,7 @@ const void* hip_kernel(const std::string& name) {
       KERNEL(empty),         KERNEL(fill),       KERNEL(triad),       KERNEL(stencil2d), KERNEL(matmul),
       KERNEL(reduce),        KERNEL(scan),       KERNEL(transpose),   KERNEL(histogram), KERNEL(nbody),
       KERNEL(black_scholes), KERNEL(mandelbrot), KERNEL(spmv),        KERNEL(bfs),       KERNEL(settle),
-      KERNEL(bitonic),       KERNEL(stencil3d),  KERNEL(monte_carlo), KERNEL(softmax)};
+      KERNEL(bitonic),       KERNEL(stencil3d),  KERNEL(monte_carlo), KERNEL(softmax),   KERNEL(count)};
 #undef KERNEL
   for (const auto& [known, function] : kernels) {
     if (name == known) return function;

@@ -1,141 +1,95 @@
-// Times each case on Rukh and on a peer in turn, checks both results, and prints the ratios.
-#include <dlfcn.h>
-
-#include <CLI/CLI.hpp>
-#include <algorithm>
-#include <chrono>
+// The kernel suite: everyday kernels and the cost of a launch, beside Intel's OpenCL runtime or nvcc's build of the
+// same source. It also has the costs of graphs.
 #include <cmath>
-#include <cstdio>
-#include <thread>
 
-#include "cases.hpp"
+#include "harness/clock.hpp"
+#include "harness/process.hpp"
+#include "harness/suite.hpp"
+#include "kernels/cases.hpp"
+#include "kernels/graphs.hpp"
 
 namespace rukh::bench {
 namespace {
 
-/// Rukh's, then the peer's if there is one.
-using Backends = std::vector<std::unique_ptr<Backend>>;
+constexpr const char *kLaunchAndWait = "launch and wait", *kQueuedLaunch = "queued launch";
 
-std::unique_ptr<Backend> load_peer(const std::string& path) {
-  void* module = dlopen(path.c_str(), RTLD_NOW);
-  void* maker = module ? dlsym(module, "make_backend") : nullptr;
-  if (!maker) throw std::runtime_error(dlerror());
-  return std::unique_ptr<Backend>(reinterpret_cast<decltype(&make_backend)>(maker)());
-}
-
-/// The seconds that one run of the loaded job takes, out of `runs` with a wait after each or only after the last.
-double time_runs(Backend& backend, int runs, bool wait_each) {
-  const auto start = std::chrono::steady_clock::now();
-  for (int run = 1; run <= runs; ++run) {
-    backend.enqueue();
-    if (wait_each || run == runs) backend.wait();
+/// Rukh's, and then the peer's. A peer is a module beside the program, so the program needs nothing but the prefix.
+std::vector<std::pair<std::string, Backend*>> make_backends(const Options& options) {
+  std::vector<std::pair<std::string, Backend*>> backends{{"Rukh", make_backend()}};
+  if (const char* const peer = options.gpu ? "CUDA" : "OpenCL"; options.wants(peer)) {
+    const Library module(this_program().replace_filename(options.gpu ? "libcuda_peer.so" : "libopencl_peer.so"));
+    backends.emplace_back(peer, call<Backend*>(module["make_backend"]));
   }
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / runs;
-}
-
-/// Each backend's best time. They take turns, and a sample has enough runs to last a millisecond.
-std::vector<double> race(const Backends& backends, const Job& job, int rounds, bool wait_each) {
-  std::vector<double> best;
-  for (const auto& backend : backends) {
-    backend->load(job);
-    best.push_back(time_runs(*backend, 1, true));
-  }
-  for (int round = 0; round < rounds; ++round) {
-    for (size_t i = 0; i < backends.size(); ++i) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(5));  // The other's workers stop spinning.
-      for (int sample = 0; sample < (best[i] < 0.1 ? 3 : 1); ++sample) {
-        best[i] = std::min(best[i], time_runs(*backends[i], 1 + int(1e-3 / best[i]), wait_each));
-      }
-    }
-  }
-  return best;
+  return backends;
 }
 
 template <class T>
-bool has_result(Backend& backend, const Case& c, const std::vector<T>& expected) {
+bool has_result(Backend& backend, const KernelCase& c, const std::vector<T>& expected) {
   std::vector<T> got(expected.size());
-  backend.read(Array{0}, got.data(), got.size() * sizeof(T));
-  size_t wrong = 0, first = 0;
-  for (size_t i = 0; i < got.size(); ++i) {
+  if (!got.empty()) backend.read(Array{0}, got.data(), got.size() * sizeof(T));
+  std::size_t wrong = 0;
+  for (std::size_t i = 0; i < got.size(); ++i) {
     const double wanted = expected[i];
-    if (!(std::abs(got[i] - wanted) <= c.tolerance * (1 + std::abs(wanted))) && wrong++ == 0) first = i;
+    wrong += !(std::abs(got[i] - wanted) <= c.tolerance * (1 + std::abs(wanted)));
   }
-  if (wrong <= c.outliers * got.size()) return true;
-  std::printf("WRONG on %s: %zu of %zu elements; [%zu] is %.9g, not %.9g\n", backend.name().c_str(), wrong, got.size(),
-              first, double(got[first]), double(expected[first]));
-  return false;
+  return wrong <= c.outliers * got.size();
 }
 
-void print_row(const char* name, const std::vector<double>& seconds, double scale, const char* unit) {
-  std::printf("%-16s", name);
-  for (const double time : seconds) std::printf(" %10.3f %s", time * scale, unit);
-  if (seconds.size() > 1) std::printf(" %7.2fx", seconds[1] / seconds[0]);
-  std::printf("\n");
-  std::fflush(stdout);
+/// A run repeats the job often enough to last a millisecond, with a wait after each time or only after the last.
+Contender contender(const std::string& name, Backend* backend, const std::shared_ptr<const KernelCase>& c,
+                    bool waits_each_time) {
+  backend->load(c->job);
+  const auto run = [=, best = std::make_shared<double>(HUGE_VAL)] {
+    const auto enqueue = [&] {
+      backend->enqueue();
+      if (waits_each_time) backend->wait();
+    };
+    const auto finish = [&] {
+      if (!waits_each_time) backend->wait();
+    };
+    const double seconds = time_queued(1 + int(1e-3 / *best), enqueue, finish);
+    *best = std::min(*best, seconds);
+    return seconds;
+  };
+  const auto check = [=] {
+    run();
+    return std::visit([&](const auto& expected) { return has_result(*backend, *c, expected); }, c->expected);
+  };
+  return {name, run, check};
 }
 
-int run(int argc, char** argv) {
-  CLI::App app("Times GPU kernels on Rukh and on a peer. A ratio is the peer's best time over Rukh's.");
-  std::vector<std::string> known{"launch"}, names;
-  for (const CaseMaker& maker : all_cases()) known.emplace_back(maker.name);
-  std::string peer;
-  bool quick = false, alone = false, list = false;
-  int rounds = 0;
-  app.add_option("cases", names, "The cases to run (default: all)")->check(CLI::IsMember(known));
-  app.add_option("--peer", peer, "The peer's module");
-  app.add_flag("--alone", alone, "Leave the peer out, as for a profile");
-  app.add_flag("--list", list, "Only name the kernels");
-  app.add_flag("--quick", quick, "A quarter of the work, for tuning");
-  app.add_option("--rounds", rounds, "How many turns each side gets (default: 5, or 2 with --quick)")
-      ->check(CLI::PositiveNumber);
-  CLI11_PARSE(app, argc, argv);
-  if (list) {
-    for (const CaseMaker& maker : all_cases()) std::puts(maker.name);
-    return 0;
-  }
-  if (rounds == 0) rounds = quick ? 2 : 5;
-  const auto wanted = [&](const char* name) { return names.empty() || std::ranges::count(names, name) > 0; };
+std::vector<Listing> list(const Options& options) {
+  std::vector<Listing> listed;
+  for (const CaseMaker& maker : kernel_cases()) listed.push_back({"kernels", maker.name});
+  for (const char* name : {kLaunchAndWait, kQueuedLaunch}) listed.push_back({"launches", name});
+  for (const std::string& name : graph_cases(options.quick)) listed.push_back({"graphs", name});
+  return listed;
+}
 
-  Backends backends;
-  backends.emplace_back(make_backend());
-  if (!peer.empty() && !alone) backends.push_back(load_peer(peer));
-  for (const auto& backend : backends)
-    std::printf("%s: %s\n", backend == backends[0] ? "Rukh" : "peer", backend->name().c_str());
-  std::printf("%-16s %13s%s\n", "case", "Rukh", backends.size() > 1 ? "          peer    ratio" : "");
+Race prepare(const std::string& name, const Options& options) {
+  const auto maker = std::ranges::find(kernel_cases(), name, &CaseMaker::name);
+  const bool is_launch = name == kLaunchAndWait || name == kQueuedLaunch;
+  if (maker == kernel_cases().end() && !is_launch) return graph_race(name, options.alone);
 
-  bool right = true;
-  std::vector<double> ratios;
-  for (const CaseMaker& maker : all_cases()) {
-    if (!wanted(maker.name)) continue;
-    const Case c = maker.make(quick ? 4 : 1);
-    const std::vector<double> seconds = race(backends, c.job, rounds, false);
-    print_row(maker.name, seconds, 1e3, "ms");
-    if (seconds.size() > 1) ratios.push_back(seconds[1] / seconds[0]);
-    for (const auto& backend : backends) {
-      right &= std::visit([&](const auto& expected) { return has_result(*backend, c, expected); }, c.expected);
-    }
-  }
-  if (!ratios.empty()) {
-    double log_sum = 0;
-    for (const double ratio : ratios) log_sum += std::log(ratio);
-    std::printf("geometric mean %.2fx, least %.2fx\n", std::exp(log_sum / ratios.size()), std::ranges::min(ratios));
-  }
-  if (wanted("launch")) {
-    const Job empty{{}, {{"empty", {1, 1}, {1, 1}, {}}}};
-    print_row("launch and wait", race(backends, empty, 2 * rounds, true), 1e6, "us");
-    print_row("queued launch", race(backends, empty, 2 * rounds, false), 1e6, "us");
-  }
-  return right ? 0 : 1;
+  static const auto backends = make_backends(options);
+  const auto c = std::make_shared<const KernelCase>(is_launch ? KernelCase{{{}, {{"empty", {1, 1}, {1, 1}, {}}}}, {}}
+                                                              : maker->make(options.quick ? 4 : 1));
+  Race race{{.rounds = is_launch ? 10 : 5, .pause = 5e-3, .runs = 3, .span = 0.1}, {}};
+  for (const auto& [label, backend] : backends)
+    race.contenders.push_back(contender(label, backend, c, name == kLaunchAndWait));
+  return race;
 }
 
 }  // namespace
 }  // namespace rukh::bench
 
 int main(int argc, char** argv) {
-  try {
-    return rukh::bench::run(argc, argv);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "kernel_bench: %s\n", error.what());
-    return 1;
-  }
+  using namespace rukh::bench;
+  return run_suite(argc, argv,
+                   {.description = "Times kernels, launches and graphs beside Intel's OpenCL runtime or, under "
+                                   "RUKH_DEVICE=nvidia, beside nvcc's build of the same source.",
+                    .list = list,
+                    .prepare = prepare,
+                    .peers = {"OpenCL", "CUDA"},
+                    .has_kernels = true});
 }

@@ -23,12 +23,6 @@ class OpenClBackend final : public Backend {
     }
   }
 
-  std::string name() override {
-    const cl::Device device = queue_.getInfo<CL_QUEUE_DEVICE>();
-    return cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>() + " " +
-           device.getInfo<CL_DRIVER_VERSION>();
-  }
-
   void load(const Job& job) override {
     calls_.clear();
     arrays_.clear();

@@ -3,11 +3,9 @@
 
 #include <cuda_runtime.h>
 
-#define hipDeviceProp_t cudaDeviceProp
 #define hipDeviceSynchronize cudaDeviceSynchronize
 #define hipError_t cudaError_t
 #define hipFree cudaFree
-#define hipGetDeviceProperties cudaGetDeviceProperties
 #define hipGetErrorString cudaGetErrorString
 #define hipLaunchKernel cudaLaunchKernel
 #define hipMalloc cudaMalloc

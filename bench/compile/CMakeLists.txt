@@ -1,0 +1,3 @@
+rukh_benchmark(bench_compile main.cpp)
+target_link_libraries(bench_compile PRIVATE hiprtc)
+target_compile_definitions(bench_compile PRIVATE RUKH_BENCH_SOURCES="${PROJECT_SOURCE_DIR}/bench")

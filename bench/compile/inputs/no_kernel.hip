@@ -1,0 +1,2 @@
+// What every file costs: the headers.
+#include <hip/hip_runtime.h>

@@ -1,0 +1,41 @@
+// What a run of a suite prints and writes. A ratio is the best peer's time over Rukh's, so above 1 Rukh is faster.
+#pragma once
+
+#include <span>
+
+#include "harness/race.hpp"
+
+namespace rukh::bench {
+
+/// A case of a suite. Each group has its own geometric mean.
+struct Listing {
+  std::string group, name;
+};
+
+struct Result : Listing {
+  Work work;
+  std::vector<Score> scores;
+
+  /// 0 if Rukh ran alone.
+  double ratio() const;
+};
+
+double geometric_mean(std::span<const double> ratios);
+
+// A Markdown table, which grows as the results come.
+void print_heading();
+void print_row(const Result& result);
+
+/// Each group's geometric mean, its worst ratio, and its noise: how much longer a typical turn took than the best one.
+/// Then the cases in which two builds of Rukh gave different bits.
+void print_summary(std::span<const Result> results);
+
+std::string as_json(const std::string& device, std::span<const Result> results);
+
+/// An SVG picture of the ratios, on a logarithmic axis: a bar for each case, or in a large group a dot.
+std::string as_chart(const std::string& device, std::span<const Result> results);
+
+/// The results that have a ratio, by group.
+std::vector<std::vector<Result>> compared_groups(std::span<const Result> results);
+
+}  // namespace rukh::bench
