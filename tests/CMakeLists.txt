@@ -4,6 +4,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/Tests.cmake)
 add_custom_target(tests)
 add_dependencies(tests rukh)
 
+add_subdirectory(abi)
 add_subdirectory(compiler)
 add_subdirectory(differential)
 add_subdirectory(bench)
