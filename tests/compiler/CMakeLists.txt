@@ -6,3 +6,7 @@ foreach(folder check cpu driver lock_step lower nvptx vector)
             ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
   set_tests_properties(compiler_${folder} PROPERTIES TIMEOUT 300)
 endforeach()
+# lit leaves this one out of driver/, and would still pass.
+if(RUKH_SANITIZE STREQUAL thread)
+  rukh_skip(compiler_driver_asan "a build without ThreadSanitizer")
+endif()

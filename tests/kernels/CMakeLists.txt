@@ -32,9 +32,14 @@ rukh_hip_sources(kernel_services SOURCES latecomer.hip)
 rukh_hip_sources(kernel_services SOURCES latecomer.hip VARIANT variable FLAGS -DWITH_VARIABLE)
 
 foreach(name scalar32 scalar64 vector32 vector64)
-  add_test(NAME kernels_${name}_small_host_stack
+  rukh_run(kernels_${name}_small_host_stack
     COMMAND sh -c "ulimit -s 512 && exec \"$0\" --gtest_filter=Stack.Large*" $<TARGET_FILE:kernels_${name}>)
-  set_tests_properties(kernels_${name}_small_host_stack PROPERTIES ENVIRONMENT RUKH_DEVICE=cpu TIMEOUT 60)
+endforeach()
+
+# The programs are built for this machine's instruction set. The summary says so where that is not the widest.
+rukh_run(kernels_v4 NEEDS v4 COMMAND kernels_vector32)
+foreach(program kernels_vector32 device_library_vector kernel_services)
+  rukh_run(${program}_nvidia NEEDS nvidia COMMAND ${program})
 endforeach()
 
 # The headers that hip_runtime.h leaves out must also be silent in C, and in old C++ under GCC.

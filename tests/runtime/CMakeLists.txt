@@ -13,10 +13,9 @@ rukh_exempt(runtime_test enum)
 
 # The pool behaves differently with one seat, and with more seats than cores.
 foreach(threads 1 7)
-  add_test(NAME runtime_test_on_${threads} COMMAND runtime_test --gtest_brief=1)
-  set_tests_properties(runtime_test_on_${threads} PROPERTIES
-    ENVIRONMENT "RUKH_DEVICE=cpu;RUKH_THREADS=${threads}" TIMEOUT 300)
+  rukh_run(runtime_test_on_${threads} SETTINGS RUKH_THREADS=${threads} COMMAND runtime_test)
 endforeach()
+rukh_run(runtime_test_nvidia NEEDS nvidia COMMAND runtime_test --gtest_filter=-Pools.AProcessMayImportItsOwn)
 
 rukh_test(runtime_exhaustion_test exhaustion_test.cpp)
 rukh_hip_sources(runtime_exhaustion_test SOURCES kernels.hip FLAGS -I${PROJECT_SOURCE_DIR}/tests)
@@ -28,7 +27,10 @@ rukh_hip_sources(runtime_system_test SOURCES kernels.hip FLAGS -I${PROJECT_SOURC
 target_link_libraries(runtime_system_test PRIVATE amdhip64 ${CMAKE_DL_LIBS})
 target_compile_options(runtime_system_test PRIVATE -O0)
 set_target_properties(runtime_system_test PROPERTIES ENABLE_EXPORTS ON)
-if(NOT RUKH_SANITIZE)
+if(RUKH_SANITIZE)
+  rukh_skip(runtime_beside_gcc "a build without sanitizers")
+  rukh_skip(runtime_fronts_are_stateless "a build without sanitizers")
+else()
   add_test(NAME runtime_beside_gcc COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/beside_gcc.sh ${RUKH_PREFIX})
   add_test(NAME runtime_fronts_are_stateless COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/stateless.sh
     $<TARGET_FILE:amdhip64> $<TARGET_FILE:hiprtc> $<TARGET_FILE:roctx64>)
