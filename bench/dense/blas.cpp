@@ -11,16 +11,17 @@ constexpr rocblas_fill kFill = rocblas_fill_lower;
 constexpr rocblas_side kLeft = rocblas_side_left;
 constexpr rocblas_diagonal kNonUnit = rocblas_diagonal_non_unit;
 
-/// The scalars 1 and 0, for routines that sum in this type.
+/// The scalar 1, for routines on this type. A real routine reads only the real part.
 Pointer one(Type type) {
-  static constexpr std::complex<float> kFloat = 1;
-  static constexpr std::complex<double> kDouble = 1;
+  alignas(8) static constexpr std::complex<float> kFloat = 1;
+  alignas(16) static constexpr std::complex<double> kDouble = 1;
   static constexpr std::int32_t kInteger = 1;
   if (type == Type::int8) return {&kInteger};
   return type == Type::d || type == Type::z ? Pointer{&kDouble} : Pointer{&kFloat};
 }
-constexpr std::complex<double> kAllZeros = 0;
-constexpr Pointer kZero{&kAllZeros};
+
+alignas(16) constexpr std::complex<double> kAllZeros = 0;
+constexpr Pointer kZero{&kAllZeros};  ///< in every type
 
 /// The relative error that rounding may leave in sums of this many terms.
 double rounding(Type type, double terms) { return 64 * std::sqrt(terms) * epsilon(type); }

@@ -31,8 +31,7 @@ Peer load(const std::string& name) {
   setenv("OMP_NUM_THREADS", std::to_string(thread_count()).c_str(), 1);
   setenv("KMP_BLOCKTIME", "2", 1);  // their threads spin for 2 ms: between their calls, but not into Rukh's turn
 
-  // MKL uses libatomic and OpenMP without naming them. The peers' OpenMP runtimes have one soname, so they share a
-  // pool.
+  // MKL uses libatomic and OpenMP without naming them. Both OpenMP runtimes have one soname, so the peers share a pool.
   const std::string folder = peers + std::string(name == "MKL" ? "/mkl/lib/" : "/openblas/lib/");
   const Library atomic("libatomic.so.1", true);
   return {Library(folder + "libomp.so", true), Library(folder + (name == "MKL" ? "libmkl_rt.so" : "libopenblas.so.0"))};
@@ -101,8 +100,7 @@ std::optional<Call> batched_call(const Peer& mkl, const Case& c, const Problem& 
                  {c.m, c.n, a, c.m, a.stride, pivots, pivots.stride, c.count, infos});
 }
 
-/// MKL's compact form interleaves the matrices. They are packed and unpacked a few at a time, so they stay in the
-/// cache.
+/// MKL's compact form interleaves the matrices. They are packed and unpacked a few at a time, in the cache.
 class Compact {
  public:
   /// It has no pivoted LU, and gains nothing on larger products.

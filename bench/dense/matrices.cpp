@@ -21,17 +21,17 @@ struct Bfloat16 {
   std::uint16_t bits;
 };
 
-/// Calls `body` with a value of the C++ type of these elements.
+/// Calls the template `body` for the C++ type of these elements.
 auto with_element(Type type, const auto& body) {
   switch (type) {
-    case Type::s: return body(float());
-    case Type::d: return body(double());
-    case Type::c: return body(std::complex<float>());
-    case Type::z: return body(std::complex<double>());
-    case Type::fp16: return body(_Float16());
-    case Type::bf16: return body(Bfloat16());
-    case Type::int8: return body(std::int8_t());
-    default: return body(std::int32_t());
+    case Type::s: return body.template operator()<float>();
+    case Type::d: return body.template operator()<double>();
+    case Type::c: return body.template operator()<std::complex<float>>();
+    case Type::z: return body.template operator()<std::complex<double>>();
+    case Type::fp16: return body.template operator()<_Float16>();
+    case Type::bf16: return body.template operator()<Bfloat16>();
+    case Type::int8: return body.template operator()<std::int8_t>();
+    default: return body.template operator()<std::int32_t>();
   }
 }
 
@@ -74,7 +74,7 @@ void require(rocblas_status status) {
 }
 
 Index size_of(Type type) {
-  return with_element(type, [](auto element) { return sizeof element; });
+  return with_element(type, []<class T>() { return sizeof(T); });
 }
 
 double epsilon(Type type) {
@@ -92,7 +92,7 @@ Matrices::Matrices(Type element, int m, int n, int batch)
 
 void Matrices::randomise(std::uint64_t seed) const {
   const Index period = std::min<Index>(count * stride, 4'000'037);
-  with_element(type, [&]<class T>(T) {
+  with_element(type, [&]<class T>() {
     std::vector<T> values(period);
     for (T& value : values) value = element_of<T>({uniform(seed), is_complex(type) ? uniform(seed) : 0});
     copy_bytes(at(0), values.data(), period * sizeof(T));
@@ -102,7 +102,7 @@ void Matrices::randomise(std::uint64_t seed) const {
 }
 
 void Matrices::set_diagonal(double value) const {
-  with_element(type, [&]<class T>(T) {
+  with_element(type, [&]<class T>() {
     const std::vector<T> values(std::max(rows, count), element_of<T>(value));
     T* const first = *this;
     // A copy for each matrix or for each column, whichever makes fewer.
@@ -116,7 +116,7 @@ void Matrices::set_diagonal(double value) const {
 void Matrices::poison() const { require(hipMemset(at(0), 0xff, bytes())); }
 
 Vector Matrices::read(Index b, Index first, Index size) const {
-  return with_element(type, [&]<class T>(T) {
+  return with_element(type, [&]<class T>() {
     std::vector<T> buffer;
     Vector values;
     for (const T element : fetch(at(b), first, size, buffer)) values.emplace_back(Wide<T>(element));
@@ -127,7 +127,7 @@ Vector Matrices::read(Index b, Index first, Index size) const {
 Vector Matrices::times(Index b, const Vector& x, rocblas_operation op, Part part) const {
   Vector y(op == rocblas_operation_none ? rows : cols);
   const Index width = 1 + kPiece / rows;
-  with_element(type, [&]<class T>(T) {
+  with_element(type, [&]<class T>() {
     std::vector<T> piece;
     for (Index j = 0; j < cols; ++j) {
       if (j % width == 0) fetch(at(b), j * rows, std::min(width, cols - j) * rows, piece);
@@ -155,7 +155,7 @@ Vector Matrices::symmetric_times(Index b, const Vector& x, rocblas_fill fill) co
 }
 
 Exact Matrices::dot(const Matrices& other) const {
-  return with_element(type, [&]<class T>(T) {
+  return with_element(type, [&]<class T>() {
     std::vector<T> ours, theirs;
     Exact total = 0;
     for (Index first = 0; first < count * stride; first += kPiece) {
