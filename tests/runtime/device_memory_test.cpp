@@ -1,4 +1,6 @@
 // The CPU device's memory is apart from the host's, and its size is what it takes.
+#include <sys/syscall.h>
+
 #include <algorithm>
 #include <csignal>
 #include <cstring>
@@ -12,6 +14,10 @@ namespace {
 const Environment kSmallDevice{{"RUKH_CPU_MEMORY", "32M"}};
 
 constexpr bool kHasShadow = __has_feature(address_sanitizer) + __has_feature(thread_sanitizer) != 0;
+
+// Makes the calling thread's steady clock run fast; see clock_gettime below.
+thread_local int seconds_for_each_reading = 0;
+thread_local int seconds_skipped = 0;
 
 long resident_megabytes() {
   long pages = 0;
@@ -148,6 +154,25 @@ hipGraphExec_t with_temporaries(const std::vector<std::vector<std::size_t>>& meg
   return executable;
 }
 
+TEST(DeviceMemory, TheWaitForPendingFreesEnds) {
+  in_fresh_process(kSmallDevice, [] {
+    const Stream held;
+    void* memory = nullptr;
+    ASSERT_OK(hipMallocAsync(&memory, 24 << 20, held));
+    Gate gate(held);
+    ASSERT_OK(hipFreeAsync(memory, held));
+
+    // The gate opens only after the call, so without a limit it would never return.
+    seconds_for_each_reading = 1;
+    EXPECT_EQ(hipMalloc(&memory, 24 << 20), hipErrorOutOfMemory);
+    seconds_for_each_reading = 0;
+    EXPECT_GT(seconds_skipped, 2) << "it did not wait";
+
+    gate.open();
+    EXPECT_OK(hipMalloc(&memory, 24 << 20));
+  });
+}
+
 TEST(DeviceMemory, SmallTemporariesOfAGraphFollowALargeOne) {
   in_fresh_process(kSmallDevice, [] {
     const Buffer results(std::vector(8, -1));
@@ -194,3 +219,9 @@ TEST(DeviceMemory, FreeingPinnedMemoryWaitsForNoOtherDevice) {
 }
 
 }  // namespace
+
+extern "C" [[gnu::visibility("default")]] int clock_gettime(clockid_t clock, timespec* time) noexcept {
+  const int result = static_cast<int>(syscall(SYS_clock_gettime, clock, time));
+  if (result == 0 && clock == CLOCK_MONOTONIC) time->tv_sec += seconds_skipped += seconds_for_each_reading;
+  return result;
+}
