@@ -59,6 +59,16 @@ TEST(ControlGroups, OfVersion2LimitTheDevice) {
                 1, 64);
 }
 
+// 64 workers report room for 1,024 blocks, which is also what any launch gets before it stalls.
+TEST(Workers, RunMoreWaitingBlocksThanTheyReportRoomFor) {
+  const std::string errors = in_fresh_process({{"RUKH_THREADS", "64"}}, [] {
+    const Buffer arrivals(std::vector{0U});
+    ASSERT_OK(launch(meet, 1100, 64, nullptr, arrivals.data()));
+    EXPECT_EQ(arrivals.read()[0], 1100U);
+  });
+  EXPECT_EQ(errors, "");
+}
+
 TEST(Processor, HasTheLevelThatLinuxReports) {
   std::ifstream info("/proc/cpuinfo");
   const std::set<std::string> words{std::istream_iterator<std::string>(info), {}};

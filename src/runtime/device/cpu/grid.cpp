@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
+#include <utility>
 
 #include "runtime/device/cpu/fault.hpp"
 #include "runtime/device/cpu/kernel_heap.hpp"
@@ -32,8 +33,17 @@ constexpr float kWorthWaking = 30'000;
 /// What a kernel that has not run yet is assumed to need for each block.
 constexpr float kUnknownTime = 1e6;
 
-/// The most threads that the waiting blocks of one launch get, unless the reported occupancy is higher still.
-constexpr int kMostThreads = 1024;
+/// The threads that the waiting blocks of one launch may have at first, unless the reported occupancy is higher still.
+constexpr int kUsualThreads = 1024;
+
+/// If all of those wait, and no block ends for this long, the launch gets as many as it could have blocks on AMD.
+constexpr auto kStall = 1s;
+
+/// How many such blocks the largest of AMD's GPUs holds at once. The MI300X has 304 compute units, each with room for
+/// 32 waves of 64 threads and for one block's greatest shared memory.
+int blocks_on_largest_gpu(std::uint32_t threads, std::uint32_t shared_bytes) {
+  return 304 * std::min(32 / ((threads + 63) / 64), kSharedBytes / std::max(1U, shared_bytes));
+}
 
 constexpr std::size_t kStackGapBytes = 256 << 10;
 
@@ -61,17 +71,24 @@ class Grid {
   void take_ranges(int slot);
   void take_blocks(int slot);
   void barrier();
+  void relieve_stall(Clock::time_point now);
 
   Kernel& kernel_;
   const Launch& launch_;
   const std::uint64_t count_;
   std::uint64_t least_range_ = 1;
-  int threads_ = 1;
+  std::atomic<int> threads_ = 1;
   Team* team_ = nullptr;
 
   alignas(64) std::atomic<std::uint64_t> next_ = 0;
   std::atomic<int> standing_ = 0;
-  std::atomic_flag mentioned_;
+  std::atomic<bool> widened_ = false;
+
+  // For `relieve_stall`: the next block, and since when it has been that.
+  std::mutex stall_mutex_;
+  std::uint64_t stalled_at_ = 0;
+  Clock::time_point stalled_since_;
+  bool mentioned_ = false;
 
   std::mutex barrier_mutex_;
   std::condition_variable barrier_passed_;
@@ -175,26 +192,15 @@ class Grid::Runner final : image::Context, FaultSource {
       ++waiting_blocks;
     }
     const bool promised = grid_.standing_ < Pool::get().seats() * kResidentBlocks;
-    if (now - *waiting_since_ > (promised ? 200us : 20ms)) stand();
-    if (now - *waiting_since_ > 10s) {
-      Pool::get().require_threads();
-      mention_blocks_without_threads();
-    }
+    if (grid_.widened_ || now - *waiting_since_ > (promised ? 200us : 20ms)) stand();
+    if (now - *waiting_since_ > 10s && !grid_.widened_) Pool::get().require_threads();
+    grid_.relieve_stall(now);
     // While the waiting blocks have a core each, a yield that takes long has only served other processes, and on a busy
     // machine every one would. So the block then keeps its core for as long as it was away.
     if (now < keep_core_until_ && waiting_blocks <= machine().cores) return;
     sched_yield();
     const Clock::time_point back = Clock::now();
     if (back - now > 1ms) keep_core_until_ = back + (back - now);
-  }
-
-  /// It is no fault yet, as the blocks may be waiting for the host.
-  void mention_blocks_without_threads() {
-    if (grid_.standing_ < grid_.threads_ || grid_.next_ >= grid_.count_ || grid_.mentioned_.test_and_set()) return;
-    report(
-        "kernel %s has %d blocks that seem to wait, and no more of its %lu can start until one ends. If they wait for "
-        "those, launch no more blocks than hipOccupancyMaxActiveBlocksPerMultiprocessor allows.",
-        name().c_str(), grid_.threads_, grid_.count_);
   }
 
   void wait_for_grid() {
@@ -283,7 +289,7 @@ void Grid::take_ranges(int slot) {
 
 void Grid::run_one_by_one() {
   Pool& pool = Pool::get();
-  threads_ = static_cast<int>(std::min<std::uint64_t>(count_, std::max(kMostThreads, pool.seats() * kResidentBlocks)));
+  threads_ = static_cast<int>(std::min<std::uint64_t>(count_, std::max(kUsualThreads, pool.seats() * kResidentBlocks)));
   Team team(
       Team::Kind::waiting, threads_, [](void* grid, int slot) { static_cast<Grid*>(grid)->take_blocks(slot); }, this);
   team_ = &team;
@@ -298,6 +304,29 @@ void Grid::take_blocks(int slot) {
     runner.run(block, block + 1);
     // The threads that were added while blocks waited leave again.
     if (slot != 0 && pool.crowded()) return pool.vacate(*team_);
+  }
+}
+
+/// Blocks that wait for one that cannot start look just like blocks that wait for the host, or that take their work
+/// from a counter. So past the limit this only warns: on AMD too, the first kind would wait for ever and the others
+/// finish.
+void Grid::relieve_stall(Clock::time_point now) {
+  if (standing_ < threads_ || next_ >= count_) return;
+  const std::unique_lock lock(stall_mutex_, std::try_to_lock);
+  if (!lock) return;
+  if (const std::uint64_t next = next_; std::exchange(stalled_at_, next) != next) stalled_since_ = now;
+
+  const int resident = blocks_on_largest_gpu(launch_.block.x * launch_.block.y * launch_.block.z,
+                                             kernel_.image_.static_shared_bytes + launch_.shared_bytes);
+  if (resident > threads_ && now - stalled_since_ > kStall) {
+    widened_ = true;
+    Pool::get().widen(*team_, resident - threads_.exchange(resident));
+  } else if (now - stalled_since_ > 10s && !std::exchange(mentioned_, true)) {
+    report(
+        "kernel %s has %d blocks that seem to wait, and no more of its %lu can start until one ends. No AMD GPU holds "
+        "more at once. If they wait for the others, launch no more blocks than "
+        "hipOccupancyMaxActiveBlocksPerMultiprocessor allows.",
+        demangle(kernel_.image_.name).c_str(), threads_.load(), count_);
   }
 }
 

@@ -271,6 +271,14 @@ void Pool::vacate(Team& team) {
   add(offers_, 1);
 }
 
+void Pool::widen(Team& team, int count) {
+  Lock lock(lock_);
+  if (!team.open_) return;
+  team.vacancies_ += count;
+  add(offers_, count);
+  recruit(lock);
+}
+
 void Pool::stand() {
   Lock lock(lock_);
   add(seated_, -1);

@@ -92,6 +92,9 @@ class Pool {
   /// A member leaves with work still to do, so another may take its place.
   void vacate(Team& team);
 
+  /// Makes room for `count` more members than the team was opened for.
+  void widen(Team& team, int count);
+
   /// Admits no more members.
   void close(Team& team);
 
