@@ -26,7 +26,8 @@ struct ThreadState {
 
   /// Does nothing if there is none.
   void pop_context() {
-    if (context_count > 0 && --context_count > 0) device = top_context();
+    if (context_count > 0) --context_count;
+    if (context_count > 0) device = top_context();
   }
 
   hipError_t last_error = hipSuccess;        ///< the fronts decide when it changes
