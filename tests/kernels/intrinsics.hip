@@ -233,9 +233,47 @@ KERNEL_TEST(Intrinsics, ConversionsToFloatingPoint) {
 KERNEL_TEST(Intrinsics, ConversionsToIntegersSaturate) {
   EXPECT_ROUNDINGS(__float2int, int, float(real_sample(i)), saturated_in_every_mode);
   EXPECT_ROUNDINGS(__float2uint, unsigned, float(real_sample(i)), saturated_in_every_mode);
-  EXPECT_ROUNDINGS(__float2ll, long long, float(real_sample(i)), saturated_in_every_mode);
+
   EXPECT_ROUNDINGS(__double2int, int, real_sample(i), saturated_in_every_mode);
-  EXPECT_ROUNDINGS(__double2ull, unsigned long long, real_sample(i), saturated_in_every_mode);
+}
+
+KERNEL_TEST(Intrinsics, ConversionsToLongIntegersRound) {
+  EXPECT_ROUNDINGS(__float2ll, long long, float(int64_t(sample(i)) / 3) * 0.25F, saturated_in_every_mode);
+  EXPECT_ROUNDINGS(__double2ull, unsigned long long, double(sample(i)) * 0.75, saturated_in_every_mode);
+}
+
+// The values follow from the instructions that Clang's AMD back end makes of each cast.
+KERNEL_TEST(Conversions, ToLongIntegersGoWordByWord) {
+  using Results = Row<4, uint64_t>;  // of a float and then of a double, to signed and to unsigned
+  constexpr uint64_t kHigh = 0xffffffff00000000, kSign = 1ULL << 63, kMostHigh = kHigh - kSign;
+  struct Case {
+    double x;
+    Results results;
+  };
+  constexpr Case kCases[] = {
+      {__builtin_nan(""), {0, 0, 0, 0}},
+      {__builtin_inf(), {kHigh, kHigh, kMostHigh, kHigh}},
+      {-__builtin_inf(), {1ULL << 32, 0, kSign, 0}},
+      {-0.5, {0, 0, 0, 0}},
+      {-1, {~0ULL, 0xffffffff, ~0ULL, 0xffffffff}},
+      {-3.5, {-3ULL, 0xffffffff, -3ULL, 0xfffffffd}},
+      {-1024, {-1024ULL, 0xfffffc00, -1024ULL, 0xfffffc00}},
+      {0x1p62, {kSign / 2, kSign / 2, kSign / 2, kSign / 2}},
+      {0x1p63, {kSign, kSign, kMostHigh, kSign}},
+      {-0x1p63, {kSign, 0, kSign, 0}},
+      {-0x1.8p63, {kSign / 2, 0, kSign, 0}},
+      {0x1p64 + 4096, {kHigh, kHigh, kMostHigh + 4096, kHigh + 4096}},
+      {-0x1p64 - 4096, {1ULL << 32, 0, kSign + 0xfffff000, 0xfffff000}},
+  };
+  const Buffer<double> inputs(std::size(kCases), [&](int i) { return kCases[i].x; });
+  on_device<Results>(1, inputs.size(), [x = inputs.data()] __device__(int i) {
+    return Results{uint64_t(int64_t(float(x[i]))), uint64_t(float(x[i])), uint64_t(int64_t(x[i])), uint64_t(x[i])};
+  }).is([&](int i) { return kCases[i].results; });
+  on_device<Results>(1, 1, [] __device__(int) {
+    const auto infinity = _Float16(opaque(1e9F));
+    return Results{uint64_t(int64_t(infinity)), uint64_t(infinity), uint64_t(int64_t(-infinity)),
+                   uint64_t(llrint(opaque(1e30)))};
+  }).is_all({0x7fffffff, 0xffffffff, uint64_t(int64_t{INT32_MIN}), kMostHigh});
 }
 
 KERNEL_TEST(Conversions, ToNarrowIntegersTakeTheLowBits) {

@@ -20,7 +20,7 @@ __HIP_DEVICE_FN double __hiloint2double(int high, int low) {
   return __builtin_bit_cast(double, static_cast<unsigned long long>(high) << 32 | unsigned(low));
 }
 
-/* In device code a cast to an integer saturates, and turns NaN into 0. */
+/* In device code a cast to an integer gives what AMD's does, even out of range, and turns NaN into 0. */
 #define __HIP_TO_INTEGER(name, To, From)                                                           \
   __HIP_DEVICE_FN To name##_rd(From x) { return static_cast<To>(__builtin_elementwise_floor(x)); } \
   __HIP_DEVICE_FN To name##_rn(From x) { return static_cast<To>(__builtin_elementwise_rint(x)); }  \

@@ -41,11 +41,16 @@ class BuiltinLowering {
     replace(operation, elementwise(builder, "fmod", operation.getType(), SmallVector<Value*>(operation.operands())));
   }
 
-  /// NVIDIA has no run-time library to convert 128-bit integers.
+  /// The library gives AMD's results for 64-bit integers, and converts those of 128 bits, which NVIDIA cannot.
   void lower(CastInst& conversion) {
+    IRBuilder<> builder(&conversion);
+    if (isa<FPToSIInst, FPToUIInst>(conversion) && conversion.getType()->isIntOrIntVectorTy(64) &&
+        &module_ != &library_) {
+      const std::string stem = conversion.getOpcodeName() + std::string(".i64");
+      return replace(conversion, elementwise(builder, stem, conversion.getType(), conversion.getOperand(0)));
+    }
     if (!isa<SIToFPInst, UIToFPInst>(conversion) || !conversion.getSrcTy()->isIntegerTy()) return;
     if (PowerOf2Ceil(conversion.getSrcTy()->getIntegerBitWidth()) != 128) return;
-    IRBuilder<> builder(&conversion);
     Value* whole = builder.CreateIntCast(conversion.getOperand(0), builder.getInt128Ty(), isa<SIToFPInst>(conversion));
     const Function& function = *entry(conversion.getOpcodeName() + suffix(conversion.getType()) + ".i128");
     replace(conversion, builder.CreateFPCast(call_entry(builder, function, whole), conversion.getType()));
@@ -114,8 +119,10 @@ class BuiltinLowering {
     return builder.CreateTrunc(call_entry(builder, *entry("amdgcn.ballot.i64"), holds), type);
   }
 
-  static Value* to_integer(Builder& builder, Intrinsic::ID rounding, Type* type, Value* real) {
-    return builder.CreateIntrinsic(type, Intrinsic::fptosi_sat, {builder.CreateUnaryIntrinsic(rounding, real)});
+  Value* to_integer(Builder& builder, Intrinsic::ID rounding, Type* type, Value* real) {
+    Value* whole = builder.CreateUnaryIntrinsic(rounding, real);
+    return type->isIntOrIntVectorTy(64) ? elementwise(builder, "fptosi.i64", type, whole)
+                                        : builder.CreateIntrinsic(type, Intrinsic::fptosi_sat, {whole});
   }
 
   /// Applies the float or double entry `stem` to each element, widening narrower types on the way.
