@@ -121,6 +121,7 @@ const Pass kNvidia[] = {
 const Pass kCheckedObjects[] = {
     {"share-variables", share_variables},
     {"expose-accesses", expose_accesses},
+    {"loop-tail-calls", loop_tail_calls, {optimised}},
     {"wrap-unoptimised-addresses", with<wrap_shared_addresses, false>},
     {"split-copies", with<split_copies, 0>},
     {"mark-loads-before-atomics", mark_loads_before_atomics},
@@ -143,6 +144,7 @@ const Pass kCpuThreads[] = {
     {"pack-printf-arguments", pack_printf_arguments},
     {"use-side-stack", use_side_stack},
     {"optimise-threads", optimise_threads},
+    {"loop-tail-calls", loop_tail_calls, {unless<checked>, optimised}},
     {"wrap-shared-addresses", with<wrap_shared_addresses, true>, {unless<checked>, optimised}},
     {"wrap-unoptimised-addresses", with<wrap_shared_addresses, false>, {unless<checked>, unless<optimised>}},
     {"split-long-copies", with<split_copies, kMostUnrolledBytes>, {unless<checked>, vectorised}},

@@ -22,6 +22,7 @@ enum class LaneOrder {
 void add_anchors(Module& module);
 
 // After it:
+void loop_tail_calls(Module& module);
 void remove_anchors(Module& module);
 void wrap_shared_addresses(Module& module, bool optimised);
 void split_copies(Module& module, uint64_t least_bytes);
