@@ -61,6 +61,11 @@ class Toolchain {
       compiled &= compile(line_, root_, source, device_code(), inputs[source.link_position]);
     }
     if (!compiled) return false;
+    // Where only bitcode is linked into a code object, no other run of Clang would see the flags.
+    if (line_.device_only && line_.sources.empty() && !line_.compile.empty() &&
+        !run(Words{kClang, "-Qunused-arguments", "-fdriver-only", "-fsyntax-only"} + line_.compile +
+             Words{"-x", "c++", "/dev/null"}))
+      return false;
 
     const Units units(inputs);
     if (line_.device_only && units.unknown_input()) {
