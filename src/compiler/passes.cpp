@@ -113,6 +113,7 @@ const Pass kNvidia[] = {
     {"bring-warps-to-barriers", bring_warps_to_barriers},
     {"compute-wave-masks", compute_wave_masks},
     {"avoid-irreducible-loops", avoid_irreducible_loops},
+    {"widen-odd-integers", widen_odd_integers},
     {"link-host-services", link_host_services},
     {"rename-symbols", rename_symbols},
     {"write-ptx", write_ptx},

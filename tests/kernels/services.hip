@@ -230,5 +230,17 @@ KERNEL_TEST(Variables, MayHaveAnyAlignment) {
   }).is_all(10);
 }
 
+using Odd = _BitInt(100);
+
+__host__ __device__ Odd tangle(Odd x, int depth) {
+  return depth < 2 ? x : tangle(x * -3, depth - 1) / 5 - tangle(x + 1, depth - 2);
+}
+
+KERNEL_TEST(Arguments, OfARecursiveFunctionMayHaveAnOddWidth) {
+  const auto high_bits = [] __host__
+                         __device__(int i) { return int(tangle(Odd(i - 100) * (Odd(1) << 80), i % 6) >> 70); };
+  expect_as_on_host(high_bits, 1);
+}
+
 }  // namespace
 }  // namespace rukh::test

@@ -74,16 +74,6 @@ Function& take_values(Function& old, const KernelInfo& info) {
 }  // namespace
 
 void form_ptx_kernels(Module& module, Interface& interface) {
-  // A function could not take or return such an integer of over 64 bits either.
-  for (Function& function : module) {
-    if (is_kernel(function) || function.isDeclaration() ||
-        none_of(function.getFunctionType()->subtypes(),
-                [](Type* type) { return is_odd_integer(type) && type->getIntegerBitWidth() > 64; }))
-      continue;
-    function.removeFnAttr(Attribute::OptimizeNone);
-    function.removeFnAttr(Attribute::NoInline);
-    function.addFnAttr(Attribute::AlwaysInline);
-  }
   for (KernelInfo& info : interface.kernels) {
     Function& old = *module.getFunction(info.name);
     const bool fit = info.argument_bytes <= kMostParameterBytes && info.argument_alignment <= kMostParameterAlignment;

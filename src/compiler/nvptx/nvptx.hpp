@@ -28,6 +28,7 @@ void meet_at_marks(Module& module);
 void rejoin_after_recursion(Module& module);
 void bring_warps_to_barriers(Module& module);
 void compute_wave_masks(Module& module);
+void widen_odd_integers(Module& module);
 void link_host_services(Module& module, const Target& target);
 void rename_symbols(Module& module, Interface& interface);
 void write_ptx(Module& module, const Target& target, Interface& interface);
