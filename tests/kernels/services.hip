@@ -230,6 +230,28 @@ KERNEL_TEST(Variables, MayHaveAnyAlignment) {
   }).is_all(10);
 }
 
+KERNEL_TEST(Variables, InSharedMemoryHaveTheirAlignment) {
+  on_device<Row<4>>(
+      2, 64,
+      [] __device__(int i) {
+        alignas(2048) __shared__ int small[64];
+        alignas(8192) __shared__ int large[64];
+        alignas(4096) extern __shared__ int aligned_dynamic[];
+        const unsigned t = threadIdx.x;
+        small[t] = i;
+        large[t] = 2 * i;
+        aligned_dynamic[t] = 4 * i;
+        __syncthreads();
+        const auto offset = [](const int* start, unsigned alignment) {
+          return int(opaque(uintptr_t(start)) % alignment);
+        };
+        return Row<4>{offset(small, 2048), offset(large, 8192), offset(aligned_dynamic, 4096),
+                      small[t ^ 1] + large[t ^ 1] + aligned_dynamic[t ^ 1]};
+      },
+      64 * sizeof(int))
+      .is([](int i) { return Row<4>{0, 0, 0, 7 * (i ^ 1)}; });
+}
+
 using Odd = _BitInt(100);
 
 __host__ __device__ Odd tangle(Odd x, int depth) {

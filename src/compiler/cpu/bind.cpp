@@ -101,21 +101,12 @@ void lay_out_shared_variables(Module& module, const Target& target, SharedLayout
 void place_shared_variables(Module& module, const SharedLayout& offsets) {
   convertUsersOfConstantsToInstructions(SmallVector<Constant*>(make_first_range(offsets)));
   for (auto [variable, offset] : offsets) {
-    SmallDenseMap<Function*, Value*> addresses;
-    for (Use& use : make_early_inc_range(variable->uses())) {
-      auto* user = dyn_cast<Instruction>(use.getUser());
-      if (!user) {
-        module.getContext().emitError("an initialiser holds the address of '" + source_name(*variable) +
-                                      "', which is __shared__");
-        continue;
-      }
-      Value*& address = addresses[user->getFunction()];
-      if (!address) {
-        IRBuilder<> builder = at_start(*user->getFunction());
-        address = builder.CreatePtrAdd(call_primitive(builder, Primitive::shared_memory), builder.getInt64(offset));
-      }
-      use.set(address);
-    }
+    readdress(*variable, [&](IRBuilderBase& builder) {
+      return builder.CreatePtrAdd(call_primitive(builder, Primitive::shared_memory), builder.getInt64(offset));
+    });
+    if (!variable->use_empty())
+      module.getContext().emitError("an initialiser holds the address of '" + source_name(*variable) +
+                                    "', which is __shared__");
   }
 }
 

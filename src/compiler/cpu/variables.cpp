@@ -105,18 +105,14 @@ void offset_device_variables(Module& module) {
   convertUsersOfConstantsToInstructions(SmallVector<Constant*>(variables.begin(), variables.end()));
   DenseMap<Function*, CallInst*> offsets;
   for (GlobalVariable* variable : variables) {
-    SmallDenseMap<Function*, Value*> addresses;
-    for (Use* use : SmallVector<Use*>(make_pointer_range(variable->uses()))) {
-      Function* function = cast<Instruction>(use->getUser())->getFunction();
-      IRBuilder<> builder = at_start(*function);
+    readdress(*variable, [&](IRBuilderBase& builder) {
+      Function* function = builder.GetInsertBlock()->getParent();
       CallInst*& offset = offsets[function];
       if (!offset)
         offset = call_by_name(builder, "__rukh_cpu_variable_offset", builder.getInt64Ty(), function->getArg(0));
       builder.SetInsertPoint(offset->getNextNode());
-      Value*& address = addresses[function];
-      if (!address) address = builder.CreatePtrAdd(variable, offset);
-      use->set(address);
-    }
+      return builder.CreatePtrAdd(variable, offset);
+    });
   }
 }
 

@@ -182,6 +182,20 @@ Function* add_parameter(Function& function, function_ref<Value*(IRBuilderBase&)>
   return longer;
 }
 
+void readdress(GlobalVariable& variable, function_ref<Value*(IRBuilderBase&)> make) {
+  SmallDenseMap<Function*, Value*> addresses;
+  for (Use* use : SmallVector<Use*>(make_pointer_range(variable.uses()))) {
+    auto* user = dyn_cast<Instruction>(use->getUser());
+    if (!user) continue;
+    Value*& address = addresses[user->getFunction()];
+    if (!address) {
+      IRBuilder<> builder = at_start(*user->getFunction());
+      address = make(builder);
+    }
+    use->set(address);
+  }
+}
+
 CallInst* call_by_name(IRBuilderBase& builder, const Twine& name, Type* result, ArrayRef<Value*> arguments) {
   auto* type = FunctionType::get(result, map_to_vector(arguments, [](Value* v) { return v->getType(); }), false);
   return builder.CreateCall(builder.GetInsertBlock()->getModule()->getOrInsertFunction(name.str(), type), arguments);

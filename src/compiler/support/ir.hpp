@@ -112,6 +112,10 @@ inline IRBuilder<> at_start(Function& function) {
   return {&entry, entry.getFirstNonPHIOrDbgOrAlloca()};
 }
 
+/// Gives the instructions that use a variable another address, which `make` computes once at the start of each
+/// function. Requires that no constant expression stands between.
+void readdress(GlobalVariable& variable, function_ref<Value*(IRBuilderBase&)> make);
+
 /// Calls a function of a bitcode library that is yet to be linked.
 CallInst* call_by_name(IRBuilderBase& builder, const Twine& name, Type* result, ArrayRef<Value*> arguments = {});
 
