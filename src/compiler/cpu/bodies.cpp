@@ -68,7 +68,10 @@ void plan_body(Module& module, const SharedLayout& offsets, Body& body) {
   plan.part = body.layout.part;
   plan.wave_size = body.layout.wave_size;
   plan.in_rows = body.layout.in_rows;
-  plan.shared_bytes = end_of_layout(offsets, *module.getFunction(body.kernel));
+  Function& kernel = *module.getFunction(body.kernel);
+  plan.shared_bytes = end_of_layout(offsets, kernel);
+  for (const GlobalVariable* variable : shared_variables_of(kernel))
+    plan.shared_alignment = std::max<uint32_t>(plan.shared_alignment, variable->getAlign().valueOrOne().value());
   plan.stack_bytes = std::min<uint64_t>(fixed_stack_bytes(function, spill_bytes), image::kRunStackBytes / 2);
   plan.recursive = reaches(function, is_call_to<Primitive::check_stack>);
   plan.side_stacks = reaches(function, is_call_to<Primitive::side_stacks>);

@@ -10,10 +10,11 @@ struct Plan {
   std::uint32_t width;
   std::uint32_t part;  ///< the threads of a strand that lie in one row of the block
   std::uint32_t wave_size;
-  std::uint32_t in_rows;       ///< each strand needs the x, y and z of its first thread
-  std::uint32_t shared_bytes;  ///< where dynamic shared memory starts
-  std::uint32_t frame_bytes;   ///< what a strand keeps from one region to the next
-  std::uint32_t stack_bytes;   ///< a bound on a strand's stack, without recursion
+  std::uint32_t in_rows;           ///< each strand needs the x, y and z of its first thread
+  std::uint32_t shared_bytes;      ///< where dynamic shared memory starts
+  std::uint32_t shared_alignment;  ///< the greatest that a variable asks for, or 0
+  std::uint32_t frame_bytes;       ///< what a strand keeps from one region to the next
+  std::uint32_t stack_bytes;       ///< a bound on a strand's stack, without recursion
   std::uint32_t recursive;
   std::uint32_t side_stacks;
   std::uint32_t carried;  ///< how many of the carried words are in use
