@@ -154,6 +154,17 @@ KERNEL_TEST(LockStep, PrivateAddressesWrapAt32Bits) {
   }).is([](int i) { return 1000 * (i + 7) + i + 7 - i % 5; });
 }
 
+KERNEL_TEST(LockStep, SignedIndicesWrapToo) {
+  on_device(1, 64, [lap = opaque(1 << 30), count = opaque(16)] __device__(int i) {
+    __shared__ int table[64];
+    int own[16];
+    for (int k = 0; k < count; ++k) own[k] = k;
+    table[i - lap] = i;
+    __syncthreads();
+    return 1000 * table[lap + (i ^ 1)] + own[lap + i % 16];
+  }).is([](int i) { return 1000 * (i ^ 1) + i % 16; });
+}
+
 KERNEL_TEST(LockStep, AConstantSharedAddressWrapsToo) {
   on_device(1, 64, [] __device__(int) {
     __shared__ int cells[65];

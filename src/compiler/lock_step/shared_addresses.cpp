@@ -3,9 +3,9 @@
 //   %wide = zext i32 %i to i64                          %bytes = shl i32 %i, 2
 //   %p = getelementptr i32, ptr @tile, i64 %wide   =>   %p = getelementptr i8, ptr @tile, i64 (sext %bytes)
 //
-// Programs rely on it without knowing, when an unsigned index stands for a negative one. An index that is signed, or
-// known to be small, is left alone. AMD's compiler wraps only what its optimiser has found to be in shared memory. Code
-// that has not been optimised knows less, so there a pointer that may be in shared memory is asked at run time.
+// Programs rely on it without knowing, when an unsigned index stands for a negative one. An index that is known to be
+// small is left alone. AMD's compiler wraps only what its optimiser has found to be in shared memory. Code that has
+// not been optimised knows less, so there a pointer that may be in shared memory is asked at run time.
 
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -23,9 +23,7 @@ bool may_wrap(const GetElementPtrInst& address) {
   const DataLayout& layout = address.getDataLayout();
   if (address.getType()->isVectorTy() || !address.collectOffset(layout, 64, terms, constant)) return false;
   return !constant.isSignedIntN(32) || any_of(terms, [&](const auto& term) {
-    const Value* index = term.first;
-    const bool is_signed = isa<SExtInst>(index) || index->getType()->getScalarSizeInBits() <= 32;
-    return !is_signed && ComputeMaxSignificantBits(index, layout) + term.second.getSignificantBits() > 32;
+    return ComputeMaxSignificantBits(term.first, layout) + term.second.getSignificantBits() > 32;
   });
 }
 
@@ -36,8 +34,8 @@ void wrap(GetElementPtrInst& address, bool ask) {
   (void)address.collectOffset(address.getDataLayout(), 64, terms, constant);
   Value* narrow = builder.getInt(constant.trunc(32));
   for (auto& [index, factor] : terms) {
-    Value* low = isa<ZExtInst>(index) ? cast<ZExtInst>(index)->getOperand(0) : index;
-    low = builder.CreateIntCast(low, builder.getInt32Ty(), low == index);
+    Value* low = isa<ZExtInst, SExtInst>(index) ? cast<CastInst>(index)->getOperand(0) : index;
+    low = builder.CreateIntCast(low, builder.getInt32Ty(), !isa<ZExtInst>(index));
     narrow = builder.CreateAdd(builder.CreateMul(low, builder.getInt(factor.trunc(32))), narrow);
   }
   Value* offset = builder.CreateSExt(narrow, builder.getInt64Ty());

@@ -10,13 +10,20 @@ define ptr @unsigned_index(i32 %i) #0 {
   ret ptr %p
 }
 
+; CHECK-LABEL: @signed_index(
+; CHECK: mul i32 {{.*}}, 4
+; CHECK: sext i32
+define ptr @signed_index(i32 %i) #0 {
+  %wide = sext i32 %i to i64
+  %p = getelementptr inbounds i32, ptr @tile, i64 %wide
+  ret ptr %p
+}
+
 ; CHECK-LABEL: @left_alone(
 ; CHECK-NOT: mul
 define void @left_alone(ptr %global, i32 %i, i8 %byte) #0 {
   %wide = zext i32 %i to i64
   %p = getelementptr i32, ptr %global, i64 %wide
-  %signed = sext i32 %i to i64
-  %q = getelementptr i32, ptr @tile, i64 %signed
   %small = zext i8 %byte to i64
   %r = getelementptr i32, ptr @tile, i64 %small
   ret void
