@@ -1,4 +1,4 @@
-"""Compares generated kernels with an oracle: race-free ones with scalar code at -O0, lock-step ones with an interpreter."""
+"""Compares generated kernels with an oracle: scalar code at -O0 if they are race-free, and else an interpreter."""
 
 import argparse
 import itertools
