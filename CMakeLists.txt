@@ -16,7 +16,7 @@ include(cmake/Packages.cmake)
 
 add_subdirectory(src/compiler)
 include(cmake/Sanitizers.cmake)
-foreach(part runtime linalg rocblas rocsolver tools)
+foreach(part runtime libs tools)
   add_subdirectory(src/${part})
 endforeach()
 

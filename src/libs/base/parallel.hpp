@@ -1,0 +1,98 @@
+// Shares numbered jobs among the CPU device's workers.
+//
+// Jobs are taken in order, and no worker is certain to join. So a job may wait for an earlier one, which somebody is
+// already running, and never for a later one.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <functional>
+
+#include "libs/base/scalar.hpp"
+#include "runtime/library.hpp"
+
+namespace rukh::linalg::cpu {
+
+inline constexpr Index kCacheLine = 64;
+
+/// How many threads, up to `most`, are worth waking for work that would take one of them this long.
+inline int threads_for(double cycles, int most) {
+  constexpr double kCyclesPerThread = 1e4;
+  return static_cast<int>(std::clamp<double>(cycles / kCyclesPerThread, 1, most));
+}
+
+/// A count of finished jobs, which publishes what they wrote.
+class alignas(kCacheLine) Progress {
+ public:
+  void add(Index jobs = 1) { count_.fetch_add(jobs, std::memory_order_release); }
+  void await(Index jobs) const;
+
+ private:
+  std::atomic<Index> count_ = 0;
+};
+
+/// Calls `job(i, slot)` for each i below `jobs`. Calls that run at the same time have distinct slots below `threads`.
+template <class Job>
+void run_jobs(int threads, Index jobs, const Job& job) {
+  struct Queue {
+    const Job& job;
+    Index size;
+    alignas(kCacheLine) std::atomic<Index> next = 0;
+  } queue{job, jobs};
+  if (threads <= 1 || jobs <= 1) {
+    for (Index i = 0; i < jobs; ++i) job(i, 0);
+    return;
+  }
+  const auto work = [](void* data, int slot) {
+    auto& q = *static_cast<Queue*>(data);
+    for (Index i = 0; (i = q.next.fetch_add(1, std::memory_order_relaxed)) < q.size;) q.job(i, slot);
+  };
+  library::share(static_cast<int>(std::min<Index>(threads, jobs)), work, &queue);
+}
+
+/// Calls `job(i)` once for each i below `jobs`, on this thread and any idle workers. May nest.
+void parallel_for(Index jobs, const std::function<void(Index)>& job);
+
+/// Cuts `size` items into pieces of about equal length, which is a multiple of `grain` and at most about `longest`.
+struct Cut {
+  Index size, length, pieces;
+
+  Cut(Index total, Index longest, Index grain = 1) : size(total), length(total), pieces(1) {
+    if (total <= longest) return;
+    length = round_up(ceil_div(total, ceil_div(total, std::max(longest / grain, Index{1}) * grain)), grain);
+    pieces = ceil_div(total, length);
+  }
+  Index first(Index piece) const { return piece * length; }
+  Index length_of(Index piece) const { return std::min(length, size - first(piece)); }
+};
+
+/// Calls `job(first, length, slot)` on ranges that cover `size` items: a few for each thread, to even out their loads.
+template <class Job>
+void run_ranges(int threads, Index size, Index grain, const Job& job) {
+  if (threads <= 1) return job(0, size, 0);
+  const Cut cut(size, ceil_div(size, 8 * threads), grain);
+  run_jobs(threads, cut.pieces, [&](Index i, int slot) { job(cut.first(i), cut.length_of(i), slot); });
+}
+
+/// The threads that one problem of a batch may use, and its place among the problems that run at the same time.
+struct Workers {
+  int threads;
+  int slot, slots;
+};
+
+/// Calls `solve(b, workers)` for each problem of a batch. Threads take whole problems for as long as each can have one,
+/// and then share those that are left.
+template <class Solve>
+void run_batch(Index count, double cycles_each, const Solve& solve) {
+  const int threads = threads_for(cycles_each * count, library::worker_count());
+  const int left = threads_for(cycles_each, threads) > 1 ? static_cast<int>(count % threads) : 0;
+  const Index whole = count - left;
+  if (whole > 0)
+    run_ranges(threads, whole, 1, [&](Index first, Index length, int slot) {
+      for (Index b = first; b < first + length; ++b) solve(b, Workers{1, slot, threads});
+    });
+  run_jobs(left, left,
+           [&](Index i, int slot) { solve(whole + i, Workers{threads / left + (i < threads % left), slot, left}); });
+}
+
+}  // namespace rukh::linalg::cpu

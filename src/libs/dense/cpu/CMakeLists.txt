@@ -1,0 +1,22 @@
+# The steps on the CPU. Whether a file fuses multiplications with additions decides the bits of its results.
+find_path(RUKH_HIGHWAY_INCLUDE hwy/highway.h REQUIRED)
+
+set(unfused axpy.cpp copy.cpp gemm.cpp getrf.cpp kernels.cpp narrow.cpp scratch.cpp swap.cpp trsm.cpp)
+add_library(rukh_linalg_cpu STATIC ${unfused} blas_steps.cpp forms.cpp lanes.cpp lapack_steps.cpp level2.cpp team.cpp)
+set_source_files_properties(${unfused} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+set_source_files_properties(blas_steps.cpp PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;-mtune=generic")
+target_compile_options(rukh_linalg_cpu PRIVATE -fno-math-errno)
+
+# simd/ and lanes/ are built once for each instruction set. Highway gives their functions a target attribute and a
+# namespace of their own, so no wider instruction can leak into an inline function that other files share.
+set_source_files_properties(simd/table.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+set_source_files_properties(lanes/table.cpp PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;-fno-math-errno")
+foreach(isa SSE4 AVX2 AVX3)
+  add_library(rukh_linalg_${isa} OBJECT simd/table.cpp lanes/table.cpp)
+  target_include_directories(rukh_linalg_${isa} SYSTEM PRIVATE ${RUKH_HIGHWAY_INCLUDE})
+  target_compile_definitions(rukh_linalg_${isa} PRIVATE
+    HWY_BASELINE_TARGETS=HWY_${isa} HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES)
+  # Tuning for x86-64-v2 would split unaligned 32-byte loads. Loops are unrolled by hand, where it pays.
+  target_compile_options(rukh_linalg_${isa} PRIVATE -mtune=generic -fno-unroll-loops -fno-vectorize -fno-slp-vectorize)
+  target_sources(rukh_linalg_cpu PRIVATE $<TARGET_OBJECTS:rukh_linalg_${isa}>)
+endforeach()

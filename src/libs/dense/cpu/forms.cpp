@@ -1,0 +1,50 @@
+// The CPU's table of special forms. A step that has no row here runs in its general form.
+#include "libs/dense/cpu/forms.hpp"
+
+#include "libs/dense/lapack/all_steps.hpp"
+
+namespace rukh::linalg {
+namespace {
+
+using namespace cpu;
+
+// clang-format off
+
+template <class Step> constexpr std::nullptr_t kForm = nullptr;
+
+template <class T> constexpr Always<CopyVectors<T>> kForm<CopyVectors<T>> = run_copy;
+template <class T> constexpr Always<Gemv<T>>        kForm<Gemv<T>>        = run_gemv;
+template <class T> constexpr Always<Trsv<T>>        kForm<Trsv<T>>        = run_trsv;
+template <class T> constexpr Always<RankUpdate<T>>  kForm<RankUpdate<T>>  = run_rank_update;
+template <class T> constexpr Always<Gemm<T>>        kForm<Gemm<T>>        = run_gemm;
+template <class T> constexpr Always<Trsm<T>>        kForm<Trsm<T>>        = run_trsm;
+template <class T> constexpr Always<SwapRows<T>>    kForm<SwapRows<T>>    = run_swap_rows;
+template <class T> constexpr Always<Getrf<T>>       kForm<Getrf<T>>       = run_getrf;
+// These see to the structure as they pack.
+template <class T> constexpr Always<Symm<T>>        kForm<Symm<T>>        = run_symm;
+template <class T> constexpr Always<Trmm<T>>        kForm<Trmm<T>>        = run_trmm;
+// For vectors without gaps.
+template <std::floating_point R> constexpr Sometimes<Axpy<R, R>> kForm<Axpy<R, R>> = run_axpy;
+template <class R> constexpr Sometimes<Axpy<Complex<R>, Complex<R>>> kForm<Axpy<Complex<R>, Complex<R>>> = run_axpy;
+// With AVX-512's dot products.
+template <class In, class Out, class S>
+constexpr Sometimes<NarrowGemm<In, Out, S>> kForm<NarrowGemm<In, Out, S>> = run_narrow_gemm;
+// For batches of tiny matrices.
+template <std::floating_point R> constexpr Sometimes<CholeskyBlock<R>> kForm<CholeskyBlock<R>> = run_in_lanes;
+template <std::floating_point R> constexpr Sometimes<QrPanel<R>>       kForm<QrPanel<R>>       = run_in_lanes;
+template <std::floating_point R> constexpr Sometimes<JacobiEigen<R>>   kForm<JacobiEigen<R>>   = run_in_lanes;
+
+// clang-format on
+
+}  // namespace
+
+template <class Step>
+void run_on_cpu(const Device& device, const Step& step) {
+  run_in_form(device, step, kForm<Step>, [](const auto& kernel) { run_kernel(kernel); });
+}
+
+using namespace letters;
+#define RUKH_INSTANTIATE(...) template void run_on_cpu(const Device&, const __VA_ARGS__&);
+RUKH_ALL_STEPS(RUKH_INSTANTIATE)
+
+}  // namespace rukh::linalg

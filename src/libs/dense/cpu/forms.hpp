@@ -1,0 +1,42 @@
+// The CPU's special forms, which the table in forms.cpp enters for their steps.
+#pragma once
+
+#include "libs/dense/blas/gemm.hpp"
+#include "libs/dense/blas/matrix_vector.hpp"
+#include "libs/dense/blas/narrow.hpp"
+#include "libs/dense/blas/symm.hpp"
+#include "libs/dense/blas/trmm.hpp"
+#include "libs/dense/blas/vector.hpp"
+#include "libs/dense/cpu/team.hpp"
+#include "libs/dense/lapack/lu.hpp"
+#include "libs/dense/lapack/steps/cholesky.hpp"
+#include "libs/dense/lapack/steps/householder.hpp"
+#include "libs/dense/lapack/steps/jacobi.hpp"
+
+namespace rukh::linalg::cpu {
+
+// clang-format off
+
+template <class T> void run_copy(Device device, const CopyVectors<T>& step);
+template <class T> bool run_axpy(Device device, const Axpy<T, T>& step);
+template <class T> void run_gemv(Device device, const Gemv<T>& step);
+template <class T> void run_trsv(Device device, const Trsv<T>& step);
+template <class T> void run_rank_update(Device device, const RankUpdate<T>& step);
+template <class T> void run_gemm(Device device, const Gemm<T>& step);
+template <class T> void run_symm(Device device, const Symm<T>& step);
+template <class T> void run_trsm(Device device, const Trsm<T>& step);
+template <class T> void run_trmm(Device device, const Trmm<T>& step);
+template <class T> void run_swap_rows(Device device, const SwapRows<T>& step);
+template <class T> void run_getrf(Device device, const Getrf<T>& step);
+template <class In, class Out, class S> bool run_narrow_gemm(Device device, const NarrowGemm<In, Out, S>& step);
+template <class R> bool run_in_lanes(Device device, const CholeskyBlock<R>& step);
+template <class R> bool run_in_lanes(Device device, const QrPanel<R>& step);
+template <class R> bool run_in_lanes(Device device, const JacobiEigen<R>& step);
+
+// clang-format on
+
+/// Runs a step's general kernel. step_kernel.hpp defines it.
+template <class Step>
+void run_kernel(const Step& step);
+
+}  // namespace rukh::linalg::cpu

@@ -1,0 +1,30 @@
+// gemm on one problem, for the CPU's other special forms.
+#pragma once
+
+#include "libs/dense/cpu/kernels.hpp"
+
+namespace rukh::linalg::cpu {
+
+/// C := alpha A B + beta C, in the part `fill` of C.
+template <class T>
+struct GemmProblem {
+  T alpha;
+  Matrix<const T> a, b;
+  T beta;
+  Matrix<T> c;
+  Fill fill = Fill::full;
+
+  GemmProblem transposed() const {
+    return {alpha, b.transposed(), a.transposed(), beta, c.transposed(), flipped(fill)};
+  }
+};
+
+/// No dimension is zero, nor is alpha. Uses as many of `threads` as pay.
+template <class T>
+void gemm(const GemmProblem<T>& problem, int threads);
+
+/// The rows of a packed block of A, `depth` columns wide, that stay in the second-level cache.
+template <class T>
+Index block_rows(const Kernels<T>& kernels, Index depth);
+
+}  // namespace rukh::linalg::cpu

@@ -1,0 +1,69 @@
+// Chooses the size of a step's teams, and launches them.
+#include "libs/dense/gpu/portable/teams.hpp"
+
+#include "libs/dense/gpu/portable/launch.hpp"
+#include "libs/dense/tuning.hpp"
+
+namespace rukh::linalg::gpu {
+namespace {
+
+using namespace tuning::gpu;
+
+constexpr Index kMostThreads = Index{1} << 29;  // of a launch
+
+template <class Layout>
+void launch_step(Gpu& gpu, const void* kernel, dim3 grid, unsigned threads, const void* step, Layout layout,
+                 std::size_t shared_bytes = 0) {
+  void* arguments[] = {const_cast<void*>(step), &layout};
+  check(hipLaunchKernel(kernel, grid, threads, arguments, shared_bytes, gpu.stream()));
+}
+
+}  // namespace
+
+void launch_teams(Gpu& gpu, const void* kernel, const void* step, Elementwise effort) {
+  const bool large = effort.cost == 1 && effort.breadth >= kLargeElementwise;
+  const Index size = power_of_two(ceil_div(effort.breadth, large ? kElementsPerThread : 1), kMostThreads);
+  for (Index first = 0; first < effort.teams; first += kMostThreads / size) {
+    const Index end = std::min(first + kMostThreads / size, effort.teams), all = (end - first) * size;
+    const unsigned threads = power_of_two(all, kMostLightThreads);
+    launch_step(gpu, kernel, ceil_div(all, threads), threads, step,
+                ElementwiseLayout{first, end, std::countr_zero<std::uint64_t>(size)});
+  }
+}
+
+void launch_teams(Gpu& gpu, const void* kernel, const void* step, Reduction effort) {
+  const auto [teams, terms] = effort;
+  const Index parts =
+      std::max<Index>(1, std::min(terms / (kSumTermsPerThread * kMostLightThreads), kSumBlocks / teams));
+  void* const sums = gpu.scratch();
+  launch_step(gpu, kernel, capped_grid(parts, teams), power_of_two(terms / 4, kMostLightThreads), step,
+              ReductionLayout{teams, sums, 0});
+  if (parts == 1) return;
+  launch_step(gpu, kernel, dim3(1, teams), power_of_two(parts, kMostLightThreads), step,
+              ReductionLayout{teams, sums, static_cast<unsigned>(parts)});
+}
+
+unsigned team_threads(Teamwork effort) {
+  return power_of_two(effort.breadth / 4, effort.teams > kManyTeams ? kMostTeamThreads / 2 : kMostTeamThreads, 32);
+}
+
+// Teams of several blocks are launched cooperatively, so that all of those are running.
+void launch_teams(Gpu& gpu, const void* kernel, const void* step, Teamwork effort) {
+  const unsigned threads = team_threads(effort);
+  TeamworkLayout layout{0, nullptr, 1};
+  if (effort.breadth > kGridBreadth && (effort.local_bytes == 0 || effort.is_local_to_blocks)) {
+    const Index room = std::bit_floor<unsigned>(std::max<Index>(gpu.multiprocessors() / effort.teams, 1));
+    layout.blocks = power_of_two(effort.breadth / threads, room);
+  }
+  if (layout.blocks > 1) {
+    layout.counters = static_cast<unsigned*>(gpu.scratch());
+    check(hipMemsetAsync(layout.counters, 0, effort.teams * kCounterSpacing * sizeof(unsigned), gpu.stream()));
+    void* arguments[] = {const_cast<void*>(step), &layout};
+    return check(hipLaunchCooperativeKernel(kernel, effort.teams * layout.blocks, threads, arguments,
+                                            effort.local_bytes, gpu.stream()));
+  }
+  for (const Index most = kMostThreads / threads; layout.first < effort.teams; layout.first += most)
+    launch_step(gpu, kernel, std::min(most, effort.teams - layout.first), threads, step, layout, effort.local_bytes);
+}
+
+}  // namespace rukh::linalg::gpu

@@ -1,0 +1,31 @@
+// The factorisation of a symmetric matrix, real or complex, that need not be definite.
+#pragma once
+
+#include "libs/dense/blas/gemm.hpp"
+#include "libs/dense/blas/move.hpp"
+#include "libs/dense/lapack/steps/ldl.hpp"
+#include "libs/dense/tuning.hpp"
+
+namespace rukh::linalg {
+
+/// Factors the first `columns` columns, or one more, and updates the rest. Of an upper triangle these are the last.
+/// `done` gets their number.
+template <class T>
+void sytrf(Device device, Fill fill, Matrices<T> stored, Index columns, Vectors<int> pivots, Vectors<int> done,
+           Infos infos) {
+  const bool mirrored = fill == Fill::upper;
+  const Index n = stored.rows, width = std::min(columns, tuning::kLdlPanel);
+  const Matrices<T> view = mirrored ? reversed(stored) : stored, a = made_plain(device, view, Fill::lower);
+  const Matrices<T> l = device.matrices<T>(n, width + 1), w = device.matrices<T>(n, width + 1);
+  Index begin = 0;
+  do {
+    const Index end = std::min(begin + width, columns);
+    device.run(LdlPanel<T>{a, l, w, mirrored ? reversed(pivots) : pivots, done, infos, begin, end, mirrored});
+    gemm(device, T(-1), l.row_range(end, n - end), w.row_range(end, n - end).transposed(), T(1), trailing(a, end),
+         Fill::lower);
+    begin = end;
+  } while (begin < columns);
+  put_back(device, a, view, Fill::lower);
+}
+
+}  // namespace rukh::linalg

@@ -1,0 +1,107 @@
+// Products of Householder reflectors, applied a block at a time as I - V T V^H (Schreiber and Van Loan, 1989).
+#pragma once
+
+#include "libs/dense/blas/gemm.hpp"
+#include "libs/dense/blas/move.hpp"
+#include "libs/dense/blas/trsm.hpp"
+#include "libs/dense/lapack/steps/householder.hpp"
+#include "libs/dense/tuning.hpp"
+
+namespace rukh::linalg {
+
+/// Q = H_0 H_1 ..., as QR leaves it: vector j is below the diagonal in column j of V. The other factorisations are
+/// views of this one. LQ and RQ are the adjoints of QR and QL, and QL is QR with its rows and columns reversed.
+template <class T>
+struct Reflectors {
+  Matrices<T> v;
+  Vectors<T> tau;
+  bool backward = false;  ///< V is a reversed view, so that its first row acts on the last of an operand
+
+  static Reflectors of(Matrices<T> stored, Vectors<T> tau, bool backward) {
+    return backward ? Reflectors{reversed(stored), reversed(tau), true} : Reflectors{stored, tau};
+  }
+  /// The reflectors from j on, at most `count` of them.
+  Reflectors part(Index j, Index count) const {
+    count = std::min(count, tau.size - j);
+    return {v.block(j, j, v.rows - j, count), tau.segment(j, count), backward};
+  }
+  /// Those of a reduction, which begin one row down.
+  Reflectors shifted() const {
+    const Index count = std::min(v.rows - 1, tau.size);
+    return {v.block(1, 0, v.rows - 1, count), tau.segment(0, count), backward};
+  }
+  /// The rows of C that they act on.
+  Matrices<T> rows_of(Matrices<T> c) const { return c.row_range(backward ? 0 : c.rows - v.rows, v.rows); }
+
+  /// V with its ones and zeros, and with its rows in the order of an operand's.
+  Matrices<T> written_out(Device& device) const {
+    const Matrices<T> whole = device.matrices<T>(v.rows, v.cols);
+    device.run(Copy<T>{v, backward ? upside_down(whole) : whole, {Fill::lower, Shape::unit_triangular}});
+    return whole;
+  }
+};
+
+/// The upper triangular T of a block. Its inverse is diag(tau)^-1 plus the part S of V^H V above the diagonal, so
+/// T = (I + diag(tau) S)^-1 diag(tau), in which a tau may be zero.
+template <class T>
+Matrices<T> triangular_factor(Device& device, Matrices<T> v, Vectors<T> tau) {
+  const Matrices<T> t = device.matrices<T>(v.cols, v.cols), gram = Device(device).matrices<T>(v.cols, v.cols);
+  gemm(device, T(1), v.adjoint(), v, T(0), gram);
+  device.run(WeighByTau<T>{tau, gram, t});
+  trsm(device, Fill::upper, Diagonal::unit, T(1), gram, t);
+  return t;
+}
+
+enum class Side : std::uint8_t { left, right };
+
+/// C := H C or C H, for H = I - V T V^H.
+template <class T>
+void apply_block(Device device, Side side, Matrices<T> v, Matrices<T> t, Matrices<T> c) {
+  if (side == Side::right) c = c.transposed(), v = v.conjugated(), t = t.transposed();
+  const Matrices<T> products = device.matrices<T>(v.cols, c.cols), amounts = device.matrices<T>(v.cols, c.cols);
+  gemm(device, T(1), v.adjoint(), c, T(0), products);
+  gemm(device, T(1), t, products, T(0), amounts);
+  gemm(device, T(-1), v, amounts, T(1), c);
+}
+
+/// C := Q C or C Q, or the same with Q^H, for reflectors that make one block.
+template <class T>
+void apply_together(Device device, Reflectors<T> q, Side side, bool adjoint, Matrices<T> c) {
+  if (c.empty()) return;
+  const Matrices<T> v = q.written_out(device), t = triangular_factor(device, v, q.tau);
+  c = side == Side::left ? q.rows_of(c) : q.rows_of(c.transposed()).transposed();
+  apply_block(device, side, v, adjoint ? t.adjoint() : t, c);
+}
+
+/// How many reflectors make a block, for an operand of this breadth. Making its T costs as much as applying it to so
+/// many columns.
+inline Index block_width(const Device& device, Index breadth) {
+  const auto [narrow, middle, wide] = tuning::kReflectorBlocks;
+  return breadth >= tuning::kWideBlocksFrom(device)     ? wide
+         : breadth >= tuning::kMiddleBlocksFrom(device) ? middle
+                                                        : narrow;
+}
+
+/// C := Q C or C Q, or the same with Q^H. Q may be smaller than C, and then acts on the end that its vectors reach.
+template <class T>
+void apply(Device device, Reflectors<T> q, Side side, bool adjoint, Matrices<T> c) {
+  const Index width = block_width(device, side == Side::left ? c.cols : c.rows), blocks = ceil_div(q.tau.size, width);
+  const bool first_block_first = (side == Side::left) == adjoint;
+  for (Index k = 0; k < blocks; ++k)
+    apply_together(device, q.part((first_block_first ? k : blocks - 1 - k) * width, width), side, adjoint, c);
+}
+
+/// `to` := the first columns of Q, where `to` is a view like that of V, and may hold V. Each block leaves the columns
+/// of the identity before it alone.
+template <class T>
+void generate(Device device, Reflectors<T> q, Matrices<T> to) {
+  const Matrices<T> x = device.matrices<T>(to.rows, to.cols);
+  const Index width = block_width(device, to.cols), shift = to.rows - q.v.rows;
+  q.backward = false;
+  set_identity(device, x);
+  for (Index j = round_up(q.tau.size, width) - width; j >= 0; j -= width)
+    apply_together(device, q.part(j, width), Side::left, false, trailing(x, j + shift));
+  copy(device, x, to);
+}
+
+}  // namespace rukh::linalg

@@ -1,0 +1,164 @@
+// Scalar arithmetic that the steps share.
+#pragma once
+
+#include "libs/base/step.hpp"
+
+namespace rukh::linalg {
+
+/// The distance from 1 to the next number.
+template <class R>
+inline constexpr R kEpsilon = std::numeric_limits<R>::epsilon();
+/// The least normal number.
+template <class R>
+inline constexpr R kTiny = std::numeric_limits<R>::min();
+/// Squares of numbers between this and its reciprocal, and sums of them, keep all their digits.
+template <class R>
+inline constexpr R kSafeToSquare = sizeof(R) == 4 ? R(0x1p-40) : R(0x1p-460);
+/// Sums of numbers up to this do not overflow. Scaling a matrix down any further would only lose its small elements.
+template <class R>
+inline constexpr R kSafeToSum = kEpsilon<R> / kTiny<R>;
+
+template <class R>
+constexpr bool is_finite(R x) {
+  return x >= -std::numeric_limits<R>::max() && x <= std::numeric_limits<R>::max();
+}
+
+template <class R>
+constexpr bool is_safe_square(R square) {
+  constexpr R kLeast = kSafeToSquare<R> * kSafeToSquare<R>;
+  return square >= kLeast && square <= 1 / kLeast;
+}
+
+/// |x|^2
+template <class T>
+constexpr Real<T> square(T x) {
+  if constexpr (kIsComplex<T>)
+    return x.re * x.re + x.im * x.im;
+  else
+    return x * x;
+}
+
+template <class T>
+RUKH_ANYWHERE Real<T> largest_part(T x) {
+  return abs1(imag(x)) <= abs1(real(x)) || !is_finite(real(x)) ? abs1(real(x)) : abs1(imag(x));
+}
+
+template <class R>
+RUKH_ANYWHERE R with_sign_of(R sign, R size) {
+  return __builtin_elementwise_copysign(size, sign);
+}
+
+template <class R>
+using Bits = std::conditional_t<sizeof(R) == 4, std::int32_t, std::int64_t>;
+
+/// A power of two near `size`, whose reciprocal is a normal number too. Scaling by either is exact.
+template <class R>
+RUKH_ANYWHERE R power_of_two_near(R size) {
+  constexpr Bits<R> kSignificand = (Bits<R>{1} << (std::numeric_limits<R>::digits - 1)) - 1;
+  const R normal = size < kTiny<R> ? kTiny<R> : size < 1 / kTiny<R> ? size : 1 / kTiny<R>;
+  return __builtin_bit_cast(R, __builtin_bit_cast(Bits<R>, normal) & ~kSignificand);
+}
+
+/// The plane rotation with c f + s g = r and c g - s f = 0.
+template <class R>
+struct Givens {
+  R c = 1, s = 0, r;
+
+  RUKH_ANYWHERE Givens(R f, R g) : r(f) {
+    if (g == 0) return;
+    R unit = 1;
+    if (!is_safe_square(f * f + g * g)) {
+      unit = power_of_two_near(std::max(abs1(f), abs1(g)));
+      f /= unit, g /= unit;
+    }
+    const R length = square_root(f * f + g * g);
+    c = f / length, s = g / length, r = length * unit;
+  }
+};
+
+/// [z_j z_k] := [c z_j + s z_k, c z_k - s z_j], for two columns of Z. With j = k it is z_j := c z_j.
+template <class R>
+struct Rotation {
+  R c, s;
+  int j, k;
+
+  constexpr Rotation(R cosine, R sine, Index first, Index second) : c(cosine), s(sine), j(first), k(second) {}
+  constexpr Rotation(Givens<R> g, Index first, Index second) : Rotation(g.c, g.s, first, second) {}
+
+  RUKH_ANYWHERE void apply(Matrix<R> z) const {
+    const R cosine = c, sine = s;
+    if (j == k) {
+      for (Index i = 0; i < z.rows; ++i) z(i, j) *= cosine;
+      return;
+    }
+    R* __restrict const x = z.data + j * z.col_stride;
+    R* __restrict const y = z.data + k * z.col_stride;
+    for (Index i = 0; i < z.rows; ++i) {
+      const R first = x[i], second = y[i];
+      x[i] = cosine * first + sine * second;
+      y[i] = cosine * second - sine * first;
+    }
+  }
+};
+
+/// Whether dropping the element that joins two on a diagonal changes even the smaller by no more than the tolerance.
+template <class R>
+RUKH_ANYWHERE bool is_negligible(R beside, R first, R second, R tolerance) {
+  const R size = abs1(beside) - kTiny<R>;
+  return size <= tolerance * (abs1(first) + abs1(second)) &&
+         size <= tolerance * square_root(abs1(first)) * square_root(abs1(second));
+}
+
+/// Restores the order of ascending values, some of which have moved by a rounding error.
+template <class R>
+RUKH_ANYWHERE void keep_sorted(Vector<R> x) {
+  for (Index j = 1; j < x.size; ++j) {
+    if (x[j] < x[j - 1]) x[j] = x[j - 1];
+  }
+}
+
+/// The place of item i when n items are sorted by key(.), with equal keys in their order. No key may be NaN.
+template <class Key>
+RUKH_ANYWHERE Index rank_of(Index i, Index n, Key key) {
+  const auto own = key(i);
+  Index rank = 0;
+  for (Index k = 0; k < i; ++k) rank += key(k) <= own;
+  for (Index k = i + 1; k < n; ++k) rank += key(k) < own;
+  return rank;
+}
+
+/// The same, by a team.
+template <class Team, class Key>
+RUKH_ANYWHERE Index rank_of(Team team, Index i, Index n, Key key) {
+  const auto own = key(i);
+  return team.sum(i, [&](Index k) { return int{key(k) <= own}; }) +
+         team.sum(n - i, [&](Index k) { return int{key(i + k) < own}; });
+}
+
+/// The greatest part of any element of A, or infinity if one is not finite. `sizes` has room for A's columns.
+template <class Team, class T>
+RUKH_ANYWHERE auto largest_element(Team team, Matrix<T> a, Real<std::remove_const_t<T>>* sizes) {
+  using Size = Largest<Real<std::remove_const_t<T>>>;
+  team.split(a.cols, 8 * a.rows, [=](Team part, Index j) {
+    const Size size = part.sum(a.rows, [=](Index i) { return Size::of(largest_part(a(i, j))); });
+    if (part.leader()) sizes[j] = size.size;
+  });
+  return team.sum(a.cols, [=](Index j) { return Size::of(sizes[j]); }).size;
+}
+
+/// Divides A by a power of two that brings its greatest element between about 1 and `ceiling`, and returns that unit.
+/// For a zero matrix it is 0. A matrix that is not finite is replaced by zero and its unit is NaN, so no iteration ever
+/// sees such a number.
+template <class Team, class T>
+RUKH_ANYWHERE Real<T> normalise(Team team, Matrix<T> a, Real<T>* sizes, Real<T> ceiling = 1) {
+  using R = Real<T>;
+  const R size = largest_element(team, a, sizes);
+  const R unit = power_of_two_near(size < 1 ? size : std::max(R(1), size / ceiling));
+  // A subnormal size needs a second factor.
+  const R rest = size < kTiny<R> ? power_of_two_near(size / unit) : 1, first = 1 / unit, second = 1 / rest;
+  const bool finite = is_finite(size);
+  team.each(a.rows, a.cols, [=](Index i, Index j) { a(i, j) = finite ? a(i, j) * first * second : T(0); });
+  return !finite ? std::numeric_limits<R>::quiet_NaN() : size == 0 ? 0 : unit * rest;
+}
+
+}  // namespace rukh::linalg

@@ -1,0 +1,88 @@
+// Householder reflectors H = I - tau v v^H, where v_0 = 1, and the QR factorisation of a panel.
+#pragma once
+
+#include "libs/dense/lapack/steps/arithmetic.hpp"
+
+namespace rukh::linalg {
+
+template <class T>
+struct Reflection {
+  Real<T> beta;
+  T tau;
+};
+
+/// Finds the H with H^H x = beta e_0, for the real beta of the sign opposite to x_0's, or H = I if x is such already.
+/// Replaces the rest of x by that of v, and leaves x_0 to the caller.
+template <class Team, class T>
+RUKH_ANYWHERE Reflection<T> make_reflector(Team team, Index n, T* x) {
+  using R = Real<T>;
+  T alpha = x[0];
+  T* const tail = x + 1;
+  R squares = real(team.dot(n - 1, tail, tail)), unit = 1;
+  if (!is_safe_square(squares) || !is_safe_square(squares + square(alpha))) {
+    const R size = team.sum(n - 1, [=](Index i) { return Largest<R>::of(largest_part(tail[i])); }).size;
+    if (size == 0 && imag(alpha) == 0) return {real(alpha), T(0)};
+    unit = power_of_two_near(std::max(size, largest_part(alpha)));
+    alpha = alpha / unit;
+    team.each(n - 1, [=](Index i) { tail[i] = tail[i] / unit; });
+    squares = real(team.dot(n - 1, tail, tail));
+  }
+  const R beta = -with_sign_of(real(alpha), square_root(square(alpha) + squares));
+  const T scale = T(1) / (alpha - beta);
+  team.each(n - 1, [=](Index i) { tail[i] *= scale; });
+  return {beta * unit, (beta - alpha) / beta};
+}
+
+/// y := (I - tau v v^H) y. v_0 is not read.
+template <class Team, class T>
+RUKH_ANYWHERE void reflect(Team team, Index n, const T* v, T tau, T* y) {
+  if (tau == T(0)) return;
+  const T head = y[0], amount = tau * (head + team.dot(n - 1, v + 1, y + 1));
+  if (team.leader()) y[0] = head - amount;
+  team.axpy(n - 1, -amount, v + 1, y + 1);
+}
+
+/// A = H_0 H_1 ... R, with R and the vectors in A's place. Each column has a part of the team to itself. The part that
+/// applies one reflector to the next column goes on to make the next reflector, so a column costs one barrier of all.
+template <class T>
+struct QrPanel {
+  Matrices<T> as;
+  Vectors<T> taus;
+
+  Teamwork effort() const { return {as.count, as.rows * as.cols}; }
+
+  template <class Team>
+  RUKH_ANYWHERE void operator()(Team team, Index b) const {
+    const Matrix<T> a = as[b];
+    const Vector<T> tau = taus[b];
+    for (Index j = 0; j <= tau.size; ++j) {
+      const Index m = a.rows - j;
+      team.split(j == 0 ? 1 : a.cols - j, 2 * m, [&](Team part, Index k) {
+        if (j > 0) reflect(part, m + 1, &a(j - 1, j - 1), conj(tau[j - 1]), &a(j - 1, j + k));
+        if (k > 0 || j == tau.size) return;
+        const Reflection<T> h = make_reflector(part, m, &a(j, j));
+        if (part.leader()) a(j, j) = h.beta, tau[j] = h.tau;
+      });
+    }
+  }
+};
+
+/// G := diag(tau) G above its diagonal, and T := diag(tau).
+template <class T>
+struct WeighByTau {
+  Vectors<const T> taus;
+  Matrices<T> gs, ts;
+
+  Elementwise effort() const { return {ts.count, ts.rows * ts.cols}; }
+  template <class Team>
+  RUKH_ANYWHERE void operator()(Team team, Index b) const {
+    const Vector<const T> tau = taus[b];
+    const Matrix<T> g = gs[b], t = ts[b];
+    team.each(t.rows, t.cols, [=](Index i, Index j) {
+      if (i < j) g(i, j) *= tau[i];
+      t(i, j) = i == j ? tau[i] : T(0);
+    });
+  }
+};
+
+}  // namespace rukh::linalg

@@ -1,0 +1,184 @@
+// The rules of rocSOLVER's LU family: the factorisation, solves and inverses, and block-tridiagonal matrices.
+#include <array>
+
+#include "libs/base/solve.hpp"
+#include "libs/dense/lapack/block_tridiagonal.hpp"
+#include "libs/dense/lapack/inverse.hpp"
+#include "libs/dense/rules/arguments.hpp"
+
+namespace rukh::linalg::rules {
+namespace {
+
+/// P A = L U, and then X := A^-1 B where A is regular. Getrf takes the whole batch, and not groups.
+template <class T>
+void factor_and_solve(Call& call, Matrices<T> a, bool pivoting, Pivots pivots, Infos infos, bool solves = false,
+                      Matrices<T> b = {}, Matrices<T> x = {}) {
+  const std::array<Needed, 3> arrays{reads(a), reads(b), reads(x)};
+  const auto substitute = [=](Device device) {
+    const Matrices<T> y = copy_of(device, device(b));
+    linalg::getrs(device, device(a), device(pivots), y);
+    device.run(Copy<T>{y, device(x), {}, device(infos)});
+  };
+  const bool empty = solves ? b.empty() : a.empty();
+  Index bytes = empty ? 0 : getrf_workspace(a), group = 1;
+  if (solves && !empty) {
+    group = std::min(fitting(workspace_bytes(call, 1, substitute)), a.count);
+    bytes = std::max(bytes, workspace_bytes(call, group, substitute));
+  }
+  if (call.measure(bytes)) return;
+  for (const Needed& array : arrays) require_pointers(array.given);
+  require_pointers(results(call, infos).given);
+  require_pointers(!pivoting || pivots_of(call, pivots, std::min(a.rows, a.cols), true).given);
+
+  const Workspace workspace = call.workspace(bytes);
+  if (empty) return call.dispatch([=](Device device) { clear(device, infos); });
+  call.run({updates(a), reads(b), writes(x)}, [=](Device device) {
+    device.run(Getrf<T>{a, pivots, infos, true, workspace});
+    for (Index first = 0; solves && first < a.count; first += group)
+      substitute(device.group(first, std::min(group, a.count - first), workspace));
+  });
+}
+
+template <class T>
+void invert(Call& call, Matrices<T> a, bool pivoting, Pivots pivots, Matrices<T> c, Infos infos) {
+  solve(call, {reads(a), pivots_of(call, pivots, pivoting ? a.rows : 0, false), writes(c), results(call, infos)},
+        [=](Device device) { linalg::getri(device, device(a), device(pivots), device(c), device(infos)); });
+}
+
+/// A row of blocks, whose rows lie `increment` apart.
+template <class T>
+Matrices<T> blocks_of(Array<T> a, Index increment, Index order, Index cols, Index blocks) {
+  require_sizes(order >= 0 && cols >= 0 && a.count >= 0 && increment >= 1 && a.step >= increment * order);
+  return {a.start, a.count, order, order > 0 ? cols * std::max<Index>(blocks, 0) : 0, increment, a.step};
+}
+
+template <class T>
+Needed given(Matrices<T> a, bool written) {
+  if (a.row_stride != 1) return a.start || a.cols == 0;
+  return written ? updates(a) : reads(a);
+}
+
+}  // namespace
+
+template <class T>
+void getrf(Call& call, Index m, Index n, Array<T> a, Pivots pivots, Infos infos) {
+  factor_and_solve(call, a.matrices(m, n), true, pivots, infos);
+}
+
+template <class T>
+void getrf_npvt(Call& call, Index m, Index n, Array<T> a, Infos infos) {
+  factor_and_solve(call, a.matrices(m, n), false, {}, infos);
+}
+
+template <class T>
+void getrs(Call& call, rocblas_operation op, Index n, Index nrhs, Array<T> as, Pivots pivots, Array<T> bs) {
+  const auto a = as.matrices(op, n, n), b = bs.matrices(n, nrhs);
+  solve(call, {reads(a), pivots_of(call, pivots, n, false), updates(b)}, [=](Device device) {
+    if (op == rocblas_operation_none)
+      linalg::getrs(device, device(a), device(pivots), device(b));
+    else
+      getrs_transposed(device, device(a), device(pivots), device(b));
+  });
+}
+
+template <class T>
+void gesv_outofplace(Call& call, Index n, Index nrhs, Array<T> a, Pivots pivots, Array<T> b, Array<T> x, Infos infos) {
+  factor_and_solve(call, a.matrices(n, n), true, pivots, infos, true, b.matrices(n, nrhs), x.matrices(n, nrhs));
+}
+
+template <class T>
+void gesv(Call& call, Index n, Index nrhs, Array<T> a, Pivots pivots, Array<T> b, Infos infos) {
+  gesv_outofplace(call, n, nrhs, a, pivots, b, b, infos);
+}
+
+template <class T>
+void getri(Call& call, Index n, Array<T> a, Pivots pivots, Infos infos) {
+  invert(call, a.matrices(n, n), true, pivots, a.matrices(n, n), infos);
+}
+
+template <class T>
+void getri_npvt(Call& call, Index n, Array<T> a, Infos infos) {
+  invert(call, a.matrices(n, n), false, {}, a.matrices(n, n), infos);
+}
+
+template <class T>
+void getri_outofplace(Call& call, Index n, Array<T> a, Pivots pivots, Array<T> c, Infos infos) {
+  invert(call, a.matrices(n, n), true, pivots, c.matrices(n, n), infos);
+}
+
+template <class T>
+void getri_npvt_outofplace(Call& call, Index n, Array<T> a, Array<T> c, Infos infos) {
+  invert(call, a.matrices(n, n), false, {}, c.matrices(n, n), infos);
+}
+
+template <class T>
+void trtri(Call& call, rocblas_fill uplo, rocblas_diagonal diag, Index n, Array<T> as, Infos infos) {
+  const Matrices<T> a = as_lower(uplo, as.matrices(n, n));
+  solve(call, {updates(a, Fill::lower), results(call, infos)}, [=](Device device) {
+    const Matrices<T> x = device.matrices<T>(n, n);
+    linalg::trtri(device, to_diagonal(diag), device(a), x, device(infos));
+    const Index unit = diag == rocblas_diagonal_unit && n > 0 ? 1 : 0, order = n - unit;
+    device.run(
+        Copy<T>{x.block(unit, 0, order, order), device(a).block(unit, 0, order, order), {Fill::lower}, device(infos)});
+  });
+}
+
+template <class T>
+void laswp(Call& call, Index n, Array<T> as, Index k1, Index k2, Array<const int> ipiv) {
+  require_sizes(n >= 0 && as.step >= 1 && k1 >= 1 && k2 >= k1 && ipiv.step != 0);
+  const Matrices<T> a = as.matrices(as.step, n);
+  const Vectors<const int> pivots{ipiv.start.shifted(k1 - 1), 1, k2 - k1 + 1, std::abs(ipiv.step)};
+  solve(call, {as || n == 0, reads(pivots)}, [=](Device device) {
+    device.run(Laswp<T>{a, k1 - 1, pivots, ipiv.step > 0 ? Order::forward : Order::backward});
+  });
+}
+
+template <class T>
+void geblttrf_interleaved(Call& call, Index nb, Index blocks, Array<T> as, Index inca, Array<T> bs, Index incb,
+                          Array<T> cs, Index incc, Infos infos) {
+  require_sizes(blocks >= 0);
+  const Matrices<T> a = blocks_of(as, inca, nb, nb, blocks - 1), b = blocks_of(bs, incb, nb, nb, blocks);
+  const Matrices<T> c = blocks_of(cs, incc, nb, nb, blocks - 1);
+  solve(call, {given(a, false), given(b, true), given(c, true), results(call, infos)}, [=](Device device) {
+    const Matrices<T> lower = made_plain(device, device(a)), middle = made_plain(device, device(b)),
+                      upper = made_plain(device, device(c));
+    linalg::geblttrf(device, lower, middle, upper, device(infos));
+    put_back(device, middle, device(b));
+    put_back(device, upper, device(c));
+  });
+}
+
+template <class T>
+void geblttrf(Call& call, Index nb, Index blocks, Array<T> a, Array<T> b, Array<T> c, Infos infos) {
+  geblttrf_interleaved(call, nb, blocks, a, 1, b, 1, c, 1, infos);
+}
+
+template <class T>
+void geblttrs_interleaved(Call& call, Index nb, Index blocks, Index nrhs, Array<T> as, Index inca, Array<T> bs,
+                          Index incb, Array<T> cs, Index incc, Array<T> xs, Index incx) {
+  require_sizes(blocks >= 0);
+  const Matrices<T> a = blocks_of(as, inca, nb, nb, blocks - 1), b = blocks_of(bs, incb, nb, nb, blocks);
+  const Matrices<T> c = blocks_of(cs, incc, nb, nb, blocks - 1), x = blocks_of(xs, incx, nb, nrhs, blocks);
+  solve(call, {given(a, false), given(b, false), given(c, false), given(x, true)}, [=](Device device) {
+    const Matrices<T> lower = made_plain(device, device(a)), middle = made_plain(device, device(b)),
+                      upper = made_plain(device, device(c));
+    const Matrices<T> solution = made_plain(device, device(x));
+    linalg::geblttrs(device, blocks, lower, middle, upper, solution);
+    put_back(device, solution, device(x));
+  });
+}
+
+template <class T>
+void geblttrs(Call& call, Index nb, Index blocks, Index nrhs, Array<T> a, Array<T> b, Array<T> c, Array<T> x) {
+  geblttrs_interleaved(call, nb, blocks, nrhs, a, 1, b, 1, c, 1, x, 1);
+}
+
+/// The sparse routines, as in ROCm's own build without rocSPARSE.
+template <class T, class... Arguments>
+void not_implemented(Call& /*call*/, Arguments... /*arguments*/) {
+  throw Refusal{Status::not_implemented};
+}
+
+}  // namespace rukh::linalg::rules
+
+#include "rocsolver/lu.inc"

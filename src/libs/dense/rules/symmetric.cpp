@@ -1,0 +1,87 @@
+// The rules of rocSOLVER's Cholesky family, and of the factorisation of indefinite matrices.
+#include "libs/base/solve.hpp"
+#include "libs/dense/lapack/cholesky.hpp"
+#include "libs/dense/lapack/inverse.hpp"
+#include "libs/dense/lapack/ldl.hpp"
+#include "libs/dense/rules/arguments.hpp"
+
+namespace rukh::linalg::rules {
+namespace {
+
+/// The L of A = L L^H.
+template <class T>
+Matrices<T> lower_factor(rocblas_fill uplo, Matrices<T> a) {
+  return uplo == rocblas_fill_lower ? a : a.adjoint();
+}
+
+}  // namespace
+
+template <class T>
+void potrf(Call& call, rocblas_fill uplo, Index n, Array<T> as, Infos infos) {
+  const Matrices<T> a = as_lower(uplo, as.matrices(n, n));
+  solve(call, {updates(a, Fill::lower), results(call, infos)},
+        [=](Device device) { linalg::potrf(device, device(a), device(infos)); });
+}
+
+template <class T>
+void potrs(Call& call, rocblas_fill uplo, Index n, Index nrhs, Array<T> as, Array<T> bs) {
+  const Matrices<T> l = lower_factor(uplo, as.matrices(n, n)), b = bs.matrices(n, nrhs);
+  solve(call, {reads(l, Fill::lower), updates(b)}, [=](Device device) { linalg::potrs(device, device(l), device(b)); });
+}
+
+template <class T>
+void posv(Call& call, rocblas_fill uplo, Index n, Index nrhs, Array<T> as, Array<T> bs, Infos infos) {
+  const Matrices<T> a = as.matrices(n, n), b = bs.matrices(n, nrhs);
+  solve(call, {updates(a, to_fill(uplo)), updates(b), results(call, infos)}, [=](Device device) {
+    if (b.empty()) return clear(device, device(infos));
+    linalg::potrf(device, as_lower(uplo, device(a)), device(infos));
+    const Matrices<T> x = copy_of(device, device(b));
+    linalg::potrs(device, lower_factor(uplo, device(a)), x);
+    device.run(Copy<T>{x, device(b), {}, device(infos)});
+  });
+}
+
+template <class T>
+void potri(Call& call, rocblas_fill uplo, Index n, Array<T> as, Infos infos) {
+  const Matrices<T> a = as_lower(uplo, as.matrices(n, n));
+  solve(call, {updates(a, Fill::lower), results(call, infos)}, [=](Device device) {
+    const Matrices<T> x = device.matrices<T>(n, n), inverse = device.matrices<T>(n, n);
+    linalg::trtri(device, Diagonal::stored, device(a), x, device(infos));
+    linalg::lauum(device, x, inverse);
+    device.run(Copy<T>{inverse, device(a), {Fill::lower, Shape::hermitian_part}, device(infos)});
+  });
+}
+
+template <class T>
+void lauum(Call& call, rocblas_fill uplo, Index n, Array<T> as) {
+  const Matrices<T> a = as_lower(uplo, as.matrices(n, n));
+  solve(call, {updates(a, Fill::lower)}, [=](Device device) {
+    const Matrices<T> l = copy_of(device, a, {Fill::lower, Shape::triangular}), product = device.matrices<T>(n, n);
+    linalg::lauum(device, l, product);
+    device.run(Copy<T>{product, a, {Fill::lower, Shape::hermitian_part}});
+  });
+}
+
+template <class T>
+void sytrf(Call& call, rocblas_fill uplo, Index n, Array<T> as, Array<int> ipiv, Infos infos) {
+  const Matrices<T> a = as.matrices(n, n);
+  const Vectors<int> pivots = ipiv.vectors(n);
+  solve(call, {updates(a, to_fill(uplo)), writes(pivots), results(call, infos)}, [=](Device device) {
+    const Vectors<int> done = device.vectors<int>(1);
+    linalg::sytrf(device, to_fill(uplo), device(a), n, device(pivots), done, device(infos));
+  });
+}
+
+template <class T>
+void lasyf(Call& call, rocblas_fill uplo, Index n, Index nb, Vectors<int> kb, Array<T> as, Array<int> ipiv,
+           Infos infos) {
+  require_sizes(nb >= 0 && nb <= n);
+  const Matrices<T> a = as.matrices(n, n);
+  solve(call, {results(kb), updates(a, to_fill(uplo)), ipiv || n == 0, results(call, infos)}, [=](Device device) {
+    linalg::sytrf(device, to_fill(uplo), a, nb == n ? n : std::max<Index>(nb - 1, 0), ipiv.vectors(n), kb, infos);
+  });
+}
+
+}  // namespace rukh::linalg::rules
+
+#include "rocsolver/symmetric.inc"

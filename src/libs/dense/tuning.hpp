@@ -1,0 +1,281 @@
+// The tuning table: the block sizes and thresholds of the dense libraries, by routine and by device.
+//
+// Any of these may change for speed. Most also decide the order of a sum, and so the last bits of results. What is
+// fixed by the way in which a kernel is written, such as its threads, stands beside that kernel.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "libs/base/device.hpp"
+
+namespace rukh::linalg::tuning {
+
+inline constexpr Index kKiB = 1024, kMiB = 1024 * kKiB, kNever = std::numeric_limits<Index>::max();
+
+/// A number that depends on the device. This is how an algorithm fits a device without naming it.
+struct ByDevice {
+  Index cpu, gpu;
+
+  Index operator()(const Device& device) const { return device.gpu() ? gpu : cpu; }
+};
+
+// clang-format off
+
+// BLAS's algorithms
+inline constexpr Index kSymmBlock = 1024;       ///< the largest symmetric block that is written out whole for gemm
+inline constexpr Index kTrmmBlock = 512;        ///< and triangular one, in which half of the work is on zeros
+inline constexpr Index kTrmmBatchBlock = 256;   ///< the same where all the blocks of a triangle make one batch
+inline constexpr Index kTrtriBlock = 128;       ///< the largest triangle that is inverted by one trsm
+inline constexpr Index kNarrowTile = 1024;      ///< the order of the tiles that are widened to float for gemm
+
+// LAPACK's algorithms
+inline constexpr Index kUnpivotedPanel = 16;    ///< the columns at which the LU of a block-tridiagonal stops halving
+inline constexpr Index kCholeskyLeaf = 32;      ///< the order at which potrf stops halving
+inline constexpr Index kLauumBlock = 256;       ///< the rows of L^H L in one gemm
+inline constexpr Index kLdlPanel = 64;          ///< sytrf's columns between two updates
+inline constexpr Index kCondensePanel = 32;     ///< those of sytrd and gebrd
+inline constexpr Index kCondenseRest = 64;      ///< as in ROCm, so many last columns are reduced without panels
+inline constexpr Index kSvdQrRatio = 2;         ///< an SVD begins with QR from so many rows for each column,
+inline constexpr Index kSvdQrRows = 64;         ///< if there are more rows than this
+inline constexpr Index kQrWhole = 64;           ///< a QR of up to so many rows and columns is one panel,
+inline constexpr Index kQrFlatRows = 4;         ///< and so is any of up to so many rows
+inline constexpr Index kQrShortRows = 128;      ///< a QR of up to so many rows
+inline constexpr Index kQrShortLeaf = 32;       ///< has at least so many columns in a panel
+inline constexpr Index kQrFew = 2;              ///< the largest batch that counts as few problems
+inline constexpr Index kQrBlockedColumns = 128; ///< with more columns, panels are as wide as a block of reflectors
+inline constexpr Index kReflectorBlocks[] = {32, 64, 128};  ///< narrow, middle and wide blocks of reflectors
+//                                            CPU    GPU
+inline constexpr ByDevice kQrLeaf            {16,     32};  ///< the columns of QR's panel step
+inline constexpr ByDevice kQrLeafOfFew       {0,      128}; ///< more are free while a GPU has a block for each
+inline constexpr ByDevice kMiddleBlocksFrom  {192,    0};   ///< the breadth of an operand that repays middle blocks,
+inline constexpr ByDevice kWideBlocksFrom    {768,    256}; ///< and wide ones
+inline constexpr ByDevice kMostIterated      {kNever, 48};  ///< larger values-only problems go to parallel bisection
+inline constexpr ByDevice kInverseIterations {8,      256}; ///< the vectors that stein works on at once
+
+namespace cpu {
+
+/// An instruction set's register tiles. Columns count reals: a complex column takes two accumulators.
+struct Tiles {
+  int tile_vectors, tile_cols;    ///< gemm's register tile
+  int solve_vectors, solve_rows;  ///< trsm's: vectors of right-hand sides, and unknowns
+  int leaf_cols;                  ///< LU's unblocked panel
+  Index depth32, depth64;         ///< gemm's run of k, for 32-bit and 64-bit reals
+};
+inline constexpr Tiles kTiles[] = {{2, 4,  2, 4,  8,  384, 256},   // x86-64-v2
+                                   {2, 6,  3, 4,  8,  384, 256},   // x86-64-v3
+                                   {3, 8,  3, 8,  8,  512, 384}};  // x86-64-v4
+
+// Steps
+inline constexpr double kCyclesToStart = 16;          ///< a light team, which must find its operands
+inline constexpr Index kSharesPerThread = 4;          ///< of an element-wise step, to even out the threads' loads
+
+// Vectors
+inline constexpr double kBytesPerCycle = 8;           ///< from memory to one core
+inline constexpr Index kStreamedCopyBytes = 16 * kMiB;///< a larger copy is stored past the caches
+inline constexpr Index kSumRun = 2048;                ///< terms of a reduction that are added one after the other
+inline constexpr Index kSumJob = 1 << 16;             ///< and in one job
+
+// Matrices by vectors
+inline constexpr Index kGemvJob = 1 << 16;            ///< elements of A in a job
+inline constexpr Index kGemvParts = 16;               ///< the most partial sums of an element
+inline constexpr Index kGemvStrip = 32;               ///< the columns that are dealt to a part together
+inline constexpr Index kGemvRunBytes = 64 * kKiB;     ///< of x or y, which stay in the cache during a pass
+inline constexpr Index kGemvLongestBytes = 4 * kMiB;  ///< of x or y in one pass, and of all its parts' sums
+inline constexpr Index kTrsvBlock = 64;               ///< the order at which trsv stops halving
+inline constexpr Index kTeamStrip = 16;               ///< the same three for the products inside a step: columns,
+inline constexpr Index kTeamPartElements = 1 << 15;   ///< elements for each part,
+inline constexpr Index kTeamParts = 8;                ///< and parts
+
+// gemm
+inline constexpr Index kUnpackedBytes = 64 * kKiB;    ///< an operand of this span is read where it lies,
+inline constexpr Index kUnpackedTilesOfA = 2;         ///< as is A if C is only so many tiles wide;
+inline constexpr Index kUnpackedTilesOfB = 16;        ///< B is packed if C is higher than so many
+inline constexpr Index kPanelBytes = 6 * kMiB;        ///< of a packed panel of B
+inline constexpr Index kMostBlockRows = 1024;         ///< of a packed block of A
+inline constexpr Index kThinVectors = 6;              ///< a C is thin up to so many vectors across,
+inline constexpr Index kThinFromBytes = 256 * kKiB;   ///< if its long operand is larger than this
+inline constexpr Index kStreamedBlockBytes = 96 * kKiB;  ///< of the long operand at a time, where k is contiguous;
+inline constexpr Index kStreamedStretchBytes = 4 * kKiB; ///< otherwise of each of
+inline constexpr Index kStreamedRun = 24;                ///< so many columns
+inline constexpr double kUnsharedCycles = 2e6;        ///< threads with less work than this each pack for themselves
+inline constexpr Index kSlicedBytes = 256 * kKiB;     ///< of the largest C whose k is sliced
+inline constexpr Index kShortestSlice = 1024, kMostSlices = 64, kAllSlicesBytes = 8 * kMiB;
+inline constexpr Index kPrefetchedBytes = 16 * kKiB;  ///< the next problem of a batch is fetched if it is this small
+
+// Triangles
+inline constexpr Index kTriangleGrain = 16;           ///< triangles are halved at a multiple of this
+inline constexpr Index kTriangleOfFewColumns = 32;    ///< the largest that a kernel takes whole for a narrow B
+inline constexpr Index kCompactedBytes = 32 * kKiB;   ///< a triangle of a larger span is copied for a wide B
+inline constexpr Index kCachedRightBytes = 128 * kKiB;///< a larger B is fetched ahead, a few strips at a time
+
+// LU
+struct LuPanel {
+  Index most_steps, width;  ///< a complex step counts twice, and a width of 0 factors the matrix whole
+};
+inline constexpr LuPanel kLuPanels[] = {{192, 0}, {640, 72}, {1024, 96}, {3072, 192}, {kNever, 240}};
+inline constexpr Index kLuJobColumns = 1024;          ///< the most in one job of an update
+inline constexpr Index kLuSmallBytes = 512 * kKiB;    ///< of a matrix that one kernel factors
+inline constexpr Index kLuGroupBytes = 96 * kKiB;     ///< of the matrices that share the lanes of the vectors
+
+}  // namespace cpu
+
+namespace gpu {
+
+// Steps
+inline constexpr Index kLargeElementwise = 1 << 21;   ///< from so many elements on, each thread takes
+inline constexpr Index kElementsPerThread = 4;        ///< so many, which share the cost of finding the operands
+inline constexpr Index kSumBlocks = 4096;             ///< a reduction's blocks: enough to fill any GPU several times
+inline constexpr Index kSumTermsPerThread = 16;       ///< the least, where several blocks share a sum
+inline constexpr Index kGridBreadth = 1 << 15;        ///< a barrier between blocks takes as long as so many elements
+inline constexpr Index kManyTeams = 256;              ///< more teams than this get smaller blocks
+
+// Matrices by vectors
+inline constexpr Index kGemvBlocks = 2048;            ///< enough to fill any GPU
+inline constexpr Index kGemvLongColumn = 4096;        ///< a whole block, and not a warp, goes down such a column
+inline constexpr Index kGemvTermsPerLane = 64;        ///< the least, where several blocks share an element
+inline constexpr Index kSymvOnceFrom = 512;           ///< a symmetric matrix of this height is read only once
+
+// Factorisations
+inline constexpr Index kCholeskyPanel = 256;          ///< the columns that potrf factors beside an update,
+inline constexpr Index kCholeskyAheadFrom = 1025;     ///< from this order on
+inline constexpr Index kSmallQrCount = 16;            ///< so many QR panels
+inline constexpr Index kSmallQrRows = 128;            ///< of up to so many rows are factored in shared memory
+inline constexpr Index kTallQrRows = 256;             ///< higher panels are factored in registers,
+inline constexpr Index kTallQrRowsOfFew = 64;         ///< and so are these
+inline constexpr Index kTallQrFew = 4;                ///< in a batch of up to so many
+inline constexpr Index kLargeTridiagonal = 32;        ///< higher panels of sytrd have a kernel with fewer barriers
+
+// clang-format on
+
+// The two tiers of kernels for gemm, trsm and LU
+
+/// Sizes for which a kernel is compiled, in rising order. A problem goes to the first that holds it.
+template <int... kSize>
+struct Sizes {
+  static constexpr int kLargest = std::max({kSize...});
+};
+
+/// A gemm tile on multiply-adds: `down` x `across` threads, each with `height` x `width` entries of C.
+struct FmaShape {
+  int down, across, height, width;
+};
+
+/// A gemm tile on the fp64 matrix instructions: `down` x `across` warps, each with `height` x `width` entries of C.
+struct MmaShape {
+  int down, across, height, width;
+  int depth;     ///< the terms in a slab of A or B
+  int stages;    ///< the slabs that a block has in shared memory
+  int resident;  ///< the blocks that a multiprocessor holds
+};
+
+/// A gemm kernel, and what the model of gemm's time knows of it.
+template <class Shape>
+struct Tiling {
+  Shape shape;
+  double efficiency;  ///< the share of the peak rate that its main loop reaches
+  int overhead;       ///< what it costs to start and finish a tile, counted in terms of the sum
+};
+
+/// The tier for any GPU.
+struct Portable {
+  /// The multiprocessors that work is cut for. It is not the device's number, so that all devices give the same bits.
+  static constexpr Index kMultiprocessors = 64;
+  /// The shared memory that a block may have.
+  static constexpr std::size_t kSharedBytes = 48 << 10;
+
+  /// gemm takes the tiling that its model finds fastest, and the first of equals.
+  template <class T>
+  static constexpr auto kGemmTilings = std::to_array<Tiling<FmaShape>>({
+      {{16, 16, sizeof(T) == 16 ? 4 : 8, sizeof(T) == 4 ? 8 : 4}, 1, 16},
+      {{32, 4, 2, 4}, 0.5, 16},
+      {{8, 8, 2, 2}, 0.25, 16},
+  });
+
+  /// The rows that one kernel swaps or solves for. trsm halves a triangle until it is no larger than the last.
+  using SweepOrders = Sizes<32, 64>;
+  /// The orders of the matrices that LU factors in a warp's registers.
+  template <class T>
+  using WarpLuOrders = Sizes<8, 16>;
+  /// Whether LU factors its next block on a second stream while it updates the rest.
+  static constexpr bool kLuLooksAhead = false;
+};
+
+/// The same for the H100 and H200.
+struct Hopper {
+  static constexpr Index kMultiprocessors = 132;
+  static constexpr std::size_t kSharedBytes = 227 << 10;
+
+  template <class T>
+  static constexpr auto kGemmTilings = std::to_array<Tiling<MmaShape>>({
+      {{2, 4, kIsComplex<T> ? 32 : 64, 32, 128 / sizeof(T), 4, 1}, 1, 96},
+      {{2, 2, kIsComplex<T> ? 16 : 32, 32, 128 / sizeof(T), 3, 3}, 0.91, 32},
+      {{2, 2, 16, 16, 128 / sizeof(T), 4, 4}, 0.5, 32},
+      {{4, 1, 32, 16, 128 / sizeof(T), 4, 2}, 0.5, 32},
+      {{1, 4, 16, 32, 128 / sizeof(T), 4, 2}, 0.5, 32},
+      {{1, 1, 16, 16, 16, 2, 10}, 0.25, 32},
+  });
+
+  using SweepOrders = Sizes<32, 64, 128>;
+  template <class T>
+  using WarpLuOrders = std::conditional_t<kIsComplex<T>, Sizes<8, 16, 32>, Sizes<8, 16, 24, 32>>;
+  static constexpr bool kLuLooksAhead = true;
+};
+
+// gemm. Its model counts time in the multiply-adds of one multiprocessor.
+
+/// The fewest terms in a slice, when a long sum is cut to fill the GPU.
+inline constexpr Index kLeastSlice = 128;
+/// The kernel that adds the slices takes this long to start, and reads this many bytes in each unit of time.
+inline constexpr double kAddSlicesTime = 6e5, kAddSlicesBytes = 8;
+/// Blocks that run together cover a band of this many rows of tiles, so that they share operands in the cache.
+inline constexpr unsigned kGemmBandTiles = 12;
+
+// Hopper's gemm for 16-bit floats and 8-bit integers.
+
+/// The rows of its two tiles. It takes the one that its model finds faster.
+inline constexpr int kNarrowTallTile = 256, kNarrowShortTile = 64;
+/// In that model, a tile takes as long as if it had this many more rows.
+inline constexpr int kNarrowTileOverhead = 64;
+/// Blocks that run together cover a band of this many rows of the result.
+inline constexpr unsigned kNarrowBandRows = 2048;
+
+// LU of a matrix that one block holds in its shared memory.
+
+/// The most rows of such a matrix; a multiple of 32.
+inline constexpr int kBlockLuRows = 96;
+/// A large batch gets smaller blocks, and so more at once, until their matrices fill this much of kSharedBytes.
+inline constexpr int kBlockLuSharedPercent = 75;
+
+// LU by blocks of columns.
+
+/// The columns of a block, and of a block in a matrix with at least kWideLuFrom rows and columns.
+inline constexpr Index kLuBlock = 128, kWideLuBlock = 256, kWideLuFrom = 4096;
+/// A tier that looks ahead does so in a matrix of more blocks than this.
+inline constexpr Index kLookAheadBlocks = 3;
+/// A block is factored by inner blocks of this many panels, and those by panels.
+inline constexpr Index kPanelsPerInnerBlock = 4;
+/// The columns of a panel that is factored in device memory.
+template <class T>
+inline constexpr int kStreamedPanelWidth = sizeof(T) == 16 ? 8 : 16;
+
+// Hopper's LU panels in registers.
+
+/// The columns of such a panel. It is halved, down to the narrowest, until a cluster holds all its rows.
+template <class T>
+inline constexpr int kWidestRegisterPanel = sizeof(T) == 16 ? 16 : 32;
+template <class T>
+inline constexpr int kNarrowestRegisterPanel = sizeof(T) == 16 ? 4 : 8;
+/// A panel that fits one block still goes to a cluster if it has more rows than this, in a batch of at most so many.
+inline constexpr Index kLonePanelRows = 512, kClusteredPanelBatch = 16;
+/// More blocks than are needed make each step shorter. So a cluster spreads to a block for each kSpreadRows rows, up to
+/// kSpreadBlocks, while the batch takes no more than kSpreadMultiprocessors.
+inline constexpr Index kSpreadRows = 256, kSpreadBlocks = 8, kSpreadMultiprocessors = Hopper::kMultiprocessors / 2;
+
+/// Only a whole GPU, which has so many multiprocessors, is sure to have room for clusters of 16 blocks and not 8.
+inline constexpr int kWholeGpuMultiprocessors = 114;
+
+}  // namespace gpu
+
+}  // namespace rukh::linalg::tuning
