@@ -25,6 +25,10 @@ def is_source_path(span):
     )
 
 
+def without_additions(diff):
+    return "".join(line[1:] or line for line in diff.splitlines(keepends=True) if not line.startswith("+"))
+
+
 class References(unittest.TestCase):
     def assert_none(self, faults):
         self.assertFalse(faults, "\n" + "\n".join(faults))
@@ -61,7 +65,8 @@ class References(unittest.TestCase):
             for block in page.blocks:
                 with self.subTest(page=page.name, file=block.path):
                     if block.role == "from":
-                        self.assertTrue(block.text in (ROOT / block.path).read_text(), block.text)
+                        excerpt = without_additions(block.text) if block.language == "diff" else block.text
+                        self.assertTrue(excerpt in (ROOT / block.path).read_text(), excerpt)
                     elif block.role == "file" and (ROOT / "examples" / block.path).exists():
                         self.assertEqual(block.text, (ROOT / "examples" / block.path).read_text())
 
