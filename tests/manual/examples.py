@@ -19,6 +19,7 @@ from pages import PAGES, PREFIX, ROOT
 GDB_PROMPT = "(gdb) "
 GDB_INPUT = re.compile(rf"^{re.escape(GDB_PROMPT)}(.*\n)", re.MULTILINE)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+SETTINGS = {"SHELL": "/bin/bash", "TERM": "dumb", "LC_ALL": "C", "CMAKE_GENERATOR": "Ninja", "DEBUGINFOD_URLS": ""}
 END = "<the command's status>"
 
 
@@ -37,10 +38,10 @@ def run(commands, folder):
         f"{{ {command}\n}} <<'TYPED'\n{typed}TYPED\nstatus=$?; echo \"{END}$status\"; (exit $status)\n"
         for command, typed, _ in commands
     )
-    environment = os.environ | {"PATH": f"{PREFIX}/bin:{os.environ['PATH']}", "DEBUGINFOD_URLS": "", "LC_ALL": "C"}
-    result = subprocess.run(
-        ["bash", "-c", script], cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    )
+    environment = os.environ | SETTINGS | {"PATH": f"{PREFIX}/bin:{os.environ['PATH']}"}
+    # On a terminal, as `script` provides, output and errors come in the order in which a reader sees them.
+    terminal = ["script", "--quiet", "--command", script, os.devnull]
+    result = subprocess.run(terminal, cwd=folder, env=environment, input="", stdout=subprocess.PIPE, text=True)
     return re.findall(rf"(.*?){END}(\d+)\n", result.stdout.replace(GDB_PROMPT, ""), re.DOTALL)
 
 
