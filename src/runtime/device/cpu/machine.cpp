@@ -6,13 +6,13 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <string_view>
 
 #include "runtime/device/cpu/cgroup.hpp"
 #include "runtime/device/error.hpp"
+#include "support/number.hpp"
 #include "support/processor.hpp"
 
 namespace rukh::device::cpu {
@@ -45,13 +45,7 @@ std::size_t setting(const char* name, std::size_t usual, std::size_t most, const
                     std::string_view units = "") {
   const char* value = std::getenv(name);
   if (!value || !*value) return usual;
-  const std::string_view text = value;
-  const std::size_t unit = units.find(text.back());
-  const std::size_t shift = unit == std::string_view::npos ? 0 : 10 * (unit + 1);
-  const char* last = text.data() + text.size() - (shift ? 1 : 0);
-  std::size_t number = 0;
-  if (std::from_chars(value, last, number).ptr == last && number >= 1 && number <= most >> shift)
-    return number << shift;
+  if (const std::optional<std::size_t> number = parse_number(value, most, units)) return *number;
   report("%s is \"%s\". Set it to %s, or unset it.", name, value, expected);
   fail(hipErrorNotInitialized);
 }
