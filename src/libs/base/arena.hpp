@@ -30,7 +30,7 @@ struct FreeMemory {
 using Memory = std::unique_ptr<void, FreeMemory>;
 
 /// The library manages the memory, or allocates as much as the user says, or is given the user's own.
-class RUKH_CORE_EXPORT Arena {
+class RUKH_LINALG_EXPORT Arena {
  public:
   enum class Owner : std::uint8_t { managed, user_managed, user_owned };
 

@@ -1,4 +1,4 @@
-// How an exported function enters the core: it names its routine and hands over its arguments as plain words.
+// How an exported function enters the library: it names its routine and hands over its arguments as plain words.
 #pragma once
 
 #include <bit>

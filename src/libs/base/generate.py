@@ -1,4 +1,4 @@
-"""Turns a library's table of routines into its prototypes, its exported functions and its bindings to the core.
+"""Turns a library's table of routines into its prototypes, its exported functions and its bindings to the rules.
 
     generate.py TABLE HEADER FOLDER
 
@@ -75,7 +75,7 @@ class Form:
 
 @dataclass(frozen=True)
 class Parameter:
-    """One C parameter of a routine's strided form. Its kind is a value of the core's Parameter::Kind."""
+    """One C parameter of a routine's strided form. Its kind is a value of Parameter::Kind."""
 
     kind: str
     name: str
@@ -123,7 +123,7 @@ class Routine:
         return f"{library}_{stem}{batch}{self.name[len(stem) :]}{'_64' * (form.wide and '+64' not in self.options)}"
 
     def symbol(self, library: str) -> str:
-        """Its name in the core. Both libraries have a trtri."""
+        """Its name in librukh_linalg. Both libraries have a trtri."""
         return self.name if library == "rocblas" else f"solver_{self.name}"
 
     def entry(self, library: str, form: Form) -> str:
@@ -256,7 +256,7 @@ def bindings(library: str, routines: list[Routine]) -> Iterator[str]:
         yield f"  rules::{r.function}({', '.join(['call', *r.arguments])});\n}}"
         traits = library == "rocblas", library == "rocsolver" or "+workspace" in r.options, "+moves" in r.options
         fields = [f'"{r.family}"', *r.datatypes, *(str(trait).lower() for trait in traits), f"{r.name}_parameters"]
-        yield f"RUKH_CORE_EXPORT extern const Routine {r.symbol(library)}{{{', '.join(fields)}, run_{r.name}}};"
+        yield f"RUKH_LINALG_EXPORT extern const Routine {r.symbol(library)}{{{', '.join(fields)}, run_{r.name}}};"
     yield "\n}  // namespace rukh::linalg::table"
 
 

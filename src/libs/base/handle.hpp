@@ -13,7 +13,7 @@ namespace rukh::linalg {
 class Gpu;
 struct Operand;
 
-class RUKH_CORE_EXPORT Handle {
+class RUKH_LINALG_EXPORT Handle {
  public:
   /// Keeps the handle until `destroy`, and returns the name by which the program knows it.
   static void* adopt(std::unique_ptr<Handle> handle);

@@ -8,7 +8,7 @@
 #include "runtime/library.hpp"
 
 // Marks what librukh_linalg offers to the libraries in front of it. They are always built together.
-#define RUKH_CORE_EXPORT __attribute__((visibility("default")))
+#define RUKH_LINALG_EXPORT __attribute__((visibility("default")))
 
 namespace rukh::linalg {
 
@@ -29,7 +29,7 @@ enum class Status : std::uint8_t {
   size_query_mismatch,
 };
 
-struct RUKH_CORE_EXPORT Refusal {
+struct RUKH_LINALG_EXPORT Refusal {
   Status status;
 };
 
@@ -50,7 +50,7 @@ inline void check(int code) {
 }
 
 /// The status for the exception that is being handled.
-RUKH_CORE_EXPORT Status current_failure() noexcept;
+RUKH_LINALG_EXPORT Status current_failure() noexcept;
 
 /// For a scope, the thread computes as a GPU does: without traps, rounding to nearest, and with subnormal numbers. Then
 /// it has its own mode again, and none of the exceptions that were raised meanwhile.

@@ -71,7 +71,7 @@ struct Reduction {
 ///     in_lanes(n, cost, f)         f(first) for each Team::kLanes of the n items, which it keeps in one vector
 ///     once(f)                      f() on one thread
 ///     split(n, cost, f)            f(part, i), where `part` is a smaller team
-///     split_finely(n, cost, f)     the same with the smallest teams, for many sums that are not long
+///     split_finely(n, cost, f)     the same with teams of Team::kWarp threads, for many sums that are not long
 ///     solo(f)                      f(part) on one such team: for a chain of short operations, whose barriers cost less
 ///     sum(n, f)                    returns the sum of f(i) to all. Its type has a commutative + and a zero by default
 ///     dot(n, x, y), axpy(n, a, x, y)    x^H y, and y += a x, on contiguous elements

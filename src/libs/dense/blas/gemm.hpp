@@ -5,9 +5,8 @@
 
 namespace rukh::linalg {
 
-/// C := alpha A B + beta C in the part `fill` of C, which is square unless that is all of it; a GPU also takes a
-/// trapezoid. The rest of C is neither read nor written. A may have no columns. One stride of each matrix is 1, and the
-/// other is not negative.
+/// C := alpha A B + beta C in the part `fill` of C, which is square unless that is all of it. The rest of C is
+/// neither read nor written. A may have no columns. One stride of each matrix is 1, and the other is not negative.
 template <class T>
 struct Gemm {
   Scalar<T> alpha;

@@ -49,7 +49,7 @@ class SumTeam {
 /// For Teamwork: one thread, which shares out the loops that repay it.
 class Team {
  public:
-  static constexpr int kLanes = 32;
+  static constexpr int kWarp = 1, kLanes = 32;
 
   explicit Team(int threads, void* local = nullptr) : threads_(threads), local_(local) {}
 

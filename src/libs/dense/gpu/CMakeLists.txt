@@ -33,6 +33,7 @@ rukh_by_precision(rukh_linalg_nvidia ${lapack} FLAGS ${flags} -O2)
 # three times as fast as vector code, and does not hide a missing barrier.
 add_library(rukh_linalg_nvidia_on_cpu STATIC EXCLUDE_FROM_ALL ${host})
 set(flags --rukh-library --rukh-devices=cpu)
-rukh_hip_sources(rukh_linalg_nvidia_on_cpu SOURCES ${small_tiered} ${large_tiered} FLAGS ${flags} -O1 ${RUKH_GPU_PATH_FLAGS})
+rukh_hip_sources(rukh_linalg_nvidia_on_cpu SOURCES ${small_tiered} ${large_tiered}
+  FLAGS ${flags} -O1 ${RUKH_GPU_PATH_FLAGS})
 rukh_hip_sources(rukh_linalg_nvidia_on_cpu SOURCES ${blas} FLAGS ${flags} -O2 ${RUKH_GPU_PATH_FLAGS})
 rukh_by_precision(rukh_linalg_nvidia_on_cpu ${lapack} FLAGS ${flags} -O1 --rukh-lanes ${RUKH_GPU_PATH_FLAGS})

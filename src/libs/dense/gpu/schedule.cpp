@@ -3,7 +3,7 @@
 #include <hip/hip_runtime_api.h>
 
 #include "libs/dense/gpu/forms.hpp"
-#include "libs/dense/gpu/routines.hpp"
+#include "libs/dense/gpu/tier.hpp"
 #include "libs/dense/steps.hpp"
 
 namespace rukh::linalg::gpu {
@@ -17,7 +17,7 @@ Queue queue_of(const Gpu& gpu) {
 
 template <Tier tier, class T>
 class Schedule {
-  using Kernels = Routines<tier, T>;
+  using Kernels = TierKernels<tier, T>;
   static constexpr Index kSweep = sweep_limit(tier);
 
  public:

@@ -9,7 +9,7 @@
 
 namespace rukh::linalg {
 
-class RUKH_CORE_EXPORT RocblasHandle final : public Handle {
+class RUKH_LINALG_EXPORT RocblasHandle final : public Handle {
  public:
   /// On the current device, set up from the environment. A `workspace_bytes` of 0 asks for the default.
   explicit RocblasHandle(std::size_t workspace_bytes);
@@ -27,7 +27,7 @@ class RUKH_CORE_EXPORT RocblasHandle final : public Handle {
   unsigned numerics_checks = 0;  ///< of rocblas_check_numerics_mode
 };
 
-RUKH_CORE_EXPORT rocblas_status to_rocblas(Status status);
+RUKH_LINALG_EXPORT rocblas_status to_rocblas(Status status);
 
 /// The body of an exported function that is no routine.
 template <class Body>
@@ -36,8 +36,8 @@ rocblas_status serve(Body&& body) noexcept {
 }
 
 /// The body of an exported routine.
-RUKH_CORE_EXPORT rocblas_status serve(const Entry& entry, rocblas_handle handle,
-                                      std::span<const Argument> arguments) noexcept;
+RUKH_LINALG_EXPORT rocblas_status serve(const Entry& entry, rocblas_handle handle,
+                                        std::span<const Argument> arguments) noexcept;
 
 inline rocblas_status serve(const Entry& entry, rocblas_handle handle, std::initializer_list<Argument> arguments) {
   return serve(entry, handle, std::span(arguments.begin(), arguments.size()));

@@ -13,11 +13,11 @@ void open_logs(unsigned layers);
 void log_call(const RocblasHandle& handle, const Entry& entry, std::span<const Argument> arguments);
 
 /// Traces a call that is no routine, if the handle is being traced. `text` is its name and arguments.
-RUKH_CORE_EXPORT void trace(const RocblasHandle& handle, std::string_view text);
-RUKH_CORE_EXPORT void trace(const RocblasHandle& handle, const char* function, int mode);
-RUKH_CORE_EXPORT void trace(const RocblasHandle& handle, const char* function, const void* pointer);
+RUKH_LINALG_EXPORT void trace(const RocblasHandle& handle, std::string_view text);
+RUKH_LINALG_EXPORT void trace(const RocblasHandle& handle, const char* function, int mode);
+RUKH_LINALG_EXPORT void trace(const RocblasHandle& handle, const char* function, const void* pointer);
 
 /// Writes the profile so far, and starts a new one. It is also written at exit.
-RUKH_CORE_EXPORT void write_profile();
+RUKH_LINALG_EXPORT void write_profile();
 
 }  // namespace rukh::linalg

@@ -9,11 +9,11 @@
 namespace rukh::linalg::solver_log {
 
 // Each of these is refused with internal_error if there is no log, and `begin` if there is one.
-RUKH_CORE_EXPORT void begin(const char* solver_version, const char* blas_version);
-RUKH_CORE_EXPORT void end();
-RUKH_CORE_EXPORT void set_layers(unsigned layers);
-RUKH_CORE_EXPORT void set_levels(int levels);
-RUKH_CORE_EXPORT void write_profile(bool restart);
+RUKH_LINALG_EXPORT void begin(const char* solver_version, const char* blas_version);
+RUKH_LINALG_EXPORT void end();
+RUKH_LINALG_EXPORT void set_layers(unsigned layers);
+RUKH_LINALG_EXPORT void set_levels(int levels);
+RUKH_LINALG_EXPORT void write_profile(bool restart);
 
 bool active();
 /// Makes the call, and logs it.

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "libs/dense/gpu/routines.hpp"
+#include "libs/dense/gpu/tier.hpp"
 
 struct ihipModuleSymbol_t;
 

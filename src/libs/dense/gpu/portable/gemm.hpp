@@ -102,8 +102,8 @@ Plan<T> fastest_plan(Matrices<T> c, Index depth, Fill fill, bool may_slice) {
 }  // namespace
 
 template <Tier tier, class T>
-void Routines<tier, T>::gemm(const Queue& queue, Gpu* lender, Scalar<T> alpha, Matrices<const T> a, Matrices<const T> b,
-                             Scalar<T> beta, Matrices<T> c, Fill fill) {
+void TierKernels<tier, T>::gemm(const Queue& queue, Gpu* lender, Scalar<T> alpha, Matrices<const T> a,
+                                Matrices<const T> b, Scalar<T> beta, Matrices<T> c, Fill fill) {
   if (c.row_stride != 1)
     return gemm(queue, lender, alpha, b.transposed(), a.transposed(), beta, c.transposed(), flipped(fill));
 

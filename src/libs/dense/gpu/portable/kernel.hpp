@@ -5,7 +5,7 @@
 //     run(arguments, problem)        its body, for one problem of a batch
 //
 // The body is written in the operations that this file declares. A tier's dialect.hpp defines them, so a source
-// includes one dialect and the kernels that it wants, and names their routines in RUKH_PROVIDE.
+// includes one dialect and the kernels that it wants, and names the functions that queue them in RUKH_PROVIDE.
 #pragma once
 
 #include <hip/api/base.h>
@@ -14,20 +14,21 @@
 #include <limits>
 
 #include "libs/base/status.hpp"
-#include "libs/dense/gpu/routines.hpp"
+#include "libs/dense/gpu/tier.hpp"
 
 #define RUKH_DEVICE __attribute__((device, always_inline)) inline
 
-// Instantiates a member of Routines for the dialect's tier: in RUKH_PRECISION if the build names one, or in all four.
-#define RUKH_PROVIDE_IN(T, routine) template decltype(Routines<kTier, T>::routine) Routines<kTier, T>::routine
+// Instantiates a member of TierKernels for the dialect's tier: in RUKH_PRECISION if the build names one, or in all
+// four.
+#define RUKH_PROVIDE_IN(T, function) template decltype(TierKernels<kTier, T>::function) TierKernels<kTier, T>::function
 #ifdef RUKH_PRECISION
-#define RUKH_PROVIDE(routine) RUKH_PROVIDE_IN(RUKH_PRECISION, routine)
+#define RUKH_PROVIDE(function) RUKH_PROVIDE_IN(RUKH_PRECISION, function)
 #else
-#define RUKH_PROVIDE(routine)               \
-  RUKH_PROVIDE_IN(float, routine);          \
-  RUKH_PROVIDE_IN(double, routine);         \
-  RUKH_PROVIDE_IN(Complex<float>, routine); \
-  RUKH_PROVIDE_IN(Complex<double>, routine)
+#define RUKH_PROVIDE(function)               \
+  RUKH_PROVIDE_IN(float, function);          \
+  RUKH_PROVIDE_IN(double, function);         \
+  RUKH_PROVIDE_IN(Complex<float>, function); \
+  RUKH_PROVIDE_IN(Complex<double>, function)
 #endif
 
 // The same names mean different code in each tier, so they have internal linkage, here and in the kernels' files.

@@ -90,12 +90,12 @@ struct Panels {
 }  // namespace
 
 template <Tier tier, class T>
-Index Routines<tier, T>::panel_width(const Queue& queue, Index rows) {
+Index TierKernels<tier, T>::panel_width(const Queue& queue, Index rows) {
   return Panels<tier, T>::choose(queue, rows).width;
 }
 
 template <Tier tier, class T>
-void Routines<tier, T>::factor_panel(const Queue& queue, const Factorisation<T>& job) {
+void TierKernels<tier, T>::factor_panel(const Queue& queue, const Factorisation<T>& job) {
   Panels<tier, T>::choose(queue, job.a.rows).queue(queue, job);
 }
 

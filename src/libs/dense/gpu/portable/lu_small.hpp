@@ -349,7 +349,7 @@ struct BlockLu {
 }  // namespace
 
 template <Tier tier, class T>
-bool Routines<tier, T>::factor_small(const Queue& queue, const Factorisation<T>& job) {
+bool TierKernels<tier, T>::factor_small(const Queue& queue, const Factorisation<T>& job) {
   using Orders = typename TierTuning<tier>::template WarpLuOrders<T>;
   return factor_in_warps(Orders(), queue, job) || BlockLu<tier, T>::queue(queue, job);
 }

@@ -192,7 +192,7 @@ void queue_smallest_sweep(tuning::gpu::Sizes<kOrder...>, const Queue& queue, con
 }  // namespace
 
 template <Tier tier, class T>
-void Routines<tier, T>::sweep(const Queue& queue, const Sweep<T>& sweep) {
+void TierKernels<tier, T>::sweep(const Queue& queue, const Sweep<T>& sweep) {
   static_assert(sizeof(typename SweepKernel<T, sweep_limit(tier)>::Shared) <= TierTuning<tier>::kSharedBytes);
   queue_smallest_sweep(typename TierTuning<tier>::SweepOrders(), queue, sweep);
 }

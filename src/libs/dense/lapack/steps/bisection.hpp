@@ -39,7 +39,7 @@ struct Sturm {
     return {number(below), number(above)};
   }
 
-  /// The same with no tolerance for several eigenvalues from `first` on, in loops that the CPU can vectorise.
+  /// The same with no tolerance for several eigenvalues from `first` on, in loops that can be vectorised.
   template <int kLanes>
   RUKH_ANYWHERE void find(Index first, R (&values)[kLanes]) const {
     Bits<R> above[kLanes], below[kLanes], negative[kLanes];
@@ -137,7 +137,7 @@ struct Bisect {
   /// x := the eigenvalues from `first` on.
   template <class Team>
   static RUKH_ANYWHERE void find(Team team, Sturm<R> sturm, Index first, Vector<R> x, R unit) {
-    if constexpr (requires { Team::kWarp; }) {
+    if constexpr (Team::kWarp > 1) {
       if (x.size * Team::kWarp <= team.size()) {
         return team.split_finely(x.size, 0, [&](Team warp, Index k) {
           const R found = sturm.find_together(warp, first + k);

@@ -75,10 +75,11 @@ struct Factorisation {
 };
 
 template <Tier tier, class T>
-struct Routines {
+struct TierKernels {
   static void copy(const Queue& queue, Vectors<const T> x, Vectors<T> y);
 
-  /// With a `lender`, whose stream the queue's must be, long sums may be split in its scratch memory.
+  /// A triangle of C may also be a trapezoid. With a `lender`, whose stream the queue's must be, long sums may be split
+  /// in its scratch memory.
   static void gemm(const Queue& queue, Gpu* lender, Scalar<T> alpha, Matrices<const T> a, Matrices<const T> b,
                    Scalar<T> beta, Matrices<T> c, Fill fill);
 
