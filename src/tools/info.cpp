@@ -54,7 +54,7 @@ int info() {
   print_setting("ROCR_VISIBLE_DEVICES", "all");
   print_setting("HIP_VISIBLE_DEVICES", "as CUDA_VISIBLE_DEVICES says");
   print_setting("CUDA_VISIBLE_DEVICES", "all");
-  print_setting("RUKH_CHECK", "every kind of finding but leaks, in a program built with --rukh-check");
+  print_setting("RUKH_CHECK", "every kind of finding but leak and lock-step, in a program built with --rukh-check");
   print_setting("RUKH_TRACE", "no trace");
   std::fflush(stdout);
 
