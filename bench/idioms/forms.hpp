@@ -80,7 +80,7 @@ Idiom flat(const std::string& name, Body body, unsigned items_each = 1) {
 
 /// A thread for each point of a rectangle: (a, b, out, x, y, sizes).
 template <class Number = float, class Body>
-Idiom plane(const std::string& name, dim3 block, Body) {
+Idiom plane(const std::string& name, dim3 block, Body, unsigned items_each = 1) {
   const auto kernel = [](const InOf<Body>* a, const InOf<Body>* b, OutOf<Body>* out, Sizes s) {
     const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
     if (x < s.width && y < s.height) Body{}(a, b, out, x, y, s);
@@ -91,7 +91,7 @@ Idiom plane(const std::string& name, dim3 block, Body) {
     }
   };
   const auto grid = [=](Sizes s) { return dim3(blocks_for(s.width, block.x), blocks_for(s.height, block.y)); };
-  return twins<Number>(name, block, grid, kernel, loop);
+  return twins<Number>(name, block, grid, kernel, loop, items_each);
 }
 
 }  // namespace rukh::bench

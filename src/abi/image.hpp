@@ -83,12 +83,33 @@ struct Context {
   std::int64_t variable_offset;
 
   std::uint64_t cooperative;  ///< 1 if the launch is
+
+  /// How `running_thread` counts. The block's x has changed places with this axis.
+  volatile std::uint32_t running_axis;
+  /// If not zero, a row has this many threads, which may be those of several blocks from `running_block` on. It is then
+  /// padded to a multiple of `running_width`.
+  volatile std::uint32_t running_row;
 };
+
+/// Completes `position`, which holds the running block, for the thread that has `number` in the count of
+/// `running_thread`. The sides are the block's, after x has changed places. Padding stands for the row's last thread.
+inline void locate_thread(const Context& context, std::uint32_t number, std::uint32_t side_x, std::uint32_t side_y,
+                          Position& position) {
+  const std::uint32_t length = context.running_row != 0 ? context.running_row : side_x;
+  const std::uint32_t pitch = length + (context.running_row != 0 ? -length % context.running_width : 0);
+  const std::uint32_t x = number % pitch < length ? number % pitch : length - 1;
+  position.block[0] += x / side_x;
+  position.thread[1] = number / pitch % side_y;
+  position.thread[2] = number / pitch / side_y;
+  position.thread[0] = position.thread[context.running_axis];
+  position.thread[context.running_axis] = x % side_x;
+}
 
 /// The calling stack of `run` has at least this much room, whichever thread calls it.
 inline constexpr std::size_t kRunStackBytes = std::size_t{64} << 20;
 
-/// Runs the blocks one after another. `arguments` is laid out by Kernel::arguments and aligned to
+/// Runs the blocks. Unless the kernel has kMayWait, it may trade a few at each end with the runs before and after it,
+/// so every block of the launch must be given to one. `arguments` is laid out by Kernel::arguments and aligned to
 /// Kernel::argument_alignment. MXCSR must hold its default value.
 using Run = void (*)(const void* arguments, const Blocks*, Context*);
 

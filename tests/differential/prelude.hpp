@@ -19,9 +19,6 @@ extern "C" __device__ float __ocml_sin_f32(float), __ocml_cos_f32(float), __ocml
 
 // The variables of every generated function. s and j are the same in all threads of a block.
 #define VARIABLES                                                                                       \
-  const u32 size = blockDim.x * blockDim.y * blockDim.z, threads = size * gridDim.x * gridDim.y;        \
-  const u32 t = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;                    \
-  const u32 id = (blockIdx.y * gridDim.x + blockIdx.x) * size + t;                                      \
   u32 u0 = 0, u1 = 1, u2 = 2, u3 = 3, s0 = p0, s1 = p1, i0 = 0, i1 = 0, i2 = 0, j0 = 0, j1 = 0, j2 = 0; \
   u64 w0 = 0;                                                                                           \
   float f0 = 1, f1 = 2;                                                                                 \

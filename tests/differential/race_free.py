@@ -22,6 +22,21 @@ BLOCKS += [(32, 4, 1), (8, 8, 2), (7, 5, 1), (3, 5, 7), (33, 3, 1), (1, 70, 1), 
 BLOCKS += [(48, 3, 1), (8, 9, 1), (16, 3, 2), (24, 4, 1)]
 GRIDS = [(1, 1), (2, 1), (3, 1), (2, 2)]
 
+COORDINATES = """const u32 size = blockDim.x * blockDim.y * blockDim.z, threads = size * gridDim.x * gridDim.y;
+const u32 t = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+const u32 id = (blockIdx.y * gridDim.x + blockIdx.x) * size + t;
+"""
+
+# A view renames a kernel's coordinates, so that the CPU deals its threads out in another way. In the first, all the
+# blocks of a row act as one.
+JOINED = {"threadIdx.x": "(blockIdx.x * blockDim.x + threadIdx.x)", "blockDim.x": "(gridDim.x * blockDim.x)"}
+JOINED |= {"blockIdx.x": "0u", "gridDim.x": "1u", "__lane_id()": "(t % 32)"}
+JOINED_LAUNCHES = [((128, 1), (8, 1, 1)), ((64, 4), (4, 1, 1)), ((5, 2), (8, 4, 2)), ((7, 2), (10, 7, 1))]
+JOINED_LAUNCHES += [((9, 1), (3, 5, 7)), ((4, 1), (16, 16, 1)), ((10, 1), (100, 1, 1)), ((37, 3), (1, 9, 1))]
+ALONG_Y = {"threadIdx.x": "0u"}
+ALONG_Y_BLOCKS = [(1, 256, 1), (1, 64, 1), (1, 64, 2), (1, 32, 3), (1, 70, 1), (1, 16, 5)]
+TRANSPOSED = {f"{name}.{a}": f"{name}.{b}" for name in ("threadIdx", "blockDim") for a, b in ("xy", "yx")}
+
 # Expressions by type. U, W, F, D, B and X are operands: u32, u64, float, double, bool and an index. Where a form has
 # a choice [a|b], one is picked.
 PURE = {
@@ -194,6 +209,7 @@ class Generator:
         # Each kernel leaves out some features, so that the others meet more often.
         self.features = {name for name in FEATURES if self.random.random() < 0.55 and name not in without}
         self.fuel = self.random.randint(size // 2, size * 3 // 2)
+        self.stores = STORES
         self.labels = 0
         self.functions: list[Node] = []
 
@@ -256,7 +272,7 @@ class Generator:
         forms += ["board[t] [=|+=] U;"] * 12 * (place.shared == "own")
         forms += ["atomicAdd(board + [U|0|t / 2] % size, U);"] * 12 * (place.shared == "atomic")
         if place.kernel:
-            forms += STORES + ATOMICS * ("atomics" in on)
+            forms += self.stores + ATOMICS * ("atomics" in on)
         else:
             forms += ["borrowed[U & 3] += U;"]
         if place.together and "barriers" in on:
@@ -348,7 +364,9 @@ class Generator:
         self.functions.append(Node(BLOCK))
         place = Place(kernel=False, together=False, waves=waves, depth=1)
         recurse = f"if (depth > 0) u0 [+=|=] {name}(in, p0, p1, U, u1, [lent|borrowed], depth - 1);\n" * recursive
-        form = f"static __device__ [__noinline__|__noinline__|inline] u32 {name}{SIGNATURE} {{\nVARIABLES;\n"
+        form = (
+            f"static __device__ [__noinline__|__noinline__|inline] u32 {name}{SIGNATURE} {{\n{COORDINATES}VARIABLES;\n"
+        )
         form += f"u0 = x, u1 = y;\n$0{recurse}return u0 + u1 + u2 + u3 + lent[1] + U;\n}}"
         self.functions[index] = self.fill(FIXED, form, place, 1, self.block(place))
         return name
@@ -381,8 +399,18 @@ class Generator:
         body += [self.statement_of(form, place) for form in forms]
         start = "__shared__ u32 board[256];\nboard[t] = t;\n__syncthreads();\n" * ("barriers" in self.features)
         form = 'extern "C" __global__ void kernel@(const u32* [__restrict__|] in, Output* output, u32*, u32 p0, u32 p1)'
-        kernel = self.fill(FIXED, f"{form} {{\nVARIABLES;\n{start}$0}}", place, 0, Node(BLOCK, children=body))
+        form += f" {{\n{COORDINATES}VARIABLES;\n{start}$0}}"
+        kernel = self.fill(FIXED, form, place, 0, Node(BLOCK, children=body))
         return Node(BLOCK, children=[*reversed(self.functions), kernel])
+
+
+@dataclass(frozen=True)
+class ViewedProgram(Program):
+    view: tuple[tuple[str, str], ...] = ()
+
+    def source(self) -> str:
+        names = dict(self.view)
+        return re.sub(r"\w+\.[xy]|__lane_id\(\)", lambda found: names.get(found[0], found[0]), str(self.code))
 
 
 def generate(seed: int, size: int, without: Sequence[str]) -> Program:
@@ -391,4 +419,16 @@ def generate(seed: int, size: int, without: Sequence[str]) -> Program:
     pick = generator.random
     # Adding p1 to a thread's index wraps inside a wave, at 8, 16 and 32 bits.
     parameters = (pick.randrange(1000), 2**32 - pick.randrange(1, 70))
-    return Program(seed, generator.kernel(), pick.choice(GRIDS), pick.choice(BLOCKS), parameters)
+    view, grid, block = (
+        pick.choice([{}] * 4 + [JOINED, JOINED, ALONG_Y, TRANSPOSED]),
+        pick.choice(GRIDS),
+        pick.choice(BLOCKS),
+    )
+    if view is JOINED:
+        generator.features -= {"barriers", "waves"}
+        grid, block = pick.choice(JOINED_LAUNCHES)
+    elif view is ALONG_Y:
+        block = pick.choice(ALONG_Y_BLOCKS)
+    if view and pick.random() < 0.6:  # A kernel that stores often needs whole waves.
+        generator.stores = []
+    return ViewedProgram(seed, generator.kernel(), grid, block, parameters, tuple(view.items()))

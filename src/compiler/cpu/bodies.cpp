@@ -15,6 +15,8 @@
 namespace rukh::compiler {
 namespace {
 
+static_assert(kAnyLength == schedule::kAnyLength);
+
 /// Twice what an AMD GPU allows.
 constexpr uint64_t kMostPrivateBytes = 256 << 10;
 
@@ -68,6 +70,11 @@ void plan_body(Module& module, const SharedLayout& offsets, Body& body) {
   plan.part = body.layout.part;
   plan.wave_size = body.layout.wave_size;
   plan.in_rows = body.layout.in_rows;
+  plan.in_order = body.layout.in_order;
+  plan.padded = body.layout.padded;
+  plan.axis = body.layout.axis;
+  plan.joins = body.layout.joins;
+  plan.by_rows = body.layout.by_rows;
   Function& kernel = *module.getFunction(body.kernel);
   plan.shared_bytes = end_of_layout(offsets, kernel);
   for (const GlobalVariable* variable : shared_variables_of(kernel))

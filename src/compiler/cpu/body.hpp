@@ -27,8 +27,8 @@ struct Body {
   bool together = false;         ///< all strands go through the same regions
 };
 
-/// Those of one kernel follow each other. Its last runs any block. One before that runs only blocks of whole strands,
-/// whose rows are a multiple of a part.
+/// Those of one kernel follow each other. Its last runs any block. One before that runs only launches that fill all
+/// its strands.
 using Bodies = std::vector<Body>;
 
 inline std::string entry_name(StringRef kernel) { return kernel.str() + ".run"; }

@@ -24,17 +24,10 @@ class EntryBuilder {
     run->getArg(1)->addAttr(Attribute::NoAlias);
     describe(*run, *module_.getFunction(bodies.front().function));
     for (const Body& body : drop_end(bodies)) {
-      const auto side = [&](unsigned axis) {
-        const size_t offset = offsetof(image::Blocks, block) + axis * sizeof(uint32_t);
-        return builder_.CreateLoad(builder_.getInt32Ty(),
-                                   builder_.CreatePtrAdd(run->getArg(1), builder_.getInt64(offset)));
-      };
-      Value* threads = builder_.CreateMul(side(0), builder_.CreateMul(side(1), side(2)));
-      Value* rest = builder_.CreateOr(builder_.CreateAnd(side(0), body.plan.part - 1),
-                                      builder_.CreateAnd(threads, body.plan.width - 1));
+      Value* full = call_scheduler("fills_strands", builder_.getInt1Ty(), {run->getArg(1), store_plan(body.plan)});
       BasicBlock* fits = BasicBlock::Create(module_.getContext(), "rows", run);
       BasicBlock* other = BasicBlock::Create(module_.getContext(), "any", run);
-      builder_.CreateCondBr(builder_.CreateIsNull(rest), fits, other);
+      builder_.CreateCondBr(full, fits, other);
       builder_.SetInsertPoint(fits);
       schedule_body(body, *run);
       builder_.SetInsertPoint(other);

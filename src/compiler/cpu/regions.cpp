@@ -16,6 +16,8 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
+#include <map>
+
 #include "compiler/cpu/block_uniformity.hpp"
 #include "compiler/cpu/cpu.hpp"
 #include "compiler/support/primitives.hpp"
@@ -70,10 +72,16 @@ class RegionCutter {
     uint64_t offset;  ///< in the frame, or the number of a carried word
   };
 
+  /// Strands that are apart resume at the least number first, so the numbers follow the ranks of the turns.
   void split_at_cuts() {
+    std::multimap<uint64_t, CallInst*> ranked;
     for (CallInst* call : all<CallInst>(kernel_)) {
+      if (is_call_to<Primitive::barrier>(*call)) ranked.emplace(0, call);
+      if (is_call_to<Primitive::take_turns>(*call))
+        ranked.emplace(cast<ConstantInt>(call->getArgOperand(0))->getZExtValue(), call);
+    }
+    for (CallInst* call : make_second_range(ranked)) {
       const Primitive primitive = primitive_of(*call);
-      if (primitive != Primitive::barrier && primitive != Primitive::take_turns) continue;
       BasicBlock* suspend = call->getParent()->splitBasicBlock(call, "suspend");
       BasicBlock* resume = suspend->splitBasicBlock(call->getNextNode(), "restore");
       resume->splitBasicBlock(resume->begin(), "resume");

@@ -65,8 +65,9 @@ constexpr Row kRows[] = {
     {"side_stack_bytes", "l", Effect::none},
     {"frame", "p", Effect::none},
     {"carried", "p", Effect::none},
+    {"row_length", "i", Effect::none, 1, 1025},
     {"poll", "v", Effect::ordering},
-    {"take_turns", "v", Effect::ordering},
+    {"take_turns", "vi", Effect::ordering},
     {"check_stack", "v", Effect::hidden},
     {"meet", "liiii", Effect::ordering},
     {"enter", "vi", Effect::hidden},
@@ -136,6 +137,7 @@ Function* declare(Module& module, Primitive primitive) {
   auto* function = cast<Function>(module.getOrInsertFunction((kPrefix + row.name).str(), type).getCallee());
   function->setAttributes({});
   describe_effect(*function, row.effect);
+  if (primitive == Primitive::take_turns) function->addFnAttr(Attribute::NoMerge);  // its rank must stay a constant
   if (row.limit) function->addRangeRetAttr(ConstantRange(APInt(32, row.least), APInt(32, row.limit)));
   return function;
 }

@@ -51,6 +51,7 @@ enum class Primitive {
   side_stack_bytes,
   frame,
   carried,
+  row_length,
   poll,
   take_turns,
   check_stack,

@@ -46,12 +46,25 @@ void print_shapes(Function& function, const StrandLayout& layout) {
   }
 }
 
+void print_layouts(Function& kernel, const StrandLayout& given) {
+  for (const auto choose : {layout_in_rows, layout_for_any_block}) {
+    const StrandLayout layout = choose(kernel, *given.machine, given.wave_size);
+    outs() << "; @" << kernel.getName() << ": " << layout.width << " along " << "xyz"[layout.axis]
+           << (layout.in_order ? ", in order" : "") << (layout.padded ? ", padded" : "")
+           << (layout.joins == kAnyLength ? ", joined"
+               : layout.joins != 0        ? ", joined at " + utostr(layout.joins)
+                                          : "")
+           << (layout.by_rows ? ", by rows\n" : "\n");
+  }
+}
+
 /// The pass `vectorise` takes these steps on its own copy of each function. Here they can be run on the original.
 const StringMap<void (*)(Function&, const StrandLayout&)> kVectoriserSteps = {
     {"prepare-to-vectorise", prepare_to_vectorise},
     {"widen-private-arrays", widen_private_arrays},
     {"outline-ragged-loops",
      [](Function& function, const StrandLayout& layout) { outline_ragged_loops(function, layout, ~uint64_t{0}); }},
+    {"print-layouts", print_layouts},
     {"print-shapes", print_shapes},
 };
 

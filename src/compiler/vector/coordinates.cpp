@@ -55,6 +55,17 @@ Position position_at(StrandBuilder& builder, Value* index) {
 
 }  // namespace
 
+Value* lanes_with_threads(StrandBuilder& builder) {
+  const bool padded = builder.layout().padded;
+  Value* threads = padded ? call_primitive(builder, Primitive::row_length) : block_size(builder, 0);
+  if (!padded) {
+    for (const unsigned axis : {1, 2}) threads = builder.CreateMul(block_size(builder, axis), threads);
+  }
+  Value* left =
+      builder.CreateSub(threads, call_primitive(builder, padded ? Primitive::thread_x : Primitive::thread_index));
+  return builder.CreateICmpSLT(builder.steps(builder.getInt32Ty(), 1), builder.splat(left));
+}
+
 std::optional<Coordinate> widen_coordinate(StrandBuilder& builder, Primitive primitive) {
   if (primitive < Primitive::thread_x || primitive > Primitive::thread_index) return std::nullopt;
   const unsigned part = builder.part().value_or(0);

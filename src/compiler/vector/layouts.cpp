@@ -2,12 +2,17 @@
 //
 // A strand is as wide as suits the machine, unless the kernel's lanes could tell that from a wave. It is then a whole
 // wave, cut into the parts that leave the fewest gathers.
+//
+// Most kernels cannot even tell in what order their threads are dealt out. Their strands follow the axis along which
+// the addresses are consecutive, never leave a row, and go on into the next block if its threads would do the same.
 
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/lock_step/divergence.hpp"
 #include "compiler/lock_step/lock_step.hpp"
 #include "compiler/support/primitives.hpp"
+#include "compiler/support/shared_memory.hpp"
+#include "compiler/vector/axes.hpp"
 #include "compiler/vector/shapes.hpp"
 
 namespace rukh::compiler {
@@ -19,28 +24,34 @@ constexpr unsigned kUsualRow = 16;
 /// In all the parts of the body that runs any block.
 constexpr size_t kMostAccesses = 64;
 
-/// Many kernels read all that they need and then store once. At that one mark, narrow strands can take turns instead.
-bool is_lone_mark(const Instruction& operation, Function& kernel) {
-  if (!is_call_to<Primitive::lock_step>(operation) || operation.getFunction() != &kernel ||
-      isa<MemTransferInst>(operation.getNextNode()) || !waits_only_at_own_barriers(kernel))
-    return false;
+/// Taking turns costs a little at each mark. Many kernels read all that they need and then store once, and those gain
+/// by narrow strands in any block. Others gain only where a whole wave would not lie in rows.
+constexpr size_t kMostTurnsInRows = 1;
+constexpr size_t kMostTurns = 16;
+
+/// Whether narrow strands can take turns at each of these wave operations instead, as they are marks outside loops.
+bool can_take_turns(ArrayRef<const Instruction*> operations, Function& kernel) {
+  if (operations.empty()) return true;
   const DominatorTree dominators(kernel);
   const LoopInfo loops(dominators);
+  const auto is_plain_mark = [&](const Instruction* operation) {
+    return is_call_to<Primitive::lock_step>(*operation) && operation->getFunction() == &kernel &&
+           !isa<MemTransferInst>(operation->getNextNode()) && !loops.getLoopFor(operation->getParent());
+  };
   // The turns of a loop that strides over the grid would have to come first.
-
-  return !loops.getLoopFor(operation.getParent()) &&
+  return all_of(operations, is_plain_mark) && waits_only_at_own_barriers(kernel) &&
          (loops.empty() || none_of(instructions(kernel), is_call_to<Primitive::grid_dim_x>));
 }
 
 /// Lanes can tell how they are grouped at a wave operation, at a mark, and at a barrier that some of them skip.
-bool needs_whole_waves(Function& kernel) {
+bool needs_whole_waves(Function& kernel, size_t most_turns) {
   SmallVector<const Instruction*> operations;
   for (const Function* function : functions_reached_from(kernel)) {
     for (const Instruction& call : instructions(*function)) {
       if (is_wave_operation(primitive_of(call))) operations.push_back(&call);
     }
   }
-  if (operations.size() > 1 || (!operations.empty() && !is_lone_mark(*operations.front(), kernel))) return true;
+  if (operations.size() > most_turns || !can_take_turns(operations, kernel)) return true;
   if (!reaches(kernel, is_barrier)) return false;
   return !waits_only_at_own_barriers(kernel) ||
          !branches_guarding(kernel, divergent_branches(kernel), is_barrier).empty();
@@ -53,7 +64,7 @@ uint64_t count_scattered(Function& prepared, const StrandLayout& layout) {
   for (const Instruction& access : instructions(prepared)) {
     const Value* pointer = getLoadStorePointerOperand(&access);
     if (pointer && shapes.of(pointer).is_varying())
-      count += uint64_t{1} << 2 * std::min(shapes.loops().getLoopDepth(access.getParent()), 4U);
+      count += weight_at_depth(shapes.loops().getLoopDepth(access.getParent()));
   }
   return count;
 }
@@ -75,6 +86,59 @@ unsigned choose_part(Function& kernel, StrandLayout layout) {
   return best;
 }
 
+/// The checker names threads by their block and number, and people read what a kernel prints in the order it comes.
+bool is_watched(Function& kernel) {
+  return reaches(kernel, is_call_to<Primitive::hook, Primitive::checks, Primitive::query, Primitive::print>);
+}
+
+/// Whether a kernel that needs no whole waves could tell all the same which threads share a strand. The report of a
+/// fault can find the thread from any thread_index.
+bool needs_order(Function& kernel) {
+  const auto reports = [](const User* user) {
+    return is_call_to<Primitive::trap, Primitive::assert_fail>(*cast<Instruction>(user));
+  };
+  return !waits_only_at_own_barriers(kernel) || is_watched(kernel) || reaches(kernel, [&](const Instruction& call) {
+    return is_call_to<Primitive::lane>(call) ||
+           (is_call_to<Primitive::thread_index>(call) && !all_of(call.users(), reports));
+  });
+}
+
+/// Whether nothing but global memory ties a block's waves together.
+bool has_loose_waves(Function& kernel) {
+  return shared_variables_of(kernel).empty() && !is_watched(kernel) &&
+         !reaches(kernel, is_call_to<Primitive::barrier, Primitive::grid_barrier, Primitive::poll>);
+}
+
+/// Whether the kernel was written for blocks that are one thread wide.
+bool ignores_x(const Traffic& traffic) {
+  const auto moving = [&](unsigned axis) { return traffic.along[axis].near + traffic.along[axis].far; };
+  return moving(0) == 0 && moving(1) > traffic.flat;
+}
+
+/// The axis along which far fewer accesses are scattered than along x, if there is one. The lanes of an atomic
+/// operation take their turns in order on AMD, which its results would show.
+unsigned best_axis(Function& kernel, const Traffic& traffic) {
+  const auto takes_ticket = [](const Instruction& i) {
+    return isa<AtomicRMWInst, AtomicCmpXchgInst>(i) && !i.use_empty();
+  };
+  if (traffic.flat != 0 || reaches(kernel, takes_ticket)) return 0;
+  if (ignores_x(traffic)) return 1;
+  unsigned best = 0;
+  for (const unsigned axis : {1, 2}) {
+    const auto [near, far] = traffic.along[axis];
+    if (near > traffic.along[best].near && 2 * far < traffic.along[best].far) best = axis;
+  }
+  return best;
+}
+
+/// Decides how the rows of neighbouring blocks follow each other.
+void arrange_rows(Function& kernel, const Traffic& traffic, StrandLayout& layout) {
+  if (layout.axis != 0 || !has_loose_waves(kernel)) return;
+  if (!layout.in_order) layout.joins = joinable_length(kernel);
+  // What the rows of a block read in common, or scatter over, stays in the cache only if they run together.
+  layout.by_rows = 4 * traffic.streamed > 3 * (traffic.along[0].near + traffic.along[0].far);
+}
+
 }  // namespace
 
 bool waits_only_at_own_barriers(Function& kernel) {
@@ -84,17 +148,33 @@ bool waits_only_at_own_barriers(Function& kernel) {
 }
 
 StrandLayout layout_in_rows(Function& kernel, const Machine& machine, unsigned wave_size) {
-  const bool whole = needs_whole_waves(kernel);
-  const unsigned width = whole ? wave_size : machine.widest;
-  const unsigned row = reaches(kernel, is_call_to<Primitive::thread_y>) ? std::min(width, kUsualRow) : width;
-  StrandLayout layout{whole ? width : row, row, wave_size, true, &machine};
+  const Traffic traffic = survey_traffic(kernel);
+  const bool has_rows = reaches(kernel, is_call_to<Primitive::thread_y, Primitive::thread_z>) && !ignores_x(traffic);
+  const auto row = [&](unsigned width) { return has_rows ? std::min(width, kUsualRow) : width; };
+  // Strands as wide as a wave take no turns at marks.
+  const bool whole = needs_whole_waves(kernel, kMostTurnsInRows) ||
+                     (row(machine.widest) == wave_size && reaches(kernel, is_call_to<Primitive::lock_step>));
+  const unsigned width = whole ? wave_size : row(machine.widest);
+  StrandLayout layout{width, row(width), wave_size, true, &machine};
+  layout.in_order = whole || needs_order(kernel);
+  layout.axis = layout.in_order ? ignores_x(traffic) && !is_watched(kernel) : best_axis(kernel, traffic);
+  arrange_rows(kernel, traffic, layout);
   if (whole) layout.part = choose_part(kernel, layout);
   return layout;
 }
 
 StrandLayout layout_for_any_block(Function& kernel, const Machine& machine, unsigned wave_size) {
-  StrandLayout layout{needs_whole_waves(kernel) ? wave_size : machine.narrowest, machine.narrowest, wave_size, false,
-                      &machine};
+  const bool in_order = needs_order(kernel);
+  const bool whole = needs_whole_waves(kernel, in_order ? kMostTurnsInRows : kMostTurns);
+  StrandLayout layout{whole ? wave_size : machine.narrowest, machine.narrowest, wave_size, false, &machine};
+  if (!whole && !in_order) {
+    const Traffic traffic = survey_traffic(kernel);
+    layout.in_rows = layout.padded = true;
+    layout.in_order = false;
+    // A block that is too short along another axis than x is probably long along x.
+    if (ignores_x(traffic)) layout.axis = best_axis(kernel, traffic);
+    arrange_rows(kernel, traffic, layout);
+  }
   // Each part repeats the code of every access, so a large kernel gets fewer.
   size_t accesses = 0;
   for (const Function* function : functions_reached_from(kernel))

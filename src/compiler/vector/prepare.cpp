@@ -2,6 +2,7 @@
 //
 // Hints to the optimiser go. The lane number becomes arithmetic on the thread's index, where the shape rules find
 // what is linear. Small copies and fills become loads and stores, and each lane gets its own local variables.
+// Strands that are narrower than a wave take turns at its marks.
 
 #include "compiler/support/control_flow.hpp"
 #include "compiler/support/primitives.hpp"
@@ -22,10 +23,27 @@ void drop_hints(Function& function) {
   for (Instruction& instruction : instructions(function)) instruction.dropDbgRecords();
 }
 
+/// The ranks keep the marks in order, even if the code around them is copied.
+void take_turns_at_marks(Function& function) {
+  if (none_of(instructions(function), is_call_to<Primitive::lock_step>)) return;
+  const BlockOrder order(function);
+  unsigned rank = 0;
+  for (BasicBlock* block : order.blocks()) {
+    for (Instruction& mark : make_early_inc_range(*block)) {
+      if (!is_call_to<Primitive::lock_step>(mark)) continue;
+      IRBuilder<> builder(&mark);
+      call_primitive(builder, Primitive::take_turns, builder.getInt32(rank++));
+      mark.eraseFromParent();
+    }
+  }
+}
+
 }  // namespace
 
 void prepare_to_vectorise(Function& function, const StrandLayout& layout) {
   drop_hints(function);
+  turn_axes(function, layout);
+  if (is_kernel(function) && layout.joins != 0) prepare_to_join(function, layout);
   widen_private_arrays(function, layout);
   for (CallInst* call : all<CallInst>(function)) {
     if (primitive_of(*call) != Primitive::lane) continue;
@@ -33,6 +51,7 @@ void prepare_to_vectorise(Function& function, const StrandLayout& layout) {
     replace(*call, builder.CreateAnd(call_primitive(builder, Primitive::thread_index), layout.wave_size - 1));
   }
   simplify_control_flow(function);
+  if (layout.width < layout.wave_size) take_turns_at_marks(function);
   if (is_kernel(function) && layout.in_rows) interleave_strided_loops(function, layout);
 }
 

@@ -89,7 +89,7 @@ class Rules {
         return shape;
       }
       case Primitive::thread_index: return Shape::linear(1, aligned);
-      case Primitive::block_dim_x: return Shape::uniform(layout_.in_rows ? aligned : 0);
+      case Primitive::block_dim_x: return Shape::uniform(layout_.is_full() && layout_.joins == 0 ? aligned : 0);
       case Primitive::ballot:
       case Primitive::clock: return Shape::uniform();
       case Primitive::shuffle: return operand(1).is_uniform() ? Shape::uniform() : Shape::varying();

@@ -57,7 +57,7 @@ void interleave_strided_loops(Function& kernel, const StrandLayout& layout) {
       Value* step = shape.is_varying() || shape.stride <= 0 ? nullptr : grid_stride(*loop, index);
       if (!step || !shapes.of(step).is_uniform() || !prefetch_next_iteration(*loop, index, step, shapes)) continue;
       IRBuilder<> builder(loop->getLoopLatch()->getTerminator());
-      call_primitive(builder, Primitive::take_turns);
+      call_primitive(builder, Primitive::take_turns, builder.getInt32(0));
       break;
     }
   }

@@ -97,6 +97,8 @@ struct Coordinate {
   Value* offsets = nullptr;
 };
 std::optional<Coordinate> widen_coordinate(StrandBuilder& builder, Primitive primitive);
+/// The mask with which a strand starts, if it need not be full.
+Value* lanes_with_threads(StrandBuilder& builder);
 /// For any instruction: runs it for each active lane.
 Leaves repeat_for_lanes(StrandValues& values, Instruction& instruction, bool small = false);
 

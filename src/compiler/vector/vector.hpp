@@ -6,7 +6,7 @@
 // active lanes, so no kernel is refused.
 //
 // The result still calls primitives, now once for the strand. Among them is `take_turns`, where the other strands of
-// the block should catch up. Running the strands is left to the back end.
+// the block should catch up, those at the turn of the least rank first. Running the strands is left to the back end.
 #pragma once
 
 #include "compiler/support/ir.hpp"
@@ -21,18 +21,36 @@ struct StrandLayout {
   /// several rows of a block still reads each row with one plain load.
   unsigned part = 1;
   unsigned wave_size = 32;
-  /// The part's width divides blockDim.x, and every strand is full. Then a part's x counts up from a multiple of that
-  /// width, and its y and z are uniform. Otherwise parts run on through the rows, and the block's last strand may be
-  /// partly empty.
+  /// No part leaves its row. Its x counts up from a multiple of its width, and its y and z are uniform. Otherwise parts
+  /// run on through the rows, and the block's last strand may be partly empty.
   bool in_rows = true;
   const Machine* machine = nullptr;
 
+  /// A strand holds consecutive threads of one block, and thread_index counts them. A kernel that cannot tell may have
+  /// its threads dealt out in other ways. Its thread_index is then only a multiple of the width, plus the lane.
+  bool in_order = true;
+  /// Rows have any length, so the last strand of each may be partly empty.
+  bool padded = false;
+  /// The axis of the block that takes the place of x. If strands are in order, blockDim.x is 1.
+  unsigned axis = 0;
+  /// The blockDim.x with which a row may run on through the blocks to its right: 0 for none, or kAnyLength.
+  unsigned joins = 0;
+  /// The kernel streams through memory, so a row of many blocks should run before the next row of any.
+  bool by_rows = false;
+
   unsigned parts() const { return width / part; }
+  /// Whether each strand starts with all its lanes.
+  bool is_full() const { return in_rows && !padded; }
 };
+
+inline constexpr unsigned kAnyLength = ~0U;
 
 /// The fastest layout for the blocks whose rows it divides, and one for all other blocks.
 StrandLayout layout_in_rows(Function& kernel, const Machine& machine, unsigned wave_size);
 StrandLayout layout_for_any_block(Function& kernel, const Machine& machine, unsigned wave_size);
+
+/// What StrandLayout::joins may be, as far as the kernel's arithmetic goes.
+unsigned joinable_length(Function& kernel);
 
 /// Whether it has no poll, and no barrier in a callee. Only then can a back end let its strands take turns.
 bool waits_only_at_own_barriers(Function& kernel);
@@ -45,8 +63,14 @@ inline constexpr uint64_t kMostUnrolledBytes = 64;
 
 // The steps that it takes on the copy of each function, before it writes vector code.
 
-/// Rewrites scalar code into the forms that the vectoriser expects, with the next two among others.
+/// Rewrites scalar code into the forms that the vectoriser expects, with the next four among others.
 void prepare_to_vectorise(Function& function, const StrandLayout& layout);
+
+/// Exchanges x with the layout's axis.
+void turn_axes(Function& function, const StrandLayout& layout);
+
+/// Makes the sums of blockIdx.x and threadIdx.x hold for a row that runs on through other blocks.
+void prepare_to_join(Function& kernel, const StrandLayout& layout);
 
 /// Replaces each alloca by one that holds the variable of every lane.
 void widen_private_arrays(Function& function, const StrandLayout& layout);

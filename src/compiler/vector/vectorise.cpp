@@ -62,7 +62,7 @@ class Callees {
     widen(scalar.getReturnType(), results);
     Type* result =
         results.empty() ? Type::getVoidTy(scalar.getContext()) : StructType::get(scalar.getContext(), results);
-    const std::string name = (scalar.getName() + (layout_.in_rows ? ".rows" : ".any") + Twine(layout_.width)).str();
+    const std::string name = (scalar.getName() + (layout_.is_full() ? ".rows" : ".any") + Twine(layout_.width)).str();
     Function* vector = Function::Create(FunctionType::get(result, parameters, false), GlobalValue::InternalLinkage,
                                         name, scalar.getParent());
     vector->setDoesNotThrow();
@@ -145,12 +145,8 @@ class Vectoriser {
     Argument* next = vector_.arg_begin();
     if (!is_kernel(scalar_)) {
       builder_.set_mask(next++);
-    } else if (!builder_.layout().in_rows) {
-      Value* threads = builder_.getInt32(1);
-      for (const unsigned axis : {0, 1, 2})
-        threads = builder_.CreateMul(call_primitive(builder_, along(Primitive::block_dim_x, axis)), threads);
-      Value* left = builder_.CreateSub(threads, call_primitive(builder_, Primitive::thread_index));
-      builder_.set_mask(builder_.CreateICmpSLT(builder_.steps(builder_.getInt32Ty(), 1), builder_.splat(left)));
+    } else if (!builder_.layout().is_full()) {
+      builder_.set_mask(lanes_with_threads(builder_));
     }
     entry_mask_ = builder_.mask();
     for (Argument& argument : scalar_.args()) {
@@ -341,10 +337,7 @@ class Vectoriser {
 
   void write_instruction(Instruction& instruction) {
     const Primitive primitive = primitive_of(instruction);
-    if (primitive == Primitive::wave_sync || primitive == Primitive::lock_step) {
-      if (builder_.width() < builder_.layout().wave_size) call_primitive(builder_, Primitive::take_turns);
-      return;
-    }
+    if (primitive == Primitive::wave_sync || primitive == Primitive::lock_step) return;
     // Vector accesses are not volatile themselves.
     if (instruction.isVolatile()) builder_.CreateFence(AtomicOrdering::SequentiallyConsistent, SyncScope::SingleThread);
     if (primitive == Primitive::ballot) {

@@ -80,3 +80,18 @@ joined:
 exit:
   ret void
 }
+
+; The earlier turn gets the lesser number, wherever its code lies.
+; CHECK-LABEL: @ranked_turns(
+; CHECK: store i32 11
+; CHECK: ret i32 2
+; CHECK: store i32 22
+; CHECK: ret i32 1
+declare void @__rukh_take_turns(i32)
+define void @ranked_turns() "rukh-kernel" {
+  store i32 11, ptr null
+  call void @__rukh_take_turns(i32 1)
+  store i32 22, ptr null
+  call void @__rukh_take_turns(i32 0)
+  ret void
+}

@@ -4,7 +4,7 @@ declare i32 @__rukh_grid_dim_x()
 
 ; CHECK-LABEL: @two_loops(
 ; CHECK: strided.latch:
-; CHECK-NEXT: call void @__rukh_take_turns()
+; CHECK-NEXT: call void @__rukh_take_turns(i32 0)
 ; CHECK: strided:
 ; CHECK: call void @llvm.prefetch
 ; CHECK: plain:

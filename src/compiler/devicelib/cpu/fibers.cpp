@@ -231,7 +231,8 @@ RUKH_INLINE void __rukh_cpu_leave(Fiber* fiber) { --fiber->depth; }
   constexpr u64 kRecordBytes = 256;
   static_assert(sizeof(Fiber) + sizeof(Wave) <= kRecordBytes);
 
-  Strand strand = first_strand(arguments, *blocks, context, *plan, kRecordBytes + stack_bytes);
+  const u32 count = strands_for(blocks->block[0] * blocks->block[1] * blocks->block[2], *plan);
+  Strand strand = first_strand(arguments, *blocks, context, *plan, count, kRecordBytes + stack_bytes);
   const u32 per_wave = plan->width == 1 ? plan->wave_size : 1;
   Scheduler scheduler{};
   scheduler.body = body;

@@ -10,7 +10,14 @@ struct Plan {
   std::uint32_t width;
   std::uint32_t part;  ///< the threads of a strand that lie in one row of the block
   std::uint32_t wave_size;
-  std::uint32_t in_rows;           ///< each strand needs the x, y and z of its first thread
+  std::uint32_t in_rows;  ///< each strand needs the x, y and z of its first thread
+  // These five are those of the vectoriser's StrandLayout.
+  std::uint32_t in_order;
+  std::uint32_t padded;
+  std::uint32_t axis;
+  std::uint32_t joins;
+  std::uint32_t by_rows;
+
   std::uint32_t shared_bytes;      ///< where dynamic shared memory starts
   std::uint32_t shared_alignment;  ///< the greatest that a variable asks for, or 0
   std::uint32_t frame_bytes;       ///< what a strand keeps from one region to the next
@@ -19,6 +26,9 @@ struct Plan {
   std::uint32_t side_stacks;
   std::uint32_t carried;  ///< how many of the carried words are in use
 };
+
+/// In Plan::joins: whatever blockDim.x is.
+inline constexpr std::uint32_t kAnyLength = ~0U;
 
 /// Strands that stay together hand values that they all have to the next region in this many words.
 inline constexpr std::uint32_t kCarriedWords = 8;

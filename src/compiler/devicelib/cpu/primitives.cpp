@@ -7,19 +7,28 @@
 namespace rukh::schedule {
 namespace {
 
-[[noreturn, gnu::cold, gnu::noinline]] void report(image::Context* context, image::Fault fault, Triple block,
-                                                   Triple thread, const char* detail) {
-  const image::Position position{{block.x, block.y, block.z}, {thread.x, thread.y, thread.z}};
+/// A thread that has failed, as its strand knows it.
+struct Culprit {
+  Triple block;
+  Triple block_size;
+  u32 index;
+};
+
+[[noreturn, gnu::cold, gnu::noinline]] void report(image::Context* context, image::Fault fault, Culprit culprit,
+                                                   const char* detail) {
+  const auto [block, size, index] = culprit;
+  image::Position position{{block.x, block.y, block.z}, {}};
+  image::locate_thread(*context, index, size.x, size.y, position);
   context->fail(context, fault, &position, detail);
   __builtin_trap();
 }
 
-[[noreturn, gnu::cold, gnu::noinline]] void report_assertion(image::Context* context, Triple block, Triple thread,
+[[noreturn, gnu::cold, gnu::noinline]] void report_assertion(image::Context* context, Culprit culprit,
                                                              const char* condition, const char* file, u32 line,
                                                              const char* function) {
   char detail[4096];
   std::snprintf(detail, sizeof(detail), "%s:%u: %s: Assertion `%s' failed.", file, line, function, condition);
-  report(context, image::Fault::assertion, block, thread, detail);
+  report(context, image::Fault::assertion, culprit, detail);
 }
 
 RUKH_INLINE inline bool within(const void* pointer, const char* start, u64 bytes) {
@@ -50,6 +59,7 @@ RUKH_INLINE char* __rukh_cpu_shared_memory(const Strand* strand) { return strand
 RUKH_INLINE char* __rukh_cpu_side_stacks(const Strand* strand) { return strand->side_stacks; }
 RUKH_INLINE u64 __rukh_cpu_side_stack_bytes(const Strand* strand) { return strand->side_stack_bytes; }
 RUKH_INLINE char* __rukh_cpu_frame(const Strand* strand) { return strand->frame; }
+RUKH_INLINE u32 __rukh_cpu_row_length(const Strand* strand) { return strand->row_length; }
 RUKH_INLINE u64* __rukh_cpu_carried(const Strand* strand) { return strand->carried; }
 
 RUKH_INLINE bool __rukh_cpu_is_shared(const Strand* strand, const void* pointer) {
@@ -87,14 +97,12 @@ RUKH_INLINE void __rukh_cpu_release(const Strand* strand, void* memory) {
 RUKH_INLINE void __rukh_cpu_grid_barrier(const Strand* strand) { strand->context->grid_barrier(strand->context); }
 
 RUKH_INLINE void __rukh_cpu_trap(const Strand* strand, u32 fault, u32 thread) {
-  report(strand->context, static_cast<image::Fault>(fault), strand->block, Triple::at(thread, strand->block_size),
-         nullptr);
+  report(strand->context, static_cast<image::Fault>(fault), {strand->block, strand->block_size, thread}, nullptr);
 }
 
 RUKH_INLINE void __rukh_cpu_assert_fail(const Strand* strand, const char* condition, const char* file, u32 line,
                                         const char* function, u32 thread) {
-  report_assertion(strand->context, strand->block, Triple::at(thread, strand->block_size), condition, file, line,
-                   function);
+  report_assertion(strand->context, {strand->block, strand->block_size, thread}, condition, file, line, function);
 }
 
 /// Stacks have no guard pages: a thousand of them for each worker would use up the process's memory mappings.

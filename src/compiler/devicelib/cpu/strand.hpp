@@ -17,10 +17,10 @@ using u64 = std::uint64_t;
 struct Triple {
   u32 x, y, z;
 
-  /// Counts on by `step` in a box of that size, x fastest. `step` divides size.x.
+  /// Counts on by `step` in a box of that size, x fastest. The last step of a row may be short.
   RUKH_INLINE void advance(u32 step, const Triple& size) {
     x += step;
-    const bool row_done = x == size.x;
+    const bool row_done = x >= size.x;
     const bool plane_done = row_done && y + 1 == size.y;
     x = row_done ? 0 : x;
     y = plane_done ? 0 : y + row_done;
@@ -42,6 +42,12 @@ struct Triple {
   }
 };
 
+/// The size of a block as the body sees it, with its own axis in the place of x.
+RUKH_INLINE inline Triple turned_block(const image::Blocks& blocks, const Plan& plan) {
+  const auto side = [&](u32 axis) { return blocks.block[axis == 0 ? plan.axis : axis == plan.axis ? 0 : axis]; };
+  return {side(0), side(1), side(2)};
+}
+
 struct Strand {
   Triple thread;  ///< of its first thread
   u32 index;      ///< of its first thread
@@ -49,7 +55,8 @@ struct Strand {
   Triple block_size;
   Triple grid_size;
   u32 wave_size;
-  u32 count;  ///< of the block's strands
+  u32 count;       ///< of the strands that run together, at most
+  u32 row_length;  ///< the threads in a row of those
   u32 dynamic_shared_bytes;
   const void* arguments;
   image::Context* context;
@@ -70,6 +77,8 @@ using Body = void (*)(Strand*);
 
 RUKH_INLINE inline u64 round_up(u64 bytes, u64 multiple) { return (bytes + multiple - 1) / multiple * multiple; }
 
+RUKH_INLINE inline u32 strands_for(u32 threads, const Plan& plan) { return (threads + plan.width - 1) / plan.width; }
+
 /// What each thread may use for recursion, and again for dynamic allocas. AMD gives at most 16 KiB, whatever the limit,
 /// so programs set limits that are far too low; and the same function has a larger frame here.
 RUKH_INLINE inline u64 dynamic_stack_bytes(const image::Blocks& blocks) {
@@ -81,21 +90,22 @@ RUKH_INLINE inline u64 dynamic_stack_bytes(const image::Blocks& blocks) {
 /// Rounds up to an odd number of cache lines, so that the tops of a block's stacks spread over the cache.
 RUKH_INLINE inline u64 staggered(u64 bytes) { return round_up(bytes, 128) + 64; }
 
-/// Prepares the first strand of the first block, with `strand_bytes` of private memory for each strand.
+/// Prepares the first strand of the first block, with `strand_bytes` of private memory for each of `count` strands.
 RUKH_INLINE inline Strand first_strand(const void* arguments, const image::Blocks& blocks, image::Context* context,
-                                       const Plan& plan, u64 strand_bytes) {
+                                       const Plan& plan, u32 count, u64 strand_bytes) {
   Strand strand{};
-  strand.block_size = {blocks.block[0], blocks.block[1], blocks.block[2]};
+  strand.block_size = turned_block(blocks, plan);
   strand.grid_size = {blocks.grid[0], blocks.grid[1], blocks.grid[2]};
   strand.block = Triple::at(blocks.begin, strand.grid_size);
   strand.wave_size = plan.wave_size;
-  strand.count = (blocks.block[0] * blocks.block[1] * blocks.block[2] + plan.width - 1) / plan.width;
+  strand.count = count;
   strand.arguments = arguments;
   strand.context = context;
   strand.checks = context->checks;
   strand.variable_offset = context->variable_offset;
   strand.dynamic_shared_bytes = blocks.dynamic_shared_bytes;
   context->running_width = plan.width;
+  context->running_axis = plan.axis;
   strand.side_stack_bytes = plan.side_stacks != 0 ? staggered(dynamic_stack_bytes(blocks)) : 0;
 
   const u64 shared_bytes = round_up(u64{plan.shared_bytes} + blocks.dynamic_shared_bytes + kSharedPadding, 1024);

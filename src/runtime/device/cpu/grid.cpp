@@ -117,7 +117,9 @@ class Grid::Runner final : image::Context, FaultSource {
                 .running_thread = 0,
                 .running_width = 1,
                 .variable_offset = grid.kernel_.variable_offset_,
-                .cooperative = grid.launch_.cooperative},
+                .cooperative = grid.launch_.cooperative,
+                .running_axis = 0,
+                .running_row = 0},
         grid_(grid) {
     if (grid.launch_.inspector) checks = (inspection_ = grid.launch_.inspector->join(*this)).get();
   }
@@ -151,14 +153,25 @@ class Grid::Runner final : image::Context, FaultSource {
 
   [[nodiscard]] std::string name() const { return demangle(grid_.kernel_.image_.name); }
 
-  [[nodiscard]] std::string whereabouts() const override {
+  /// The coordinates of a running thread's block, and its own.
+  [[nodiscard]] std::pair<std::string, std::string> find_thread(std::uint32_t number) const {
     const Launch& launch = grid_.launch_;
-    const std::uint32_t last =
-        std::min(running_thread + running_width, launch.block.x * launch.block.y * launch.block.z) - 1;
-    const std::string first = coordinates(running_thread, launch.block);
-    return "kernel " + name() + ", block " + coordinates(running_block, launch.grid) +
-           (last == running_thread ? ", thread " + first
-                                   : ", one of the threads " + first + " to " + coordinates(last, launch.block));
+    std::uint32_t sides[] = {launch.block.x, launch.block.y, launch.block.z};
+    std::swap(sides[0], sides[running_axis]);
+    if (running_row == 0) number = std::min(number, sides[0] * sides[1] * sides[2] - 1);
+    image::Position at{};
+    locate_thread(*this, number, sides[0], sides[1], at);
+    return {coordinates(running_block + at.block[0], launch.grid),
+            coordinates(at.thread[0] + launch.block.x * (at.thread[1] + launch.block.y * at.thread[2]), launch.block)};
+  }
+
+  [[nodiscard]] std::string whereabouts() const override {
+    const auto first = find_thread(running_thread);
+    const auto last = find_thread(running_thread + running_width - 1);
+    const std::string start = "kernel " + name() + ", block " + first.first;
+    if (first == last) return start + ", thread " + first.second;
+    return start + ", one of the threads " + first.second + " to " + last.second +
+           (last.first == first.first ? "" : " of block " + last.first);
   }
 
   [[nodiscard]] void* working_memory(std::uint64_t bytes) const {
