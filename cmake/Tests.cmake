@@ -33,7 +33,7 @@ function(rukh_run name)
   if(arg_MAY_SKIP)
     set(skipped_case SKIP_REGULAR_EXPRESSION)
   endif()
-  set(settings RUKH_DEVICE=${device} GTEST_BRIEF=1 ${arg_SETTINGS})
+  set(settings RUKH_DEVICE=${device} RUKH_CACHE=${PROJECT_BINARY_DIR}/cache GTEST_BRIEF=1 ${arg_SETTINGS})
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT "${settings}" TIMEOUT ${arg_TIMEOUT} SKIP_RETURN_CODE 77 ${skipped_case} "  SKIPPED ")
 endfunction()

@@ -1,15 +1,18 @@
 // hipCreateChannelDesc: the description of an array's element, from its channels or from a C++ type.
 #pragma once
 
-#include <hip/api/base.h>
 #include <hip/driver_types.h>
 #include <hip/hip_vector_types.h>
+
+#ifndef __HIPCC_RTC__
+#include <hip/api/base.h>
 
 __RUKH_BEGIN_API
 
 hipChannelFormatDesc hipCreateChannelDesc(int x, int y, int z, int w, hipChannelFormatKind kind);
 
 __RUKH_END_API
+#endif
 
 #ifdef __cplusplus
 

@@ -1,9 +1,11 @@
 // The types that describe memory: pointers, arrays, the resources behind textures, and copies between them.
 #pragma once
 
+#include <hip/amd_detail/standard_types.h>
 #include <hip/hip_common.h>
+#ifndef __cplusplus
 #include <stdbool.h>
-#include <stddef.h>
+#endif
 
 typedef void* hipDeviceptr_t;
 typedef enum hipMemoryType {

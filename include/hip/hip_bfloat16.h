@@ -2,7 +2,7 @@
 #ifndef HIP_HIP_BFLOAT16_H
 #define HIP_HIP_BFLOAT16_H
 
-#include <stdint.h>
+#include <hip/amd_detail/standard_types.h>
 
 #ifndef __cplusplus
 
@@ -14,17 +14,19 @@ typedef struct {
 
 #include <hip/amd_detail/rounding.h>
 
+#ifndef __HIPCC_RTC__
 #include <ostream>
+#endif
 
 struct hip_bfloat16 {
   enum truncate_t { truncate };
 
-  uint16_t data;
+  unsigned short data;
 
   hip_bfloat16() = default;
   __HIP_FN explicit hip_bfloat16(float x) : data(__hip::bfloat16_bits(x)) {}
   __HIP_FN explicit hip_bfloat16(float x, truncate_t)
-      : data(__builtin_isnan(x) ? __hip::bfloat16_bits(x) : uint16_t(__hip::bit_cast<uint32_t>(x) >> 16)) {}
+      : data(__builtin_isnan(x) ? __hip::bfloat16_bits(x) : (unsigned short)(__hip::bit_cast<uint32_t>(x) >> 16)) {}
   __HIP_FN hip_bfloat16& operator=(const float& x) { return *this = hip_bfloat16(x); }
   __HIP_FN operator float() const { return __hip::bit_cast<float>(uint32_t(data) << 16); }
 
@@ -65,7 +67,9 @@ __HIP_FN hip_bfloat16 operator--(hip_bfloat16& a, int) {
   return --a, old;
 }
 
+#ifndef __HIPCC_RTC__
 inline std::ostream& operator<<(std::ostream& stream, const hip_bfloat16& a) { return stream << float(a); }
+#endif
 
 /* ROCm puts these in std, so programs look for them there. */
 // NOLINTBEGIN(bugprone-std-namespace-modification)

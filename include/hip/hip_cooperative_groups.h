@@ -125,8 +125,10 @@ class coalesced_group : public thread_group {
 
   /* This thread's tile, of those that `parent` makes when cut every `size` ranks. The last may be shorter. */
   static __HIP_DEVICE_FN coalesced_group __tile(const thread_group& parent, unsigned size) {
-    assert(size != 0 && size <= warpSize && (size & (size - 1)) == 0 &&
-           "a tile's size is a power of two within a wave");
+#ifndef NDEBUG /* hipRTC has no assert */
+    if (size == 0 || size > warpSize || (size & (size - 1)) != 0)
+      __assert_fail("a tile's size is a power of two within a wave", __FILE__, __LINE__, __PRETTY_FUNCTION__);
+#endif
     const lane_mask all = parent.lanes();
     const unsigned first = rank_among(all) & ~(size - 1);
     return coalesced_group(from_rank(all, first) ^ from_rank(all, first + size), parent.rank_ / size,

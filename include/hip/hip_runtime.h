@@ -2,6 +2,7 @@
 #ifndef HIP_HIP_RUNTIME_H
 #define HIP_HIP_RUNTIME_H
 
+#ifndef __HIPCC_RTC__
 /* Programs written for ROCm count on getting these from here. */
 #include <assert.h>
 #include <math.h>
@@ -14,10 +15,14 @@
 #include <thread>
 #endif
 
+#include <hip/hip_runtime_api.h>
+#endif
+
 #include <hip/amd_detail/host_defines.h>
 #include <hip/amd_detail/launch.h>
-#include <hip/hip_runtime_api.h>
+#include <hip/hip_common.h>
 #include <hip/hip_vector_types.h>
+#include <hip/library_types.h>
 
 #if defined(__clang__) && defined(__HIP__)
 #include <hip/amd_detail/atomics.h>
@@ -26,10 +31,12 @@
 #include <hip/amd_detail/coordinates.h>
 #include <hip/amd_detail/device_libc.h>
 #include <hip/amd_detail/integer_intrinsics.h>
-#include <hip/amd_detail/surface_functions.h>
-#include <hip/amd_detail/texture_functions.h>
 #include <hip/amd_detail/wave.h>
 #include <hip/amd_detail/wave_sync.h>
+#ifndef __HIPCC_RTC__ /* which includes them for a source that uses them */
+#include <hip/amd_detail/surface_functions.h>
+#include <hip/amd_detail/texture_functions.h>
+#endif
 #endif
 
 #endif

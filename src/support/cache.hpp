@@ -83,6 +83,7 @@ class Cache {
     const std::filesystem::path draft = file_of(std::to_string(random()) + ' ' + std::to_string(random()));
     if (std::ofstream(draft, std::ios::binary) << bytes << seal_of(key, bytes) << std::flush) {
       std::filesystem::rename(draft, file_of(key), error);
+      if (error == std::errc::no_such_file_or_directory) return {};  // another process needed the room already
     } else {
       error = {errno, std::generic_category()};
     }

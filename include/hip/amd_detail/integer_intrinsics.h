@@ -2,8 +2,8 @@
 #ifndef HIP_AMD_DETAIL_INTEGER_INTRINSICS_H
 #define HIP_AMD_DETAIL_INTEGER_INTRINSICS_H
 
+#include <hip/amd_detail/standard_types.h>
 #include <hip/hip_vector_types.h>
-#include <stdint.h>
 
 typedef unsigned char uchar;
 typedef unsigned long long ullong;
@@ -115,7 +115,7 @@ __HIP_DEVICE_FN unsigned __usad(unsigned x, unsigned y, unsigned z) { return (x 
 namespace __hip {
 template <class Sum>
 __HIP_DEVICE_FN Sum narrow_sum(int64_t sum, bool saturate) {
-  const int64_t least = __is_signed(Sum) ? INT32_MIN : 0, most = least + UINT32_MAX;
+  const int64_t least = __is_signed(Sum) ? -__INT32_MAX__ - 1 : 0, most = least + __UINT32_MAX__;
   return Sum(saturate ? __builtin_elementwise_min(__builtin_elementwise_max(sum, least), most) : sum);
 }
 }  // namespace __hip

@@ -5,7 +5,11 @@
 #include <hip/amd_detail/rounding.h>
 #include <hip/hip_vector_types.h>
 
+#ifdef __HIPCC_RTC__
+#include <hip/amd_detail/rtc_standard.h>
+#else
 #include <type_traits>
+#endif
 
 #if defined(__clang__) && defined(__HIP__)
 #include <hip/amd_detail/atomics.h>

@@ -1,16 +1,21 @@
-/* What a source that hipRTC compiles can use without including anything. */
+/* What every source that hipRTC compiles can use without including anything. hipRTC adds the larger parts of HIP for a
+   source that uses them. No standard header is read, and a name that ROCm's hipRTC does not declare is left for the
+   source to define. */
 #ifndef HIP_AMD_DETAIL_RTC_PRELUDE_H
 #define HIP_AMD_DETAIL_RTC_PRELUDE_H
 
-#include <hip/hip_bf16.h>
-#include <hip/hip_bfloat16.h>
-#include <hip/hip_complex.h>
-#include <hip/hip_cooperative_groups.h>
-#include <hip/hip_fp16.h>
+#define __HIPCC_RTC__ 1
+
+/* Each needs the one before it. */
+// clang-format off
+#include <hip/hip_version.h>
+#include <__clang_hip_runtime_wrapper.h>
+#include <hip/amd_detail/rtc_standard.h>
+// clang-format on
+
 #include <hip/hip_math_constants.h>
 #include <hip/hip_runtime.h>
-
-/* Last, since it makes Clang's own headers do without the standard library. */
-#define __HIPCC_RTC__ 1
+#include <hip/surface_types.h>
+#include <hip/texture_types.h>
 
 #endif

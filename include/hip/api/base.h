@@ -1,9 +1,8 @@
 // What every part of the host API needs: its linkage, the status codes, the handles and dim3.
 #pragma once
 
+#include <hip/amd_detail/dim3.h>
 #include <hip/hip_common.h>
-#include <stddef.h>
-#include <stdint.h>
 
 // clang-format off
 #ifdef __cplusplus
@@ -113,13 +112,3 @@ typedef struct ihipGraph* hipGraph_t;
 typedef struct hipGraphNode* hipGraphNode_t;
 typedef struct hipGraphExec* hipGraphExec_t;
 typedef void (*hipHostFn_t)(void*);
-
-/// The shape of a grid or of a block.
-typedef struct dim3 {
-  uint32_t x;
-  uint32_t y;
-  uint32_t z;
-#ifdef __cplusplus
-  constexpr dim3(uint32_t _x = 1, uint32_t _y = 1, uint32_t _z = 1) : x(_x), y(_y), z(_z) {}
-#endif
-} dim3;

@@ -7,6 +7,7 @@
 
 #include "runtime/core/handles.hpp"
 #include "runtime/rtc/program.hpp"
+#include "support/cache.hpp"
 
 using namespace rukh::rtc;
 
@@ -192,7 +193,7 @@ hiprtcResult hiprtcLinkAddData(hiprtcLinkState handle, hiprtcJITInputType type, 
 hiprtcResult hiprtcLinkAddFile(hiprtcLinkState handle, hiprtcJITInputType type, const char* path, unsigned int,
                                hiprtcJIT_option*, void**) {
   return with(handle, path && is_bitcode(type), [&](Link& link) {
-    std::optional<std::string> bytes = read_file(path);
+    std::optional<std::string> bytes = rukh::contents_of(path);
     if (!bytes) return HIPRTC_ERROR_PROGRAM_CREATION_FAILURE;
     link.inputs.push_back(std::move(*bytes));
     return HIPRTC_SUCCESS;

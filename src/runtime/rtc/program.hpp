@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "runtime/rtc/job.hpp"
+#include "runtime/rtc/toolchain.hpp"
 
 namespace rukh::rtc {
 

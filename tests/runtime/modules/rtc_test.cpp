@@ -1,58 +1,15 @@
 // hipRTC's compiler and linker.
-#include <hip/hiprtc.h>
-
 #include <csignal>
 
-#include "runtime/modules/module.hpp"
+#include "runtime/modules/rtc_program.hpp"
 
 namespace {
-
-using Ints = std::vector<int>;
-using Strings = std::vector<const char*>;
-
-#define EXPECT_RTC(call, result) EXPECT_STREQ(hiprtcGetErrorString(call), "HIPRTC_" #result)
-
-class Program {
- public:
-  explicit Program(const char* source, const char* name = nullptr, Strings headers = {}, Strings names = {}) {
-    EXPECT_RTC(hiprtcCreateProgram(&program_, source, name, headers.size(), headers.data(), names.data()), SUCCESS);
-  }
-  Program(const Program&) = delete;
-  Program& operator=(const Program&) = delete;
-  ~Program() { EXPECT_RTC(hiprtcDestroyProgram(&program_), SUCCESS); }
-
-  operator hiprtcProgram() const { return program_; }
-
-  hiprtcResult compile(Strings options = {}) const {
-    return hiprtcCompileProgram(program_, options.size(), options.data());
-  }
-
-  [[nodiscard]] std::string log() const { return get(hiprtcGetProgramLogSize, hiprtcGetProgramLog); }
-  [[nodiscard]] std::string code() const { return get(hiprtcGetCodeSize, hiprtcGetCode); }
-  [[nodiscard]] std::string bitcode() const { return get(hiprtcGetBitcodeSize, hiprtcGetBitcode); }
-
-  const char* lowered(const char* expression) const {
-    const char* name = "";
-    EXPECT_RTC(hiprtcGetLoweredName(program_, expression, &name), SUCCESS);
-    return name;
-  }
-
- private:
-  std::string get(decltype(hiprtcGetCodeSize) size_of, decltype(hiprtcGetCode) bytes_of) const {
-    std::size_t size = 0;
-    EXPECT_RTC(size_of(program_, &size), SUCCESS);
-    std::string bytes(size, '?');
-    EXPECT_RTC(bytes_of(program_, bytes.data()), SUCCESS);
-    return bytes;
-  }
-
-  hiprtcProgram program_ = nullptr;
-};
 
 TEST(Rtc, TakesMoreOptionsFromTheEnvironment) {
   const Program program("static_assert(ONE + TWO == 3);");
   setenv("HIPRTC_COMPILE_OPTIONS_APPEND", " -DONE=1  -DTWO=2", 1);
-  EXPECT_RTC(program.compile(), SUCCESS);
+  EXPECT_RTC(program.compile({"-Weverything", "-Werror", "-Wno-c++98-compat-pedantic", "-Wno-pre-c++17-compat"}),
+             SUCCESS);
   unsetenv("HIPRTC_COMPILE_OPTIONS_APPEND");
 }
 
@@ -80,6 +37,72 @@ TEST(Rtc, CompilesWithHeadersOptionsAndNameExpressions) {
   EXPECT_EQ(module.run(program.lowered("scale<4 + 6, int>"), {1, 2}), (Ints{49, 59}));
   EXPECT_EQ(module.run(program.lowered("&clear"), {5}), Ints{0});
   EXPECT_EQ(read(module.global(program.lowered("&ns::unused"), 2), 2), (Ints{7, 8}));
+}
+
+TEST(Rtc, ASourceDefinesWhatRocmLeavesOut) {
+  const Program program(R"(
+    #include <stdint.h>
+    #include <hip/hip_runtime.h>
+    #include <cstddef>
+    typedef long long int64_t;
+    typedef int hipError_t;
+    constexpr int INFINITY = 1, INT_MAX = 2, assert = 3, time = 4, stub = kStub;
+    struct __hip_bfloat16 { uint16_t bits; };
+    __device__ float __bfloat162float(__hip_bfloat16 x) { return __uint_as_float(uint(x.bits) << 16); }
+    namespace std {
+    template <class T> struct complex { T re, im; };
+    template <class T> struct numeric_limits : is_integral<T> {};
+    template <> struct is_floating_point<__hip_bfloat16> : true_type {};
+    }
+    static_assert(std::is_same<uint64_t, __hip_internal::conditional<true, unsigned long long, ulong>::type>::value, "");
+    extern "C" __global__ void f(int* x) {
+      HIP_DYNAMIC_SHARED(int, unused)
+      register int factor = width * Yes;
+      *x = factor * __bfloat162float({0x4040}) + std::numeric_limits<int>::value;
+    })",
+                        nullptr, {"typedef unsigned short uint16_t;", "constexpr int kStub = 0;"},
+                        {"stdint.h", "hip/hip_runtime.h"});
+  EXPECT_RTC(program.compile({"-Dwidth=5", "-D", "Yes=2", "-std=c++14"}), SUCCESS);
+  EXPECT_EQ(program.log(), "");
+  EXPECT_EQ(program.value(), 31);
+}
+
+/// The typedef rules out the second try, which has all of the parts.
+TEST(Rtc, ASourceGetsEachPartThatItUses) {
+  for (const char* six : {"__half2int_rn(6.0f)", "float(hsqrt(36.0f))", "hip_bfloat16(6.0f)", "hipCabsf({0, 6})",
+                          "5 + cooperative_groups::this_thread_block().size()", "2 + sizeof tex1Dfetch<int>(0, 0)",
+                          "2 + sizeof decltype(surf1Dwrite(0, 0, 0), 0)(0)", "GLUE(hsq, rt)(36.0f)"}) {
+    const std::string glue = std::string(six).starts_with("GLUE") ? "#define GLUE(a, b) a##b\n" : "";
+    const std::string source =
+        glue + "typedef long long int64_t; extern \"C\" __global__ void f(int* x) { *x = " + six + "; }";
+    const Program program(source.c_str());
+    EXPECT_RTC(program.compile({"-w"}), SUCCESS);
+    ASSERT_EQ(program.log(), "") << six;
+    EXPECT_EQ(program.value(), 6) << six;
+  }
+}
+
+TEST(Rtc, ASourceMayUseTheStandardLibrary) {
+  const Program program(R"(
+    #include <hip/hip_fp8.h>
+    #include <type_traits>
+    extern "C" __global__ void f(int* x) {
+      assert(x != NULL);
+      *x = std::numeric_limits<uint8_t>::max() + int(M_PI) + int(__bfloat162float(__hip_bfloat16(2.0f))) + LAST;
+    })");
+  EXPECT_RTC(program.compile({"-DLAST=std::min(10,20)"}), SUCCESS);
+  EXPECT_EQ(program.log(), "");
+  EXPECT_EQ(program.value(), 270);
+}
+
+TEST(Rtc, TheLogHasOnlyTheSourcesOwnError) {
+  for (const char* source : {"uint8_t a; int b = missing;", "typedef long long int64_t; int b = missing;"}) {
+    const Program program(source);
+    EXPECT_RTC(program.compile(), ERROR_COMPILATION);
+    const std::string log = program.log();
+    EXPECT_EQ(log.find("error: use of undeclared identifier 'missing'"), log.rfind("error: ")) << log;
+    EXPECT_EQ(log.find("error: "), log.rfind("error: ")) << log;
+  }
 }
 
 TEST(Rtc, AnErrorComesBackInTheLog) {
