@@ -30,7 +30,8 @@ std::string with_hipcc(const char* source) {
   return code;
 }
 
-std::string with_hiprtc(const char* source) {
+std::string with_hiprtc(const char* source, const std::string& cache) {
+  setenv("RUKH_CACHE", cache.c_str(), 1);
   const auto require = [](hiprtcResult result) {
     if (result != HIPRTC_SUCCESS) throw std::runtime_error(hiprtcGetErrorString(result));
   };
@@ -45,6 +46,17 @@ std::string with_hiprtc(const char* source) {
   return code;
 }
 
+std::string with_hiprtc_alone(const char* source) { return with_hiprtc(source, "off"); }
+
+/// The cache is filled in the first call, which is not timed.
+std::string with_hiprtc_cached(const char* source) {
+  static const struct Folder {
+    std::filesystem::path path = std::filesystem::temp_directory_path() / ("rukh-bench-" + std::to_string(getpid()));
+    ~Folder() { std::filesystem::remove_all(path); }
+  } kCache;
+  return with_hiprtc(source, kCache.path);
+}
+
 struct CompileCase {
   const char *group, *name;
   std::string (*compile)(const char* source);
@@ -57,7 +69,8 @@ constexpr CompileCase kCases[] = {
     {"hipcc", "hipcc, no kernel", with_hipcc, "compile/inputs/no_kernel.hip", "ELF"},
     {"hipcc", "hipcc, one line", with_hipcc, "compile/inputs/one_line.hip", "scale"},
     {"hipcc", "hipcc, the kernel suite", with_hipcc, "kernels/kernels.hip", "black_scholes", true},
-    {"hipRTC", "hipRTC, one line", with_hiprtc, "compile/inputs/one_line.hip", "scale"},
+    {"hipRTC", "hipRTC, one line", with_hiprtc_alone, "compile/inputs/one_line.hip", "scale"},
+    {"hipRTC", "hipRTC, one line, cached", with_hiprtc_cached, "compile/inputs/one_line.hip", "scale"},
 };
 
 std::vector<Listing> list(const Options& options) {
