@@ -5,6 +5,7 @@
 #include <hip/amd_detail/atomics.h>
 #include <hip/amd_detail/barriers.h>
 #include <hip/amd_detail/wave.h>
+#include <hip/hip_runtime_api.h>
 
 #include "batch.hpp"
 
