@@ -124,8 +124,8 @@ inline constexpr Index kLuGroupBytes = 96 * kKiB;     ///< of the matrices that 
 namespace gpu {
 
 // Steps
-inline constexpr Index kLargeElementwise = 1 << 21;   ///< from so many elements on, each thread takes
-inline constexpr Index kElementsPerThread = 4;        ///< so many, which share the cost of finding the operands
+inline constexpr Index kBusyThreads = 1 << 18;        ///< so many fill a GPU, and with more elements each takes several,
+inline constexpr Index kElementsPerThread = 4;        ///< up to so many, which share the cost of finding the operands
 inline constexpr Index kSumBlocks = 4096;             ///< a reduction's blocks: enough to fill any GPU several times
 inline constexpr Index kSumTermsPerThread = 16;       ///< the least, where several blocks share a sum
 inline constexpr Index kGridBreadth = 1 << 15;        ///< a barrier between blocks takes as long as so many elements

@@ -21,8 +21,8 @@ void launch_step(Gpu& gpu, const void* kernel, dim3 grid, unsigned threads, cons
 }  // namespace
 
 void launch_teams(Gpu& gpu, const void* kernel, const void* step, Elementwise effort) {
-  const bool large = effort.cost == 1 && effort.breadth >= kLargeElementwise;
-  const Index size = power_of_two(ceil_div(effort.breadth, large ? kElementsPerThread : 1), kMostThreads);
+  const Index share = std::clamp<Index>(effort.teams * effort.breadth / kBusyThreads, 1, kElementsPerThread);
+  const Index size = power_of_two(ceil_div(effort.breadth, effort.cost == 1 ? share : 1), kMostThreads);
   for (Index first = 0; first < effort.teams; first += kMostThreads / size) {
     const Index end = std::min(first + kMostThreads / size, effort.teams), all = (end - first) * size;
     const unsigned threads = power_of_two(all, kMostLightThreads);
