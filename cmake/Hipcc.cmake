@@ -27,7 +27,8 @@ function(rukh_hip_sources target)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}.hip/${stem}.o)
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${target}.hip)
     add_custom_command(OUTPUT ${object}
-      COMMAND ${cache} $<TARGET_FILE:hipcc> -std=c++20 -fPIC -fvisibility=hidden ${RUKH_WARNINGS} ${sanitizers}
+      COMMAND env RUKH_CACHE=${PROJECT_BINARY_DIR}/cache ${cache}
+              $<TARGET_FILE:hipcc> -std=c++20 -fPIC -fvisibility=hidden ${RUKH_WARNINGS} ${sanitizers}
               -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -I${PROJECT_SOURCE_DIR}/src ${arg_FLAGS}
               -MD -MF ${object}.d -c ${source} -o ${object}
       DEPENDS ${source} hipcc rukh_headers

@@ -7,10 +7,11 @@
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/xxhash.h>
 
+#include <future>
 #include <set>
 
 #include "compiler/driver/amd_flags.hpp"
-#include "compiler/driver/process.hpp"
+#include "compiler/driver/precompiled.hpp"
 
 namespace rukh::driver {
 namespace {
@@ -101,102 +102,154 @@ class SourceCompiler {
     return !writes_dependencies() || any_of(flags, names_target) ? flags : flags + Words{"-MQ", product()};
   }
 
-  /// Clang's driver gives the -M flags to the host pass alone, if there is one.
+  /// Those of the dependency file's rule.
+  std::string make_targets() const {
+    const auto quoted = [](StringRef name) {
+      std::string text;
+      for (const char c : name) text += std::string(c == '$' ? "$" : c == ' ' || c == '#' ? "\\" : "") + c;
+      return text;
+    };
+    const Words flags = dependency_flags();
+    Words targets;
+    for (size_t i = 0; i < flags.size(); ++i) {
+      const StringRef flag = StringRef(flags[i]).take_front(3);
+      const std::string value = takes_value(flags[i]) ? flags[++i] : flags[i].substr(flag.size());
+      if (flag == "-MT" || flag == "-MQ") targets.push_back(flag == "-MT" ? value : quoted(value));
+    }
+    return join(targets, " ");
+  }
+
+  /// Clang's driver gives the -M flags to the host pass alone.
   Words device_dependency_flags(const std::string& file) const {
-    if (line_.device_only) return dependency_flags();
     if (!writes_dependencies()) return {};
     Words flags{"-Xclang", "-dependency-file", "-Xclang", file, "-Xclang", "-MT", "-Xclang", "_"};
     if (is_contained(line_.dependencies, "-MD")) flags = flags + Words{"-Xclang", "-sys-header-deps"};
     return is_contained(line_.dependencies, "-MP") ? flags + Words{"-Xclang", "-MP"} : flags;
   }
 
-  /// The flags of both passes. They must agree on the translation unit's identity, which Clang hashes into names.
-  Words hip_flags() const {
+  /// The flags of one pass.
+  Parse parse(const Words& pass) const {
     const compiler::Target& target = line_.device.target;
-    SmallString<128> identity(source_.path);
-    if (const std::error_code error = sys::fs::make_absolute(identity)) throw Failure(error.message());
-    identity += join(Words{target.architecture, product()} + line_.compile, "\n");
     const std::string wave_size = std::to_string(target.wave_size);
     Words flags = clang() + Words{"--offload-arch=" + target.architecture + line_.features,
                                   "--no-offload-new-driver",
                                   "-nogpuinc",
                                   "-nogpulib",
-                                  "-cuid=" + utohexstr(xxh3_64bits(identity)),
                                   "-D__AMDGCN_WAVEFRONT_SIZE=" + wave_size,
                                   "-D__AMDGCN_WAVEFRONT_SIZE__=" + wave_size,
                                   "-isystem",
                                   kCudaWrappers,
                                   "-Wno-option-ignored"};
     flags.emplace_back("-Wno-deprecated-attributes");  // ROCm's Clang still expects __device__ on deduction guides
-    if (line_.wrapper_header) flags = flags + Words{"-include", "__clang_hip_runtime_wrapper.h"};
-    // ccache, which sets this variable for the compiler, can be told to overlook the headers of system folders.
-    const std::string folder = setting("CCACHE_DISABLE").empty() ? "" : root_ + "/include/";
-    flags = flags + Words{"-include", folder + "hip/amd_detail/compiler_caches.h"};
     if (target.wave_size == 64) flags.emplace_back("-mwavefrontsize64");
     if (target.check) flags = flags + Words{"-D__RUKH_CHECK__", "-gline-tables-only"};
     if (line_.relocatable) flags.emplace_back("-fgpu-rdc");
     if (sys::Process::StandardErrHasColors()) flags.emplace_back("-fcolor-diagnostics");
-    flags = flags + line_.compile;
+    Words last;
     for (const char* host_only : {"-fcf-protection=none", "-fno-sanitize=all", "-fno-openmp-simd"})
-      flags = flags + Words{"-Xarch_device", host_only};
-    return flags + Words{"-fno-lto", "-x", "hip"};
+      last = last + Words{"-Xarch_device", host_only};
+    return {flags, line_.compile, last + Words{"-fno-lto", "-x", "hip"} + pass};
+  }
+
+  /// Both passes must agree on the translation unit's identity, which Clang hashes into names.
+  Words command_of(const Parse& pass, const ScopedFile* precompiled = nullptr) const {
+    SmallString<128> identity(source_.path);
+    if (const std::error_code error = sys::fs::make_absolute(identity)) throw Failure(error.message());
+    identity += join(Words{line_.device.target.architecture, product()} + line_.compile, "\n");
+    Words flags = pass.own_flags + Words{"-cuid=" + utohexstr(xxh3_64bits(identity))};
+    if (precompiled) {
+      flags = flags + Words{"-include-pch", precompiled->path()};
+    } else if (line_.wrapper_header) {
+      flags = flags + Words{"-include", kWrapperHeader};
+    }
+    // ccache, which sets this variable for the compiler, can be told to overlook the headers of system folders.
+    const std::string folder = setting("CCACHE_DISABLE").empty() ? "" : root_ + "/include/";
+    return flags + Words{"-include", folder + "hip/amd_detail/compiler_caches.h"} + pass.users_flags + pass.last_flags +
+           Words{source_.path};
+  }
+
+  /// A command that is printed must work on its own, so it gets no precompiled header.
+  bool run_pass(const Words& pass, const Words& outputs, const ScopedFile* messages = nullptr) const {
+    const ScopedFile headers(ScopedFile::temporary("pch"));
+    const bool precompiled = line_.wrapper_header && line_.stop != Stop::preprocessed && line_.echo == Echo::none &&
+                             precompile_headers(parse(pass), root_, source_.path, headers);
+    return Process(command_of(parse(pass), precompiled ? &headers : nullptr) + outputs, line_.echo, messages)
+        .succeeded();
+  }
+
+  bool run_host_pass(const std::string& output, const ScopedFile* messages = nullptr) const {
+    Words outputs =
+        dependency_flags() + stop_flag() + Words{"-o", output, "-fpass-plugin=" + root_ + "/lib/rukh/host_plugin.so"};
+    if (is_contained(line_.compile, "-gsplit-dwarf=single"))
+      outputs = outputs + Words{"-Xclang", "-split-dwarf-file", "-Xclang", product()};
+    return run_pass({"--offload-host-only"}, outputs, messages);
   }
 
   /// The remark flag makes Clang record source lines, for Rukh's own diagnostics, even without -g.
-  static Words device_pass(const std::string& bitcode) {
-    return {"--offload-device-only", "--no-gpu-bundle-output", "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes",
-            "-fno-builtin-printf",   "-Rpass-missed=rukh",     "-o", bitcode};
+  bool run_device_pass(const ScopedFile& bitcode, const ScopedFile& dependencies, const ScopedFile& messages) const {
+    return run_pass({"--offload-device-only", "--no-gpu-bundle-output", "-emit-llvm", "-fno-builtin-printf"},
+                    device_dependency_flags(dependencies.path()) +
+                        Words{"-c", "-Xclang", "-disable-llvm-passes", "-Rpass-missed=rukh", "-o", bitcode.path()},
+                    &messages);
   }
 
-  std::optional<std::string> compile_device_code(const ScopedFile& bitcode) const {
+  /// Prints its diagnostics, and returns nothing if one is an error.
+  std::optional<std::string> compile_device_side(const ScopedFile& dependencies, Diagnostics& diagnostics) const {
+    const ScopedFile bitcode(ScopedFile::temporary("bc"));
+    const ScopedFile messages(ScopedFile::temporary("txt"));
+    const bool parsed = run_device_pass(bitcode, dependencies, messages);
+    diagnostics.print(read_file(messages.path()));
+    if (!parsed) return std::nullopt;
     compiler::DeviceJob job = line_.device;
     job.output = device_code_;
-    return compiler::compile_device_code(bitcode.path(), job);
+    return line_.stop == Stop::checked ? "" : compiler::compile_device_code(bitcode.path(), job);
   }
 
   bool compile_hip(const std::string& output) const {
-    const Words flags = hip_flags();
-    Words host_pass = dependency_flags() + stop_flag() + Words{"-o", output};
-    if (!line_.device_only) host_pass.push_back("-fpass-plugin=" + root_ + "/lib/rukh/host_plugin.so");
-    const bool host_text = !line_.device_only && line_.stop == Stop::assembly;
-    if (line_.host_only || line_.stop == Stop::preprocessed || host_text) {
-      return run(flags + host_pass +
-                 Words{line_.device_only ? "--offload-device-only" : "--offload-host-only", source_.path}) &&
-             (!prints_source() || append_for_caches(flags, output));
+    if (line_.stop == Stop::preprocessed) {
+      const bool done = line_.device_only
+                            ? run_pass({"--offload-device-only"}, dependency_flags() + Words{"-E", "-o", output})
+                            : run_host_pass(output);
+      return done && (!prints_source() || append_for_caches(output));
     }
+    if (line_.host_only || (!line_.device_only && line_.stop == Stop::assembly)) return run_host_pass(output);
     if (is_contained(line_.compile, "-emit-llvm") && !line_.device_only) {
       throw Failure("-emit-llvm needs -S or --offload-device-only");
     }
 
-    ScopedFile object(output == "-" ? "" : output);
-    const ScopedFile bitcode(ScopedFile::temporary("bc"));
+    ScopedFile product(output == "-" ? "" : output);
+    const bool compiled = line_.device_only ? compile_device_only(output) : compile_both_sides(output);
+    if (compiled) product.keep();
+    return compiled;
+  }
+
+  bool compile_device_only(const std::string& output) const {
+    Diagnostics diagnostics;
+    const ScopedFile dependencies(ScopedFile::temporary("d"));
+    const std::optional<std::string> code = compile_device_side(dependencies, diagnostics);
+    if (!code) return false;
+    if (writes_dependencies()) write_file(dependency_file(), make_targets() + read_file(dependencies.path()).substr(1));
+    write_file(output, *code);
+    return true;
+  }
+
+  /// The output appears whole or not at all, even if hipcc is killed. Until then the host's half has a name that
+  /// differs only in its extension, so that what Clang names after it (coverage notes, split DWARF) is right.
+  bool compile_both_sides(const std::string& output) const {
+    const bool links =
+        line_.stop != Stop::checked && output != "-" && (sys::fs::is_regular_file(output) || !sys::fs::exists(output));
+    const ScopedFile half(links ? output + (sys::path::has_extension(output) ? "-host" : ".host") : "");
     const ScopedFile messages(ScopedFile::temporary("txt"));
     const ScopedFile device_dependencies(ScopedFile::temporary("d"));
+    std::future<bool> host = std::async(line_.echo == Echo::none ? std::launch::async : std::launch::deferred,
+                                        [&] { return run_host_pass(links ? half.path() : output, &messages); });
     Diagnostics diagnostics;
-    const bool parsed = Process(flags + device_dependency_flags(device_dependencies.path()) +
-                                    device_pass(bitcode.path()) + Words{source_.path},
-                                line_.echo, &messages)
-                            .succeeded();
+    const std::optional<std::string> code = compile_device_side(device_dependencies, diagnostics);
+    const bool hosted = host.get();
     diagnostics.print(read_file(messages.path()));
-    if (!parsed) return false;
-
-    // The host pass writes the real output, so that what Clang names after it (coverage notes, split DWARF) is right.
-    std::optional<Process> host;
-    if (!line_.device_only)
-      host.emplace(flags + host_pass + Words{"--offload-host-only", source_.path}, line_.echo, &messages);
-    const std::optional<std::string> code = line_.stop == Stop::checked ? "" : compile_device_code(bitcode);
-    const bool hosted = !host || host->succeeded();
-    if (host) diagnostics.print(read_file(messages.path()));
     if (!code || !hosted) return false;
-
-    if (line_.device_only) {
-      write_file(output, *code);
-    } else if (line_.stop != Stop::checked && sys::fs::is_regular_file(output) && !add_to_object(output, *code)) {
-      return false;
-    }
-    if (writes_dependencies() && host) add_dependencies(dependency_file(), read_file(device_dependencies.path()));
-    object.keep();
-    return true;
+    if (writes_dependencies()) add_dependencies(dependency_file(), read_file(device_dependencies.path()));
+    return !links || !sys::fs::exists(half.path()) || join_halves(half.path(), *code, output);
   }
 
   bool prints_source() const {
@@ -206,10 +259,10 @@ class SourceCompiler {
 
   /// ccache knows a source by its preprocessed text, so that must hold what only the device sees, and what does not
   /// come from the command line. See compiler_caches.h.
-  bool append_for_caches(const Words& flags, const std::string& output) const {
+  bool append_for_caches(const std::string& output) const {
     const ScopedFile text(ScopedFile::temporary("ii"));
     const bool both = !line_.host_only && !line_.device_only;
-    if (both && !run(flags + Words{"-E", "-w", "--offload-device-only", "-o", text.path(), source_.path})) return false;
+    if (both && !run_pass({"--offload-device-only"}, {"-E", "-w", "-o", text.path()})) return false;
     const compiler::Target& target = line_.device.target;
     const Words settings = Words{target.architecture, line_.features, std::to_string(target.isas)} + line_.appended;
     std::error_code error;
@@ -221,11 +274,11 @@ class SourceCompiler {
     return true;
   }
 
-  bool add_to_object(const std::string& object, StringRef code) const {
+  bool join_halves(const std::string& host, StringRef code, const std::string& output) const {
     const ScopedFile device(ScopedFile::temporary("o"));
     write_file(device.path(), code);
     // CMake takes the first `ld` in the output of -v for the program's link, and looks there for the system's folders.
-    return run({kLinker, "-flavor", "gnu", "-r", "--threads=1", "-o", object, object, device.path()});
+    return run({kLinker, "-flavor", "gnu", "-r", "--threads=1", "-o", output, host, device.path()});
   }
 
   /// The device pass may have read headers that the host pass did not. They join the host's rule, since ccache renames

@@ -26,6 +26,7 @@ Compiles HIP for x86-64 CPUs and NVIDIA GPUs. It takes Clang's flags, and these:
   --rukh-check              build in the checker of memory errors and races; RUKH_CHECK controls it
   -Rpass-missed=rukh        name the lines that did not become plain vector code
   --rukh-print-after=PASS   print the device code's IR after a pass, a list of them, or all
+  --rukh-time-trace=FILE    write how long each pass took on the device code, as -ftime-trace does
   --genco                   write a code object, for hipModuleLoad
   -fgpu-rdc                 let device code use the functions and variables of other files
   --emit-static-lib         link the device code, and write an archive for any linker
@@ -258,6 +259,8 @@ class Reader {
       target.library = true;
     } else if (word.consume_front("--rukh-print-after=")) {
       for (const StringRef name : split(word, ',')) line_.device.print_after.push_back(pass_to_print(name));
+    } else if (word.consume_front("--rukh-time-trace=")) {
+      line_.device.time_trace = word;
     } else if (word.consume_front("--rukh-name-list=")) {
       line_.device.name_list = word;
     } else if (is_contained({"-fgpu-rdc", "-fno-gpu-rdc", "-fcuda-rdc", "-fno-cuda-rdc"}, word)) {

@@ -26,6 +26,7 @@ struct DeviceJob {
   DeviceOutput output = DeviceOutput::object;
   std::string remarks;                   ///< the pattern of -Rpass-missed, if any
   std::string name_list;                 ///< the file to which hipRTC's lowered names go, if any
+  std::string time_trace;                ///< the file to which the passes' times go, if any
   std::vector<std::string> print_after;  ///< see Compilation
 };
 

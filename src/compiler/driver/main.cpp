@@ -7,6 +7,7 @@
 #include <llvm/Support/InitLLVM.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/PrettyStackTrace.h>
+#include <llvm/Support/TimeProfiler.h>
 #include <llvm/Support/WithColor.h>
 
 #include "compiler/driver/clang.hpp"
@@ -62,8 +63,13 @@ int main(int count, const char** words) {
       return 0;
     }
     introduce(line, root, arguments);
-    return build(line, root) ? 0 : 1;
-  } catch (const Failure& failure) {
+    const std::string& trace = line.device.time_trace;
+    if (!trace.empty()) llvm::timeTraceProfilerInitialize(500, "hipcc");
+    const bool built = build(line, root);
+    if (llvm::Error error = trace.empty() ? llvm::Error::success() : llvm::timeTraceProfilerWrite(trace, ""))
+      throw Failure(toString(std::move(error)));
+    return built ? 0 : 1;
+  } catch (const std::runtime_error& failure) {
     llvm::WithColor::error(llvm::errs(), "hipcc") << failure.what() << '\n';
     return 1;
   }

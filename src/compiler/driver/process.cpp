@@ -5,6 +5,7 @@
 #include <llvm/Support/Signals.h>
 #include <llvm/Support/raw_ostream.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <csignal>
@@ -23,14 +24,24 @@ std::string quoted(ArrayRef<std::string> words) {
   return text;
 }
 
-/// One child runs at a time.
-std::atomic<pid_t> child = 0;
+/// At most Clang's two passes run at a time.
+std::atomic<pid_t> children[2];
+std::atomic<bool> interrupted = false;
 
-/// The child must end first, or it would write the files again.
+void replace_child(pid_t old, pid_t child) {
+  for (std::atomic<pid_t>& place : children) {
+    if (pid_t expected = old; place.compare_exchange_strong(expected, child)) return;
+  }
+}
+
+/// The children must end first, or they would write the files again.
 void on_interrupt(int number) {
-  if (const pid_t running = child.exchange(0)) {
-    kill(running, number);
-    waitpid(running, nullptr, 0);
+  interrupted = true;
+  for (std::atomic<pid_t>& child : children) {
+    if (const pid_t running = child.exchange(0)) {
+      kill(running, number);
+      waitpid(running, nullptr, 0);
+    }
   }
   sys::RunInterruptHandlers();
   std::signal(number, SIG_DFL);
@@ -90,19 +101,20 @@ Process::Process(const Words& command, Echo echo, const ScopedFile* errors) : pr
   const sys::ProcessInfo info = sys::ExecuteNoWait(program_, words, std::nullopt, streams, 0, &problem, &failed);
   if (failed) throw Failure("cannot run " + program_ + " (" + problem + "); Rukh needs Clang 22 and lld 22 to compile");
   running_ = info;
-  child = info.Pid;
+  replace_child(0, info.Pid);
 }
 
 Process::~Process() {
   if (!running_) return;
   sys::Wait(*running_, std::nullopt);
-  child = 0;
+  replace_child(running_->Pid, 0);
 }
 
 bool Process::succeeded() {
   std::string problem;
-  const int status = sys::Wait(*std::exchange(running_, std::nullopt), std::nullopt, &problem).ReturnCode;
-  child = 0;
+  const int status = sys::Wait(*running_, std::nullopt, &problem).ReturnCode;
+  replace_child(std::exchange(running_, std::nullopt)->Pid, 0);
+  while (interrupted) pause();  // another thread is ending the process
   if (status < 0) throw Failure(program_ + ": " + problem);
   return status == 0;
 }

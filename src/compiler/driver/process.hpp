@@ -10,7 +10,7 @@
 
 namespace rukh::driver {
 
-/// From now on, a signal that ends this process first ends its child and removes the scoped files.
+/// From now on, a signal that ends this process first ends its children and removes the scoped files.
 void clean_up_on_interrupts();
 
 /// A file that is removed at the end of the scope or on a signal, unless it is kept.
