@@ -13,6 +13,7 @@
 #include <hip/amd_detail/rtc_standard.h>
 // clang-format on
 
+#include <hip/amd_detail/rtc_internal.h>
 #include <hip/hip_math_constants.h>
 #include <hip/hip_runtime.h>
 #include <hip/surface_types.h>

@@ -86,6 +86,7 @@ TEST(Rtc, ASourceMayUseTheStandardLibrary) {
   const Program program(R"(
     #include <hip/hip_fp8.h>
     #include <type_traits>
+    static_assert(__hip_internal::is_same<__hip_int64_t, long long>::value && std::is_same_v<int64_t, long>);
     extern "C" __global__ void f(int* x) {
       assert(x != NULL);
       *x = std::numeric_limits<uint8_t>::max() + int(M_PI) + int(__bfloat162float(__hip_bfloat16(2.0f))) + LAST;
