@@ -2,7 +2,6 @@
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
-#include <ctime>
 
 #include "harness/clock.hpp"
 #include "harness/suite.hpp"
@@ -30,12 +29,8 @@ struct Operands {
     idiom.loop({a.get(), b.get(), expected.get()}, sizes);
   }
 
-  /// Processor time, as both sides have one thread.
   double time(const Idiom::Run& run, int count) const {
-    const std::clock_t start = std::clock();
-    for (int i = 0; i < count; ++i) run({a.get(), b.get(), out.get()}, sizes);
-    wait_for_device();
-    return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / count;
+    return time_queued(count, [&] { run({a.get(), b.get(), out.get()}, sizes); }, wait_for_device);
   }
 
   bool is_right(const Idiom::Run& run) const {
@@ -70,10 +65,10 @@ Race prepare(const std::string& name, const Options& options) {
       *std::ranges::find(Idioms::all(), name.substr(0, name.size() - (large ? kLarge.size() : 0)), &Idiom::name);
   const auto operands =
       std::make_shared<const Operands>(idiom, large ? kUncachedBytes / (options.quick ? 4 : 1) : kCachedBytes);
-  Race race{{.rounds = 3, .runs = large ? 1 : 3}, {}};
+  Race race{{.rounds = large ? 3 : 5, .runs = large ? 1 : 5}, {}};
   const auto add = [&](const char* label, const Idiom::Run& run) {
     race.contenders.push_back(
-        {label, [=] { return operands->time(run, large ? 1 : 50); }, [=] { return operands->is_right(run); }});
+        {label, [=] { return operands->time(run, large ? 1 : 10); }, [=] { return operands->is_right(run); }});
   };
   add("Rukh", idiom.launch);
   if (options.wants(kPeer)) add(kPeer, idiom.loop);
