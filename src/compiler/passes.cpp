@@ -152,6 +152,7 @@ const Pass kCpuThreads[] = {
     {"split-copies", with<split_copies, 0>, {unless<checked>, unless<vectorised>}},
     {"remove-anchors", remove_anchors, {unless<checks_everything>}},
     {"mark-polls", mark_polls, {unless<checks_everything>}},
+    {"merge-stores", merge_stores, {unless<checked>, vectorised}},
     {"mark-exchanges", with<mark_exchanges, LaneOrder::any>, {unless<checks_everything>, users_code}},
     {"unlock-shared-atomics", unlock_shared_atomics},
     {"load-arguments", load_arguments},

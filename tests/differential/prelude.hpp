@@ -59,6 +59,29 @@ HELPER u32 bits(float x) { return x != x ? ~0u : __builtin_bit_cast(u32, x); }
 HELPER u64 bits(double x) { return x != x ? ~0ull : __builtin_bit_cast(u64, x); }
 HELPER u32 fold(u64 x) { return u32(x) ^ u32(x >> 32) * 3; }
 
+template <class Record>
+HELPER u32 sum_of(const Record& record) {
+  return record.a + 3 * record.c;
+}
+
+// These work on the run of kLength items that has the number `run`.
+template <int kLength, class T>
+HELPER u32 sum_of_run(const T* items, int run) {
+  u32 sum = 0;
+  for (int k = 0; k < kLength; ++k) sum = sum * 3 + items[run * kLength + k];
+  return sum;
+}
+template <int kLength, class T, class Index>
+HELPER void store_run(T* items, Index run, u32 first, u32 step) {
+  for (int k = kLength - 1; k >= 0; --k) items[run * kLength + k] = first + k * step;
+}
+template <int kLength, class T, class Index>
+HELPER void scale_run(T* to, const T* from, Index run, T factor) {
+  T items[kLength];
+  for (int k = 0; k < kLength; ++k) items[k] = from[run * kLength + k] * factor + k;
+  for (int k = 0; k < kLength; ++k) to[run * kLength + k] = items[k];
+}
+
 // What a shuffle reads from an inactive lane is unspecified, so these drop it.
 template <class T>
 HELPER T if_active(T value, u32 lane) {

@@ -99,6 +99,9 @@ VARYING = {
         "centre(in)[int(I) - int(s1 % 64) - int(threadIdx.y) * [1|16|64]]",
         "((const Quad*)in)[I].[a|b|d]",
         "((const Triple*)in)[u8(X)].[a|c]",
+        "sum_of(((const [Quad|Triple]*)in)[[I|int(I)|u8(X)]])",
+        "sum_of_run<[2|3|5|8]>((const [u8|u16|u32|u64]*)in, [int(I)|int(I) + int(s0 % 9)|u8(X)])",
+        "in[[I|int(I)|u64(I)] * p2 + [0|3|j0 % 8]]",
         "in[[u8|u16](id + [p1|s1|U])]",
         "(in + 128)[i8(t + [p0|j0|100])]",
         "load_below(in, id + p1, [40|5000])",
@@ -124,7 +127,8 @@ VARYING = {
     ],
     "B": ["(X [<|==|>=] [0|1|7|N])", "(int(X) < int(N))"]
     + ["([t|id|threadIdx.x|threadIdx.y|id + p1] [<|>=] [1|5|20|32|40|64|size / 2|U % 64])"] * 3
-    + ["(t == [0|33|size - 1])"],
+    + ["(t == [0|33|size - 1])"]
+    + ["(int(I) [+|-] int(N) [<|<=|>|!=] int([N|s0 % 300]) [&&|OR] [threadIdx.y|I|I + p1] [<|>=] N)"] * 2,
 }
 WAVES = {
     "U": [
@@ -172,6 +176,11 @@ STORES = [
     "for (u32 g = id; g < 1000 - p0 % 600; g += threads) OUT(8)[g] += in[g] + U;",
     "((Quad*)OUT(16))[id] = [((const Quad*)in)[u8(X)]|((const Quad*)in)[id + 1]|Quad{U, u0, u1, 7}];",
     "((Triple*)OUT(20))[threads - 1 - id] = [((const Triple*)in)[I]|Triple{U, u2, 5}];",
+    "store_run<3>(OUT(24), [id|int(id)], U, u1);",
+    "store_run<4>((u8*)OUT(27), [id|int(id)], U, u2);",
+    "scale_run<2>((u64*)OUT(28), (const u64*)in, [id|int(id)], W);",
+    "scale_run<6>(OUT(32), in, [id|int(id)], U);",
+    "OUT(38)[int(id) * int(p2)] += U;",
     "for (u32 k = U % 64, end = k + U % 6; k < end; ++k) u0 = u0 * 3 + in[k] * in[in[k + 1] % 256];",
     "for (u32 k = id % 200; in[k] % 4 != 0 && k < 300; ++k) u1 ^= in[k + 2], OUT(3)[id * 2 + (k & 1)] += k;",
     "if (t == 0) OUT(9)[id / size] += U;",
@@ -179,9 +188,13 @@ STORES = [
 ATOMICS = [
     "atomicAdd(OUT(10) + [0|U % 8|t], U);",
     "atomicMax(OUT(11) + U % 4, U);",
+    "atomic[Add|Sub](OUT(10) + [0|id / N], U);",
+    "atomicMax(OUT(11) + [0|id / N], U);",
+    "atomicAdd((float*)OUT(13) + [0|id / N|threadIdx.y], float(U % 4));",
+    "atomicInc(OUT(14) + [0|id / N], 1000);",
     "for (u32 k = U % 64, end = k + U % 4; k < end; ++k) atomicAdd(OUT(10) + in[k] % 8, in[k + 9]);",
 ]
-SIGNATURE = "(const u32* in, u32 p0, u32 p1, u32 x, u32 y, u32* borrowed, int depth)"
+SIGNATURE = "(const u32* in, u32 p0, u32 p1, u32 p2, u32 x, u32 y, u32* borrowed, int depth)"
 NESTING = 3  # The prelude has this many loop counters of each sort.
 
 
@@ -325,6 +338,7 @@ class Generator:
             body = self.block(replace(place.diverged(), loop="varying"))
             forms = [
                 "for (i# = 0; i# < [3|p0 % 5|(U) % 5|(U) % 5|threadIdx.y % 4|in[threadIdx.y] % 4]; ++i#) {\n$0}",
+                "for (i# = [t|threadIdx.x|id % 64]; i# < p0 % 150; i# += [32|blockDim.x + 40]) {\n$0}",
                 "for (i# = [t|U] % 8; i# < 12; i# += [3|5]) {\n$0}",
                 "for (i# = 0; i# < 4 && B; ++i#) {\n$0}",
                 "i# = U % 4;\ndo {\n$0} while (i#-- > 0);",
@@ -363,7 +377,7 @@ class Generator:
         name = f"function@_{index}"
         self.functions.append(Node(BLOCK))
         place = Place(kernel=False, together=False, waves=waves, depth=1)
-        recurse = f"if (depth > 0) u0 [+=|=] {name}(in, p0, p1, U, u1, [lent|borrowed], depth - 1);\n" * recursive
+        recurse = f"if (depth > 0) u0 [+=|=] {name}(in, p0, p1, p2, U, u1, [lent|borrowed], depth - 1);\n" * recursive
         form = (
             f"static __device__ [__noinline__|__noinline__|inline] u32 {name}{SIGNATURE} {{\n{COORDINATES}VARIABLES;\n"
         )
@@ -377,7 +391,7 @@ class Generator:
             callee = f"(B ? {self.function(False)} : {self.function(False)})"
         else:
             callee = self.function(place.waves and sort == "direct", sort == "recursive")
-        return self.statement_of(f"[u0|u1|u2|u3] = {callee}(in, p0, p1, U, U, lent, [2|t % 3]);", place)
+        return self.statement_of(f"[u0|u1|u2|u3] = {callee}(in, p0, p1, p2, U, U, lent, [2|t % 3]);", place)
 
     def kernel(self) -> Node:
         place = Place()
@@ -398,8 +412,8 @@ class Generator:
             forms += [f"if (id < kApproximate) output->approximate[id] = {function}(f0);"]
         body += [self.statement_of(form, place) for form in forms]
         start = "__shared__ u32 board[256];\nboard[t] = t;\n__syncthreads();\n" * ("barriers" in self.features)
-        form = 'extern "C" __global__ void kernel@(const u32* [__restrict__|] in, Output* output, u32*, u32 p0, u32 p1)'
-        form += f" {{\n{COORDINATES}VARIABLES;\n{start}$0}}"
+        form = 'extern "C" __global__ void kernel@(const u32* [__restrict__|] in, Output* output, u32*, '
+        form += f"u32 p0, u32 p1, u32 p2) {{\n{COORDINATES}VARIABLES;\n{start}$0}}"
         kernel = self.fill(FIXED, form, place, 0, Node(BLOCK, children=body))
         return Node(BLOCK, children=[*reversed(self.functions), kernel])
 
@@ -417,8 +431,8 @@ def generate(seed: int, size: int, without: Sequence[str]) -> Program:
     """`size` is roughly the number of statements."""
     generator = Generator(seed, size, without)
     pick = generator.random
-    # Adding p1 to a thread's index wraps inside a wave, at 8, 16 and 32 bits.
-    parameters = (pick.randrange(1000), 2**32 - pick.randrange(1, 70))
+    # Adding p1 to a thread's index wraps inside a wave, at 8, 16 and 32 bits. p2 is a stride.
+    parameters = (pick.randrange(1000), 2**32 - pick.randrange(1, 70), pick.choice([1, 1, 2]))
     view, grid, block = (
         pick.choice([{}] * 4 + [JOINED, JOINED, ALONG_Y, TRANSPOSED]),
         pick.choice(GRIDS),

@@ -64,6 +64,11 @@ const StringMap<void (*)(Function&, const StrandLayout&)> kVectoriserSteps = {
     {"widen-private-arrays", widen_private_arrays},
     {"outline-ragged-loops",
      [](Function& function, const StrandLayout& layout) { outline_ragged_loops(function, layout, ~uint64_t{0}); }},
+    {"merge-loads",
+     [](Function& function, const StrandLayout& layout) { merge_loads(function, layout, ~uint64_t{0}); }},
+    {"widen-indices",
+     [](Function& function, const StrandLayout& layout) { widen_indices(function, layout, ~uint64_t{0}); }},
+    {"copy-guarded-code", copy_guarded_code},
     {"print-layouts", print_layouts},
     {"print-shapes", print_shapes},
 };

@@ -67,6 +67,14 @@ Value* StrandBuilder::both(Value* a, Value* b) {
   return a == getTrue() || a == b ? b : b == getTrue() ? a : CreateAnd(a, b);
 }
 
+Value* StrandBuilder::stays_in_range(Value* first, int64_t span, bool is_signed) {
+  const unsigned bits = first->getType()->getIntegerBitWidth();
+  const APInt most = is_signed ? APInt::getSignedMaxValue(bits) : APInt::getMaxValue(bits);
+  const CmpInst::Predicate fits = span > 0 ? CmpInst::ICMP_ULE : CmpInst::ICMP_UGE;
+  return CreateICmp(is_signed ? ICmpInst::getSignedPredicate(fits) : fits, first,
+                    getInt((span > 0 ? most : most + 1) - APInt(bits, span, true)));
+}
+
 Value* StrandBuilder::first_active_lane() {
   if (is_full()) return getInt64(0);
   return CreateBinaryIntrinsic(Intrinsic::cttz, CreateZExt(bits(mask_), getInt64Ty()), getTrue());
@@ -99,15 +107,17 @@ AllocaInst* StrandBuilder::new_variable(Type* type) {
   return variable;
 }
 
-Leaves StrandBuilder::choose(Value* condition, function_ref<Leaves()> usual, function_ref<Leaves()> otherwise) {
+Leaves StrandBuilder::choose(Value* condition, function_ref<Leaves()> usual, function_ref<Leaves()> otherwise,
+                             bool even) {
   if (const auto* known = dyn_cast<ConstantInt>(condition)) return known->isOne() ? usual() : otherwise();
   const SaveAndRestore inside(side_paths_, side_paths_ + 1);
   BasicBlock* sides[] = {new_block("usual"), new_block("unusual")};
   BasicBlock* after = new_block();
-  CreateCondBr(CreateFreeze(condition), sides[0], sides[1], MDBuilder(getContext()).createBranchWeights(200, 1));
+  CreateCondBr(CreateFreeze(condition), sides[0], sides[1],
+               MDBuilder(getContext()).createBranchWeights(even ? 1 : 200, 1));
   Leaves results[2];
   for (const unsigned side : {0, 1}) {
-    const SaveAndRestore unusual(unusual_paths_, unusual_paths_ + side);
+    const SaveAndRestore unusual(unusual_paths_, unusual_paths_ + (even ? 0 : side));
     const SaveAndRestore mask(mask_);
     SetInsertPoint(sides[side]);
     results[side] = side == 0 ? usual() : otherwise();

@@ -48,6 +48,8 @@ class StrandBuilder : public IRBuilder<> {
   Value* any(Value* mask) { return CreateIsNotNull(bits(mask)); }
   Value* all(Value* mask) { return CreateICmpEQ(bits(mask), Constant::getAllOnesValue(getIntNTy(width()))); }
   Value* both(Value* a, Value* b);
+  /// Whether an integer can go `span` further without wrapping round.
+  Value* stays_in_range(Value* first, int64_t span, bool is_signed);
   Value* first_active_lane();
   Value* last_active_lane();
 
@@ -58,8 +60,9 @@ class StrandBuilder : public IRBuilder<> {
   BasicBlock* new_block(const Twine& name = "");
   AllocaInst* new_variable(Type* type);
 
-  /// Writes a branch that mostly takes `usual`, and returns what the side that ran returned. Folds a constant.
-  Leaves choose(Value* condition, function_ref<Leaves()> usual, function_ref<Leaves()> otherwise);
+  /// Writes a branch that mostly takes `usual`, unless the odds are `even`, and returns what the side that ran
+  /// returned. Folds a constant.
+  Leaves choose(Value* condition, function_ref<Leaves()> usual, function_ref<Leaves()> otherwise, bool even = false);
   /// Whether code that is written now runs only on one side of such a branch, or in a loop over lanes.
   bool on_side_path() const { return side_paths_ != 0; }
   bool on_unusual_path() const { return unusual_paths_ != 0; }

@@ -1,21 +1,17 @@
 // The vector forms of loads, stores and atomic updates.
 //
 // The address's shape picks the form: one scalar access, one plain vector access, a wide access with shuffles for small
-// strides, or an access for each lane. A guarded address tests its flag, and a partial mask is tested for being full
+// records, or an access for each lane. A guarded address tests its flag, and a partial mask is tested for being full
 // where a masked instruction is slow or missing. No form touches global memory for an inactive lane. Shared and private
 // memory belong to the running strand alone, so there a partial store may read, blend and write back.
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "compiler/vector/values.hpp"
 
 namespace rukh::compiler {
 namespace {
-
-/// Up to this stride, in elements, loading everything and shuffling beats loading each lane's element.
-constexpr int64_t kMostShuffledStride = 4;
 
 /// Each lane's address is base + index * scale. Without a base, `index` is the addresses.
 struct Addresses {
@@ -53,11 +49,12 @@ class StrandAccess {
         shape_(values.shape(pointer)),
         leaves_(leaves_of(type, builder_.data_layout())),
         alignment_(alignment),
-        owned_(points_to_shared(pointer) || is_interleaved(pointer)) {}
+        owned_(points_to_shared(pointer) || is_interleaved(pointer)),
+        base_(shape_.is_varying() ? nullptr : values.base(pointer)) {}
 
   Leaves load() {
     const auto gathered = [&] { return gather(addresses()); };
-    if (shape_.is_varying()) return gathered();
+    if (shape_.is_varying()) return try_guess([](StrandAccess& access) { return access.load(); }, gathered);
     if (shape_.stride == 0)
       return builder_.choose(flag(), [&] { return each_leaf(&StrandAccess::broadcast); }, gathered);
     if (is_consecutive()) {
@@ -66,11 +63,13 @@ class StrandAccess {
           owned_ || masked ? flag() : flag_and_full(), [&] { return each_leaf(&StrandAccess::load_consecutive); },
           gathered);
     }
+    const bool overlap = record_length() * size_of(leaves_.front()) > shape_.stride;
+    if (is_shuffled() && leaves_.size() > 1 && !overlap) return load_shuffled(records_to_load());
     return builder_.choose(
         flag_and_full(),
         [&] {
           become_full();
-          return is_shuffled() ? load_shuffled() : gather(linear_addresses());
+          return is_shuffled() ? load_shuffled(base_) : gather(linear_addresses());
         },
         gathered);
   }
@@ -79,16 +78,21 @@ class StrandAccess {
     const auto scattered = [&] { return scatter(addresses(), data); };
     const auto consecutive = [&] { return store_consecutive(data); };
     if (shape_.is_varying()) {
-      scattered();
+      const auto guessed = [&](StrandAccess& access) {
+        access.store(data);
+        return Leaves{};
+      };
+      try_guess(guessed, scattered);
     } else if (shape_.stride == 0) {
       builder_.choose(flag(), [&] { return store_last(data); }, scattered);
     } else if (is_consecutive() && owned_) {
       builder_.choose(flag(), consecutive, scattered);
+    } else if (!is_consecutive() && is_shuffled() && is_dense()) {
+      store_records(data);
     } else {
       const auto full = [&] {
         become_full();
-        if (is_consecutive()) return consecutive();
-        return is_shuffled() && is_dense() ? store_shuffled(data) : scatter(linear_addresses(), data);
+        return is_consecutive() ? consecutive() : scatter(linear_addresses(), data);
       };
       const auto partial = [&] {
         return is_consecutive() && has_masked_instructions() ? builder_.choose(flag(), consecutive, scattered)
@@ -100,6 +104,7 @@ class StrandAccess {
 
   /// Keeps the uniform part of the address scalar, and the rest in 32 bits where it is known to fit.
   Addresses addresses() {
+    if (!shape_.is_varying() && !shape_.guarded) return linear_addresses();
     const DataLayout& layout = builder_.data_layout();
     SmallMapVector<Value*, APInt, 4> terms;
     APInt constant(64, 0);
@@ -164,7 +169,18 @@ class StrandAccess {
                                builder_.wide(builder_.getInt32Ty()));
   }
 
-  Value* flag() const { return values_.flag(pointer_); }
+  /// Takes `guessed` if the address turns out to be consecutive after all.
+  Leaves try_guess(function_ref<Leaves(StrandAccess&)> guessed, function_ref<Leaves()> otherwise) {
+    const std::optional<Guess> guess = guess_unit_strides(values_, pointer_);
+    if (!guess) return otherwise();
+    StrandAccess access = *this;
+    access.shape_ = Shape::linear(guess->stride, 0);
+    access.base_ = guess->base;
+    if (!access.is_consecutive() && !(access.is_shuffled() && access.is_dense())) return otherwise();
+    return builder_.choose(guess->flag, [&] { return guessed(access); }, otherwise, true);
+  }
+
+  Value* flag() const { return shape_.guarded ? values_.flag(pointer_) : builder_.getTrue(); }
   Value* flag_and_full() { return builder_.both(flag(), builder_.all(builder_.mask())); }
   void become_full() { builder_.set_mask(Constant::getAllOnesValue(builder_.mask()->getType())); }
 
@@ -177,7 +193,7 @@ class StrandAccess {
   bool is_shuffled() const {
     const int64_t size = size_of(leaves_.front());
     const auto alike = [&](const Leaf& leaf) { return leaf.type == leaves_.front().type && leaf.offset % size == 0; };
-    return shape_.stride > 0 && shape_.stride % size == 0 && shape_.stride / size <= kMostShuffledStride &&
+    return shape_.stride > 0 && shape_.stride % size == 0 && shape_.stride / size <= kMostFields &&
            all_of(leaves_, alike);
   }
   bool is_dense() const {
@@ -193,12 +209,11 @@ class StrandAccess {
   }
 
   Value* broadcast(const Leaf& leaf) {
-    return builder_.splat(
-        builder_.CreateAlignedLoad(leaf.type, at(values_.base(pointer_), leaf.offset), alignment_of(leaf)));
+    return builder_.splat(builder_.CreateAlignedLoad(leaf.type, at(base_, leaf.offset), alignment_of(leaf)));
   }
 
   Value* lowest_address(const Leaf& leaf) {
-    return at(values_.base(pointer_), leaf.offset + std::min<int64_t>(0, shape_.stride * (builder_.width() - 1)));
+    return at(base_, leaf.offset + std::min<int64_t>(0, shape_.stride * (builder_.width() - 1)));
   }
   Value* in_address_order(Value* vector) { return shape_.stride < 0 ? builder_.CreateVectorReverse(vector) : vector; }
 
@@ -223,37 +238,72 @@ class StrandAccess {
     return {};
   }
 
-  Leaves load_shuffled() {
-    const Leaf& first = leaves_.front();
-    const unsigned step = shape_.stride / size_of(first);
-    const unsigned count = step * (builder_.width() - 1) + leaves_.back().offset / size_of(first) + 1;
-    Value* everything = builder_.CreateAlignedLoad(FixedVectorType::get(first.type, count), values_.base(pointer_),
-                                                   alignment_of(first));
-    return map_to_vector<2>(leaves_, [&](const Leaf& leaf) {
-      return builder_.CreateShuffleVector(everything,
-                                          createStrideMask(leaf.offset / size_of(first), step, builder_.width()));
+  /// In elements, from a record's start to the end of its last leaf.
+  unsigned record_length() const { return leaves_.back().offset / size_of(leaves_.front()) + 1; }
+  FixedVectorType* records_type() const {
+    const unsigned step = shape_.stride / size_of(leaves_.front());
+    return FixedVectorType::get(leaves_.front().type, step * (builder_.width() - 1) + record_length());
+  }
+
+  /// Copies each active lane's record between its address and its place in `buffer`.
+  void copy_records(Value* buffer, bool to_buffer) {
+    Type* record = FixedVectorType::get(leaves_.front().type, record_length());
+    const Align alignment = alignment_of(leaves_.front());
+    const Addresses where = addresses();
+    builder_.for_each_lane({where.index, linear_addresses().index}, [&](ArrayRef<Value*> x) {
+      Value* places[] = {address_at(where, x[0]), builder_.CreatePtrAdd(buffer, x[1])};
+      builder_.CreateAlignedStore(builder_.CreateAlignedLoad(record, places[!to_buffer], alignment), places[to_buffer],
+                                  alignment);
+      return Leaves{};
     });
   }
 
-  Leaves store_shuffled(const Leaves& data) {
-    Value* everything = builder_.CreateShuffleVector(concatenateVectors(builder_, data),
-                                                     createInterleaveMask(builder_.width(), data.size()));
-    builder_.CreateAlignedStore(everything, values_.base(pointer_), alignment_of(leaves_.front()));
-    return {};
+  /// Where all the strand's records lie in a row: in their own place, or else in a buffer.
+  Value* records_to_load() {
+    const auto copied = [&] {
+      Value* buffer = builder_.new_variable(records_type());
+      copy_records(buffer, true);
+      return Leaves{buffer};
+    };
+    return builder_.choose(flag_and_full(), [&] { return Leaves{base_}; }, copied).front();
+  }
+
+  Leaves load_shuffled(Value* address) {
+    const int64_t size = size_of(leaves_.front());
+    Value* records = builder_.CreateAlignedLoad(records_type(), address, alignment_of(leaves_.front()));
+    return map_to_vector<2>(leaves_, [&](const Leaf& leaf) {
+      return builder_.CreateShuffleVector(records,
+                                          createStrideMask(leaf.offset / size, shape_.stride / size, builder_.width()));
+    });
+  }
+
+  void store_records(const Leaves& data) {
+    Value* records = interleave_fields(builder_, data);
+    const auto store_at = [&](Value* address) {
+      builder_.CreateAlignedStore(records, address, alignment_of(leaves_.front()));
+      return Leaves{};
+    };
+    const auto copied = [&] {
+      Value* buffer = builder_.new_variable(records->getType());
+      store_at(buffer);
+      copy_records(buffer, false);
+      return Leaves{};
+    };
+    builder_.choose(flag_and_full(), [&] { return store_at(base_); }, copied);
   }
 
   /// Of lanes that store to one address, the highest wins, as it would if they ran in turn.
   Leaves store_last(const Leaves& data) {
     Value* lane = builder_.last_active_lane();
     for (auto [leaf, vector] : zip(leaves_, data)) {
-      builder_.CreateAlignedStore(builder_.CreateExtractElement(vector, lane), at(values_.base(pointer_), leaf.offset),
+      builder_.CreateAlignedStore(builder_.CreateExtractElement(vector, lane), at(base_, leaf.offset),
                                   alignment_of(leaf));
     }
     return {};
   }
 
   Addresses linear_addresses() {
-    return {values_.base(pointer_), builder_.steps(builder_.getInt64Ty(), shape_.stride), 1};
+    return {base_, builder_.steps(builder_.getIntNTy(isInt<24>(shape_.stride) ? 32 : 64), shape_.stride), 1};
   }
 
   Leaves gather(const Addresses& where) {
@@ -300,39 +350,27 @@ class StrandAccess {
   SmallVector<Leaf, 2> leaves_;
   Align alignment_;
   bool owned_;
+  Value* base_;  ///< unless the address is varying
 };
 
-/// The value that an atomic operation leaves memory unchanged with, for those that can be combined first.
-Constant* identity_of(AtomicRMWInst::BinOp operation, Type* type) {
-  const unsigned bits = type->getScalarSizeInBits();
-  switch (operation) {
-    case AtomicRMWInst::Add:
-    case AtomicRMWInst::Or:
-    case AtomicRMWInst::Xor:
-    case AtomicRMWInst::UMax: return Constant::getNullValue(type);
-    case AtomicRMWInst::And:
-    case AtomicRMWInst::UMin: return Constant::getAllOnesValue(type);
-    case AtomicRMWInst::Max: return ConstantInt::get(type, APInt::getSignedMinValue(bits));
-    case AtomicRMWInst::Min: return ConstantInt::get(type, APInt::getSignedMaxValue(bits));
-    default: return nullptr;
-  }
-}
+Leaves update_each_lane(StrandValues& values, AtomicRMWInst& update) {
+  remark(values, update, "this atomic operation is a loop over lanes");
+  Value* pointer = update.getPointerOperand();
+  if (values.shape(pointer).is_uniform() || update.getType()->isVectorTy()) return repeat_for_lanes(values, update);
 
-/// Many lanes update one address: a scan over the lanes, and one atomic instruction.
-Value* combine_updates(StrandValues& values, AtomicRMWInst& update, Constant* identity) {
   StrandBuilder& builder = values.builder();
-  const unsigned width = builder.width();
-  const auto shifted = [&](Value* vector, unsigned distance) {
-    return builder.CreateShuffleVector(identity, vector, createSequentialMask(width - distance, width, 0));
-  };
-  Value* scan = builder.blend(values.lanes(update.getValOperand()), identity);
-  for (unsigned distance = 1; distance < width; distance *= 2) {
-    scan = buildAtomicRMWValue(update.getOperation(), builder, scan, shifted(scan, distance));
-  }
-  Value* total = builder.CreateExtractElement(scan, width - 1);
-  Value* old = builder.CreateAtomicRMW(update.getOperation(), values.base(update.getPointerOperand()), total,
-                                       update.getAlign(), update.getOrdering(), update.getSyncScopeID());
-  return buildAtomicRMWValue(update.getOperation(), builder, builder.splat(old), shifted(scan, 1));
+  StrandAccess access(values, update, pointer, update.getType(), update.getAlign());
+  const Addresses where = access.addresses();
+  Value* operand = update.getValOperand();
+  operand = values.shape(operand).is_uniform() ? values.base(operand) : values.lanes(operand);
+  return builder.for_each_lane(
+      {where.index, operand},
+      [&](ArrayRef<Value*> x) {
+        Value* found = builder.CreateAtomicRMW(update.getOperation(), access.address_at(where, x[0]), x[1],
+                                               update.getAlign(), update.getOrdering(), update.getSyncScopeID());
+        return update.use_empty() ? Leaves{} : Leaves{found};
+      },
+      update.getSyncScopeID() == SyncScope::SingleThread);
 }
 
 }  // namespace
@@ -364,30 +402,12 @@ void widen_store(StrandValues& values, StoreInst& store) {
 }
 
 Leaves widen_atomic_update(StrandValues& values, AtomicRMWInst& update) {
-  StrandBuilder& builder = values.builder();
   Value* pointer = update.getPointerOperand();
-  if (values.shape(pointer).split)
-    return in_parts(values, pointer, [&] { return widen_atomic_update(values, update); });
-  if (values.shape(pointer).is_uniform() && update.getType()->isIntegerTy()) {
-    Constant* identity = identity_of(update.getOperation(), builder.wide(update.getType()));
-    if (identity) return {combine_updates(values, update, identity)};
-  }
-  remark(values, update, "this atomic operation is a loop over lanes");
-  const bool unlocked = update.getSyncScopeID() == SyncScope::SingleThread;
-  if (values.shape(pointer).is_uniform() || update.getType()->isVectorTy()) return repeat_for_lanes(values, update);
-
-  StrandAccess access(values, update, pointer, update.getType(), update.getAlign());
-  const Addresses where = access.addresses();
-  Value* operand = update.getValOperand();
-  operand = values.shape(operand).is_uniform() ? values.base(operand) : values.lanes(operand);
-  return builder.for_each_lane(
-      {where.index, operand},
-      [&](ArrayRef<Value*> x) {
-        Value* found = builder.CreateAtomicRMW(update.getOperation(), access.address_at(where, x[0]), x[1],
-                                               update.getAlign(), update.getOrdering(), update.getSyncScopeID());
-        return update.use_empty() ? Leaves{} : Leaves{found};
-      },
-      unlocked);
+  const Shape shape = values.shape(pointer);
+  if (shape.split) return in_parts(values, pointer, [&] { return widen_atomic_update(values, update); });
+  const auto each_lane = [&] { return update_each_lane(values, update); };
+  if (shape.is_varying() || shape.stride != 0 || !can_combine(update)) return each_lane();
+  return values.builder().choose(values.flag(pointer), [&] { return combine_updates(values, update); }, each_lane);
 }
 
 }  // namespace rukh::compiler

@@ -77,6 +77,7 @@ class Rules {
   }
 
   Shape of_call(const CallInst& call) const {
+    if (asks_for_agreement(call)) return Shape::uniform();
     const unsigned aligned = Log2_32(layout_.part);
     const bool uniform = all_of(call.args(), [&](const Value* v) { return shape_of_(v).is_uniform(); });
     switch (const Primitive primitive = primitive_of(call)) {
@@ -253,7 +254,7 @@ class Rules {
 Shape shape_of_operation(const Instruction& instruction, const StrandLayout& layout,
                          function_ref<Shape(const Value*)> shape_of) {
   Shape shape = Rules(instruction, layout, [&](const Value* value) { return shape_of(value).within_part(); }).shape();
-  if (shape.is_varying() || layout.parts() == 1) return shape;
+  if (shape.is_varying() || layout.parts() == 1 || asks_for_agreement(instruction)) return shape;
   const auto is_split = [&](const Value* value) { return shape_of(value).split; };
   switch (primitive_of(instruction)) {
     case Primitive::thread_x:
@@ -275,6 +276,18 @@ bool is_signed_operation(const Instruction& instruction) {
   if (const auto* extreme = dyn_cast<MinMaxIntrinsic>(&instruction)) return extreme->isSigned();
   return isa<SExtInst>(instruction) ||
          is_contained({Instruction::AShr, Instruction::SDiv, Instruction::SRem}, instruction.getOpcode());
+}
+
+bool is_sum_or_product(const Instruction& operation) {
+  const auto* disjoint = dyn_cast<PossiblyDisjointInst>(&operation);
+  return disjoint ? disjoint->isDisjoint()
+                  : is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul, Instruction::Shl},
+                                 operation.getOpcode());
+}
+
+bool never_wraps(const Instruction& operation, bool is_signed) {
+  return is_sum_or_product(operation) && (isa<PossiblyDisjointInst>(operation) ||
+                                          (is_signed ? operation.hasNoSignedWrap() : operation.hasNoUnsignedWrap()));
 }
 
 bool is_thread_blind(const CallInst& call) {

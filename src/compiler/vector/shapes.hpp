@@ -66,6 +66,18 @@ inline unsigned span_bits(const Shape& shape, unsigned width) {
 /// Whether the instruction compares or extends its linear operand as a signed number.
 bool is_signed_operation(const Instruction& instruction);
 
+/// Whether it is an integer sum, difference, product or left shift.
+bool is_sum_or_product(const Instruction& operation);
+
+/// Whether it is one that promises not to wrap round.
+bool never_wraps(const Instruction& operation, bool is_signed);
+
+/// Whether it compares a linear integer with one that does not move.
+bool compares_position(const ICmpInst& compare, function_ref<Shape(const Value*)> shape_of);
+
+/// How deep the ands and ors of a bounds test are followed.
+inline constexpr unsigned kMostLogicDepth = 8;
+
 /// Whether a call has no effects and cannot tell which thread makes it.
 bool is_thread_blind(const CallInst& call);
 

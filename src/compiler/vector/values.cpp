@@ -67,24 +67,38 @@ Instruction* StrandValues::scalar_copy(const Instruction& instruction, function_
   return builder_.Insert(copy);
 }
 
+Value* StrandValues::linear_copy(const Instruction& instruction, function_ref<Value*(Value*)> operand) {
+  if (const auto* disjoint = dyn_cast<PossiblyDisjointInst>(&instruction); disjoint && disjoint->isDisjoint())
+    return builder_.CreateAdd(operand(instruction.getOperand(0)), operand(instruction.getOperand(1)));
+  Instruction* copy = scalar_copy(instruction, operand);
+  copy->dropPoisonGeneratingAnnotations();
+  copy->dropUBImplyingAttrsAndMetadata();
+  Constant* folded = ConstantFoldInstruction(copy, builder_.data_layout());
+  return folded && !isa<UndefValue>(folded) ? static_cast<Value*>(folded) : copy;
+}
+
 /// The base of a select whose lanes must all agree.
 Value* StrandValues::select_arm(SelectInst& select, Value*& holds) {
-  Value* agree[2];
-  if (Value* condition = select.getCondition(); shape(condition).is_uniform()) {
-    agree[0] = builder_.CreateFreeze(base(condition));
-    agree[1] = builder_.CreateNot(agree[0]);
-  } else {
-    Value* chosen = builder_.active(builder_.CreateFreeze(lanes(condition)));
-    agree[0] = builder_.CreateICmpEQ(builder_.bits(chosen), builder_.bits(builder_.mask()));
-    agree[1] = builder_.CreateNot(builder_.any(chosen));
-  }
-  Value* arms[] = {select.getTrueValue(), select.getFalseValue()};
+  Value* result = nullptr;
   holds = builder_.getFalse();
-  for (const unsigned side : {0, 1}) {
-    if (shape(arms[side]).stride != shape(&select).stride) continue;
-    holds = builder_.CreateOr(builder_.both(agree[side], flag(arms[side])), holds);
+  for (const bool outcome : {false, true}) {
+    Value* arm = outcome ? select.getTrueValue() : select.getFalseValue();
+    if (shape(arm).stride != shape(&select).stride) continue;
+    Value* taken = lanes_agree(*this, select.getCondition(), outcome);
+    holds = builder_.CreateOr(builder_.both(taken, builder_.CreateFreeze(flag(arm))), holds);
+    Value* first = builder_.CreateFreeze(base(arm));
+    result = result ? builder_.CreateSelect(taken, first, result) : first;
   }
-  return builder_.CreateSelect(agree[0], base(arms[0]), base(arms[1]));
+  return result;
+}
+
+/// Whether all of first + [0, distance] have the same quotient. It takes no division but the first lane's own.
+Value* StrandValues::fits_in_row(Value* first, Value* length, const APInt& distance, bool is_signed) {
+  Value* column = builder_.CreateBinOp(is_signed ? Instruction::SRem : Instruction::URem, first, length);
+  Value* span = builder_.getInt(distance);
+  Value* fits = builder_.CreateICmpULT(column, builder_.CreateSub(length, span));
+  if (!is_signed) return builder_.CreateAnd(fits, builder_.CreateICmpUGT(length, span));
+  return builder_.CreateAnd({fits, builder_.CreateICmpSGT(length, span), builder_.CreateIsNotNeg(first)});
 }
 
 Value* StrandValues::test_guard(Instruction& instruction, Value* result) {
@@ -99,15 +113,19 @@ Value* StrandValues::test_guard(Instruction& instruction, Value* result) {
         builder_.CreateAnd(fixed(), maskTrailingOnes<uint64_t>(span_bits(shape(moving), builder_.width()))));
   }
 
+  if (const auto* extreme = dyn_cast<MinMaxIntrinsic>(&instruction)) {
+    return holds_in_all_lanes(*this, CmpInst::getNonStrictPredicate(extreme->getPredicate()), moving,
+                              instruction.getOperand(1 - index));
+  }
+
   Value* first = base(moving);
   const unsigned bits = first->getType()->getIntegerBitWidth();
   const bool is_signed = is_signed_operation(instruction);
   const APInt distance(bits, span, true);
-  const APInt most = is_signed ? APInt::getSignedMaxValue(bits) : APInt::getMaxValue(bits);
-  const CmpInst::Predicate fits = span > 0 ? CmpInst::ICMP_ULE : CmpInst::ICMP_UGE;
-  Value* holds = builder_.CreateICmp(is_signed ? ICmpInst::getSignedPredicate(fits) : fits, first,
-                                     builder_.getInt((span > 0 ? most : most + 1) - distance));
+  Value* holds = builder_.stays_in_range(first, span, is_signed);
   if (kind == Guard::no_wrap) return holds;
+  if (instruction.isIntDivRem() && span > 0)
+    return builder_.CreateAnd(holds, fits_in_row(first, fixed(), distance, is_signed));
 
   Value* last = builder_.CreateAdd(first, builder_.getInt(distance));
   Instruction* at_last =
@@ -158,7 +176,6 @@ void StrandValues::compute_base(Instruction& instruction) {
   Entry entry;
   const auto* mask =
       instruction.getOpcode() == Instruction::And ? dyn_cast<ConstantInt>(instruction.getOperand(1)) : nullptr;
-  const auto* disjoint = dyn_cast<PossiblyDisjointInst>(&instruction);
   if (result.guard == Guard::one_arm) {
     entry.base = select_arm(cast<SelectInst>(instruction), entry.flag);
     entries_[key(&instruction)] = entry;
@@ -170,17 +187,8 @@ void StrandValues::compute_base(Instruction& instruction) {
   } else if (mask && source && primitive_of(*source) == Primitive::thread_index &&
              mask->getValue().ult(builder_.layout().width)) {
     entry.base = builder_.getInt32(builder_.part().value_or(0) * builder_.width() & mask->getZExtValue());
-  } else if (disjoint && disjoint->isDisjoint()) {
-    entry.base = builder_.CreateAdd(base(instruction.getOperand(0)), base(instruction.getOperand(1)));
   } else {
-    // The first lane may be inactive, and then nothing that the program promised holds for it.
-    Instruction* copy = scalar_copy(instruction, [&](Value* v) { return base(v); });
-    copy->dropPoisonGeneratingAnnotations();
-    copy->dropUBImplyingAttrsAndMetadata();
-    entry.base = copy;
-    if (Constant* folded = ConstantFoldInstruction(copy, builder_.data_layout()); folded && !isa<UndefValue>(folded)) {
-      entry.base = folded;
-    }
+    entry.base = linear_copy(instruction, [&](Value* v) { return base(v); });
   }
   entry.flag = test_guard(instruction, entry.base);
   for (Value* operand : moving) entry.flag = builder_.both(entry.flag, flag(operand));

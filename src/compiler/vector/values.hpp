@@ -47,6 +47,8 @@ class StrandValues {
 
   /// The instruction on the bases of its operands.
   Instruction* scalar_copy(const Instruction& instruction, function_ref<Value*(Value*)> operand);
+  /// The same for the first lane, which may be inactive, so that nothing that the program promised holds for it.
+  Value* linear_copy(const Instruction& instruction, function_ref<Value*(Value*)> operand);
 
   /// Vectors that were written on demand may not be used from another block.
   void start_block() { written_.clear(); }
@@ -71,6 +73,7 @@ class StrandValues {
   Value* uniform_in_part(Instruction& instruction);
   Value* displaced(Value* base, Value* offsets);
   Value* general_form(Value* value);
+  Value* fits_in_row(Value* first, Value* length, const APInt& distance, bool is_signed);
   Value* test_guard(Instruction& instruction, Value* result);
   Value* select_arm(SelectInst& select, Value*& flag);
 
@@ -80,6 +83,23 @@ class StrandValues {
   DenseMap<Key, Leaves> written_;
 };
 
+/// A scalar that is true only if the condition is `outcome` in all active lanes. It may be false all the same. Ands and
+/// ors are taken apart to that depth.
+Value* lanes_agree(StrandValues& values, Value* condition, bool outcome, unsigned depth = 0);
+/// The same for a comparison, in the current part, of a linear integer with one that does not move.
+Value* holds_in_all_lanes(StrandValues& values, CmpInst::Predicate predicate, Value* index, Value* bound);
+
+/// If `flag`, a varying address is base + lane * stride after all.
+struct Guess {
+  Value* base;
+  Value* flag;
+  int64_t stride;
+};
+std::optional<Guess> guess_unit_strides(StrandValues& values, Value* pointer);
+
+/// Each lane's element of each field in turn. The fields have one type.
+Value* interleave_fields(StrandBuilder& builder, ArrayRef<Value*> fields);
+
 // The vector forms of instructions. Each returns the result's leaves.
 
 /// For an instruction that does not touch memory. Returns nothing if there is no such form.
@@ -87,6 +107,9 @@ std::optional<Leaves> widen_operation(StrandValues& values, Instruction& instruc
 Leaves widen_load(StrandValues& values, LoadInst& load);
 void widen_store(StrandValues& values, StoreInst& store);
 Leaves widen_atomic_update(StrandValues& values, AtomicRMWInst& update);
+/// For one whose lanes all have the same address. Returns nothing if nothing uses the result.
+Leaves combine_updates(StrandValues& values, AtomicRMWInst& update);
+bool can_combine(const AtomicRMWInst& update);
 /// These two return a scalar if the result is uniform.
 Value* widen_ballot(StrandValues& values, CallInst& call);
 Value* widen_shuffle(StrandValues& values, CallInst& call);

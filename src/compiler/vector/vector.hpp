@@ -61,6 +61,12 @@ Function* vectorise_kernel(Function& kernel, const StrandLayout& layout);
 /// A copy or fill of up to this size becomes one load and one store.
 inline constexpr uint64_t kMostUnrolledBytes = 64;
 
+/// A strand moves records of up to this many elements with wide instructions and shuffles.
+inline constexpr int64_t kMostFields = 8;
+
+/// Makes one store of those to the fields of a record. It must come before mark_exchanges.
+void merge_stores(Module& module);
+
 // The steps that it takes on the copy of each function, before it writes vector code.
 
 /// Rewrites scalar code into the forms that the vectoriser expects, with the next four among others.
@@ -86,5 +92,20 @@ inline constexpr StringLiteral kForEachLane = "rukh-for-each-lane";
 
 /// Makes such a function of each loop in which lanes walk rows of different lengths, and compute little.
 void outline_ragged_loops(Function& function, const StrandLayout& layout, uint64_t uniform_arguments);
+
+/// Makes one load of those from the fields of a record.
+void merge_loads(Function& function, const StrandLayout& layout, uint64_t uniform_arguments);
+
+/// Extends the terms of an index to 64 bits, rather than their sum, where that spares a test at run time.
+void widen_indices(Function& function, const StrandLayout& layout, uint64_t uniform_arguments);
+
+/// Gives the code behind each bounds test a copy that needs no mask. Requires that strands start full.
+void copy_guarded_code(Function& kernel, const StrandLayout& layout);
+
+/// The function with which that asks whether a condition, its first argument, equals the second in all lanes.
+inline constexpr StringLiteral kLanesAgree = "rukh.lanes_agree";
+inline bool asks_for_agreement(const Instruction& call) {
+  return callee(call) && callee(call)->getName() == kLanesAgree;
+}
 
 }  // namespace rukh::compiler

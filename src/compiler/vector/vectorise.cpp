@@ -342,6 +342,9 @@ class Vectoriser {
     if (instruction.isVolatile()) builder_.CreateFence(AtomicOrdering::SequentiallyConsistent, SyncScope::SingleThread);
     if (primitive == Primitive::ballot) {
       values_.define_base(&instruction, widen_ballot(values_, cast<CallInst>(instruction)));
+    } else if (asks_for_agreement(instruction)) {
+      const bool outcome = instruction.getOperand(1) == builder_.getTrue();
+      values_.define_base(&instruction, lanes_agree(values_, instruction.getOperand(0), outcome, kMostLogicDepth));
     } else if (primitive == Primitive::shuffle) {
       Value* result = widen_shuffle(values_, cast<CallInst>(instruction));
       shapes_.of(&instruction).is_uniform() ? values_.define_base(&instruction, result)
@@ -427,6 +430,9 @@ void define(const Callees::Variant& variant, const StrandLayout& layout, Callees
   Function* copy = CloneFunction(variant.scalar, clones);
   prepare_to_vectorise(*copy, layout);
   outline_ragged_loops(*copy, layout, variant.uniform_arguments);
+  merge_loads(*copy, layout, variant.uniform_arguments);
+  widen_indices(*copy, layout, variant.uniform_arguments);
+  if (is_kernel(*copy) && layout.is_full()) copy_guarded_code(*copy, layout);
   Vectoriser(*copy, variant, layout, callees).run();
   variant.vector->setSubprogram(copy->getSubprogram());
   copy->eraseFromParent();
