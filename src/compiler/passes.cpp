@@ -62,7 +62,8 @@ bool checks_addresses(const Compilation& c) { return c.checks == Checks::address
 bool checks_everything(const Compilation& c) { return c.checks == Checks::everything; }
 bool has_cpu_code(const Compilation& c) { return c.target.isas != 0; }
 bool has_mask_registers(const Compilation& c) { return c.isa >= image::kIsaV4; }
-/// Rukh's own libraries do not rely on lock-step, and their results must not change with what the optimiser inlines.
+/// Rukh's own libraries keep NVIDIA's rules too: they do not rely on lock-step, whole warps come to their barriers, and
+/// they wait only on volatile words. Their results must not change with what the optimiser inlines.
 bool users_code(const Compilation& c) { return !c.target.library; }
 bool fuses_freely(const Compilation& c) { return optimised(c) && users_code(c); }
 
@@ -101,7 +102,7 @@ const Pass kNvidia[] = {
     {"remove-anchors", remove_anchors},
     {"avoid-irreducible-loops", avoid_irreducible_loops},
     {"wrap-shared-addresses", with<wrap_shared_addresses, true>, {users_code}},
-    {"reload-in-waits", reload_in_waits},
+    {"reload-in-waits", reload_in_waits, {users_code}},
     {"mark-waiting-kernels", mark_waiting_kernels, {unless<has_cpu_code>}},
     {"mark-exchanges-together", with<mark_exchanges, LaneOrder::together>, {users_code}},
     {"use-ptx-arithmetic", use_ptx_arithmetic},
@@ -110,7 +111,7 @@ const Pass kNvidia[] = {
     {"hide-dynamic-allocations", hide_dynamic_allocations},
     {"meet-at-marks", meet_at_marks},
     {"rejoin-after-recursion", rejoin_after_recursion},
-    {"bring-warps-to-barriers", bring_warps_to_barriers},
+    {"bring-warps-to-barriers", bring_warps_to_barriers, {users_code}},
     {"compute-wave-masks", compute_wave_masks},
     {"avoid-irreducible-loops", avoid_irreducible_loops},
     {"widen-odd-integers", widen_odd_integers},
