@@ -16,7 +16,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "compiler/support/primitives.hpp"
-#include "compiler/vector/vector.hpp"
+#include "compiler/vector/shapes.hpp"
 
 namespace rukh::compiler {
 namespace {
@@ -37,11 +37,6 @@ Pace plus_scaled(Pace sum, Pace term, int64_t factor) {
   return sum && term ? Pace(*sum + uint64_t(*term) * factor) : std::nullopt;
 }
 
-bool is_extension_of(const Value* value, Primitive primitive) {
-  const auto* instruction = dyn_cast<Instruction>(isa<CastInst>(value) ? cast<CastInst>(value)->getOperand(0) : value);
-  return instruction && primitive_of(*instruction) == primitive;
-}
-
 class Motions {
  public:
   Motion of(const Value* value) const { return known_.lookup(value); }
@@ -49,28 +44,21 @@ class Motions {
   /// Its operands must have been added, except those that come round a loop.
   void add(const Instruction& instruction) {
     Motion motion;
-    if (is_thread_number(instruction)) {
-      motion.flat = true;
-    } else {
-      motion.flat = any_of(instruction.operand_values(), [&](const Value* operand) { return of(operand).flat; });
-      for (const unsigned axis : {0, 1, 2}) motion.paces[axis] = pace(instruction, axis);
-    }
+    motion.flat = counts_threads(instruction) ||
+                  any_of(instruction.operand_values(), [&](const Value* operand) { return of(operand).flat; });
+    for (const unsigned axis : {0, 1, 2}) motion.paces[axis] = pace(instruction, axis);
     known_[&instruction] = motion;
   }
 
  private:
-  /// Such as threadIdx.y * blockDim.x + threadIdx.x.
-  bool is_thread_number(const Instruction& instruction) const {
-    const auto is_rows = [&](const Value* value) {
-      const auto* product = dyn_cast<MulOperator>(value);
-      return product && of(product).paces[1] != 0 && any_of(product->operand_values(), [](const Value* v) {
-               return is_extension_of(v, Primitive::block_dim_x);
-             });
+  /// The thread's number in its block, or threadIdx.y * blockDim.x on the way to it.
+  bool counts_threads(const Instruction& instruction) const {
+    const auto is_rows = [&](unsigned side) {
+      return of(instruction.getOperand(side)).paces[1] == 1 &&
+             is_value_of(instruction.getOperand(1 - side), Primitive::block_dim_x);
     };
     return is_call_to<Primitive::thread_index, Primitive::lane>(instruction) ||
-           (instruction.getOpcode() == Instruction::Add && any_of(instruction.operand_values(), is_rows) &&
-            any_of(instruction.operand_values(),
-                   [](const Value* v) { return is_extension_of(v, Primitive::thread_x); }));
+           (instruction.getOpcode() == Instruction::Mul && (is_rows(0) || is_rows(1)));
   }
 
   Pace pace(const Instruction& instruction, unsigned axis) const {
@@ -86,6 +74,8 @@ class Motions {
     if (match(&instruction, m_Mul(m_Value(), m_ConstantInt(number)))) return plus_scaled(0, operand(0), number);
     if (match(&instruction, m_Shl(m_Value(), m_ConstantInt(number))))
       return plus_scaled(0, operand(0), int64_t{1} << number % 62);
+    if (match(&instruction, m_Exact(m_Shr(m_Value(), m_ConstantInt(number)))) && operand(0))
+      return *operand(0) >> number % 64;
     if (const auto* address = dyn_cast<GetElementPtrInst>(&instruction)) {
       SmallMapVector<Value*, APInt, 4> terms;
       APInt constant(64, 0);
@@ -113,6 +103,15 @@ const Value* address_accessed_by(const Instruction& instruction) {
   return getLoadStorePointerOperand(&instruction);
 }
 
+/// Such a loop is there for grids that are too small, and mostly runs once.
+bool strides_over_grid(const Loop& loop) {
+  return any_of(loop.getHeader()->phis(), [](const PHINode& index) {
+    return any_of(index.incoming_values(), [](const Value* next) {
+      return is_computed_from(next, is_call_to<Primitive::grid_dim_x, Primitive::grid_dim_y, Primitive::grid_dim_z>, 2);
+    });
+  });
+}
+
 }  // namespace
 
 Traffic survey_traffic(Function& kernel) {
@@ -124,16 +123,20 @@ Traffic survey_traffic(Function& kernel) {
   Traffic traffic;
   for (const BasicBlock* block : ReversePostOrderTraversal<Function*>(&kernel)) {
     const uint64_t weight = weight_at_depth(loops.getLoopDepth(block));
+    const Loop* loop = loops.getLoopFor(block);
+    while (loop && strides_over_grid(*loop)) loop = loop->getParentLoop();
     for (const Instruction& instruction : *block) {
       motions.add(instruction);
       const Value* address = address_accessed_by(instruction);
       if (!address || isa<AllocaInst>(getUnderlyingObject(address))) continue;
       const auto [paces, flat] = motions.of(address);
+      traffic.has_flat |= flat;
+      if (flat) continue;
+      traffic.stores_by_y |= instruction.mayWriteToMemory() && paces[0] == 0 && paces[1] != 0;
       for (auto [pace, axis] : zip(paces, traffic.along)) {
         if (pace != 0) (is_near(pace) ? axis.near : axis.far) += weight;
       }
-      if (flat) traffic.flat += weight;
-      if (is_near(paces[0]) && paces[1] != 0 && (!has_planes || paces[2] != 0)) traffic.streamed += weight;
+      if (!loop && is_near(paces[0]) && paces[1] != 0 && (!has_planes || paces[2] != 0)) traffic.streamed += weight;
     }
   }
   return traffic;

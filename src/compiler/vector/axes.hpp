@@ -4,11 +4,11 @@
 // it.
 #pragma once
 
-#include "compiler/support/ir.hpp"
+#include "compiler/support/primitives.hpp"
 
 namespace rukh::compiler {
 
-/// Each member counts accesses, and those in loops for more.
+/// Each number counts accesses, and those in loops for more.
 struct Traffic {
   struct Axis {
     uint64_t near = 0;  ///< the next thread's address is close by
@@ -16,11 +16,19 @@ struct Traffic {
   };
 
   std::array<Axis, 3> along;
-  uint64_t flat = 0;      ///< indexed by the thread's number in the block, which suits any axis
-  uint64_t streamed = 0;  ///< near along x, and in each row of the block another
+  uint64_t streamed = 0;  ///< near along x, another in each row of the block, and in no loop of the thread's own
+  /// Some are indexed by the thread's number in its block. That suits any axis, so they are not counted.
+  bool has_flat = false;
+  bool stores_by_y = false;  ///< all the threads of a row would store to one address
 };
 
 Traffic survey_traffic(Function& kernel);
+
+/// Whether the value is that primitive's, in 32 bits or in more.
+inline bool is_value_of(const Value* value, Primitive primitive) {
+  if (isa<ZExtInst>(value)) value = cast<ZExtInst>(value)->getOperand(0);
+  return isa<CallInst>(value) && primitive_of(*cast<CallInst>(value)) == primitive;
+}
 
 /// What an access in that many loops counts for.
 inline uint64_t weight_at_depth(unsigned loops) { return uint64_t{1} << 2 * std::min(loops, 4U); }

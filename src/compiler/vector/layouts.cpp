@@ -111,8 +111,7 @@ bool has_loose_waves(Function& kernel) {
 
 /// Whether the kernel was written for blocks that are one thread wide.
 bool ignores_x(const Traffic& traffic) {
-  const auto moving = [&](unsigned axis) { return traffic.along[axis].near + traffic.along[axis].far; };
-  return moving(0) == 0 && moving(1) > traffic.flat;
+  return traffic.along[0].near + traffic.along[0].far == 0 && traffic.stores_by_y;
 }
 
 /// The axis along which far fewer accesses are scattered than along x, if there is one. The lanes of an atomic
@@ -121,7 +120,7 @@ unsigned best_axis(Function& kernel, const Traffic& traffic) {
   const auto takes_ticket = [](const Instruction& i) {
     return isa<AtomicRMWInst, AtomicCmpXchgInst>(i) && !i.use_empty();
   };
-  if (traffic.flat != 0 || reaches(kernel, takes_ticket)) return 0;
+  if (traffic.has_flat || reaches(kernel, takes_ticket)) return 0;
   if (ignores_x(traffic)) return 1;
   unsigned best = 0;
   for (const unsigned axis : {1, 2}) {
@@ -135,7 +134,8 @@ unsigned best_axis(Function& kernel, const Traffic& traffic) {
 void arrange_rows(Function& kernel, const Traffic& traffic, StrandLayout& layout) {
   if (layout.axis != 0 || !has_loose_waves(kernel)) return;
   if (!layout.in_order) layout.joins = joinable_length(kernel);
-  // What the rows of a block read in common, or scatter over, stays in the cache only if they run together.
+  // What the rows of a block read in common, march through or scatter over stays in the cache only if they run
+  // together.
   layout.by_rows = 4 * traffic.streamed > 3 * (traffic.along[0].near + traffic.along[0].far);
 }
 

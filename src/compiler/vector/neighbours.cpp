@@ -14,6 +14,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "compiler/support/primitives.hpp"
+#include "compiler/vector/axes.hpp"
 #include "compiler/vector/vector.hpp"
 
 namespace rukh::compiler {
@@ -36,12 +37,6 @@ struct LinearForm {
     return std::max({std::abs(thread), std::abs(block), std::abs(start)}) <= kMost;
   }
 };
-
-/// Whether the value is that primitive's, in 32 bits or in more.
-bool is_value_of(const Value* value, Primitive primitive) {
-  if (isa<ZExtInst>(value)) value = cast<ZExtInst>(value)->getOperand(0);
-  return isa<CallInst>(value) && primitive_of(*cast<CallInst>(value)) == primitive;
-}
 
 class Sums {
  public:

@@ -2,7 +2,11 @@
 //
 // Hints to the optimiser go. The lane number becomes arithmetic on the thread's index, where the shape rules find
 // what is linear. Small copies and fills become loads and stores, and each lane gets its own local variables.
-// Strands that are narrower than a wave take turns at its marks.
+// Strands that are narrower than a wave take turns at its marks. Some arithmetic gets a form that is cheaper in
+// vectors.
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "compiler/support/control_flow.hpp"
 #include "compiler/support/primitives.hpp"
@@ -21,6 +25,38 @@ void drop_hints(Function& function) {
     }
   }
   for (Instruction& instruction : instructions(function)) instruction.dropDbgRecords();
+}
+
+/// The upper half of a 64-bit value, if it is plain that the lower is zero.
+Value* upper_half(IRBuilderBase& builder, Value* value) {
+  using namespace PatternMatch;
+  Value* operand = nullptr;
+  const APInt* number = nullptr;
+  if (match(value, m_Shl(m_Value(operand), m_SpecificInt(32))))
+    return builder.CreateTrunc(operand, builder.getInt32Ty());
+  if (!match(value, m_Add(m_Value(operand), m_APInt(number))) || number->countr_zero() < 32) return nullptr;
+  Value* half = upper_half(builder, operand);
+  return half ? builder.CreateAdd(half, builder.getInt(number->extractBits(32, 32))) : nullptr;
+}
+
+/// LLVM writes `a[int(i)]` for a 64-bit i as two shifts, between which the lanes are too far apart for the shape rules.
+void restore_extension(BinaryOperator& shift) {
+  const auto* distance = dyn_cast<ConstantInt>(shift.getOperand(1));
+  if (!shift.getType()->isIntegerTy(64) || !distance || distance->getZExtValue() > 32) return;
+  IRBuilder<> builder(&shift);
+  Value* half = upper_half(builder, shift.getOperand(0));
+  if (!half) return;
+  Value* extended = builder.CreateSExt(half, shift.getType());
+  replace(shift, distance->equalsInt(32) ? extended : builder.CreateShl(extended, 32 - distance->getZExtValue()));
+}
+
+/// The steps of a tree reduction are often known to be powers of two only once blockDim.x is known to be 1.
+void mask_remainder(BinaryOperator& remainder) {
+  Value* divisor = remainder.getOperand(1);
+  if (!isKnownToBeAPowerOfTwo(divisor, remainder.getDataLayout(), true)) return;
+  IRBuilder<> builder(&remainder);
+  replace(remainder, builder.CreateAnd(remainder.getOperand(0),
+                                       builder.CreateAdd(divisor, Constant::getAllOnesValue(divisor->getType()))));
 }
 
 /// The ranks keep the marks in order, even if the code around them is copied.
@@ -44,6 +80,13 @@ void prepare_to_vectorise(Function& function, const StrandLayout& layout) {
   drop_hints(function);
   turn_axes(function, layout);
   if (is_kernel(function) && layout.joins != 0) prepare_to_join(function, layout);
+  for (BinaryOperator* operation : all<BinaryOperator>(function)) {
+    if (operation->getOpcode() == Instruction::AShr) {
+      restore_extension(*operation);
+    } else if (operation->getOpcode() == Instruction::URem) {
+      mask_remainder(*operation);
+    }
+  }
   widen_private_arrays(function, layout);
   for (CallInst* call : all<CallInst>(function)) {
     if (primitive_of(*call) != Primitive::lane) continue;

@@ -130,3 +130,20 @@ define void @transposed(ptr %out, i32 %n) "rukh-kernel" {
   store i32 %n, ptr %to
   ret void
 }
+
+; As in Kokkos's reductions, which need whole waves and have an index that would suit any block.
+; CHECK: ; @waves_along_y: 32 along y, in order
+declare void @__rukh_wave_sync()
+define void @waves_along_y(ptr %out, i32 %n) "rukh-kernel" {
+  %x = call i32 @__rukh_thread_x()
+  %y = call i32 @__rukh_thread_y()
+  %width = call i32 @__rukh_block_dim_x()
+  %own = getelementptr i32, ptr %out, i32 %y
+  store i32 %n, ptr %own
+  call void @__rukh_wave_sync()
+  %rows = mul i32 %y, %width
+  %row = getelementptr i32, ptr %out, i32 %rows
+  %flat = getelementptr i32, ptr %row, i32 %x
+  store i32 0, ptr %flat
+  ret void
+}

@@ -19,22 +19,30 @@ struct Sweep {
 /// Calls __rukh_cpu_sweep with `number` as a constant, so that each region gets a loop of its own.
 using Dispatch = u32 (*)(Sweep*, u32 number);
 
+/// Rows have a loop of their own, out of which all that depends only on y and z is hoisted.
 template <class Visit>
-RUKH_INLINE inline void for_each_strand(Sweep& sweep, const Plan& plan, Visit visit) {
-  Strand& strand = sweep.strand;
-  const Triple size{strand.row_length, strand.block_size.y, strand.block_size.z};
-  Triple thread = sweep.tile.corner;
+RUKH_INLINE inline void for_each_strand(Strand& strand, const Tile& tile, const Plan& plan, Visit visit) {
+  const u32 length = plan.in_rows != 0 ? strand.row_length : tile.end;
+  Triple thread = tile.corner;
   char* frame = strand.private_memory;
-  u32 index = sweep.tile.begin;
+  u32 index = tile.begin;
   do {
-    strand.thread = thread;
-    strand.index = index;
-    strand.frame = frame;
-    strand.context->running_thread = index;
-    visit(strand);
-    thread.pass_strand(plan, size);
-    frame += plan.frame_bytes;
-  } while ((index += plan.width) < sweep.tile.end);
+    do {
+      strand.thread = thread;
+      strand.index = index;
+      strand.frame = frame;
+      strand.context->running_thread = index;
+      visit();
+      frame += plan.frame_bytes;
+      index += plan.width;
+    } while ((thread.x += plan.width) < length);
+    // A strand of several parts may have ended some rows further on.
+    do {
+      thread.x = plan.part == plan.width || plan.in_rows == 0 ? 0 : thread.x - length;
+      thread.y = thread.y + 1 == strand.block_size.y ? 0 : thread.y + 1;
+      thread.z += thread.y == 0;
+    } while (thread.x != 0 && thread.x >= length);
+  } while (index < tile.end);
 }
 
 extern "C" {
@@ -53,31 +61,15 @@ RUKH_INLINE void __rukh_cpu_run_straight(const void* arguments, const image::Blo
   const Tiling tiling = choose_tiling(*blocks, *plan);
   Strand strand = first_strand(arguments, *blocks, context, *plan, tiling.strands, 0);
   for_each_tile(strand, *blocks, *plan, tiling, [&](const Tile& tile) __attribute__((always_inline)) {
-    const u32 length = plan->in_rows != 0 ? strand.row_length : tile.end;
-    u32 index = tile.begin;
-    Triple thread = tile.corner;
-    do {
-      do {
-        strand.thread = thread;
-        strand.index = index;
-        context->running_thread = index;
-        body(&strand);
-        index += plan->width;
-      } while ((thread.x += plan->width) < length);
-      // A strand of several parts may have ended some rows further on.
-      do {
-        thread.x = plan->part == plan->width || plan->in_rows == 0 ? 0 : thread.x - length;
-        thread.y = thread.y + 1 == strand.block_size.y ? 0 : thread.y + 1;
-        thread.z += thread.y == 0;
-      } while (thread.x != 0 && thread.x >= length);
-    } while (index < tile.end);
+    for_each_strand(strand, tile, *plan, [&]() __attribute__((always_inline)) { body(&strand); });
   });
 }
 
 /// Runs region `number` on each strand that is due for it. Returns the least place where a strand resumes.
 RUKH_INLINE u32 __rukh_cpu_sweep(Sweep* sweep, u32 number, const Plan* plan, Region region) {
+  Strand& strand = sweep->strand;
   u32 least = ~0U;
-  for_each_strand(*sweep, *plan, [&](Strand& strand) __attribute__((always_inline)) {
+  for_each_strand(strand, sweep->tile, *plan, [&]() __attribute__((always_inline)) {
     u32& state = *reinterpret_cast<u32*>(strand.frame);
     u32 place = number == 0 ? 0 : state ^ sweep->parity;  // all start in region 0, and none comes back
     if (place == number) {
@@ -91,10 +83,11 @@ RUKH_INLINE u32 __rukh_cpu_sweep(Sweep* sweep, u32 number, const Plan* plan, Reg
 
 /// The same where all strands are known to take the same way from region to region.
 RUKH_INLINE u32 __rukh_cpu_sweep_together(Sweep* sweep, u32 number, const Plan* plan, Region region) {
+  Strand& strand = sweep->strand;
   u32 place = 0;
-  for_each_strand(*sweep, *plan,
-                  [&](Strand& strand) __attribute__((always_inline)) { place = region(&strand, number); });
-  __builtin_memcpy(sweep->strand.carried, sweep->strand.carried + kCarriedWords, plan->carried * sizeof(u64));
+  for_each_strand(strand, sweep->tile, *plan,
+                  [&]() __attribute__((always_inline)) { place = region(&strand, number); });
+  __builtin_memcpy(strand.carried, strand.carried + kCarriedWords, plan->carried * sizeof(u64));
   return place;
 }
 
