@@ -42,7 +42,7 @@ void place_shared_variables(Module& module, const SharedLayout& offsets);
 void bind_strand(Module& module);
 void offset_device_variables(Module& module);
 void describe_coordinates(Module& module, const SharedLayout& offsets);
-void define_entries(Module& module, const Target& target, const Bodies& bodies);
+void define_entries(Module& module, const Target& target, const Interface& interface, const Bodies& bodies);
 void assign_isa(Module& module, image::Isa isa, Interface& interface);
 void optimise_entries(Module& module, const Target& target);
 void widen_masks(Module& module, const Target& target);

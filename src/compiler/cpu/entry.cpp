@@ -17,10 +17,14 @@ class EntryBuilder {
  public:
   explicit EntryBuilder(Module& module) : module_(module), builder_(module.getContext()) {}
 
-  Function* define(ArrayRef<Body> bodies) {
+  Function* define(const KernelInfo& kernel, ArrayRef<Body> bodies) {
     Type* pointer = builder_.getPtrTy();
     Function* run = start(entry_name(bodies.front().kernel), builder_.getVoidTy(), {pointer, pointer, pointer});
     run->setLinkage(GlobalValue::ExternalLinkage);
+    // Then the kernel's arguments, and all that follows from them, can be hoisted out of the loops over strands.
+    run->addParamAttrs(0, AttrBuilder(module_.getContext())
+                              .addDereferenceableAttr(kernel.argument_bytes)
+                              .addAlignmentAttr(kernel.argument_alignment));
     run->getArg(1)->addAttr(Attribute::NoAlias);
     describe(*run, *module_.getFunction(bodies.front().function));
     for (const Body& body : drop_end(bodies)) {
@@ -130,13 +134,14 @@ void inline_schedulers(Function& run) {
 
 }  // namespace
 
-void define_entries(Module& module, const Target& target, const Bodies& bodies) {
+void define_entries(Module& module, const Target& target, const Interface& interface, const Bodies& bodies) {
   x86_code_generator(target.opt_level).adopt(module);
   EntryBuilder builder(module);
   SmallVector<Function*> runs;
-  for (ArrayRef<Body> rest = bodies; !rest.empty();) {
-    const ArrayRef<Body> own = rest.take_while([&](const Body& body) { return body.kernel == rest.front().kernel; });
-    runs.push_back(builder.define(own));
+  ArrayRef<Body> rest = bodies;
+  for (const KernelInfo& kernel : interface.kernels) {
+    const ArrayRef<Body> own = rest.take_while([&](const Body& body) { return body.kernel == kernel.name; });
+    runs.push_back(builder.define(kernel, own));
     rest = rest.drop_front(own.size());
   }
   link_library(module, open_library(module, target, "cpu"));

@@ -24,6 +24,9 @@ constexpr unsigned kUsualRow = 16;
 /// In all the parts of the body that runs any block.
 constexpr size_t kMostAccesses = 64;
 
+/// In instructions. Masks are much of what such a kernel costs, and a copy without them is soon compiled.
+constexpr unsigned kSmallKernel = 120;
+
 /// Taking turns costs a little at each mark. Many kernels read all that they need and then store once, and those gain
 /// by narrow strands in any block. Others gain only where a whole wave would not lie in rows.
 constexpr size_t kMostTurnsInRows = 1;
@@ -171,9 +174,13 @@ StrandLayout layout_for_any_block(Function& kernel, const Machine& machine, unsi
     const Traffic traffic = survey_traffic(kernel);
     layout.in_rows = layout.padded = true;
     layout.in_order = false;
+    layout.tests_row_end = kernel.getInstructionCount() <= kSmallKernel && !reaches(kernel, is_barrier);
     // A block that is too short along another axis than x is probably long along x.
     if (ignores_x(traffic)) layout.axis = best_axis(kernel, traffic);
     arrange_rows(kernel, traffic, layout);
+    // Joined rows are long.
+    if (layout.tests_row_end && layout.joins == kAnyLength)
+      layout.width = layout.part = std::min(machine.widest, kUsualRow);
   }
   // Each part repeats the code of every access, so a large kernel gets fewer.
   size_t accesses = 0;

@@ -59,6 +59,18 @@ void mask_remainder(BinaryOperator& remainder) {
                                        builder.CreateAdd(divisor, Constant::getAllOnesValue(divisor->getType()))));
 }
 
+void test_row_end(Function& kernel) {
+  hoist_allocas(kernel);
+  BasicBlock& entry = kernel.getEntryBlock();
+  BasicBlock* start = entry.splitBasicBlock(entry.getFirstNonPHIOrDbgOrAlloca(), "start");
+  BasicBlock* idle = BasicBlock::Create(kernel.getContext(), "idle", &kernel);
+  IRBuilder<>(idle).CreateRetVoid();
+  entry.getTerminator()->eraseFromParent();
+  IRBuilder<> builder(&entry);
+  Value* x = call_primitive(builder, Primitive::thread_x);
+  builder.CreateCondBr(builder.CreateICmpSLT(x, call_primitive(builder, Primitive::row_length)), start, idle);
+}
+
 /// The ranks keep the marks in order, even if the code around them is copied.
 void take_turns_at_marks(Function& function) {
   if (none_of(instructions(function), is_call_to<Primitive::lock_step>)) return;
@@ -93,6 +105,7 @@ void prepare_to_vectorise(Function& function, const StrandLayout& layout) {
     IRBuilder<> builder(call);
     replace(*call, builder.CreateAnd(call_primitive(builder, Primitive::thread_index), layout.wave_size - 1));
   }
+  if (is_kernel(function) && layout.tests_row_end) test_row_end(function);
   simplify_control_flow(function);
   if (layout.width < layout.wave_size) take_turns_at_marks(function);
   if (is_kernel(function) && layout.in_rows) interleave_strided_loops(function, layout);

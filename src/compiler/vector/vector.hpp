@@ -31,6 +31,8 @@ struct StrandLayout {
   bool in_order = true;
   /// Rows have any length, so the last strand of each may be partly empty.
   bool padded = false;
+  /// A padded kernel then starts with all lanes and a bounds test of its own, behind which full strands need no mask.
+  bool tests_row_end = false;
   /// The axis of the block that takes the place of x. If strands are in order, blockDim.x is 1.
   unsigned axis = 0;
   /// The blockDim.x with which a row may run on through the blocks to its right: 0 for none, or kAnyLength.
@@ -39,7 +41,7 @@ struct StrandLayout {
   bool by_rows = false;
 
   unsigned parts() const { return width / part; }
-  /// Whether each strand starts with all its lanes.
+  /// Whether each lane of each strand has a thread.
   bool is_full() const { return in_rows && !padded; }
 };
 

@@ -145,7 +145,7 @@ class Vectoriser {
     Argument* next = vector_.arg_begin();
     if (!is_kernel(scalar_)) {
       builder_.set_mask(next++);
-    } else if (!builder_.layout().is_full()) {
+    } else if (!builder_.layout().is_full() && !builder_.layout().tests_row_end) {
       builder_.set_mask(lanes_with_threads(builder_));
     }
     entry_mask_ = builder_.mask();
@@ -432,7 +432,7 @@ void define(const Callees::Variant& variant, const StrandLayout& layout, Callees
   outline_ragged_loops(*copy, layout, variant.uniform_arguments);
   merge_loads(*copy, layout, variant.uniform_arguments);
   widen_indices(*copy, layout, variant.uniform_arguments);
-  if (is_kernel(*copy) && layout.is_full()) copy_guarded_code(*copy, layout);
+  if (is_kernel(*copy) && (layout.is_full() || layout.tests_row_end)) copy_guarded_code(*copy, layout);
   Vectoriser(*copy, variant, layout, callees).run();
   variant.vector->setSubprogram(copy->getSubprogram());
   copy->eraseFromParent();

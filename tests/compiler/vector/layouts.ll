@@ -8,7 +8,7 @@ declare void @__rukh_lock_step()
 declare void @__rukh_barrier()
 
 ; CHECK: ; @sum_taken_apart: 16 along x, joined, by rows
-; CHECK-NEXT: ; @sum_taken_apart: 8 along x, padded, joined, by rows
+; CHECK-NEXT: ; @sum_taken_apart: 16 along x, padded, joined, by rows
 define void @sum_taken_apart(ptr %out, i32 %n) "rukh-kernel" {
   %x = call i32 @__rukh_thread_x()
   %y = call i32 @__rukh_thread_y()
@@ -94,7 +94,7 @@ define void @knows_its_lane(ptr %out, i32 %n) "rukh-kernel" {
 }
 
 ; CHECK: ; @two_marks: 32 along x, in order
-; CHECK-NEXT: ; @two_marks: 8 along x, padded, joined
+; CHECK-NEXT: ; @two_marks: 16 along x, padded, joined
 define void @two_marks(ptr %out, i32 %n) "rukh-kernel" {
   %x = call i32 @__rukh_thread_x()
   %block = call i32 @__rukh_block_x()
