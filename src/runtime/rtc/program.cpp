@@ -80,14 +80,19 @@ Words write_headers(const Program& program, const Job& job) {
   return {"-I", job.path(folder)};
 }
 
+bool includes_headers(const Request& request) {
+  const auto mentions = [](const std::string& text) { return text.find("include") != std::string::npos; };
+  return std::ranges::any_of(request.sources, mentions) || std::ranges::any_of(request.options, mentions);
+}
+
 std::size_t count_errors(std::string_view log) {
   std::size_t count = 0;
   for (std::size_t at = 0; (at = log.find("error: ", at)) != std::string_view::npos; ++at) ++count;
   return count;
 }
 
-/// A source is first compiled as ROCm's hipRTC would, with no standard library. One that needs the library gets it in a
-/// second run. If both fail, the log is that of the run that came closer.
+/// A source is first compiled as ROCm's hipRTC would, with no standard library. A header that it includes may need the
+/// library, and gets it in a second run. If both fail, the log is that of the run that came closer.
 Outcome run_compiler(const Program& program, const std::string& source, const Request& request) {
   const Job job;
   Words common = write_headers(program, job);
@@ -109,7 +114,7 @@ Outcome run_compiler(const Program& program, const std::string& source, const Re
     return std::pair(std::move(outcome), distance);
   };
   auto [freestanding, first_distance] = attempt("freestanding", freestanding_prelude(request), {"-nogpuinc"});
-  if (freestanding.product) return std::move(freestanding);
+  if (freestanding.product || !includes_headers(request)) return std::move(freestanding);
   auto [hosted, second_distance] = attempt("hosted", hosted_prelude(), {});
   return std::move(second_distance < first_distance ? hosted : freestanding);
 }

@@ -67,14 +67,12 @@ TEST(Rtc, ASourceDefinesWhatRocmLeavesOut) {
   EXPECT_EQ(program.value(), 31);
 }
 
-/// The typedef rules out the second try, which has all of the parts.
 TEST(Rtc, ASourceGetsEachPartThatItUses) {
   for (const char* six : {"__half2int_rn(6.0f)", "float(hsqrt(36.0f))", "hip_bfloat16(6.0f)", "hipCabsf({0, 6})",
                           "5 + cooperative_groups::this_thread_block().size()", "2 + sizeof tex1Dfetch<int>(0, 0)",
                           "2 + sizeof decltype(surf1Dwrite(0, 0, 0), 0)(0)", "GLUE(hsq, rt)(36.0f)"}) {
     const std::string glue = std::string(six).starts_with("GLUE") ? "#define GLUE(a, b) a##b\n" : "";
-    const std::string source =
-        glue + "typedef long long int64_t; extern \"C\" __global__ void f(int* x) { *x = " + six + "; }";
+    const std::string source = glue + "extern \"C\" __global__ void f(int* x) { *x = " + six + "; }";
     const Program program(source.c_str());
     EXPECT_RTC(program.compile({"-w"}), SUCCESS);
     ASSERT_EQ(program.log(), "") << six;
@@ -82,7 +80,13 @@ TEST(Rtc, ASourceGetsEachPartThatItUses) {
   }
 }
 
-TEST(Rtc, ASourceMayUseTheStandardLibrary) {
+TEST(Rtc, ASourceWithoutHeadersHasNoStandardLibrary) {
+  const Program program("__global__ void f(int* x) { *x = std::numeric_limits<int>::max(); }");
+  EXPECT_RTC(program.compile(), ERROR_COMPILATION);
+  EXPECT_NE(program.log().find("numeric_limits"), std::string::npos) << program.log();
+}
+
+TEST(Rtc, ASourceMayIncludeTheStandardLibrary) {
   const Program program(R"(
     #include <hip/hip_fp8.h>
     #include <type_traits>
@@ -97,7 +101,8 @@ TEST(Rtc, ASourceMayUseTheStandardLibrary) {
 }
 
 TEST(Rtc, TheLogHasOnlyTheSourcesOwnError) {
-  for (const char* source : {"uint8_t a; int b = missing;", "typedef long long int64_t; int b = missing;"}) {
+  for (const char* source :
+       {"#include <type_traits>\nint b = missing;", "typedef long long int64_t; int b = missing; // no include"}) {
     const Program program(source);
     EXPECT_RTC(program.compile(), ERROR_COMPILATION);
     const std::string log = program.log();
