@@ -43,6 +43,14 @@ const Idioms kIndices{
             if (x > 0 && y > 0 && x < s.width - 1 && y < s.height - 1)
               out[i] = a[i - 1] + a[i + 1] + a[i - s.width] + a[i + s.width] - 4 * a[i];
           }),
+    plane("wide stencil, unsigned index", {32, 8},
+          [](In a, In, Out out, int x, int y, Sizes s) {
+            if (y < 2 || y >= s.height - 2) return;
+            const unsigned row = s.width, i = y * row + x;
+            float sum = a[i];
+            for (unsigned d = 1; d <= 2; ++d) sum += a[i - d] + a[i + d] + a[i - d * row] + a[i + d * row];
+            out[i] = sum;
+          }),
     plane("stencil with clamped edges", {16, 16},
           [](In a, In, Out out, int x, int y, Sizes s) {
             const auto at = [&](int u, int v) {

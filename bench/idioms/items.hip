@@ -26,6 +26,11 @@ const Idioms kItems{
     flat("length of a float3", [](const float3* a, const float3*, float* out, int i,
                                   Sizes) { out[i] = a[i].x * a[i].x + a[i].y * a[i].y + a[i].z * a[i].z; }),
     flat("float4", [](const float4* a, const float4* b, float4* out, int i, Sizes) { out[i] = a[i] * 2.0f + b[i]; }),
+    flat("float4 from a table",
+         [](const float4* a, const float4* b, float* out, int i, Sizes) {
+           const float4 item = b[static_cast<int>(a[i].x * 16 + a[i].y)];
+           out[i] = item.x * item.y + item.z * item.w;
+         }),
     flat("copy of float4", [](const float4* a, const float4*, float4* out, int i, Sizes) { out[i] = a[i]; }),
     flat<double>("double2",
                  [](const double2* a, const double2* b, double2* out, int i, Sizes) { out[i] = a[i] * b[i]; }),

@@ -69,6 +69,7 @@ const StringMap<void (*)(Function&, const StrandLayout&)> kVectoriserSteps = {
     {"widen-indices",
      [](Function& function, const StrandLayout& layout) { widen_indices(function, layout, ~uint64_t{0}); }},
     {"copy-guarded-code", copy_guarded_code},
+    {"test-guards-at-once", test_guards_at_once},
     {"print-layouts", print_layouts},
     {"print-shapes", print_shapes},
 };

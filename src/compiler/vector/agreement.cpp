@@ -90,4 +90,13 @@ Value* lanes_agree(StrandValues& values, Value* condition, bool outcome, unsigne
                               builder.bits(builder.mask()));
 }
 
+Value* answer_question(StrandValues& values, CallInst& question) {
+  StrandBuilder& builder = values.builder();
+  Value* subject = question.getArgOperand(0);
+  if (callee(question)->getName() == kLanesAgree)
+    return lanes_agree(values, subject, question.getArgOperand(1) == builder.getTrue(), kMostLogicDepth);
+  if (values.shape(subject).is_varying()) return builder.getFalse();
+  return holds_in_parts(values, subject, [&] { return builder.CreateFreeze(values.flag(subject)); });
+}
+
 }  // namespace rukh::compiler

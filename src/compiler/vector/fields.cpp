@@ -105,6 +105,19 @@ std::optional<std::pair<RecordKey, Field>> locate(Instruction& access, const Sum
   return {{{address.root, address.terms, size, divideFloorSigned(address.offset, stride)}, field}};
 }
 
+/// Records are taken to be as long as the shortest step, of several elements, that a thread's index can make.
+int64_t shortest_step(const Sum& address, uint64_t size, function_ref<bool(const Value*)> moves) {
+  using namespace PatternMatch;
+  uint64_t shortest = kMostFields * size + 1;
+  for (const auto& [term, factor] : address.terms) {
+    uint64_t multiple = 1;
+    if (match(term.first, m_Shl(m_Value(), m_ConstantInt(multiple)))) multiple = uint64_t{1} << (multiple & 63);
+    match(term.first, m_Mul(m_Value(), m_ConstantInt(multiple)));
+    if (moves(term.first) && factor * multiple > size) shortest = std::min(shortest, factor * multiple);
+  }
+  return static_cast<int64_t>(shortest);
+}
+
 /// One access that covers some fields, at the place of one of them.
 struct Merged {
   Merged(ArrayRef<Field> fields, const Field& anchor) : builder(anchor.access) {
@@ -199,22 +212,12 @@ class StoreMerger {
   }
 
  private:
-  /// Records are taken to be as long as the shortest step, of several elements, that a thread's index can make.
   std::optional<std::pair<RecordKey, Field>> place_of(Instruction& instruction) {
-    using namespace PatternMatch;
     auto* store = dyn_cast<StoreInst>(&instruction);
-    const int64_t size = store ? element_bytes(*store) : 0;
-    if (size == 0 || footprints_.is_private(store->getPointerOperand())) return std::nullopt;
+    if (!store || element_bytes(*store) == 0 || footprints_.is_private(store->getPointerOperand())) return std::nullopt;
     const Sum address(store->getPointerOperand(), store->getDataLayout());
-    uint64_t stride = kMostFields * size + 1;
-    for (const auto& [term, factor] : address.terms) {
-      uint64_t multiple = 1;
-      if (match(term.first, m_Shl(m_Value(), m_ConstantInt(multiple)))) multiple = uint64_t{1} << (multiple & 63);
-      match(term.first, m_Mul(m_Value(), m_ConstantInt(multiple)));
-      const uint64_t step = factor * multiple;
-      if (of_thread_.contains(term.first) && step > static_cast<uint64_t>(size)) stride = std::min(stride, step);
-    }
-    return locate(*store, address, static_cast<int64_t>(stride));
+    const auto moves = [&](const Value* term) { return of_thread_.contains(term); };
+    return locate(*store, address, shortest_step(address, element_bytes(*store), moves));
   }
 
   bool may_pass(Instruction& store, Instruction& other) {
@@ -249,9 +252,15 @@ void merge_loads(Function& function, const StrandLayout& layout, uint64_t unifor
     for (Instruction& instruction : block) {
       if (instruction.mayHaveSideEffects()) open.clear();
       auto* load = dyn_cast<LoadInst>(&instruction);
-      const Shape shape = load && element_bytes(*load) != 0 ? shapes.of(load->getPointerOperand()) : Shape::varying();
-      if (shape.is_varying() || shape.stride <= element_bytes(*load)) continue;
-      const auto own = locate(*load, {load->getPointerOperand(), load->getDataLayout()}, shape.stride);
+      const int64_t size = load ? element_bytes(*load) : 0;
+      if (size == 0) continue;
+      const Shape shape = shapes.of(load->getPointerOperand());
+      if (!shape.is_varying() && shape.stride <= size) continue;
+      const Sum address(load->getPointerOperand(), load->getDataLayout());
+      const auto moves = [&](const Value* term) { return shapes.of(term).is_varying(); };
+      const int64_t stride = shape.is_varying() ? shortest_step(address, size, moves) : shape.stride;
+      if (shape.is_varying() && stride > kMostGatheredBytes) continue;
+      const auto own = locate(*load, address, stride);
       if (!own) continue;
       const auto [known, is_new] = open.try_emplace(own->first, records.size());
       (is_new ? records.emplace_back() : records[known->second]).push_back(own->second);

@@ -53,7 +53,7 @@ class StrandAccess {
         base_(shape_.is_varying() ? nullptr : values.base(pointer)) {}
 
   Leaves load() {
-    const auto gathered = [&] { return gather(addresses()); };
+    const auto gathered = [&] { return is_small_record() ? gather_records(addresses()) : gather(addresses()); };
     if (shape_.is_varying()) return try_guess([](StrandAccess& access) { return access.load(); }, gathered);
     if (shape_.stride == 0)
       return builder_.choose(flag(), [&] { return each_leaf(&StrandAccess::broadcast); }, gathered);
@@ -192,9 +192,18 @@ class StrandAccess {
   /// The elements are all alike, and the lanes' are a few elements apart.
   bool is_shuffled() const {
     const int64_t size = size_of(leaves_.front());
-    const auto alike = [&](const Leaf& leaf) { return leaf.type == leaves_.front().type && leaf.offset % size == 0; };
-    return shape_.stride > 0 && shape_.stride % size == 0 && shape_.stride / size <= kMostFields &&
-           all_of(leaves_, alike);
+    return shape_.stride > 0 && shape_.stride % size == 0 && shape_.stride / size <= kMostFields && has_alike_leaves();
+  }
+  bool has_alike_leaves() const {
+    const Leaf& first = leaves_.front();
+    return all_of(leaves_,
+                  [&](const Leaf& leaf) { return leaf.type == first.type && leaf.offset % size_of(first) == 0; });
+  }
+  /// A load for each lane is long, so it is only written where it will be the usual way.
+  bool is_small_record() const {
+    return leaves_.size() > 1 && has_alike_leaves() &&
+           record_length() * size_of(leaves_.front()) <= kMostGatheredBytes && builder_.layout().in_rows &&
+           !builder_.on_unusual_path();
   }
   bool is_dense() const {
     const int64_t size = size_of(leaves_.front());
@@ -268,13 +277,34 @@ class StrandAccess {
     return builder_.choose(flag_and_full(), [&] { return Leaves{base_}; }, copied).front();
   }
 
-  Leaves load_shuffled(Value* address) {
-    const int64_t size = size_of(leaves_.front());
-    Value* records = builder_.CreateAlignedLoad(records_type(), address, alignment_of(leaves_.front()));
+  /// The records are `step` elements apart.
+  Leaves take_fields(Value* records, unsigned step) {
     return map_to_vector<2>(leaves_, [&](const Leaf& leaf) {
       return builder_.CreateShuffleVector(records,
-                                          createStrideMask(leaf.offset / size, shape_.stride / size, builder_.width()));
+                                          createStrideMask(leaf.offset / size_of(leaf), step, builder_.width()));
     });
+  }
+
+  Leaves load_shuffled(Value* address) {
+    const Leaf& first = leaves_.front();
+    return take_fields(builder_.CreateAlignedLoad(records_type(), address, alignment_of(first)),
+                       shape_.stride / size_of(first));
+  }
+
+  /// An inactive lane reads the record of an active one again.
+  Leaves gather_records(const Addresses& where) {
+    remark(values_, instruction_, "this load is a gather");
+    Value* spare = builder_.CreateExtractElement(where.index, builder_.first_active_lane());
+    Value* indices = builder_.blend(where.index, builder_.splat(spare));
+    const unsigned length = record_length();
+    const unsigned step = PowerOf2Ceil(length);
+    const auto records = map_to_vector(seq(builder_.width()), [&](unsigned lane) {
+      Value* record = builder_.CreateAlignedLoad(FixedVectorType::get(leaves_.front().type, length),
+                                                 address_at(where, builder_.CreateExtractElement(indices, lane)),
+                                                 alignment_of(leaves_.front()));
+      return builder_.CreateShuffleVector(record, createSequentialMask(0, length, step - length));
+    });
+    return take_fields(concatenateVectors(builder_, records), step);
   }
 
   void store_records(const Leaves& data) {

@@ -68,6 +68,7 @@ class Rules {
       shape.guarded |= shape_of_(value).guarded;
       depth += shape_of_(value).depth;
     }
+    shape.guarded &= !instruction_.hasMetadata(kKnownLinear);
     // Adding a uniform value does not lengthen the general form: see StrandValues.
     const bool shifts = isa<GetElementPtrInst>(instruction_) || instruction_.getOpcode() == Instruction::Add;
     const auto moving = count_if(instruction_.operands(), [&](const Value* v) { return !shape_of_(v).is_uniform(); });
@@ -77,7 +78,7 @@ class Rules {
   }
 
   Shape of_call(const CallInst& call) const {
-    if (asks_for_agreement(call)) return Shape::uniform();
+    if (is_question(call)) return Shape::uniform();
     const unsigned aligned = Log2_32(layout_.part);
     const bool uniform = all_of(call.args(), [&](const Value* v) { return shape_of_(v).is_uniform(); });
     switch (const Primitive primitive = primitive_of(call)) {
@@ -254,7 +255,7 @@ class Rules {
 Shape shape_of_operation(const Instruction& instruction, const StrandLayout& layout,
                          function_ref<Shape(const Value*)> shape_of) {
   Shape shape = Rules(instruction, layout, [&](const Value* value) { return shape_of(value).within_part(); }).shape();
-  if (shape.is_varying() || layout.parts() == 1 || asks_for_agreement(instruction)) return shape;
+  if (shape.is_varying() || layout.parts() == 1 || is_question(instruction)) return shape;
   const auto is_split = [&](const Value* value) { return shape_of(value).split; };
   switch (primitive_of(instruction)) {
     case Primitive::thread_x:

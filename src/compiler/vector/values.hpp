@@ -89,6 +89,8 @@ Value* lanes_agree(StrandValues& values, Value* condition, bool outcome, unsigne
 /// The same for a comparison, in the current part, of a linear integer with one that does not move.
 Value* holds_in_all_lanes(StrandValues& values, CmpInst::Predicate predicate, Value* index, Value* bound);
 
+Value* answer_question(StrandValues& values, CallInst& question);
+
 /// If `flag`, a varying address is base + lane * stride after all.
 struct Guess {
   Value* base;

@@ -65,6 +65,8 @@ inline constexpr uint64_t kMostUnrolledBytes = 64;
 
 /// A strand moves records of up to this many elements with wide instructions and shuffles.
 inline constexpr int64_t kMostFields = 8;
+/// It gathers records of up to this size with one load for each lane.
+inline constexpr int64_t kMostGatheredBytes = 16;
 
 /// Makes one store of those to the fields of a record. It must come before mark_exchanges.
 void merge_stores(Module& module);
@@ -104,10 +106,17 @@ void widen_indices(Function& function, const StrandLayout& layout, uint64_t unif
 /// Gives the code behind each bounds test a copy that needs no mask. Requires that strands start full.
 void copy_guarded_code(Function& kernel, const StrandLayout& layout);
 
-/// The function with which that asks whether a condition, its first argument, equals the second in all lanes.
-inline constexpr StringLiteral kLanesAgree = "rukh.lanes_agree";
-inline bool asks_for_agreement(const Instruction& call) {
-  return callee(call) && callee(call)->getName() == kLanesAgree;
+/// Gives straight code with several guarded addresses a copy that needs no guards. Requires the same.
+void test_guards_at_once(Function& kernel, const StrandLayout& layout);
+
+// The functions with which those two ask about the strand. The answers are uniform, and may be false when in doubt.
+inline constexpr StringLiteral kLanesAgree = "rukh.ask.lanes_agree";  ///< that the first argument equals the second
+inline constexpr StringLiteral kIsLinear = "rukh.ask.is_linear";      ///< of a guarded pointer
+inline bool is_question(const Instruction& call) {
+  return callee(call) && callee(call)->getName().starts_with("rukh.ask.");
 }
+
+/// Marks a getelementptr that runs only where its guarded operand has been found linear.
+inline constexpr StringLiteral kKnownLinear = "rukh.known_linear";
 
 }  // namespace rukh::compiler

@@ -342,9 +342,8 @@ class Vectoriser {
     if (instruction.isVolatile()) builder_.CreateFence(AtomicOrdering::SequentiallyConsistent, SyncScope::SingleThread);
     if (primitive == Primitive::ballot) {
       values_.define_base(&instruction, widen_ballot(values_, cast<CallInst>(instruction)));
-    } else if (asks_for_agreement(instruction)) {
-      const bool outcome = instruction.getOperand(1) == builder_.getTrue();
-      values_.define_base(&instruction, lanes_agree(values_, instruction.getOperand(0), outcome, kMostLogicDepth));
+    } else if (is_question(instruction)) {
+      values_.define_base(&instruction, answer_question(values_, cast<CallInst>(instruction)));
     } else if (primitive == Primitive::shuffle) {
       Value* result = widen_shuffle(values_, cast<CallInst>(instruction));
       shapes_.of(&instruction).is_uniform() ? values_.define_base(&instruction, result)
@@ -432,7 +431,10 @@ void define(const Callees::Variant& variant, const StrandLayout& layout, Callees
   outline_ragged_loops(*copy, layout, variant.uniform_arguments);
   merge_loads(*copy, layout, variant.uniform_arguments);
   widen_indices(*copy, layout, variant.uniform_arguments);
-  if (is_kernel(*copy) && (layout.is_full() || layout.tests_row_end)) copy_guarded_code(*copy, layout);
+  if (is_kernel(*copy) && (layout.is_full() || layout.tests_row_end)) {
+    copy_guarded_code(*copy, layout);
+    test_guards_at_once(*copy, layout);
+  }
   Vectoriser(*copy, variant, layout, callees).run();
   variant.vector->setSubprogram(copy->getSubprogram());
   copy->eraseFromParent();

@@ -44,7 +44,7 @@ done:
 
 ; COPY-LABEL: @strided_loop(
 ; COPY: loop.full:
-; COPY: @rukh.lanes_agree(i1 %more.full, i1 true)
+; COPY: @rukh.ask.lanes_agree(i1 %more.full, i1 true)
 ; COPY: rest:
 ; COPY-NEXT: br i1 %more.full
 define void @strided_loop(ptr %p, i32 %n) #0 {
@@ -77,7 +77,7 @@ done:
 }
 
 ; COPY-LABEL: @barrier_behind_test(
-; COPY-NOT: call i1 @rukh.lanes_agree
+; COPY-NOT: call i1 @rukh.ask.lanes_agree
 define void @barrier_behind_test(ptr %p, i32 %n) #0 {
   %x = call i32 @__rukh_thread_x()
   %inside = icmp slt i32 %x, %n

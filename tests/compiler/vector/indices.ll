@@ -49,4 +49,27 @@ define void @sum_of_each_row(ptr %p, i32 %n) #0 {
   ret void
 }
 
+; One test serves all three.
+; CHECK-LABEL: @three_guards.rows8(
+; CHECK: guarded.linear:
+; CHECK-NOT: br
+; CHECK: store <8 x i32>
+define void @three_guards(ptr %p, i32 %m, i32 %n) #0 {
+  %x = call i32 @__rukh_thread_x()
+  %i = add i32 %x, %m
+  %j = add i32 %x, %n
+  %k = add i32 %j, %m
+  %wide_i = zext i32 %i to i64
+  %wide_j = zext i32 %j to i64
+  %wide_k = zext i32 %k to i64
+  %left = getelementptr i32, ptr %p, i64 %wide_i
+  %a = load i32, ptr %left
+  %right = getelementptr i32, ptr %p, i64 %wide_j
+  %b = load i32, ptr %right
+  %sum = add i32 %a, %b
+  %out = getelementptr i32, ptr %p, i64 %wide_k
+  store i32 %sum, ptr %out
+  ret void
+}
+
 attributes #0 = { "rukh-kernel" }

@@ -25,6 +25,24 @@ define void @same_arithmetic(ptr noalias %in, ptr noalias %out) #0 {
   ret void
 }
 
+; CHECK-LABEL: @gathered.rows8(
+; CHECK-COUNT-8: load <2 x float>
+; CHECK-NOT: load
+; CHECK: store <8 x float>
+define void @gathered(ptr %in, ptr %out) #0 {
+  %x = call i32 @__rukh_thread_x()
+  %i = zext i32 %x to i64
+  %square = mul i64 %i, %i
+  %a = getelementptr [2 x float], ptr %in, i64 %square
+  %b = getelementptr i8, ptr %a, i64 4
+  %first = load float, ptr %a
+  %second = load float, ptr %b
+  %sum = fadd float %first, %second
+  %c = getelementptr float, ptr %out, i64 %i
+  store float %sum, ptr %c
+  ret void
+}
+
 ; STORES-LABEL: @load_between_may_overlap(
 ; STORES-COUNT-2: store float
 define void @load_between_may_overlap(ptr %in, ptr %out) #0 {
