@@ -133,6 +133,13 @@ unsigned best_axis(Function& kernel, const Traffic& traffic) {
   return best;
 }
 
+/// Whether a turn would cost as much as the kernel's own work, which has registers to spare for a wider strand.
+bool is_light(Function& kernel) {
+  constexpr unsigned kMostInstructions = 100;
+  return kernel.getInstructionCount() <= kMostInstructions && !has_cycle(kernel) &&
+         functions_reached_from(kernel).size() == 1 && !reaches(kernel, is_barrier);
+}
+
 /// Decides how the rows of neighbouring blocks follow each other.
 void arrange_rows(Function& kernel, const Traffic& traffic, StrandLayout& layout) {
   if (layout.axis != 0 || !has_loose_waves(kernel)) return;
@@ -155,8 +162,9 @@ StrandLayout layout_in_rows(Function& kernel, const Machine& machine, unsigned w
   const bool has_rows = reaches(kernel, is_call_to<Primitive::thread_y, Primitive::thread_z>) && !ignores_x(traffic);
   const auto row = [&](unsigned width) { return has_rows ? std::min(width, kUsualRow) : width; };
   // Strands as wide as a wave take no turns at marks.
+  const unsigned widest = row(is_light(kernel) ? 2 * machine.widest : machine.widest);
   const bool whole = needs_whole_waves(kernel, kMostTurnsInRows) ||
-                     (row(machine.widest) == wave_size && reaches(kernel, is_call_to<Primitive::lock_step>));
+                     (widest >= wave_size && reaches(kernel, is_call_to<Primitive::lock_step>));
   const unsigned width = whole ? wave_size : row(machine.widest);
   StrandLayout layout{width, row(width), wave_size, true, &machine};
   layout.in_order = whole || needs_order(kernel);
