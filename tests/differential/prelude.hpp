@@ -64,6 +64,12 @@ HELPER u32 sum_of(const Record& record) {
   return record.a + 3 * record.c;
 }
 
+/// Each half of a word is changed by itself, as with a half2.
+HELPER u32 add_to_halves(u32 word, u16 addend) {
+  const u16 low = u16(word) * 3 + addend, high = u16(word >> 16) * 3 + addend;
+  return u32(high) << 16 | low;
+}
+
 // These work on the run of kLength items that has the number `run`.
 template <int kLength, class T>
 HELPER u32 sum_of_run(const T* items, int run) {

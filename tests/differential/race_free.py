@@ -178,6 +178,7 @@ STORES = [
     "for (u32 g = id; g < 1000 - p0 % 600; g += threads) OUT(8)[g] += in[g] + U;",
     "((Quad*)OUT(16))[id] = [((const Quad*)in)[u8(X)]|((const Quad*)in)[id + 1]|Quad{U, u0, u1, 7}];",
     "((Triple*)OUT(20))[threads - 1 - id] = [((const Triple*)in)[I]|Triple{U, u2, 5}];",
+    "OUT(23)[id] = add_to_halves(in[id + [0|5]], [U|p0]);",
     "store_run<3>(OUT(24), [id|int(id)], U, u1);",
     "store_run<4>((u8*)OUT(27), [id|int(id)], U, u2);",
     "scale_run<2>((u64*)OUT(28), (const u64*)in, [id|int(id)], W);",

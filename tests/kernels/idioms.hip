@@ -76,6 +76,17 @@ KERNEL_TEST(Idioms, RecordsUnderAConditionLeaveTheOthersAlone) {
   points.is([=](int i) { return chosen(i) ? start(i) * float(i % 5) + make_float3(1, 2, 3) : start(i); });
 }
 
+KERNEL_TEST(Idioms, HalvesOfAWordKeepTheirPlaces) {
+  struct alignas(4) Pair {
+    _Float16 low, high;
+  };
+  const auto start = [](int i) { return Pair{_Float16(i), _Float16(-2 * i - 1)}; };
+  const auto change = [](Pair pair) { return Pair{pair.high + _Float16(1), pair.low + _Float16(2)}; };
+  const Buffer<Pair> pairs(128, start);
+  each_below<<<2, 64>>>(100, [=, pairs = pairs.data()] __device__(int i) { pairs[i] = change(pairs[i]); });
+  pairs.is([=](int i) { return i < 100 ? change(start(i)) : start(i); });
+}
+
 KERNEL_TEST(Idioms, StridesAndRowLengthsAreKnownOnlyAtRunTime) {
   const Buffer<int> in(400, [](int i) { return i; });
   for (const int stride : {1, 0, -1, 2}) {

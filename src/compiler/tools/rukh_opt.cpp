@@ -70,6 +70,7 @@ const StringMap<void (*)(Function&, const StrandLayout&)> kVectoriserSteps = {
      [](Function& function, const StrandLayout& layout) { widen_indices(function, layout, ~uint64_t{0}); }},
     {"copy-guarded-code", copy_guarded_code},
     {"test-guards-at-once", test_guards_at_once},
+    {"unpack-words", unpack_words},
     {"print-layouts", print_layouts},
     {"print-shapes", print_shapes},
 };

@@ -109,7 +109,10 @@ void copy_guarded_code(Function& kernel, const StrandLayout& layout);
 /// Gives straight code with several guarded addresses a copy that needs no guards. Requires the same.
 void test_guards_at_once(Function& kernel, const StrandLayout& layout);
 
-// The functions with which those two ask about the strand. The answers are uniform, and may be false when in doubt.
+/// Turns loads and stores of words that only carry smaller values into those of records. Requires the same.
+void unpack_words(Function& kernel, const StrandLayout& layout);
+
+// The functions with which those steps ask about the strand. The answers are uniform, and may be false when in doubt.
 inline constexpr StringLiteral kLanesAgree = "rukh.ask.lanes_agree";  ///< that the first argument equals the second
 inline constexpr StringLiteral kIsLinear = "rukh.ask.is_linear";      ///< of a guarded pointer
 inline bool is_question(const Instruction& call) {

@@ -434,6 +434,7 @@ void define(const Callees::Variant& variant, const StrandLayout& layout, Callees
   if (is_kernel(*copy) && (layout.is_full() || layout.tests_row_end)) {
     copy_guarded_code(*copy, layout);
     test_guards_at_once(*copy, layout);
+    unpack_words(*copy, layout);
   }
   Vectoriser(*copy, variant, layout, callees).run();
   variant.vector->setSubprogram(copy->getSubprogram());

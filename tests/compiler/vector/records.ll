@@ -43,6 +43,30 @@ define void @gathered(ptr %in, ptr %out) #0 {
   ret void
 }
 
+; CHECK-LABEL: @halves_of_a_word.rows8(
+; CHECK: load <16 x i16>
+; CHECK-NOT: shufflevector
+; CHECK: add <16 x i16>
+; CHECK-NOT: shufflevector
+; CHECK: store <16 x i16>
+define void @halves_of_a_word(ptr %p) #0 {
+  %x = call i32 @__rukh_thread_x()
+  %i = zext i32 %x to i64
+  %address = getelementptr i32, ptr %p, i64 %i
+  %word = load i32, ptr %address
+  %low = trunc i32 %word to i16
+  %shifted = lshr i32 %word, 16
+  %high = trunc i32 %shifted to i16
+  %a = add i16 %low, 1
+  %b = add i16 %high, 1
+  %wide_a = zext i16 %a to i32
+  %wide_b = zext i16 %b to i32
+  %top = shl i32 %wide_b, 16
+  %both = or i32 %top, %wide_a
+  store i32 %both, ptr %address
+  ret void
+}
+
 ; STORES-LABEL: @load_between_may_overlap(
 ; STORES-COUNT-2: store float
 define void @load_between_may_overlap(ptr %in, ptr %out) #0 {
