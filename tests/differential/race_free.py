@@ -102,7 +102,7 @@ VARYING = {
         "sum_of(((const [Quad|Triple]*)in)[U & 255])",
         "(in[u16(X)] + in[u16(X)] * in[u16(id + p1)] ^ centre(in)[short(X)])",
         "sum_of(((const [Quad|Triple]*)in)[[I|int(I)|u8(X)]])",
-        "sum_of_run<[2|3|5|8]>((const [u8|u16|u32|u64]*)in, [int(I)|int(I) + int(s0 % 9)|u8(X)])",
+        "sum_of_run<[2|3|5|8]>((const [u8|u16|u32|u64]*)in, [int(I)|int(id) + int(s0 % 9)|u8(X)])",
         "in[[I|int(I)|u64(I)] * p2 + [0|3|j0 % 8]]",
         "in[[u8|u16](id + [p1|s1|U])]",
         "(in + 128)[i8(t + [p0|j0|100])]",
