@@ -18,7 +18,8 @@
 namespace rukh::compiler {
 namespace {
 
-constexpr size_t kLeastAddresses = 3;
+/// Guarded loads with no store between them. Fewer leave registers enough.
+constexpr size_t kLeastLoads = 3;
 /// In instructions, for the whole function.
 constexpr size_t kMostStretched = 400;
 
@@ -29,6 +30,8 @@ struct Stretch {
   SmallSetVector<Instruction*, 16> early = {};  ///< the scalar arithmetic that can come before all the rest
   SmallSetVector<Value*, 8> addresses = {};
   size_t size = 0;
+  size_t most_loads = 0;
+  bool gathers = false;  ///< which makes its code long, and its guards a small part of its cost
 };
 
 bool ends_stretch(const Instruction& instruction) {
@@ -44,6 +47,7 @@ bool is_harmless(const Instruction& instruction) {
 Stretch survey_stretch(Instruction& first, const Shapes& shapes) {
   Stretch stretch{&first};
   SmallPtrSet<const Value*, 32> late;
+  size_t loads = 0;
   for (stretch.end = &first; !ends_stretch(*stretch.end); stretch.end = stretch.end->getNextNode()) {
     Instruction& instruction = *stretch.end;
     const bool is_scalar = !shapes.of(&instruction).is_varying() || isa<ICmpInst>(instruction);
@@ -55,8 +59,13 @@ Stretch survey_stretch(Instruction& first, const Shapes& shapes) {
     late.insert(&instruction);
     ++stretch.size;
     Value* pointer = getLoadStorePointerOperand(&instruction);
-    if (pointer && !shapes.of(pointer).is_varying() && shapes.of(pointer).guarded && !late.contains(pointer))
-      stretch.addresses.insert(pointer);
+    if (!pointer) continue;
+    const Shape shape = shapes.of(pointer);
+    stretch.gathers |= shape.is_varying() || std::abs(shape.stride) > kMostFields * int64_t{sizeof(double)};
+    if (isa<StoreInst>(instruction)) loads = 0;
+    if (!shape.guarded || late.contains(pointer)) continue;
+    stretch.addresses.insert(pointer);
+    if (isa<LoadInst>(instruction)) stretch.most_loads = std::max(stretch.most_loads, ++loads);
   }
   return stretch;
 }
@@ -105,7 +114,7 @@ void test_guards_at_once(Function& kernel, const StrandLayout& layout) {
     for (Instruction* next = &*facts.block->getFirstNonPHIIt(); next;) {
       Stretch stretch = survey_stretch(*next, shapes);
       next = stretch.end->getNextNode();
-      if (stretch.addresses.size() < kLeastAddresses || size + stretch.size > kMostStretched) continue;
+      if (stretch.gathers || stretch.most_loads < kLeastLoads || size + stretch.size > kMostStretched) continue;
       size += stretch.size;
       chosen.push_back(std::move(stretch));
     }

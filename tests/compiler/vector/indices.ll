@@ -68,7 +68,9 @@ define void @three_guards(ptr %p, i32 %m, i32 %n) #0 {
   %b = load i32, ptr %right
   %sum = add i32 %a, %b
   %out = getelementptr i32, ptr %p, i64 %wide_k
-  store i32 %sum, ptr %out
+  %c = load i32, ptr %out
+  %total = add i32 %sum, %c
+  store i32 %total, ptr %out
   ret void
 }
 
