@@ -19,6 +19,12 @@ const auto kTwoUpdates = [](In a, In b, Out out, int x, int y, Sizes s) {
   out[s.count + i] += b[i];
 };
 
+/// Each round must follow the one before.
+const auto kRounds = [](In a, In, Out out, int x, int y, Sizes s) {
+  const int i = y * s.width + x;
+  for (int plane = 0; plane < 4 * s.one; ++plane) out[plane * s.count + i] += a[plane * s.count + i];
+};
+
 const auto kPlainSum = [](In a, In b, Out out, Sizes s) {
   for (int i = 0; i < s.count; ++i) out[i] = a[i] + b[i];
 };
@@ -33,6 +39,7 @@ const Idioms kBlockShapes{
     plane("two updates in blocks of 16 by 16", {16, 16}, kTwoUpdates, 2),
     plane("two updates in blocks of 8 by 8", {8, 8}, kTwoUpdates, 2),
     plane("two updates in blocks of 10 by 10", {10, 10}, kTwoUpdates, 2),
+    plane("loop of updates in blocks of 10 by 10", {10, 10}, kRounds, 4),
     twins<float>(
         "rows along x, columns along y", {16, 16},
         [](Sizes s) { return dim3(blocks_for(s.height, 16), blocks_for(s.width, 16)); },

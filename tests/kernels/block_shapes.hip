@@ -71,6 +71,12 @@ __global__ void pass_on(int* values, const int* __restrict__ partners) {
   for (int round = 0; round < kRounds; ++round) values[i] = values[partners[i]] + 1;
 }
 
+/// The same in a loop, which the first row of each block leaves early.
+__global__ void pass_on_in_a_loop(int* values, const int* __restrict__ partners, int rounds) {
+  const int i = own_point();
+  for (int round = threadIdx.y == 0; round < rounds; ++round) values[i] = values[partners[i]] + 1;
+}
+
 /// The point of the thread that lies opposite in the same 32 threads of the block.
 int opposite(const Launch& launch, int point) {
   const dim3 block = launch.block;
@@ -89,6 +95,18 @@ KERNEL_TEST(BlockShapes, WavesStayInLockStepAcrossRows) {
     pass_on<1><<<launch.grid, launch.block>>>(values.data(), partners.data());
     pass_on<2><<<launch.grid, launch.block>>>(values.data(), partners.data());
     values.is([&](int i) { return 8 * opposite(launch, i) + 3; });
+  }
+}
+
+KERNEL_TEST(BlockShapes, WavesStayInLockStepInLoops) {
+  for (const Launch& launch : kLaunches) {
+    const Buffer<int> partners(launch.threads(), [&](int i) { return opposite(launch, i); });
+    const Buffer<int> values(launch.threads(), [](int i) { return 8 * i; });
+    pass_on_in_a_loop<<<launch.grid, launch.block>>>(values.data(), partners.data(), 4);
+    values.is([&](int i) {
+      const bool leaves = i / launch.width() % launch.block.y == 0;
+      return leaves ? 8 * opposite(launch, i) + 3 : 8 * i + 4;
+    });
   }
 }
 

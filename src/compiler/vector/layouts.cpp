@@ -27,34 +27,41 @@ constexpr size_t kMostAccesses = 64;
 /// In instructions. Masks are much of what such a kernel costs, and a copy without them is soon compiled.
 constexpr unsigned kSmallKernel = 120;
 
-/// Taking turns costs a little at each mark. Many kernels read all that they need and then store once, and those gain
-/// by narrow strands in any block. Others gain only where a whole wave would not lie in rows.
-constexpr size_t kMostTurnsInRows = 1;
-constexpr size_t kMostTurns = 16;
+/// Where narrow strands may take turns in place of running as a wave. That costs a little at each mark.
+struct Turns {
+  size_t most;
+  bool in_loops;
+};
 
-/// Whether narrow strands can take turns at each of these wave operations instead, as they are marks outside loops.
-bool can_take_turns(ArrayRef<const Instruction*> operations, Function& kernel) {
-  if (operations.empty()) return true;
+/// Many kernels read all that they need and then store once, and those gain by narrow strands in any block.
+constexpr Turns kOneTurn{1, false};
+/// Others gain only where whole waves would be partly empty, or cross rows.
+constexpr size_t kMostTurns = 64;
+
+/// Whether the kernel has a mark in a loop, or would have a strided loop's turns beside those at its marks.
+bool has_turns_in_loops(Function& kernel) {
+  if (none_of(instructions(kernel), is_call_to<Primitive::lock_step>)) return false;
   const DominatorTree dominators(kernel);
   const LoopInfo loops(dominators);
-  const auto is_plain_mark = [&](const Instruction* operation) {
-    return is_call_to<Primitive::lock_step>(*operation) && operation->getFunction() == &kernel &&
-           !isa<MemTransferInst>(operation->getNextNode()) && !loops.getLoopFor(operation->getParent());
-  };
-  // The turns of a loop that strides over the grid would have to come first.
-  return all_of(operations, is_plain_mark) && waits_only_at_own_barriers(kernel) &&
-         (loops.empty() || none_of(instructions(kernel), is_call_to<Primitive::grid_dim_x>));
+  return any_of(instructions(kernel), [&](const Instruction& call) {
+    return is_call_to<Primitive::lock_step>(call) ? loops.getLoopFor(call.getParent()) != nullptr
+                                                  : is_call_to<Primitive::grid_dim_x>(call) && !loops.empty();
+  });
 }
 
 /// Lanes can tell how they are grouped at a wave operation, at a mark, and at a barrier that some of them skip.
-bool needs_whole_waves(Function& kernel, size_t most_turns) {
-  SmallVector<const Instruction*> operations;
+bool needs_whole_waves(Function& kernel, Turns turns) {
+  size_t marks = 0;
   for (const Function* function : functions_reached_from(kernel)) {
     for (const Instruction& call : instructions(*function)) {
-      if (is_wave_operation(primitive_of(call))) operations.push_back(&call);
+      if (!is_wave_operation(primitive_of(call))) continue;
+      if (!is_call_to<Primitive::lock_step>(call) || function != &kernel || isa<MemTransferInst>(call.getNextNode()) ||
+          ++marks > turns.most)
+        return true;
     }
   }
-  if (operations.size() > most_turns || !can_take_turns(operations, kernel)) return true;
+  if (marks != 0 && (!waits_only_at_own_barriers(kernel) || (!turns.in_loops && has_turns_in_loops(kernel))))
+    return true;
   if (!reaches(kernel, is_barrier)) return false;
   return !waits_only_at_own_barriers(kernel) ||
          !branches_guarding(kernel, divergent_branches(kernel), is_barrier).empty();
@@ -163,7 +170,7 @@ StrandLayout layout_in_rows(Function& kernel, const Machine& machine, unsigned w
   const auto row = [&](unsigned width) { return has_rows ? std::min(width, kUsualRow) : width; };
   // Strands as wide as a wave take no turns at marks.
   const unsigned widest = row(is_light(kernel) ? 2 * machine.widest : machine.widest);
-  const bool whole = needs_whole_waves(kernel, kMostTurnsInRows) ||
+  const bool whole = needs_whole_waves(kernel, kOneTurn) ||
                      (widest >= wave_size && reaches(kernel, is_call_to<Primitive::lock_step>));
   const unsigned width = whole ? wave_size : row(machine.widest);
   StrandLayout layout{width, row(width), wave_size, true, &machine};
@@ -176,13 +183,17 @@ StrandLayout layout_in_rows(Function& kernel, const Machine& machine, unsigned w
 
 StrandLayout layout_for_any_block(Function& kernel, const Machine& machine, unsigned wave_size) {
   const bool in_order = needs_order(kernel);
-  const bool whole = needs_whole_waves(kernel, in_order ? kMostTurnsInRows : kMostTurns);
+  // A block of one row that has barriers is mostly a single wave, with tight loops over shared memory.
+  const bool in_loops =
+      reaches(kernel, is_call_to<Primitive::thread_y, Primitive::thread_z>) || !reaches(kernel, is_barrier);
+  const bool whole = needs_whole_waves(kernel, in_order ? kOneTurn : Turns{kMostTurns, in_loops});
   StrandLayout layout{whole ? wave_size : machine.narrowest, machine.narrowest, wave_size, false, &machine};
   if (!whole && !in_order) {
     const Traffic traffic = survey_traffic(kernel);
     layout.in_rows = layout.padded = true;
     layout.in_order = false;
-    layout.tests_row_end = kernel.getInstructionCount() <= kSmallKernel && !reaches(kernel, is_barrier);
+    layout.tests_row_end = kernel.getInstructionCount() <= kSmallKernel && !reaches(kernel, is_barrier) &&
+                           !has_turns_in_loops(kernel);  // which must not be copied
     // A block that is too short along another axis than x is probably long along x.
     if (ignores_x(traffic)) layout.axis = best_axis(kernel, traffic);
     arrange_rows(kernel, traffic, layout);

@@ -71,18 +71,28 @@ void test_row_end(Function& kernel) {
   builder.CreateCondBr(builder.CreateICmpSLT(x, call_primitive(builder, Primitive::row_length)), start, idle);
 }
 
-/// The ranks keep the marks in order, even if the code around them is copied.
+/// The ranks keep the marks in order, even if the code around them is copied. Rank 0 is left to strided loops.
+///
+/// A loop that holds a mark also has a turn on its back edge, so that no strand comes round to a lower rank before the
+/// others. All must leave that turn in one sweep, so it is the one that must have no copy.
 void take_turns_at_marks(Function& function) {
   if (none_of(instructions(function), is_call_to<Primitive::lock_step>)) return;
   const BlockOrder order(function);
+  DenseMap<const Loop*, unsigned> rank_before;
   unsigned rank = 0;
+  const auto take_turns = [&](Instruction& before) {
+    IRBuilder<> builder(&before);
+    call_primitive(builder, Primitive::take_turns, builder.getInt32(++rank));
+  };
   for (BasicBlock* block : order.blocks()) {
+    const Loop* loop = order.loops().getLoopFor(block);
+    rank_before.try_emplace(loop, rank);
     for (Instruction& mark : make_early_inc_range(*block)) {
       if (!is_call_to<Primitive::lock_step>(mark)) continue;
-      IRBuilder<> builder(&mark);
-      call_primitive(builder, Primitive::take_turns, builder.getInt32(rank++));
+      take_turns(mark);
       mark.eraseFromParent();
     }
+    if (loop && block == loop->getLoopLatch() && rank != rank_before[loop]) take_turns(*block->getTerminator());
   }
 }
 

@@ -56,6 +56,7 @@ void interleave_strided_loops(Function& kernel, const StrandLayout& layout) {
       const Shape shape = shapes.of(&index);
       Value* step = shape.is_varying() || shape.stride <= 0 ? nullptr : grid_stride(*loop, index);
       if (!step || !shapes.of(step).is_uniform() || !prefetch_next_iteration(*loop, index, step, shapes)) continue;
+      if (any_of(*loop->getLoopLatch(), is_call_to<Primitive::take_turns>)) break;
       IRBuilder<> builder(loop->getLoopLatch()->getTerminator());
       call_primitive(builder, Primitive::take_turns, builder.getInt32(0));
       break;

@@ -29,3 +29,18 @@ define i32 @remainder_by_a_power_of_two(i32 %i, i32 %level) {
   %rest = urem i32 %i, %step
   ret i32 %rest
 }
+
+; CHECK-LABEL: @marks_in_and_after_a_loop(
+; CHECK-DAG: call void @__rukh_take_turns(i32 1)
+; CHECK-DAG: call void @__rukh_take_turns(i32 2){{[[:space:]]+}}br label %loop
+; CHECK-DAG: call void @__rukh_take_turns(i32 3){{[[:space:]]+}}ret void
+declare void @__rukh_lock_step()
+define void @marks_in_and_after_a_loop(i1 %again) {
+  br label %loop
+loop:
+  call void @__rukh_lock_step()
+  br i1 %again, label %loop, label %done
+done:
+  call void @__rukh_lock_step()
+  ret void
+}

@@ -11,9 +11,9 @@ using Region = u32 (*)(Strand*, u32 number);
 /// The strands of a tile that is cut into regions. Each has a frame, whose first word is its state: the number of the
 /// region where it resumes, and in the place of kAtBarrier the parity of the barriers that it has reached.
 struct Sweep {
+  u32 parity;
   Strand strand;
   Tile tile;
-  u32 parity;
 };
 
 /// Calls __rukh_cpu_sweep with `number` as a constant, so that each region gets a loop of its own.
@@ -95,7 +95,7 @@ RUKH_INLINE u32 __rukh_cpu_sweep_together(Sweep* sweep, u32 number, const Plan* 
 RUKH_INLINE void __rukh_cpu_run_regions(const void* arguments, const image::Blocks* blocks, image::Context* context,
                                         const Plan* plan, Dispatch dispatch) {
   const Tiling tiling = choose_tiling(*blocks, *plan);
-  Sweep sweep{first_strand(arguments, *blocks, context, *plan, tiling.strands, plan->frame_bytes), {}, 0};
+  Sweep sweep{0, first_strand(arguments, *blocks, context, *plan, tiling.strands, plan->frame_bytes), {}};
   u64 carried[2 * kCarriedWords];
   sweep.strand.carried = carried;
   for_each_tile(sweep.strand, *blocks, *plan, tiling, [&](const Tile& tile) __attribute__((always_inline)) {
