@@ -34,15 +34,17 @@ namespace rukh::linalg {
 ///     each(m, n, f)    f(i, j), with neighbouring threads on neighbouring i
 struct Elementwise {
   Index teams;
-  Index breadth;   ///< the calls of f in each team
-  Index cost = 1;  ///< about how many operations each takes
+  Index breadth;          ///< the calls of f in each team
+  Index cost = 1;         ///< about how many operations each takes
+  bool collides = false;  ///< a team's calls all update one element, so the CPU makes them in order, as BLAS does
 
   constexpr bool empty() const { return teams <= 0 || breadth <= 0; }
 };
 
-template <class T>
-constexpr Elementwise elementwise(Vectors<T> x) {
-  return {x.count, x.size};
+/// For a step that stores to these vectors, of equal shapes.
+template <class T, class... More>
+constexpr Elementwise elementwise(Vectors<T> x, More... more) {
+  return {x.count, x.size, 1, ((x.stride == 0) || ... || (more.stride == 0))};
 }
 template <class T>
 constexpr Elementwise elementwise(Matrices<T> a, Index cost = 1) {

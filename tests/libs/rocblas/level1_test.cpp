@@ -1,6 +1,7 @@
 // Level 1 and its _ex forms against reference BLAS.
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "libs/rocblas/reference.hpp"
 
@@ -50,6 +51,33 @@ TEST(Axpy, MatchesBlas) {
   };
   sweep("sdczh", kTrials, [&](Trial& t) { check(t, nullptr); });
   sweep_types({"hhh", "hhs", "shs", "bbs", "sbs", "sss", "ddd", "ccc", "zzz"}, check);
+}
+
+// The vectors are long enough to be shared among threads, which would lose each other's updates.
+TEST(OnCpu, UpdatesWithAnIncrementOfZeroHappenInOrder) {
+  constexpr int kSize = 1 << 20;
+  const float zero = 0, one = 1, exchange[] = {-1, 0, 1, 1, 0};
+  const OwnHandle handle;
+  std::vector<float> expected(kSize);
+  for (int i = 0; i < kSize; ++i) expected[i] = static_cast<float>(i % 7);
+  const OnDevice<float> x(expected), y{0};
+  float last = 0;
+  const auto pass_along = [&](float sign) {
+    for (float& value : expected) last = sign * std::exchange(value, last);
+  };
+
+  EXPECT_STATUS(rocblas_saxpy(handle, kSize, &one, x, 1, y, 0), success);
+  for (const float value : expected) last += value;
+  EXPECT_STATUS(rocblas_sswap(handle, kSize, x, 1, y, 0), success);
+  pass_along(1);
+  EXPECT_STATUS(rocblas_sswap(handle, kSize, y, 0, x, 1), success);
+  pass_along(1);
+  EXPECT_STATUS(rocblas_srot(handle, kSize, x, 1, y, 0, &zero, &one), success);
+  pass_along(-1);
+  EXPECT_STATUS(rocblas_srotm(handle, kSize, x, 1, y, 0, exchange), success);
+  pass_along(1);
+  EXPECT_TRUE(x.read() == expected);
+  EXPECT_EQ(y.read()[0], last);
 }
 
 TEST(Scal, MatchesBlas) {

@@ -13,7 +13,7 @@ struct Rot {
   Scalar<Real<T>> cosine;
   Scalar<Sine> sine;
 
-  Elementwise effort() const { return elementwise(xs); }
+  Elementwise effort() const { return elementwise(xs, ys); }
   template <class Team>
   RUKH_ANYWHERE void operator()(Team team, Index b) const {
     team.each(xs.size, [x = xs[b], y = ys[b], c = widen(cosine.get()), s = widen(sine.get())](Index i) {
@@ -91,7 +91,7 @@ struct Rotm {
   Vectors<R> xs, ys;
   ModifiedRotations<R> rotations;
 
-  Elementwise effort() const { return elementwise(xs); }
+  Elementwise effort() const { return elementwise(xs, ys); }
   template <class Team>
   RUKH_ANYWHERE void operator()(Team team, Index b) const {
     const ModifiedRotation<R> h = rotations[b];
@@ -157,7 +157,7 @@ struct Rotmg {
   Vectors<const R> ys;
   Batch<R> params;
 
-  Elementwise effort() const { return elementwise(xs); }
+  Elementwise effort() const { return elementwise(xs, ys); }
   template <class Team>
   RUKH_ANYWHERE void operator()(Team team, Index b) const {
     if (team.leader()) make_modified_rotation(d1s[b][0], d2s[b][0], xs[b][0], ys[b][0], params[b]);

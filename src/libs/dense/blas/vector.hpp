@@ -40,7 +40,7 @@ template <class T>
 struct SwapVectors {
   Vectors<T> xs, ys;
 
-  Elementwise effort() const { return elementwise(xs); }
+  Elementwise effort() const { return elementwise(xs, ys); }
   template <class Team>
   RUKH_ANYWHERE void operator()(Team team, Index b) const {
     team.each(xs.size, [x = xs[b], y = ys[b]](Index i) { std::swap(x[i], y[i]); });

@@ -118,7 +118,7 @@ constexpr Index kWidth = 4;
 void run_teams(Elementwise effort, const void* step, void (*work)(const void*, HostShare, Index)) {
   const double cycles = static_cast<double>(effort.breadth) * effort.cost;
   run_batch(effort.teams, cycles + kCyclesToStart, [&](Index t, Workers workers) {
-    if (workers.threads == 1) return work(step, HostShare(), t);
+    if (workers.threads == 1 || effort.collides) return work(step, HostShare(), t);
     const Index parts = std::min<Index>(kSharesPerThread * workers.threads, effort.breadth);
     run_jobs(workers.threads, parts, [&](Index part, int) { work(step, HostShare(part, parts), t); });
   });
