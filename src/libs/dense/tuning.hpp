@@ -1,7 +1,8 @@
 // The tuning table: the block sizes and thresholds of the dense libraries, by routine and by device.
 //
 // Any of these may change for speed. Most also decide the order of a sum, and so the last bits of results. What is
-// fixed by the way in which a kernel is written, such as its threads, stands beside that kernel.
+// fixed by the way in which a kernel is written, such as its threads, stands beside that kernel. The base lies
+// below this table, and keeps the few numbers by which it groups a batch and wakes threads.
 #pragma once
 
 #include <algorithm>
@@ -39,6 +40,7 @@ inline constexpr Index kCondensePanel = 32;     ///< those of sytrd and gebrd
 inline constexpr Index kCondenseRest = 64;      ///< as in ROCm, so many last columns are reduced without panels
 inline constexpr Index kSvdQrRatio = 2;         ///< an SVD begins with QR from so many rows for each column,
 inline constexpr Index kSvdQrRows = 64;         ///< if there are more rows than this
+inline constexpr Index kJacobiDividesFrom = 16; ///< as in ROCm, syevdj divides a matrix from this order on
 inline constexpr Index kQrWhole = 64;           ///< a QR of up to so many rows and columns is one panel,
 inline constexpr Index kQrFlatRows = 4;         ///< and so is any of up to so many rows
 inline constexpr Index kQrShortRows = 128;      ///< a QR of up to so many rows
@@ -72,13 +74,15 @@ inline constexpr double kCyclesToStart = 16;          ///< a light team, which m
 inline constexpr Index kSharesPerThread = 4;          ///< of an element-wise step, to even out the threads' loads
 
 // Vectors
+inline constexpr Index kVectorGrainBytes = 4 * kKiB;  ///< threads share a copy or an axpy in multiples of this
 inline constexpr double kBytesPerCycle = 8;           ///< from memory to one core
 inline constexpr Index kStreamedCopyBytes = 16 * kMiB;///< a larger copy is stored past the caches
 inline constexpr Index kSumRun = 2048;                ///< terms of a reduction that are added one after the other
 inline constexpr Index kSumJob = 1 << 16;             ///< and in one job
 
 // Matrices by vectors
-inline constexpr Index kGemvJob = 1 << 16;            ///< elements of A in a job
+inline constexpr Index kGemvJob = 1 << 16;            ///< elements of A in a job,
+inline constexpr Index kGemvLeastColumns = 32;        ///< which has at least so many columns of a transposed A
 inline constexpr Index kGemvParts = 16;               ///< the most partial sums of an element
 inline constexpr Index kGemvStrip = 32;               ///< the columns that are dealt to a part together
 inline constexpr Index kGemvRunBytes = 64 * kKiB;     ///< of x or y, which stay in the cache during a pass
@@ -99,10 +103,12 @@ inline constexpr Index kThinFromBytes = 256 * kKiB;   ///< if its long operand i
 inline constexpr Index kStreamedBlockBytes = 96 * kKiB;  ///< of the long operand at a time, where k is contiguous;
 inline constexpr Index kStreamedStretchBytes = 4 * kKiB; ///< otherwise of each of
 inline constexpr Index kStreamedRun = 24;                ///< so many columns
+inline constexpr Index kStreamedJobLength = 512;      ///< a job takes at least so much of it, unless threads would idle
 inline constexpr double kUnsharedCycles = 2e6;        ///< threads with less work than this each pack for themselves
 inline constexpr Index kSlicedBytes = 256 * kKiB;     ///< of the largest C whose k is sliced
 inline constexpr Index kShortestSlice = 1024, kMostSlices = 64, kAllSlicesBytes = 8 * kMiB;
 inline constexpr Index kPrefetchedBytes = 16 * kKiB;  ///< the next problem of a batch is fetched if it is this small
+inline constexpr Index kNarrowLeastColumns = 64, kNarrowMostColumns = 1024;  ///< of a job on 16-bit or 8-bit numbers
 
 // Triangles
 inline constexpr Index kTriangleGrain = 16;           ///< triangles are halved at a multiple of this
@@ -135,6 +141,7 @@ inline constexpr Index kManyTeams = 256;              ///< more teams than this 
 inline constexpr Index kGemvBlocks = 2048;            ///< enough to fill any GPU
 inline constexpr Index kGemvLongColumn = 4096;        ///< a whole block, and not a warp, goes down such a column
 inline constexpr Index kGemvTermsPerLane = 64;        ///< the least, where several blocks share an element
+inline constexpr Index kGemvMostParts = 512;          ///< and the most blocks that do
 inline constexpr Index kSymvOnceFrom = 512;           ///< a symmetric matrix of this height is read only once
 
 // Factorisations

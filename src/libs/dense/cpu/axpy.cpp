@@ -7,13 +7,13 @@ namespace rukh::linalg::cpu {
 
 template <class T>
 bool run_axpy(Device /*device*/, const Axpy<T, T>& step) {
-  constexpr Index kPage = 4096 / sizeof(T);
+  constexpr Index kGrain = tuning::cpu::kVectorGrainBytes / sizeof(T);
   const T alpha = step.alpha.get();
   const Vectors<const T> x = step.xs;
   const Vectors<T> y = step.ys;
   if (x.stride != 1 || y.stride != 1 || alpha == T(0)) return false;
   run_batch(y.count, y.size * sizeof(T) / tuning::cpu::kBytesPerCycle, [&](Index b, Workers workers) {
-    run_ranges(workers.threads, y.size, kPage, [&](Index first, Index size, int) {
+    run_ranges(workers.threads, y.size, kGrain, [&](Index first, Index size, int) {
       at_chosen_level([alpha, size, from = &x[b][first], to = &y[b][first]](auto /*level*/) {
         for (Index i = 0; i < size; ++i) to[i] = alpha * from[i] + to[i];
       });

@@ -19,16 +19,16 @@ void run_copy(Device /*device*/, const CopyVectors<T>& step) {
     x = {x.start.shifted(1 - y.size), x.count, y.size, 1};
     y = {y.start.shifted(1 - y.size), y.count, y.size, 1};
   }
+  constexpr Index kGrain = kVectorGrainBytes / sizeof(T);
   // What outgrows the caches is stored past them, which saves reading the lines that it overwrites.
-  constexpr Index kPage = 4096 / sizeof(T);
   const double bytes = static_cast<double>(y.size) * sizeof(T);
   const bool dense = x.stride == 1 && y.stride == 1,
-             streamed = y.size >= kPage && bytes * y.count >= kStreamedCopyBytes;
+             streamed = y.size >= kGrain && bytes * y.count >= kStreamedCopyBytes;
 
   run_batch(y.count, dense ? bytes / kBytesPerCycle : 2.0 * y.size, [&](Index b, Workers workers) {
     const Vector<const T> from = x[b];
     const Vector<T> to = y[b];
-    run_ranges(workers.threads, y.size, kPage, [&](Index first, Index size, int) {
+    run_ranges(workers.threads, y.size, kGrain, [&](Index first, Index size, int) {
       if (!dense)
         for (Index i = first; i < first + size; ++i) to[i] = from[i];
       else if (streamed)

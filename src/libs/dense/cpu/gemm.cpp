@@ -215,7 +215,7 @@ void streamed(const Kernels<T>& kernels, const GemmProblem<T>& p, int threads) {
   const Index block =
       round_up((along_k ? kStreamedBlockBytes / runs.length : kStreamedStretchBytes) / sizeof(T), grain);
   // A job's part of C stays in the cache for all of k.
-  const Cut jobs(x.rows, std::min(std::max<Index>(block, 512), ceil_div(x.rows, threads)), grain);
+  const Cut jobs(x.rows, std::min(std::max(block, kStreamedJobLength), ceil_div(x.rows, threads)), grain);
 
   run_jobs(threads, jobs.pieces, [&](Index job, int) {
     const Index begin = jobs.first(job), end = begin + jobs.length_of(job);

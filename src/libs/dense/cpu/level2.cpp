@@ -92,8 +92,8 @@ struct Plan {
     // Long runs down the columns keep the prefetchers busy, while the run of x or of the sums stays in the cache.
     constexpr Index kRun = kGemvRunBytes / sizeof(T);
     block = m.form == m.mirrored ? size
-            : transposed         ? round_up(std::max<Index>(32, kGemvJob / terms), Sweep<T, false, true>::kColumns)
-                                 : kRun;
+            : transposed ? round_up(std::max(kGemvLeastColumns, kGemvJob / terms), Sweep<T, false, true>::kColumns)
+                         : kRun;
     strip = transposed ? kRun : kGemvStrip;
     blocks = ceil_div(size, block);
     const Index room = kGemvLongestBytes / sizeof(T) / std::max<Index>(size, 1);

@@ -19,6 +19,7 @@
 namespace rukh::linalg::cpu {
 namespace {
 
+using namespace tuning::cpu;
 using Word = std::uint32_t;
 
 constexpr Index kLanes = 16, kVectors = 3, kTileRows = kVectors * kLanes, kTileCols = 8;
@@ -202,7 +203,8 @@ bool run_narrow_gemm(Device /*device*/, [[maybe_unused]] const NarrowGemm<In, Ou
       // A block of A stays in the second-level cache. Wide blocks pack it seldom, and narrow ones make more jobs.
       const Cut rows(p.d.rows, level2_bytes() / 2 / (kRun * sizeof(Word)), kTileRows);
       const Index across = workers.threads == 1 ? 1 : ceil_div(3 * workers.threads, rows.pieces);
-      const Cut cols(p.d.cols, std::clamp<Index>(ceil_div(p.d.cols, across), 64, 1024), kTileCols);
+      const Cut cols(p.d.cols, std::clamp(ceil_div(p.d.cols, across), kNarrowLeastColumns, kNarrowMostColumns),
+                     kTileCols);
       const Matrix<const Out> c = beta == 0 ? p.d[problem] : p.c[problem];
       run_jobs(workers.threads, rows.pieces * cols.pieces, [&](Index job, int) {
         const Index i = rows.first(job % rows.pieces), m = rows.length_of(job % rows.pieces);

@@ -6,6 +6,7 @@
 #include "libs/dense/lapack/condensed.hpp"
 #include "libs/dense/lapack/reflectors.hpp"
 #include "libs/dense/lapack/steps/jacobi.hpp"
+#include "libs/dense/tuning.hpp"
 
 namespace rukh::linalg {
 
@@ -51,8 +52,8 @@ void syevj(Device device, Fill fill, Matrices<T> a, bool wants_vectors, bool sor
   device.run(JacobiEigen<T>{a, fill, values, wants_vectors, sorts, sweeps, work, only_graded});
 }
 
-/// ROCm's drivers divide a matrix only for its vectors, and only from this order on.
-constexpr bool divides(Index n, bool wants_vectors) { return wants_vectors && n >= 16; }
+/// ROCm's drivers divide a matrix only for its vectors, and only if it is not small.
+constexpr bool divides(Index n, bool wants_vectors) { return wants_vectors && n >= tuning::kJacobiDividesFrom; }
 
 /// syevd with the vectors in A's place. Where ROCm does not divide, it has the accuracy of Jacobi's method.
 template <class T>

@@ -402,7 +402,7 @@ void run_gemv(Device device, const Gemv<T>& step) {
                                  : power_of_two(terms / 8, kThreads / power_of_two(y.size, 32));
   const Index slots = power_of_two(y.size, kThreads / lanes), blocks = ceil_div(y.size, slots);
   const Index parts =
-      power_of_two(std::min(kGemvBlocks / (blocks * y.count), terms / (lanes * kGemvTermsPerLane)), 512);
+      power_of_two(std::min(kGemvBlocks / (blocks * y.count), terms / (lanes * kGemvTermsPerLane)), kGemvMostParts);
   T* const partial = static_cast<T*>(gpu.scratch());
   launch(gpu, gemv_kernel<T>, capped_grid(blocks, parts, y.count), transposed ? dim3(lanes, slots) : dim3(slots, lanes),
          alpha, m, x, beta, y, partial);
