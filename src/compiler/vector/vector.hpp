@@ -1,4 +1,4 @@
-// The vectoriser: turns the code of one thread into code for a strand of consecutive threads, one to a SIMD lane.
+// The vectoriser: turns the code of one thread into code for a strand of neighbouring threads, one to a SIMD lane.
 //
 // layouts.cpp chooses which threads share a strand. For a kernel and such a layout, the vectoriser prepares a copy of
 // the scalar code (prepare.cpp), finds how each value differs between lanes and how lanes part and join (shapes.cpp),
