@@ -192,7 +192,12 @@ KERNEL_TEST(Math, ExponentialsAndLogarithms) {
   EXPECT_MATH(std::log2(x), 2, {0, 100});
   EXPECT_MATH(std::log10(x), 2, {0, 100});
   EXPECT_MATH(std::log1p(x), 2, {-1, 100});
-  EXPECT_MATH(std::pow(x, y), 2, {-2, 20});
+  EXPECT_MATH(std::pow(x, y), 1, {-2, 20});
+  EXPECT_MATH(std::pow(x, std::rint(y)), 1, {-300, 300});
+  // The logarithm's error counts most where the base is near the root of two, and the result near the type's limits.
+  EXPECT_MATH(std::pow(x, y * 128), 1, {1.3, 1.5, false});
+  EXPECT_MATH(std::pow(x, y * 1024), 1, {1.3, 1.5, false});
+  EXPECT_MATH(std::pow(std::rint(x), std::rint(y / 2)), 0, {0, 14, false});
   EXPECT_MATH(std::cbrt(x), 2, {-1e9, 1e9});
   EXPECT_MATH(std::hypot(x, y), 2, {-1e30, 1e30});
   EXPECT_EXTRA(rsqrt, (x), 1 / std::sqrt(x), 2, {0, 1e9});
@@ -213,7 +218,7 @@ KERNEL_TEST(Math, Trigonometry) {
   EXPECT_MATH(std::atan2(x, y), 3, {-50, 50});
   EXPECT_MATH(std::sinh(x), 2, {-90, 90});
   EXPECT_MATH(std::cosh(x), 2, {-90, 90});
-  EXPECT_MATH(std::tanh(x), 2, {-12, 12});
+  EXPECT_MATH(std::tanh(x), 2, {-25, 25});
   EXPECT_MATH(std::asinh(x), 2, {-1e4, 1e4});
   EXPECT_MATH(std::acosh(x), 2, {1, 1e4});
   EXPECT_MATH(std::atanh(x), 2, {-1, 1});

@@ -13,7 +13,7 @@ function(rukh_bitcode_objects name)
 endfunction()
 
 rukh_bitcode_objects(rukh_device_bitcode
-  SOURCES conversions.cpp integers.cpp math.cpp rounding.cpp side_stack.cpp threads.cpp waves.cpp
+  SOURCES conversions.cpp integers.cpp math.cpp powers.cpp rounding.cpp side_stack.cpp threads.cpp waves.cpp
   FLAGS --target=amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib -ffp-contract=on)
 set(ptx --target=nvptx64-nvidia-cuda -march=sm_75 --cuda-path=${CMAKE_CURRENT_BINARY_DIR} --cuda-feature=+ptx80
         -nogpulib -fno-builtin)

@@ -1,44 +1,11 @@
 // The floating-point instructions that AMD's math library (ocml) is built on, and LLVM's math intrinsics, which a
 // CPU would send to the C library. Everything here is free of branches and calls, so that it vectorises.
 
-#include "compiler/devicelib/primitives.hpp"
+#include "compiler/devicelib/floats.hpp"
 
 namespace {
 
-template <class T>
-struct Format;
-
-template <>
-struct Format<float> {
-  using Bits = u32;
-  static constexpr int kFraction = 23;
-  static constexpr int kBias = 127;
-};
-
-template <>
-struct Format<double> {
-  using Bits = u64;
-  static constexpr int kFraction = 52;
-  static constexpr int kBias = 1023;
-};
-
-template <class T>
-auto bits_of(T x) {
-  return __builtin_bit_cast(typename Format<T>::Bits, x);
-}
-
-/// 2^n, for n in the normal range.
-template <class T>
-T power_of_two(int n) {
-  return __builtin_bit_cast(T, static_cast<typename Format<T>::Bits>(n + Format<T>::kBias) << Format<T>::kFraction);
-}
-
-/// Keeps a NaN.
-template <class T>
-T clamp(T x, T least, T most) {
-  x = x < least ? least : x;
-  return x > most ? most : x;
-}
+using namespace rukh::math;
 
 template <class T>
 struct Parts {
@@ -115,15 +82,7 @@ i128 to_signed_wide(double x) {
   return static_cast<i128>(x < 0 ? -clamp(magnitude, u128{0}, kMost + 1) : clamp(magnitude, u128{0}, kMost));
 }
 
-/// The coefficients, lowest degree first, are minimax fits for the relative error of the final result.
-template <class... Rest>
-float polynomial(float x, float constant, Rest... rest) {
-  if constexpr (sizeof...(rest) == 0) {
-    return constant;
-  } else {
-    return polynomial(x, rest...) * x + constant;
-  }
-}
+// The polynomials below are minimax fits for the relative error of the final result.
 
 // Adding this rounds to an integer, which is then also in the low bits of the sum.
 constexpr float kRounder = 0x1.8p23F;
