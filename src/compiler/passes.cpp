@@ -8,6 +8,7 @@
 
 #include "compiler/passes.hpp"
 
+#include <llvm/Support/TimeProfiler.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/cpu/x86.hpp"
@@ -98,7 +99,9 @@ const Pass kNvidia[] = {
     {"form-ptx-kernels", form_ptx_kernels},
     {"place-ptx-variables", place_ptx_variables},
     {"add-anchors", add_anchors, {users_code}},
+    {"keep-ptx-math-calls", with<keep_math_calls, 12000>, {users_code}},
     {"optimise-for-ptx", optimise_for_ptx},
+    {"fold-math-calls", fold_math_calls},
     {"remove-anchors", remove_anchors},
     {"avoid-irreducible-loops", avoid_irreducible_loops},
     {"wrap-shared-addresses", with<wrap_shared_addresses, true>, {users_code}},
@@ -145,7 +148,9 @@ const Pass kCpuThreads[] = {
 
     {"pack-printf-arguments", pack_printf_arguments},
     {"use-side-stack", use_side_stack},
+    {"keep-math-calls", with<keep_math_calls, 1000>, {optimised, users_code}},
     {"optimise-threads", optimise_threads},
+    {"fold-math-calls", fold_math_calls},
     {"loop-tail-calls", loop_tail_calls, {unless<checked>, optimised}},
     {"wrap-shared-addresses", with<wrap_shared_addresses, true>, {unless<checked>, optimised}},
     {"wrap-unoptimised-addresses", with<wrap_shared_addresses, false>, {unless<checked>, unless<optimised>}},
@@ -178,6 +183,7 @@ const Pass kCpuBody[] = {
 
 const Pass kCpuEntries[] = {
     {"keep-only-bodies", keep_only_bodies},
+    {"cut-into-pieces", cut_into_pieces, {vectorised}},
     {"use-x86-arithmetic", use_x86_arithmetic},
     {"place-shared-variables", place_shared_variables},
     {"bind-hooks", bind_hooks},
@@ -212,6 +218,7 @@ void print_after(const Pass& pass, const Compilation& c) {
 bool run_list(ArrayRef<Pass> passes, Compilation& c) {
   for (const Pass& pass : passes) {
     if (!all_of(pass.conditions, [&](Condition holds) { return holds(c); })) continue;
+    const TimeTraceScope timed(pass.name, c.label);
     pass.run(c);
     if (is_contained(c.print_after, pass.name) || is_contained(c.print_after, "all")) print_after(pass, c);
   }

@@ -13,6 +13,7 @@ foreach(level 2 3 4)
       --shrink 0 --target v${level})
   rukh_run(differential_v${level} ${difftest} --seed ${level}00 --count 16 --batch 8 --size 8)
   rukh_run(differential_O1_v${level} ${difftest} --seed ${level}50 --count 16 --batch 8 --size 8 --level 1)
+  rukh_run(differential_brief_v${level} ${difftest} --seed ${level}70 --count 4 --batch 2 --size 8 --long-kernel 200)
   rukh_run(differential_checked_v${level} ${difftest}
     --seed ${level}00 --count 8 --batch 4 --size 8 --check no-leak addresses)
   rukh_run(differential_lock_step_v${level} ${difftest} --lock-step --seed ${level}00 --count 16 --batch 8 --level 0 3)

@@ -54,6 +54,7 @@ class Build:
     level: int
     scalar: bool = False
     check: str = ""  # RUKH_CHECK, for a build with the checker
+    long_kernel: int = 0  # hipcc's limit, if not the usual one
 
     def __str__(self) -> str:
         return f"{self.target}-wave{self.wave}-O{self.level}" + "-scalar" * self.scalar + "-checked" * bool(self.check)
@@ -66,6 +67,7 @@ class Build:
         )
         architecture = "gfx1030" if self.wave == 32 else "gfx90a"
         modes = ["--rukh-lanes"] * self.scalar + ["--rukh-check"] * bool(self.check)
+        modes += [f"--rukh-long-kernel={self.long_kernel}"] * bool(self.long_kernel)
         return [*code, f"--offload-arch={architecture}", f"-O{self.level}", *modes]
 
     def oracle(self) -> "Build":
@@ -240,6 +242,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--wave", nargs="+", type=int, choices=[32, 64], default=[32, 64])
     add("--level", nargs="+", type=int, choices=[0, 1, 2, 3], default=[3], help="of optimisation")
     add("--scalar", action="store_true", help="test optimised scalar code in place of vector code")
+    add("--long-kernel", type=int, default=0, metavar="N", help="a low limit, to test the forms of long kernels")
     add("--check", nargs="+", default=[""], metavar="KINDS", help="build in the checker, which must find nothing")
     add(
         "--without",
@@ -277,7 +280,7 @@ def main() -> int:
     seeds = range(arguments.seed, arguments.seed + arguments.count)
     ways = itertools.product(arguments.wave, arguments.target, arguments.check)
     builds = [
-        Build(target, wave, arguments.level[0], arguments.scalar, check)
+        Build(target, wave, arguments.level[0], arguments.scalar, check, arguments.long_kernel)
         for wave, target, check in ways
         if (target, wave) != ("nvidia", 64)
     ]

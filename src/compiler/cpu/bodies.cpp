@@ -3,9 +3,11 @@
 // describe_kernels tells the runtime of its shared and private memory, and whether it may wait for others.
 //
 // A scalar body is the kernel as it stands. For a vector body, choose_layout, vectorise_body and simplify_vector_code
-// put the vectoriser to work. plan_body then describes either as a straight body, or as one on fibers if it ever waits.
-// keep_only_bodies drops the functions that no body calls, such as the scalar originals of vector code.
+// put the vectoriser to work. A body that comes out too long is written again in a briefer form. plan_body then
+// describes either as a straight body, or as one on fibers if it ever waits. keep_only_bodies drops the functions that
+// no body calls, such as the scalar originals of vector code.
 
+#include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "compiler/cpu/cpu.hpp"
@@ -30,6 +32,45 @@ uint64_t spill_bytes(const Function& function) {
   return bytes;
 }
 
+/// The body for full strands keeps its speed unless it is long. The other runs less often, so it gives way sooner, and
+/// sooner still in a file of many kernels.
+Brevity brevity_for(Function& vector, const StrandLayout& layout, size_t longest) {
+  size_t length = 0;
+  for (const Function* function : functions_reached_from(vector)) length += function->getInstructionCount();
+  if (layout.is_full()) return length > longest ? Brevity::calls : Brevity::none;
+  const size_t count = count_if(kernels(*vector.getParent()), std::mem_fn(&Function::hasExternalLinkage));
+  const size_t share = longest / std::clamp<size_t>(count / 2, 1, 8);
+  if (length > share && !layout.in_rows) return Brevity::no_guards;
+  return length > share / 2 ? Brevity::calls : Brevity::none;
+}
+
+void remark_on_length(const Function& kernel) {
+  kernel.getContext().diagnose(OptimizationRemarkMissed("rukh", "Length", &kernel)
+                               << "this kernel is so long that its gathers and scatters are calls");
+}
+
+constexpr StringLiteral kHiddenFreeze = "rukh.freeze";
+
+/// To see whether a freeze is needed, LLVM climbs the whole dominator tree. A call is as opaque, and is left alone.
+void hide_freezes(Function& function) {
+  for (FreezeInst* freeze : all<FreezeInst>(function)) {
+    std::string name;
+    raw_string_ostream(name) << kHiddenFreeze << '.' << *freeze->getType();
+    IRBuilder<> builder(freeze);
+    CallInst* call = call_by_name(builder, name, freeze->getType(), freeze->getOperand(0));
+    for (const Attribute::AttrKind kind : {Attribute::NoUnwind, Attribute::WillReturn}) call->addFnAttr(kind);
+    call->setDoesNotAccessMemory();
+    replace(*freeze, call);
+  }
+}
+
+void show_freezes(Function& function) {
+  for (CallInst* call : all<CallInst>(function)) {
+    if (callee(*call) && callee(*call)->getName().starts_with(kHiddenFreeze))
+      replace(*call, IRBuilder<>(call).CreateFreeze(call->getArgOperand(0)));
+  }
+}
+
 }  // namespace
 
 void describe_kernels(Module& module, Interface& interface) {
@@ -52,14 +93,27 @@ void choose_layout(Module& module, image::Isa isa, Body& body) {
   body.layout = choose(*module.getFunction(body.kernel), x86_machine(isa), body.layout.wave_size);
 }
 
-void vectorise_body(Module& module, Body& body) {
-  body.function = vectorise_kernel(*module.getFunction(body.kernel), body.layout)->getName();
+void vectorise_body(Module& module, const Target& target, Body& body) {
+  Function& kernel = *module.getFunction(body.kernel);
+  StrandLayout& layout = body.layout;
+  Function* vector = vectorise_kernel(kernel, layout);
+  layout.brevity = brevity_for(*vector, layout, target.long_kernel);
+  if (layout.brevity != Brevity::none) {
+    if (layout.is_full()) remark_on_length(kernel);
+    if (layout.brevity == Brevity::no_guards) layout.part = layout.width;  // parts only serve the guards
+    // keep_only_bodies will drop the first attempt.
+    vector->setName("");
+    vector = vectorise_kernel(kernel, layout);
+  }
+  body.function = vector->getName();
 }
 
-void simplify_vector_code(Module& module, image::Isa isa, Body& body) {
+void simplify_vector_code(Module& module, const Target& target, image::Isa isa, Body& body) {
   for (Function* function : functions_reached_from(*module.getFunction(body.function))) {
     use_x86_arithmetic_in(*function, isa);  // before LLVM sees an inactive lane divide by zero
+    if (is_long(*function, target)) hide_freezes(*function);
     run_llvm_passes(*function, "instsimplify,adce,simplifycfg,early-cse");
+    show_freezes(*function);
   }
 }
 

@@ -30,13 +30,14 @@ void number_meetings(Module& module);
 
 // These make one body:
 void choose_layout(Module& module, image::Isa isa, Body& body);
-void vectorise_body(Module& module, Body& body);
-void simplify_vector_code(Module& module, image::Isa isa, Body& body);
+void vectorise_body(Module& module, const Target& target, Body& body);
+void simplify_vector_code(Module& module, const Target& target, image::Isa isa, Body& body);
 void plan_body(Module& module, const SharedLayout& offsets, Body& body);
 void cut_into_regions(Module& module, Body& body);
 
 // These finish the copy:
 void keep_only_bodies(Module& module, const Bodies& bodies);
+void cut_into_pieces(Module& module, const Target& target);
 void use_x86_arithmetic(Module& module, image::Isa isa);
 void place_shared_variables(Module& module, const SharedLayout& offsets);
 void bind_strand(Module& module);
@@ -46,6 +47,9 @@ void define_entries(Module& module, const Target& target, const Interface& inter
 void assign_isa(Module& module, image::Isa isa, Interface& interface);
 void optimise_entries(Module& module, const Target& target);
 void widen_masks(Module& module, const Target& target);
+
+/// Whether cut_into_pieces would cut it.
+bool is_long(const Function& function, const Target& target);
 
 /// Moves the variables that differ between devices into their block, once all of the image's code is in the module.
 StorageInfo gather_device_variables(Module& module);

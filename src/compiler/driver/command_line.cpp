@@ -25,6 +25,7 @@ Compiles HIP for x86-64 CPUs and NVIDIA GPUs. It takes Clang's flags, and these:
   --rukh-lanes              make scalar code for the CPU, which runs threads one by one, as -O0 does
   --rukh-check              build in the checker of memory errors and races; RUKH_CHECK controls it
   -Rpass-missed=rukh        name the lines that did not become plain vector code
+  --rukh-long-kernel=N      the instructions of vector code past which a kernel gets a briefer form
   --rukh-print-after=PASS   print the device code's IR after a pass, a list of them, or all
   --rukh-time-trace=FILE    write how long each pass took on the device code, as -ftime-trace does
   --genco                   write a code object, for hipModuleLoad
@@ -259,6 +260,9 @@ class Reader {
       target.library = true;
     } else if (word.consume_front("--rukh-print-after=")) {
       for (const StringRef name : split(word, ',')) line_.device.print_after.push_back(pass_to_print(name));
+    } else if (word.consume_front("--rukh-long-kernel=")) {
+      if (word.getAsInteger(10, target.long_kernel) || target.long_kernel < 100)
+        throw Failure("--rukh-long-kernel takes a number of at least 100; got '" + word.str() + "'");
     } else if (word.consume_front("--rukh-time-trace=")) {
       line_.device.time_trace = word;
     } else if (word.consume_front("--rukh-name-list=")) {

@@ -24,6 +24,9 @@ void contract_expressions(Module& module);
 void contract_products(Module& module);
 void make_calls_direct(Module& module, const Target& target);
 void pack_printf_arguments(Module& module);
+/// `most_added` is how many instructions the further copies of one function may add to a kernel.
+void keep_math_calls(Module& module, uint64_t most_added);
+void fold_math_calls(Module& module);
 
 /// lower_builtins with a device library that is not yet in the prefix.
 void lower_builtins_with(Module& module, const Module& library);

@@ -3,8 +3,10 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfoImpl.h>
 #include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/StandardInstrumentations.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
@@ -42,7 +44,10 @@ void run(Unit& unit, const Triple& triple, StringRef pipeline, TargetMachine* ma
   ModuleAnalysisManager modules;
   PipelineTuningOptions tuning;
   tuning.LoopVectorization = tuning.LoopInterleaving = tuning.SLPVectorization = false;
-  PassBuilder builder(machine, tuning);
+  PassInstrumentationCallbacks callbacks;
+  TimeProfilingPassesHandler timer;
+  timer.registerCallbacks(callbacks);
+  PassBuilder builder(machine, tuning, std::nullopt, &callbacks);
 
   functions.registerPass([&] { return TargetLibraryAnalysis(no_library(triple)); });
   if (!machine) {
@@ -71,6 +76,27 @@ void run(Unit& unit, const Triple& triple, StringRef pipeline, TargetMachine* ma
 void bound_code_generation_time() {
   static_cast<cl::opt<unsigned>*>(cl::getRegisteredOptions().lookup("cgpp-huge-func"))->setValue(200);
 }
+
+/// Spares long functions a pass of the PTX code generator that takes quadratic time. The driver reduces strengths too.
+class QuadraticPassGate final : public OptPassGate {
+ public:
+  explicit QuadraticPassGate(Module& module) : module_(module), usual_(module.getContext().getOptPassGate()) {
+    module_.getContext().setOptPassGate(*this);
+  }
+  ~QuadraticPassGate() override { module_.getContext().setOptPassGate(usual_); }
+
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(StringRef pass, StringRef unit) const override {
+    constexpr unsigned kMostInstructions = 2000;
+    if (pass != "slsr" || !unit.consume_front("function (")) return true;
+    const Function* function = module_.getFunction(unit.drop_back());
+    return !function || function->getInstructionCount() <= kMostInstructions;
+  }
+
+ private:
+  Module& module_;
+  OptPassGate& usual_;
+};
 
 void register_targets() {
   LLVMInitializeX86TargetInfo();
@@ -118,6 +144,7 @@ std::string CodeGenerator::emit(Module& module, bool assembly) const {
   passes.add(createTargetTransformInfoWrapperPass(machine_->getTargetIRAnalysis()));
   machine_->addPassesToEmitFile(passes, stream, nullptr,
                                 assembly ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
+  const QuadraticPassGate gate(module);
   passes.run(module);
   return std::string(bytes);
 }

@@ -11,10 +11,11 @@ struct Target {
   unsigned opt_level = 3;
   unsigned isas = 0;  ///< bit i asks for CPU code for image::Isa i
   bool nvidia = true;
-  bool scalar = false;   ///< --rukh-lanes: run threads one by one on the CPU, whatever opt_level is
-  bool check = false;    ///< build in the checker
-  bool library = false;  ///< image::kLibrary
-  std::string unit;      ///< the hash by which Clang tells translation units apart
+  bool scalar = false;           ///< --rukh-lanes: run threads one by one on the CPU, whatever opt_level is
+  bool check = false;            ///< build in the checker
+  bool library = false;          ///< image::kLibrary
+  unsigned long_kernel = 16000;  ///< vector code of this many instructions takes about half a second to compile
+  std::string unit;              ///< the hash by which Clang tells translation units apart
   std::string bitcode_folder;
 
   /// Whether the CPU gets vector code, with a thread in each SIMD lane, and not scalar code.

@@ -94,4 +94,8 @@ class StrandBuilder : public IRBuilder<> {
   DenseMap<std::pair<Type*, unsigned>, AllocaInst*> buffers_;
 };
 
+// Each lane's address is base + index * scale, or without a base the index itself. See brief_accesses.cpp.
+Value* call_gather(StrandBuilder& builder, Value* base, Value* index, uint64_t scale, Type* element);
+void call_scatter(StrandBuilder& builder, Value* base, Value* index, uint64_t scale, Value* data);
+
 }  // namespace rukh::compiler

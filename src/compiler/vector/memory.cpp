@@ -54,7 +54,7 @@ class StrandAccess {
 
   Leaves load() {
     const auto gathered = [&] { return is_small_record() ? gather_records(addresses()) : gather(addresses()); };
-    if (shape_.is_varying()) return try_guess([](StrandAccess& access) { return access.load(); }, gathered);
+    if (is_scattered()) return try_guess([](StrandAccess& access) { return access.load(); }, gathered);
     if (shape_.stride == 0)
       return builder_.choose(flag(), [&] { return each_leaf(&StrandAccess::broadcast); }, gathered);
     if (is_consecutive()) {
@@ -77,7 +77,7 @@ class StrandAccess {
   void store(const Leaves& data) {
     const auto scattered = [&] { return scatter(addresses(), data); };
     const auto consecutive = [&] { return store_consecutive(data); };
-    if (shape_.is_varying()) {
+    if (is_scattered()) {
       const auto guessed = [&](StrandAccess& access) {
         access.store(data);
         return Leaves{};
@@ -171,6 +171,7 @@ class StrandAccess {
 
   /// Takes `guessed` if the address turns out to be consecutive after all.
   Leaves try_guess(function_ref<Leaves(StrandAccess&)> guessed, function_ref<Leaves()> otherwise) {
+    if (builder_.layout().brevity == Brevity::no_guards) return otherwise();
     const std::optional<Guess> guess = guess_unit_strides(values_, pointer_);
     if (!guess) return otherwise();
     StrandAccess access = *this;
@@ -183,6 +184,10 @@ class StrandAccess {
   Value* flag() const { return shape_.guarded ? values_.flag(pointer_) : builder_.getTrue(); }
   Value* flag_and_full() { return builder_.both(flag(), builder_.all(builder_.mask())); }
   void become_full() { builder_.set_mask(Constant::getAllOnesValue(builder_.mask()->getType())); }
+
+  bool is_scattered() const {
+    return shape_.is_varying() || (shape_.guarded && builder_.layout().brevity == Brevity::no_guards);
+  }
 
   bool is_consecutive() const {
     const auto fits = [&](const Leaf& leaf) { return size_of(leaf) == std::abs(shape_.stride); };
@@ -336,6 +341,12 @@ class StrandAccess {
     return {base_, builder_.steps(builder_.getIntNTy(isInt<24>(shape_.stride) ? 32 : 64), shape_.stride), 1};
   }
 
+  Addresses moved(Addresses where, uint64_t offset) {
+    Value*& pointer = where.base ? where.base : where.index;
+    pointer = at(pointer, offset);
+    return where;
+  }
+
   Leaves gather(const Addresses& where) {
     remark(values_, instruction_, "this load is a gather");
     const Machine& machine = builder_.machine();
@@ -345,6 +356,12 @@ class StrandAccess {
       return map_to_vector<2>(leaves_, [&](const Leaf& leaf) -> Value* {
         return builder_.CreateMaskedGather(builder_.wide(leaf.type), address_at(where, where.index, leaf.offset),
                                            alignment_of(leaf), builder_.mask());
+      });
+    }
+    if (builder_.layout().brevity != Brevity::none) {
+      return map_to_vector<2>(leaves_, [&](const Leaf& leaf) {
+        const Addresses own = moved(where, leaf.offset);
+        return call_gather(builder_, own.base, own.index, own.scale, leaf.type);
       });
     }
     return builder_.for_each_lane(
@@ -360,6 +377,13 @@ class StrandAccess {
 
   Leaves scatter(const Addresses& where, Leaves data) {
     remark(values_, instruction_, "this store is a scatter");
+    if (builder_.layout().brevity != Brevity::none) {
+      for (auto [leaf, vector] : zip(leaves_, data)) {
+        const Addresses own = moved(where, leaf.offset);
+        call_scatter(builder_, own.base, own.index, own.scale, vector);
+      }
+      return {};
+    }
     data.push_back(where.index);
     return builder_.for_each_lane(
         data,

@@ -14,6 +14,13 @@
 
 namespace rukh::compiler {
 
+/// How much speed is given up to keep the code short.
+enum class Brevity {
+  none,
+  calls,      ///< a gather or scatter that has no instruction calls a function
+  no_guards,  ///< also, an access that may or may not be consecutive is not tested
+};
+
 /// Which threads share a strand.
 struct StrandLayout {
   unsigned width = 1;  ///< the wave size if the kernel could tell, and else whatever suits the machine
@@ -25,6 +32,7 @@ struct StrandLayout {
   /// run on through the rows, and the block's last strand may be partly empty.
   bool in_rows = true;
   const Machine* machine = nullptr;
+  Brevity brevity = Brevity::none;
 
   /// A strand holds consecutive threads of one block, and thread_index counts them. A kernel that cannot tell may have
   /// its threads dealt out in other ways. Its thread_index is then only a multiple of the width, plus the lane.

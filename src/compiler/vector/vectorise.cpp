@@ -97,6 +97,18 @@ void restore_dominance(Function& function, const DominatorTree& dominators) {
   }
 }
 
+/// PromoteMemToReg walks much of the function for each variable. SSAUpdater walks only where the variable is live.
+void promote(ArrayRef<AllocaInst*> variables, const Function& function, DominatorTree& dominators) {
+  constexpr size_t kManyBlocks = 500;
+  if (function.size() < kManyBlocks) return PromoteMemToReg(variables, dominators);
+  for (AllocaInst* variable : variables) {
+    const auto accesses = map_to_vector(variable->users(), [](User* user) { return cast<Instruction>(user); });
+    SSAUpdater updater;
+    LoadAndStorePromoter(accesses, updater).run(accesses);
+    variable->eraseFromParent();
+  }
+}
+
 class Vectoriser {
  public:
   Vectoriser(Function& scalar, const Callees::Variant& variant, const StrandLayout& layout, Callees& callees)
@@ -118,7 +130,7 @@ class Vectoriser {
     removeUnreachableBlocks(vector_);
     DominatorTree dominators(vector_);
     restore_dominance(vector_, dominators);
-    PromoteMemToReg(variables_, dominators);
+    promote(variables_, vector_, dominators);
   }
 
  private:
