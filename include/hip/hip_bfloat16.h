@@ -2,7 +2,7 @@
 #ifndef HIP_HIP_BFLOAT16_H
 #define HIP_HIP_BFLOAT16_H
 
-#include <hip/amd_detail/standard_types.h>
+#include <hip/api/standard_types.h>
 
 #ifndef __cplusplus
 

@@ -45,11 +45,8 @@ def read_table() -> tuple[Graph, list[tuple[tuple[str, ...], tuple[str, ...]]]]:
     return layers, bans
 
 
-def layer_of(file: str, layers: Graph) -> str:
-    if file.startswith("llvm/"):
-        return "llvm"
-    trees = (f"{folder}/**" for folder in Path(file).parents)
-    return next((tree for tree in trees if tree in layers), os.path.dirname(file))
+def layer_of(file: str) -> str:
+    return "llvm" if file.startswith("llvm/") else os.path.dirname(file)
 
 
 def closure(graph: Graph, what: str) -> Callable[[str], set[str]]:
@@ -68,7 +65,7 @@ def closure(graph: Graph, what: str) -> Callable[[str], set[str]]:
 
 def faults(files: Graph) -> Iterator[str]:
     layers, bans = read_table()
-    used = {layer_of(file, layers) for file in files}
+    used = {layer_of(file) for file in files}
     named = set(layers).union(*layers.values()) - {"llvm"}
     yield from (f"{TABLE.name} has no line for {layer}" for layer in sorted(used - set(layers)))
     yield from (f"{TABLE.name} names {layer}, which has no code" for layer in sorted(named - used))
@@ -78,9 +75,9 @@ def faults(files: Graph) -> Iterator[str]:
 
     allowed, reached = closure(layers, "layers"), closure(files, "files")
     for file, headers in sorted(files.items()):
-        layer = layer_of(file, layers)
+        layer = layer_of(file)
         for header in sorted(headers):
-            if (other := layer_of(header, layers)) not in {layer, *allowed(layer)}:
+            if (other := layer_of(header)) not in {layer, *allowed(layer)}:
                 yield f"{file} includes {header}, but {layer} may not include {other}"
         for sources, targets in bans:
             if file.startswith(sources) and (banned := [h for h in reached(file) if h.startswith(targets)]):

@@ -2,7 +2,7 @@
 #ifndef HIP_AMD_DETAIL_ATOMICS_H
 #define HIP_AMD_DETAIL_ATOMICS_H
 
-#include <hip/amd_detail/host_defines.h>
+#include <hip/api/qualifiers.h>
 
 #define __HIP_ATOMIC_AT(name, T, builtin, scope) \
   __HIP_DEVICE_FN T name(T* address, T value) { return builtin(address, value, __ATOMIC_RELAXED, scope); }

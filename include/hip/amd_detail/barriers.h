@@ -2,7 +2,7 @@
 #ifndef HIP_AMD_DETAIL_BARRIERS_H
 #define HIP_AMD_DETAIL_BARRIERS_H
 
-#include <hip/amd_detail/host_defines.h>
+#include <hip/api/qualifiers.h>
 
 /* Each is a barrier that also reduces one value from every thread of the block. */
 extern "C" {

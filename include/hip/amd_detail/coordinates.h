@@ -2,8 +2,8 @@
 #ifndef HIP_AMD_DETAIL_COORDINATES_H
 #define HIP_AMD_DETAIL_COORDINATES_H
 
-#include <hip/amd_detail/dim3.h>
-#include <hip/amd_detail/host_defines.h>
+#include <hip/api/dim3.h>
+#include <hip/api/qualifiers.h>
 
 extern "C" {
 __device__ __attribute__((const)) size_t __ockl_get_local_id(unsigned axis);

@@ -2,8 +2,8 @@
 #ifndef HIP_AMD_DETAIL_DEVICE_LIBC_H
 #define HIP_AMD_DETAIL_DEVICE_LIBC_H
 
-#include <hip/amd_detail/standard_types.h>
-#include <hip/hip_vector_types.h>
+#include <hip/api/standard_types.h>
+#include <hip/api/vector_types.h>
 
 extern "C" {
 __device__ int printf(const char* format, ...);

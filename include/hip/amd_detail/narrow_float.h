@@ -3,7 +3,7 @@
 #define HIP_AMD_DETAIL_NARROW_FLOAT_H
 
 #include <hip/amd_detail/rounding.h>
-#include <hip/hip_vector_types.h>
+#include <hip/api/vector_types.h>
 
 #ifdef __HIPCC_RTC__
 #include <hip/amd_detail/rtc_standard.h>

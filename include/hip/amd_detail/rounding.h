@@ -2,7 +2,7 @@
 #ifndef HIP_AMD_DETAIL_ROUNDING_H
 #define HIP_AMD_DETAIL_ROUNDING_H
 
-#include <hip/amd_detail/host_defines.h>
+#include <hip/api/qualifiers.h>
 
 namespace __hip {
 

@@ -3,7 +3,7 @@
 #ifndef HIP_AMD_DETAIL_RTC_STANDARD_H
 #define HIP_AMD_DETAIL_RTC_STANDARD_H
 
-#include <hip/amd_detail/standard_types.h>
+#include <hip/api/standard_types.h>
 
 typedef unsigned char uchar;
 typedef unsigned short ushort;

@@ -6,7 +6,7 @@
 
 #include <hip/amd_detail/rounding.h>
 #include <hip/amd_detail/texture_layout.h>
-#include <hip/hip_vector_types.h>
+#include <hip/api/vector_types.h>
 
 namespace __hip {
 

@@ -3,7 +3,7 @@
 #define HIP_AMD_DETAIL_SURFACE_FUNCTIONS_H
 
 #include <hip/amd_detail/sampler.h>
-#include <hip/surface_types.h>
+#include <hip/api/surface_types.h>
 
 namespace __hip {
 

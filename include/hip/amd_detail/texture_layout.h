@@ -3,7 +3,7 @@
 #ifndef HIP_AMD_DETAIL_TEXTURE_LAYOUT_H
 #define HIP_AMD_DETAIL_TEXTURE_LAYOUT_H
 
-#include <hip/texture_types.h>
+#include <hip/api/texture_types.h>
 
 /* A box of texels. */
 struct __hip_image {

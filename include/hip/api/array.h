@@ -2,7 +2,7 @@
 #pragma once
 
 #include <hip/api/base.h>
-#include <hip/driver_types.h>
+#include <hip/api/memory_types.h>
 
 #define hipArrayDefault 0x0
 #define hipArrayLayered 0x1

@@ -1,8 +1,8 @@
 // What every part of the host API needs: its linkage, the status codes, the handles and dim3.
 #pragma once
 
-#include <hip/amd_detail/dim3.h>
-#include <hip/hip_common.h>
+#include <hip/api/dim3.h>
+#include <hip/api/platform.h>
 
 // clang-format off
 #ifdef __cplusplus

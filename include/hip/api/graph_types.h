@@ -4,9 +4,9 @@
 #include <hip/api/base.h>
 #include <hip/api/interop.h>
 #include <hip/api/launch.h>
+#include <hip/api/memory_types.h>
 #include <hip/api/pool.h>
 #include <hip/api/stream.h>
-#include <hip/driver_types.h>
 
 #define hipKernelNodeAttrID hipLaunchAttributeID
 #define hipKernelNodeAttrValue hipLaunchAttributeValue

@@ -3,7 +3,7 @@
 
 #include <hip/api/base.h>
 #include <hip/api/device.h>
-#include <hip/driver_types.h>
+#include <hip/api/memory_types.h>
 
 #define HIP_LAUNCH_PARAM_BUFFER_POINTER ((void*)1)
 #define HIP_LAUNCH_PARAM_BUFFER_SIZE ((void*)2)

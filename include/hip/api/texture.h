@@ -3,8 +3,8 @@
 
 #include <hip/api/array.h>
 #include <hip/api/base.h>
-#include <hip/surface_types.h>
-#include <hip/texture_types.h>
+#include <hip/api/surface_types.h>
+#include <hip/api/texture_types.h>
 #include <limits.h>
 
 __RUKH_BEGIN_API

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <hip/api/base.h>
+#include <hip/api/memory_types.h>
 #include <hip/api/pool.h>
-#include <hip/driver_types.h>
 
 typedef struct ihipMemGenericAllocationHandle* hipMemGenericAllocationHandle_t;
 typedef struct hipMemAllocationProp {

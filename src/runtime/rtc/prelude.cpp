@@ -72,7 +72,7 @@ std::string freestanding_prelude(const Request& request) {
     return option.starts_with("-I") || option.starts_with("-i") || option.starts_with('@');
   };
   const bool needs_all = may_hide_names(given) || std::ranges::any_of(request.options, reaches_files);
-  std::string text = including("hip/amd_detail/rtc_prelude.h");
+  std::string text = including("hip/rtc/prelude.h");
   for (const Part& part : kParts) {
     if (needs_all || may_use(part, given)) text += including(part.header);
   }
@@ -80,7 +80,7 @@ std::string freestanding_prelude(const Request& request) {
 }
 
 std::string hosted_prelude() {
-  std::string text = including("hip/hip_runtime.h") + including("hip/amd_detail/rtc_internal.h") +
+  std::string text = including("hip/hip_runtime.h") + including("hip/rtc/internal.h") +
                      including("hip/hip_bf16.h") + including("hip/hip_math_constants.h");
   for (const Part& part : kParts) text += including(part.header);
   return marked_as_prelude(text + "#define __HIPCC_RTC__ 1\n");  // last, as it makes the headers do without the library

@@ -1,7 +1,7 @@
 /* ROCm's own names for some types and traits. hipRTC sources use them to build with ROCm 7 too, which has none in std.
  */
-#ifndef HIP_AMD_DETAIL_RTC_INTERNAL_H
-#define HIP_AMD_DETAIL_RTC_INTERNAL_H
+#ifndef HIP_RTC_INTERNAL_H
+#define HIP_RTC_INTERNAL_H
 
 #ifdef __HIPCC_RTC__
 #include <hip/amd_detail/rtc_standard.h>

@@ -1,8 +1,8 @@
 /* What every source that hipRTC compiles can use without including anything. hipRTC adds the larger parts of HIP for a
    source that uses them. No standard header is read, and a name that ROCm's hipRTC does not declare is left for the
    source to define. */
-#ifndef HIP_AMD_DETAIL_RTC_PRELUDE_H
-#define HIP_AMD_DETAIL_RTC_PRELUDE_H
+#ifndef HIP_RTC_PRELUDE_H
+#define HIP_RTC_PRELUDE_H
 
 #define __HIPCC_RTC__ 1
 
@@ -13,9 +13,9 @@
 #include <hip/amd_detail/rtc_standard.h>
 // clang-format on
 
-#include <hip/amd_detail/rtc_internal.h>
 #include <hip/hip_math_constants.h>
 #include <hip/hip_runtime.h>
+#include <hip/rtc/internal.h>
 #include <hip/surface_types.h>
 #include <hip/texture_types.h>
 

@@ -1,8 +1,8 @@
 /* The shape of a grid or of a block. */
-#ifndef HIP_AMD_DETAIL_DIM3_H
-#define HIP_AMD_DETAIL_DIM3_H
+#ifndef HIP_API_DIM3_H
+#define HIP_API_DIM3_H
 
-#include <hip/amd_detail/standard_types.h>
+#include <hip/api/standard_types.h>
 
 typedef struct dim3 {
   uint32_t x;
