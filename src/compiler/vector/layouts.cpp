@@ -170,8 +170,8 @@ StrandLayout layout_in_rows(Function& kernel, const Machine& machine, unsigned w
   const auto row = [&](unsigned width) { return has_rows ? std::min(width, kUsualRow) : width; };
   // Strands as wide as a wave take no turns at marks.
   const unsigned widest = row(is_light(kernel) ? 2 * machine.widest : machine.widest);
-  const bool whole = needs_whole_waves(kernel, kOneTurn) ||
-                     (widest >= wave_size && reaches(kernel, is_call_to<Primitive::lock_step>));
+  const bool whole =
+      needs_whole_waves(kernel, kOneTurn) || (widest >= wave_size && reaches(kernel, is_call_to<Primitive::lock_step>));
   const unsigned width = whole ? wave_size : row(machine.widest);
   StrandLayout layout{width, row(width), wave_size, true, &machine};
   layout.in_order = whole || needs_order(kernel);
