@@ -290,10 +290,25 @@ class StrandAccess {
     });
   }
 
+  /// Reads `length` elements, and pads them to `padded`.
+  Value* load_elements(Value* address, unsigned length, unsigned padded) {
+    const Leaf& leaf = leaves_.front();
+    Value* elements = builder_.CreateAlignedLoad(FixedVectorType::get(leaf.type, length), address, alignment_of(leaf));
+    return length == padded ? elements
+                            : builder_.CreateShuffleVector(elements, createSequentialMask(0, length, padded - length));
+  }
+
+  /// Reads nothing past the last lane's last field.
   Leaves load_shuffled(Value* address) {
-    const Leaf& first = leaves_.front();
-    return take_fields(builder_.CreateAlignedLoad(records_type(), address, alignment_of(first)),
-                       shape_.stride / size_of(first));
+    const int64_t size = size_of(leaves_.front());
+    const unsigned width = builder_.width();
+    const unsigned count = records_type()->getNumElements();
+    // The code generator picks a lone field best from one load.
+    if (leaves_.size() == 1) return take_fields(load_elements(address, count, count), shape_.stride / size);
+    Leaves chunks;
+    for (unsigned first = 0; first < count; first += width)
+      chunks.push_back(load_elements(at(address, first * size), std::min(width, count - first), width));
+    return take_fields(join_chunks(builder_, chunks), shape_.stride / size);
   }
 
   /// An inactive lane reads the record of an active one again.
@@ -304,22 +319,21 @@ class StrandAccess {
     const unsigned length = record_length();
     const unsigned step = PowerOf2Ceil(length);
     const auto records = map_to_vector(seq(builder_.width()), [&](unsigned lane) {
-      Value* record = builder_.CreateAlignedLoad(FixedVectorType::get(leaves_.front().type, length),
-                                                 address_at(where, builder_.CreateExtractElement(indices, lane)),
-                                                 alignment_of(leaves_.front()));
-      return builder_.CreateShuffleVector(record, createSequentialMask(0, length, step - length));
+      return load_elements(address_at(where, builder_.CreateExtractElement(indices, lane)), length, step);
     });
     return take_fields(concatenateVectors(builder_, records), step);
   }
 
   void store_records(const Leaves& data) {
-    Value* records = interleave_fields(builder_, data);
+    const Leaves chunks = interleave_fields(builder_, data);
     const auto store_at = [&](Value* address) {
-      builder_.CreateAlignedStore(records, address, alignment_of(leaves_.front()));
+      const Leaf& leaf = leaves_.front();
+      for (const auto [index, chunk] : enumerate(chunks))
+        builder_.CreateAlignedStore(chunk, at(address, index * builder_.width() * size_of(leaf)), alignment_of(leaf));
       return Leaves{};
     };
     const auto copied = [&] {
-      Value* buffer = builder_.new_variable(records->getType());
+      Value* buffer = builder_.new_variable(records_type());
       store_at(buffer);
       copy_records(buffer, false);
       return Leaves{};

@@ -99,8 +99,10 @@ struct Guess {
 };
 std::optional<Guess> guess_unit_strides(StrandValues& values, Value* pointer);
 
-/// Each lane's element of each field in turn. The fields have one type.
-Value* interleave_fields(StrandBuilder& builder, ArrayRef<Value*> fields);
+/// Each lane's element of each field in turn, in as many vectors as there are fields. The fields have one type.
+Leaves interleave_fields(StrandBuilder& builder, ArrayRef<Value*> fields);
+/// One vector of several, padded to a power of two of them.
+Value* join_chunks(IRBuilderBase& builder, ArrayRef<Value*> chunks);
 
 // The vector forms of instructions. Each returns the result's leaves.
 

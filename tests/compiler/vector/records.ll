@@ -4,11 +4,11 @@ declare i32 @__rukh_thread_x()
 
 ; The fields are never taken apart.
 ; CHECK-LABEL: @same_arithmetic.rows8(
-; CHECK: [[IN:%.*]] = load <16 x float>
+; CHECK: [[IN:%.*]] = load <8 x float>
 ; CHECK-NOT: shufflevector
-; CHECK: [[OUT:%.*]] = fmul <16 x float> [[IN]], <float 2.0{{.*}}, float 3.0{{.*}}, float 2.0
+; CHECK: [[OUT:%.*]] = fmul <8 x float> [[IN]], <float 2.0{{.*}}, float 3.0{{.*}}, float 2.0
 ; CHECK-NOT: shufflevector
-; CHECK: store <16 x float> [[OUT]]
+; CHECK: store <8 x float> [[OUT]]
 define void @same_arithmetic(ptr noalias %in, ptr noalias %out) #0 {
   %x = call i32 @__rukh_thread_x()
   %i = zext i32 %x to i64
@@ -44,11 +44,11 @@ define void @gathered(ptr %in, ptr %out) #0 {
 }
 
 ; CHECK-LABEL: @halves_of_a_word.rows8(
-; CHECK: load <16 x i16>
+; CHECK: load <8 x i16>
 ; CHECK-NOT: shufflevector
-; CHECK: add <16 x i16>
+; CHECK: add <8 x i16>
 ; CHECK-NOT: shufflevector
-; CHECK: store <16 x i16>
+; CHECK: store <8 x i16>
 define void @halves_of_a_word(ptr %p) #0 {
   %x = call i32 @__rukh_thread_x()
   %i = zext i32 %x to i64

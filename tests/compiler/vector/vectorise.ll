@@ -70,8 +70,8 @@ done:
 }
 
 ; CHECK-LABEL: @pairs.rows8(
-; CHECK: load <16 x float>
-; CHECK: store <16 x float>
+; CHECK-COUNT-2: load <8 x float>
+; CHECK-COUNT-2: store <8 x float>
 define void @pairs(ptr %p) #0 {
   %x = call i32 @__rukh_thread_x()
   %wide = zext i32 %x to i64
