@@ -120,6 +120,7 @@ const Pass kNvidia[] = {
     {"widen-odd-integers", widen_odd_integers},
     {"link-host-services", link_host_services},
     {"rename-symbols", rename_symbols},
+    {"spare-long-functions", spare_long_functions, {users_code}},
     {"write-ptx", write_ptx},
 };
 

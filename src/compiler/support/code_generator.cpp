@@ -77,7 +77,9 @@ void bound_code_generation_time() {
   static_cast<cl::opt<unsigned>*>(cl::getRegisteredOptions().lookup("cgpp-huge-func"))->setValue(200);
 }
 
-/// Spares long functions a pass of the PTX code generator that takes quadratic time. The driver reduces strengths too.
+constexpr StringLiteral kSparedAttribute = "rukh-no-slsr";
+
+/// Carries out what spare_long_functions has decided.
 class QuadraticPassGate final : public OptPassGate {
  public:
   explicit QuadraticPassGate(Module& module) : module_(module), usual_(module.getContext().getOptPassGate()) {
@@ -87,10 +89,9 @@ class QuadraticPassGate final : public OptPassGate {
 
   bool isEnabled() const override { return true; }
   bool shouldRunPass(StringRef pass, StringRef unit) const override {
-    constexpr unsigned kMostInstructions = 2000;
     if (pass != "slsr" || !unit.consume_front("function (")) return true;
     const Function* function = module_.getFunction(unit.drop_back());
-    return !function || function->getInstructionCount() <= kMostInstructions;
+    return !function || !function->hasFnAttribute(kSparedAttribute);
   }
 
  private:
@@ -147,6 +148,13 @@ std::string CodeGenerator::emit(Module& module, bool assembly) const {
   const QuadraticPassGate gate(module);
   passes.run(module);
   return std::string(bytes);
+}
+
+void spare_long_functions(Module& module) {
+  constexpr unsigned kMostInstructions = 2500;
+  for (Function& function : module) {
+    if (function.getInstructionCount() > kMostInstructions) function.addFnAttr(kSparedAttribute);
+  }
 }
 
 void run_llvm_passes(Module& module, StringRef pipeline) { run(module, module.getTargetTriple(), pipeline, nullptr); }

@@ -35,4 +35,7 @@ class CodeGenerator {
 void run_llvm_passes(llvm::Module& module, llvm::StringRef pipeline);
 void run_llvm_passes(llvm::Function& function, llvm::StringRef pipeline);
 
+/// Makes the PTX code generator skip its strength reduction, which takes quadratic time, for each long function.
+void spare_long_functions(llvm::Module& module);
+
 }  // namespace rukh::compiler
