@@ -19,10 +19,11 @@ struct Sweep {
 /// Calls __rukh_cpu_sweep with `number` as a constant, so that each region gets a loop of its own.
 using Dispatch = u32 (*)(Sweep*, u32 number);
 
-/// Rows have a loop of their own, out of which all that depends only on y and z is hoisted.
+/// Rows have a loop of their own, out of which all that depends only on y and z is hoisted. A strand of several parts
+/// mostly covers a row or more, so it would only pay for that.
 template <class Visit>
 RUKH_INLINE inline void for_each_strand(Strand& strand, const Tile& tile, const Plan& plan, Visit visit) {
-  const u32 length = plan.in_rows != 0 ? strand.row_length : tile.end;
+  const bool along_rows = plan.in_rows != 0 && plan.part == plan.width;
   Triple thread = tile.corner;
   char* frame = strand.private_memory;
   u32 index = tile.begin;
@@ -35,13 +36,14 @@ RUKH_INLINE inline void for_each_strand(Strand& strand, const Tile& tile, const 
       visit();
       frame += plan.frame_bytes;
       index += plan.width;
-    } while ((thread.x += plan.width) < length);
-    // A strand of several parts may have ended some rows further on.
-    do {
-      thread.x = plan.part == plan.width || plan.in_rows == 0 ? 0 : thread.x - length;
+    } while (along_rows && (thread.x += plan.width) < strand.row_length);
+    if (along_rows) {
+      thread.x = 0;
       thread.y = thread.y + 1 == strand.block_size.y ? 0 : thread.y + 1;
       thread.z += thread.y == 0;
-    } while (thread.x != 0 && thread.x >= length);
+    } else {
+      thread.pass_strand(plan, strand.block_size);
+    }
   } while (index < tile.end);
 }
 

@@ -17,10 +17,10 @@ using u64 = std::uint64_t;
 struct Triple {
   u32 x, y, z;
 
-  /// Counts on by `step` in a box of that size, x fastest. The last step of a row may be short.
+  /// Counts on by `step` in a box of that size, x fastest. `step` does not pass the end of the row.
   RUKH_INLINE void advance(u32 step, const Triple& size) {
     x += step;
-    const bool row_done = x >= size.x;
+    const bool row_done = x == size.x;
     const bool plane_done = row_done && y + 1 == size.y;
     x = row_done ? 0 : x;
     y = plane_done ? 0 : y + row_done;
