@@ -32,11 +32,23 @@ uint64_t spill_bytes(const Function& function) {
   return bytes;
 }
 
+/// A kernel of one dimension with a small square in shared memory mostly has a thread for each column, and so too few
+/// for a full strand.
+bool expects_small_blocks(Function& kernel) {
+  const auto is_small_square = [](const GlobalVariable* variable) {
+    const auto* rows = dyn_cast<ArrayType>(variable->getValueType());
+    const auto* row = rows ? dyn_cast<ArrayType>(rows->getElementType()) : nullptr;
+    return row && row->getNumElements() == rows->getNumElements() && row->getNumElements() < 32;
+  };
+  return any_of(shared_variables_of(kernel), is_small_square) && !reaches(kernel, is_call_to<Primitive::thread_y>);
+}
+
 /// The body for full strands keeps its speed unless it is long. The other runs less often, so it gives way sooner, and
 /// sooner still in a file of many kernels.
-Brevity brevity_for(Function& vector, const StrandLayout& layout, size_t longest) {
+Brevity brevity_for(Function& kernel, Function& vector, const StrandLayout& layout, size_t longest) {
   size_t length = 0;
   for (const Function* function : functions_reached_from(vector)) length += function->getInstructionCount();
+  if (expects_small_blocks(kernel) && length <= longest) return Brevity::none;
   if (layout.is_full()) return length > longest ? Brevity::calls : Brevity::none;
   const size_t count = count_if(kernels(*vector.getParent()), std::mem_fn(&Function::hasExternalLinkage));
   const size_t share = longest / std::clamp<size_t>(count / 2, 1, 8);
@@ -97,7 +109,7 @@ void vectorise_body(Module& module, const Target& target, Body& body) {
   Function& kernel = *module.getFunction(body.kernel);
   StrandLayout& layout = body.layout;
   Function* vector = vectorise_kernel(kernel, layout);
-  layout.brevity = brevity_for(*vector, layout, target.long_kernel);
+  layout.brevity = brevity_for(kernel, *vector, layout, target.long_kernel);
   if (layout.brevity != Brevity::none) {
     if (layout.is_full()) remark_on_length(kernel);
     if (layout.brevity == Brevity::no_guards) layout.part = layout.width;  // parts only serve the guards
