@@ -77,13 +77,14 @@ bool works_by_element(const Instruction& operation) {
 /// Whether the same operations lead to each field, from whole records and patterns alone.
 bool are_alike(ArrayRef<Value*> fields, unsigned& steps) {
   if (records_of(fields) || is_pattern(fields)) return true;
+  if (++steps > kMostSteps) return false;
   const auto* first = dyn_cast<Instruction>(fields.front());
   const auto like_first = [&](const Value* field) {
     const auto* other = dyn_cast<Instruction>(field);
     return other && other->getParent() == first->getParent() && other->isSameOperationAs(first) &&
            callee(*other) == callee(*first);
   };
-  return first && ++steps <= kMostSteps && works_by_element(*first) && all_of(fields, like_first) &&
+  return first && works_by_element(*first) && all_of(fields, like_first) &&
          all_of(seq(input_count(*first)), [&](unsigned i) { return are_alike(operands_at(fields, i), steps); });
 }
 
