@@ -50,11 +50,11 @@ std::string with_hipcc(const Input& input) { return object_from({loaded_prefix()
 std::string with_hipcc_alone(const Input& input) { return object_from({loaded_prefix() / "bin/hipcc"}, input, "off"); }
 
 std::string with_clang(const Input& input) {
-  return object_from(
-      {RUKH_LLVM_BIN "/clang++", "-x", "hip", "--offload-arch=gfx1030", "--rocm-path=" + loaded_prefix().string(),
-       "--hip-version=6.3.0", "--rocm-device-lib-path=" RUKH_AMD_BITCODE, "-mcode-object-version=5",
-       "-D__AMDGCN_WAVEFRONT_SIZE=32", "-D__HIP_PLATFORM_AMD__"},
-      input, "off");
+  return object_from({std::filesystem::path(RUKH_LLVM_BIN) / "clang++", "-x", "hip", "--offload-arch=gfx1030",
+                      "--rocm-path=" + loaded_prefix().string(), "--hip-version=6.3.0",
+                      std::string("--rocm-device-lib-path=") + RUKH_AMD_BITCODE, "-mcode-object-version=5",
+                      "-D__AMDGCN_WAVEFRONT_SIZE=32", "-D__HIP_PLATFORM_AMD__"},
+                     input, "off");
 }
 
 std::string with_hiprtc(const char* source, const std::string& cache) {

@@ -85,16 +85,12 @@ bool starts_with_runtime(const std::string& source, const Words& folders) {
       text = text.split("*/").second;
     } else if (text.starts_with("//")) {
       text = text.drop_front(line.size());
-    } else if (!include.match(line, &parts)) {
-      return false;
-    } else if (parts[1].starts_with('"')) {
-      return !sys::fs::exists(std::filesystem::path(source).replace_filename("hip").string());
-    } else if (parts[2] == kRuntimeHeader) {
-      return true;
-    } else if (!standard.match(parts[2]) || has_header(folders, parts[2])) {
-      return false;
-    } else {
+    } else if (include.match(line, &parts) && standard.match(parts[2]) && !has_header(folders, parts[2])) {
       text = text.drop_front(parts[0].size());
+    } else {
+      // In quotes, the name is first looked for beside the source.
+      const bool beside = sys::fs::exists(std::filesystem::path(source).replace_filename("hip").string());
+      return !parts.empty() && (parts[2] == kRuntimeHeader || (parts[1].starts_with('"') && !beside));
     }
   }
 }
