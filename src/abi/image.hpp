@@ -140,8 +140,10 @@ enum KernelFlags : std::uint32_t {
 inline constexpr const char* kPtxSideStackBytes = "$rukh_side_stack_bytes";
 inline constexpr std::uint64_t kUsualPtxSideStack = 2048;
 
-/// The bits of Machine::needs that this release knows.
-inline constexpr std::uint32_t kKnownNeeds = 0;
+/// A bit of Machine::needs: the code writes Context::running_axis and Context::running_row.
+inline constexpr std::uint32_t kNeedsThreadLayout = 1;
+/// The bits that this release knows.
+inline constexpr std::uint32_t kKnownNeeds = kNeedsThreadLayout;
 
 /// One compiled form of a kernel.
 struct Machine {
