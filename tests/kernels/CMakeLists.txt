@@ -28,8 +28,14 @@ kernel_test(device_library_scalar TOPICS ${library} FLAGS -O0)
 kernel_test(device_library_vector TOPICS ${library} FLAGS -O3)
 
 kernel_test(kernel_services TOPICS beside services FLAGS -O2)
-rukh_hip_sources(kernel_services SOURCES latecomer.hip)
-rukh_hip_sources(kernel_services SOURCES latecomer.hip VARIANT variable FLAGS -DWITH_VARIABLE)
+# On NVIDIA, only a shared library's kernels are still to be loaded at their first launch.
+add_library(kernel_latecomers SHARED)
+rukh_hip_sources(kernel_latecomers SOURCES latecomer.hip FLAGS -fvisibility=default)
+rukh_hip_sources(kernel_latecomers SOURCES latecomer.hip VARIANT variable FLAGS -fvisibility=default -DWITH_VARIABLE)
+target_link_libraries(kernel_latecomers PRIVATE amdhip64)
+target_link_libraries(kernel_services PRIVATE kernel_latecomers)
+set_target_properties(kernel_latecomers PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+set_property(TARGET kernel_services APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
 
 foreach(name scalar32 scalar64 vector32 vector64)
   rukh_run(kernels_${name}_small_host_stack

@@ -6,7 +6,7 @@ set(here ${PROJECT_BINARY_DIR}/tests)
 
 rukh_test(runtime_test branches_test.cpp fronts_test.cpp graph_test.cpp launch_test.cpp library_test.cpp
   memory_test.cpp stream_test.cpp texture_test.cpp waits_test.cpp)
-rukh_hip_sources(runtime_test SOURCES kernels.hip FLAGS -I${PROJECT_SOURCE_DIR}/tests)
+rukh_hip_sources(runtime_test SOURCES kernels.hip registers.hip FLAGS -I${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(runtime_test PRIVATE amdhip64 ${CMAKE_DL_LIBS})
 target_compile_options(runtime_test PRIVATE -O0)
 rukh_exempt(runtime_test enum)

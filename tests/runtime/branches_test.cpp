@@ -165,6 +165,52 @@ std::uint64_t reserved_megabytes() {
   return bytes >> 20;
 }
 
+// On NVIDIA, the driver's graphs run what lies between the host nodes, and are made again some time after a change.
+TEST_F(Branches, StagesKeepTheirOrderThroughChanges) {
+  std::mt19937 random(9);
+  const std::array<Word, 3> cells;
+  std::array<unsigned, 3> expected{};
+  struct Update {
+    hipGraphNode_t node;
+    int cell;
+    int term;  ///< 0 for a host node
+    bool enabled = true;
+  };
+  std::vector<Update> updates;
+  const Graph graph;
+  std::vector<hipGraphNode_t> stage;
+  for (int i = 1; i <= 60; ++i) {
+    const std::vector<hipGraphNode_t> before = std::exchange(stage, {});
+    for (int cell = 0, width = 1 + random() % 3; cell < width; ++cell) {
+      const hipHostNodeParams triple{[](void* x) { *static_cast<unsigned*>(x) *= 3; }, cells[cell].data()};
+      const int term = random() % 9 == 0 ? 0 : i;
+      hipGraphNode_t node = term != 0 ? add_affine(graph, before, cells[cell].data(), 1, term) : nullptr;
+      if (!node) ASSERT_OK(hipGraphAddHostNode(&node, graph, before.data(), before.size(), &triple));
+      stage.push_back(updates.emplace_back(node, cell, term).node);
+    }
+  }
+
+  const Executable executable(graph);
+  for (int round = 0; round < 60; ++round) {
+    ASSERT_OK(hipGraphLaunch(executable, round % 3 == 0 ? nullptr : hipStream_t{stream_}));
+    for (const auto [node, cell, term, enabled] : updates)
+      expected[cell] = term == 0 ? 3 * expected[cell] : expected[cell] + (enabled ? term : 0);
+    if (round % 2 == 0) ASSERT_OK(hipDeviceSynchronize());
+    if (round != 1 && round != 9 && round != 24) continue;
+    for (Update& update : updates) {
+      if (update.term == 0 || random() % 4 != 0) continue;
+      if (round == 9) {
+        ASSERT_OK(hipGraphNodeSetEnabled(executable, update.node, update.enabled = false));
+      } else {
+        const Affine changed{cells[update.cell].data(), 1, update.term += 100};
+        ASSERT_OK(hipGraphExecKernelNodeSetParams(executable, update.node, &changed.params));
+      }
+    }
+  }
+  ASSERT_OK(hipDeviceSynchronize());
+  for (int cell = 0; cell < 3; ++cell) EXPECT_EQ(static_cast<unsigned>(cells[cell].get()), expected[cell]) << cell;
+}
+
 TEST(Temporaries, ShareMemoryWhateverTheirSizes) {
   for (const int growth : {0, 1, -1}) {
     const Stream stream;

@@ -47,6 +47,12 @@ __global__ void use_variables();
 /// Halves the least normal float, and rounds 1/3.
 __global__ void round_floats(float* x);
 
+/// Each thread starts with its element plus 0, 1, and so on. In each round, every value in turn is xored with the sum
+/// of the next and a constant. The last value is the result. It is in registers.hip.
+__global__ void stir(std::uint64_t* x, int rounds);
+inline constexpr int kStirredValues = 72;
+const void* stir_term_symbol();
+
 const void* table_symbol();     ///< int[4], at first {1, 2, 3, 4}
 const void* constant_symbol();  ///< int
 int& managed_variable();        ///< at first 7

@@ -87,6 +87,37 @@ TEST(Launch, AllBlocksOfTheReportedOccupancyRunAtOnce) {
             hipErrorCooperativeLaunchTooLarge);
 }
 
+std::uint64_t stirred(std::uint64_t start, std::uint64_t term, int rounds) {
+  std::vector<std::uint64_t> values(kStirredValues);
+  std::iota(values.begin(), values.end(), start);
+  for (int i = 0; i < rounds * kStirredValues; ++i)
+    values[i % kStirredValues] ^= values[(i + 1) % kStirredValues] + term;
+  return values.back();
+}
+
+TEST(Launch, AKernelWithManyRegistersRunsInBlocksOfAnySize) {
+  hipFuncAttributes attributes;
+  ASSERT_OK(hipFuncGetAttributes(&attributes, stub(stir)));
+  EXPECT_EQ(attributes.maxThreadsPerBlock, 1024);
+  if (!on_cpu()) EXPECT_GT(attributes.numRegs, 128);
+  const std::uint64_t term = 0x9e3779b97f4a7c15;
+  ASSERT_OK(hipMemcpyToSymbol(stir_term_symbol(), &term, sizeof term));
+
+  for (const int threads : {32, 256, 385, 512, 513, 1024}) {
+    int blocks = 0;
+    ASSERT_OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, stir, threads, 0));
+    blocks *= attribute(hipDeviceAttributeMultiprocessorCount);
+    ASSERT_GT(blocks, 0) << threads;
+    const Buffer x(std::vector<std::uint64_t>(std::size_t{1} * blocks * threads, threads));
+    std::uint64_t* data = x.data();
+    int rounds = 3;
+    void* arguments[]{static_cast<void*>(&data), &rounds};
+    ASSERT_OK(hipLaunchCooperativeKernel(stir, blocks, threads, arguments, 0, nullptr));
+    ASSERT_OK(launch(stir, blocks, threads, nullptr, data, rounds));
+    EXPECT_EQ(std::ranges::count(x.read(), stirred(stirred(threads, term, 3), term, 3)), blocks * threads);
+  }
+}
+
 TEST(Launch, BlocksThatWaitStartInOrder) {
   std::vector<int> values(3001);
   values[0] = 1;

@@ -1,4 +1,7 @@
 // Calls that wait for nothing unrelated on AMD wait for nothing unrelated here, and pools wait when they must.
+#include <array>
+#include <list>
+
 #include "runtime/graphs.hpp"
 
 namespace {
@@ -76,6 +79,31 @@ TEST_F(BesideAKernel, AGraphThatIsStillToRunCanBeDestroyed) {
   finish();
   EXPECT_EQ(destroyed, 1);
   EXPECT_EQ(result.get(), 7);
+}
+
+TEST_F(BesideAKernel, GraphsCanBeMadeRunAndDestroyed) {
+  const Buffer x(std::vector(2000, 0));
+  const Stream other(hipStreamNonBlocking);
+  const std::array<Graph, 3> graphs;
+  std::list<Executable> early;
+  for (const int width : {1, 4, 2000}) {
+    const Graph& graph = graphs[early.size()];
+    std::vector<hipGraphNode_t> ends(width);
+    for (int i = 0; i < 2000; ++i) {
+      hipGraphNode_t& end = ends[i % width];
+      end = add_affine(graph, std::vector(end ? 1 : 0, end), x.data() + i, 1, 1);
+    }
+    early.emplace_back(graph);
+  }
+  start();
+  for (const Graph& graph : graphs) {
+    EXPECT_OK(hipGraphLaunch(early.front(), other));
+    early.pop_front();
+    EXPECT_OK(hipGraphLaunch(Executable(graph), other));
+    EXPECT_OK(hipStreamSynchronize(other));
+  }
+  finish();
+  EXPECT_EQ(x.read(), std::vector(2000, 6));
 }
 
 TEST(Sharing, LosesNoWriteOfARunningKernel) {

@@ -33,6 +33,7 @@ add_library(rukh_core SHARED
   virtual_memory.cpp
   visible_devices.cpp
   graph/action.cpp
+  graph/bundles.cpp
   graph/executable.cpp
   graph/graph.cpp
   graph/graph_memory.cpp

@@ -40,7 +40,7 @@ int active_blocks(Kernel& kernel, int block_size, std::size_t shared_bytes) {
 std::pair<int, int> fullest_shape(Kernel& kernel, std::size_t shared_bytes, int limit) {
   require(limit >= 0);
   const device::Function& function = loaded(kernel);
-  const int most = static_cast<int>(function.attributes().max_threads);
+  const int most = static_cast<int>(function.most_threads_at_full_speed());
   const int wave = program_target().wave_size;
   int best_blocks = 0;
   int best_size = 0;

@@ -1,6 +1,8 @@
 // The process's table of stubs and symbols, and the loading of programs on devices.
 #include "runtime/core/program.hpp"
 
+#include <link.h>
+
 #include <algorithm>
 #include <cstring>
 #include <optional>
@@ -27,6 +29,7 @@ struct Registry {
   /// Several objects may register one inline or template name. The first that is still loaded counts.
   std::unordered_map<const void*, std::vector<Name>> names;
   std::optional<Target> target;
+  std::vector<const image::Image*> in_executable;
 
   void add(const void* key, Name name) {
     const std::lock_guard lock(mutex);
@@ -46,6 +49,18 @@ template <class T>
 T& slot(std::vector<T>& by_device, const Device& device) {
   if (by_device.empty()) by_device.resize(devices().size());
   return by_device[device.ordinal()];
+}
+
+bool is_in_executable(const void* address) {
+  // The executable is the first object, and an answer other than 0 ends the search.
+  const auto look = [](dl_phdr_info* object, std::size_t, void* sought) {
+    const auto holds = [&](const ElfW(Phdr) & segment) {
+      const std::uintptr_t start = object->dlpi_addr + segment.p_vaddr;
+      return segment.p_type == PT_LOAD && reinterpret_cast<std::uintptr_t>(sought) - start < segment.p_memsz;
+    };
+    return std::ranges::any_of(std::span(object->dlpi_phdr, object->dlpi_phnum), holds) ? 1 : -1;
+  };
+  return dl_iterate_phdr(look, const_cast<void*>(address)) == 1;
 }
 
 /// AMD's runtime would refuse such code. It runs here, but the device has only one wave size to report.
@@ -83,7 +98,9 @@ Kernel::Loaded Kernel::on(Device& device) {
 
 Program::Program(const void* payload) : stored_(static_cast<const image::Image*>(payload)) {
   if (!is_readable(*stored_) || stored_->flags & image::kLibrary) return;
+  const bool in_executable = is_in_executable(stored_);
   const std::lock_guard lock(registry().mutex);
+  if (in_executable) registry().in_executable.push_back(stored_);
   std::optional<Target>& target = registry().target;
   if (!target) target = {stored_->architecture, static_cast<int>(stored_->wave_size)};
   if (!stored_->ptx) target->all_have_ptx = false;
@@ -270,6 +287,14 @@ Symbol find_symbol(const void* symbol, Device& device) {
   const Name name = found->second.front();
   lock.unlock();
   return name.program->locate(name.text, device);
+}
+
+std::vector<const image::Image*> images_of_executable() {
+  const std::lock_guard lock(registry().mutex);
+  std::vector<const image::Image*> images;
+  for (const image::Image* stored : registry().in_executable)
+    images.push_back(&immortal<std::list<ImageCopy>>().emplace_back(*stored).get());
+  return images;
 }
 
 Target program_target() {

@@ -151,4 +151,7 @@ struct Target {
 
 Target program_target();
 
+/// The images in the executable itself. It is likely to use them, unlike the many that shared libraries bring along.
+std::vector<const image::Image*> images_of_executable();
+
 }  // namespace rukh::runtime

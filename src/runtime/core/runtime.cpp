@@ -60,6 +60,8 @@ device::Devices open_devices() {
   device::Devices gpus = open_nvidia_devices(reason);
   if (!gpus.empty() && (choice == "nvidia" || target.all_have_ptx)) {
     gpus = keep_visible(std::move(gpus));
+    const std::vector<const image::Image*> images = images_of_executable();
+    for (const auto& gpu : gpus) gpu->expect(images);
     reason = choose_first_device(gpus);
     if (reason.empty()) return gpus;
     if (choice.empty()) {

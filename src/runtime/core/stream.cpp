@@ -101,6 +101,12 @@ void Stream::submit(device::Work&& work) {
   count();
 }
 
+void Stream::replay(const device::Bundle& bundle) {
+  order();
+  queue_->replay(bundle);
+  count();
+}
+
 // The first observer is nearest to the work.
 void Stream::submit_observed(device::Work&& work) {
   const std::lock_guard lock(observed_);

@@ -51,6 +51,8 @@ class Stream {
 
   void launch(const std::shared_ptr<Kernel>& kernel, const device::Launch& launch);
   void submit(device::Work&& work);
+  /// Not in a capture, and not for observers, which would see none of its work.
+  void replay(const device::Bundle& bundle);
   std::shared_ptr<device::Marker> mark(bool timed);
   void follow(device::Marker& marker);
 

@@ -25,6 +25,8 @@ add_library(rukh_device STATIC
   nvidia/device.cpp
   nvidia/driver.cpp
   nvidia/driver_context.cpp
+  nvidia/driver_graph.cpp
+  nvidia/forms.cpp
   nvidia/gpu.cpp
   nvidia/heap.cpp
   nvidia/host_pages.cpp

@@ -66,6 +66,9 @@ class Function {
   /// How many such blocks a multiprocessor holds at once.
   [[nodiscard]] virtual int occupancy(std::uint32_t threads, std::uint32_t shared_bytes) const = 0;
 
+  /// Larger blocks than this get slower code.
+  [[nodiscard]] virtual std::uint32_t most_threads_at_full_speed() const { return attributes_.max_threads; }
+
   const char* name = "";  ///< mangled
 
  private:
@@ -111,11 +114,23 @@ class Marker {
 
 using Markers = std::vector<std::shared_ptr<Marker>>;
 
+/// Pieces of work and the order among them, which a queue takes in one go. Its replays may outlast it.
+class Bundle {
+ public:
+  struct Node {
+    const Work* work = nullptr;             ///< null for a mere junction
+    std::vector<std::size_t> dependencies;  ///< earlier nodes
+  };
+
+  virtual ~Bundle() = default;
+};
+
 /// Runs work in order, and independently of every other queue.
 class Queue {
  public:
   virtual ~Queue() = default;
   virtual void submit(Work&& work) = 0;
+  virtual void replay(const Bundle&) { fail(hipErrorNotSupported); }
 
   /// The point after all that has been submitted.
   virtual std::shared_ptr<Marker> mark(bool timed) = 0;
@@ -171,6 +186,16 @@ class Device {
   /// An image that this device cannot run is refused with a message.
   virtual std::unique_ptr<Module> load(const image::Image& image) = 0;
   virtual std::unique_ptr<Module> load_ptx(const char* ptx) = 0;
+
+  /// A hint, before the device is first used: these images, which stay for good, are likely to be loaded.
+  virtual void expect(std::span<const image::Image* const> /*images*/) {}
+
+  /// Whether bundles save time here, and whether one can hold this work.
+  [[nodiscard]] virtual bool has_bundles() const { return false; }
+  [[nodiscard]] virtual bool can_bundle(const Work&) const { return false; }
+
+  /// Null if it cannot be made now.
+  virtual std::unique_ptr<Bundle> bundle(std::span<const Bundle::Node> /*nodes*/) { return nullptr; }
 
   /// `priority` is -1 (first), 0 or 1. The queue must be idle when it is destroyed.
   virtual std::unique_ptr<Queue> make_queue(int priority) = 0;

@@ -204,7 +204,7 @@ hipError_t hipGraphNodeGetEnabled(hipGraphExec_t exec, hipGraphNode_t node, unsi
 }
 
 hipError_t hipGraphNodeSetEnabled(hipGraphExec_t exec, hipGraphNode_t node, unsigned int enabled) {
-  return api_call([&] { resolve(exec)->enabled(node) = enabled != 0; });
+  return api_call([&] { resolve(exec)->enable(node, enabled != 0); });
 }
 
 hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) {

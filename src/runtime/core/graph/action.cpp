@@ -205,6 +205,9 @@ void Action::run(Stream& stream) const {
     stream.submit(device::Work(*work));
   } else if (batch) {
     for (const device::Work& one : batch->work) stream.submit(device::Work(one));
+  } else if (bundled) {
+    for (const KernelRef& kernel : bundled->kernels) require(kernel->loaded(), hipErrorInvalidDeviceFunction);
+    stream.replay(*bundled->bundle);
   } else if (event) {
     type() == hipGraphNodeTypeEventRecord ? event->record(stream) : event->hold(stream);
   } else if (memory) {

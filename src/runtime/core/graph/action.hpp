@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "runtime/core/program.hpp"
 #include "runtime/core/stream.hpp"
@@ -29,6 +30,12 @@ struct Action {
     hipBatchMemOpNodeParams params;
     std::vector<hipStreamBatchMemOpParams> operations;
     std::vector<device::Work> work;
+  };
+
+  /// The work of several nodes, in an executable graph.
+  struct Bundled {
+    std::unique_ptr<device::Bundle> bundle;
+    std::set<KernelRef> kernels;
   };
 
   explicit Action(hipGraphNodeType type) { params.type = type; }
@@ -83,6 +90,7 @@ struct Action {
   std::shared_ptr<const KernelCall> call;
   std::shared_ptr<const HIP_MEMCPY3D> given_driver_copy;
   std::shared_ptr<const Batch> batch;
+  std::shared_ptr<const Bundled> bundled;
   std::shared_ptr<Graph> child;
   std::shared_ptr<Event> event;
   std::shared_ptr<GraphMemory> memory;

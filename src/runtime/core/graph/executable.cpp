@@ -4,9 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/core/deferred.hpp"
 #include "runtime/core/graph/graph_memory.hpp"
+#include "runtime/core/observer.hpp"
 #include "runtime/core/settings.hpp"
 
 namespace rukh::runtime {
@@ -88,6 +90,25 @@ void Sequence::flatten(std::vector<Schedule::Step>& flat) const {
   if (!steps_.empty()) flat.push_back(std::move(end));
 }
 
+Executable::Executable(const Graph& graph, unsigned long long flags) : sequence_(graph), flags_(flags) {
+  bundle(current_device());
+}
+
+void Executable::bundle(Device& device) {
+  if (!device.backend().has_bundles() || !observers().empty()) return;
+  unbundle();
+  launches_to_bundle_ *= 2;
+  std::vector<Schedule::Step> steps = flat_steps();
+  bundles_ = std::make_unique<Bundles>(steps, device);
+  schedule_.emplace(std::move(steps), device);
+}
+
+void Executable::unbundle() {
+  if (bundles_ && !bundles_->empty()) schedule_.reset();
+  bundles_.reset();
+  steady_launches_ = 0;
+}
+
 Executable::~Executable() { retire(sequence_); }
 
 /// User objects and memory must outlast the launches that use them.
@@ -129,6 +150,8 @@ void Executable::launch(Stream& stream) {
     require(flags_ & hipGraphInstantiateFlagAutoFreeOnLaunch);
     memory->take_back(&stream);
   }
+  if (bundles_ && &bundles_->device() != &stream.device()) unbundle();
+  if ((!bundles_ || !bundles_->complete()) && ++steady_launches_ >= launches_to_bundle_) bundle(stream.device());
   if (!schedule_ || !schedule_->suits(stream.device())) schedule_.emplace(flat_steps(), stream.device());
   const auto note_end = [&] {
     last_launch_ = stream.mark(false);
@@ -150,6 +173,7 @@ Sequence::Mismatch Executable::update(const Graph& graph) {
   const std::lock_guard lock(mutex_);
   const Sequence::Mismatch mismatch = sequence_.update(other);
   if (mismatch.result) return mismatch;
+  unbundle();
   schedule_.reset();
   retire(other);
   return {};
@@ -159,6 +183,7 @@ void Executable::replace(hipGraphNode_t node, Action action) {
   const std::lock_guard lock(mutex_);
   Sequence::Step& step = deref(sequence_.find(node));
   require(step.action.type() == action.type() && !action.is_memory_node() && step.action.can_become(action));
+  unbundle();
   if (action.child || action.may_wait != step.action.may_wait || action.pageable != step.action.pageable)
     schedule_.reset();
   if (!action.child) return step.action.replace_with(std::move(action));
@@ -168,7 +193,17 @@ void Executable::replace(hipGraphNode_t node, Action action) {
   step.child->user_objects_.clear();
 }
 
-bool& Executable::enabled(hipGraphNode_t node) {
+void Executable::enable(hipGraphNode_t node, bool enabled) {
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(switch_of(node), enabled) != enabled) unbundle();
+}
+
+bool Executable::enabled(hipGraphNode_t node) {
+  const std::lock_guard lock(mutex_);
+  return switch_of(node);
+}
+
+bool& Executable::switch_of(hipGraphNode_t node) {
   resolve(node);
   Sequence::Step& step = deref(sequence_.find(node));
   const hipGraphNodeType type = step.action.type();

@@ -5,6 +5,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "runtime/core/graph/bundles.hpp"
 #include "runtime/core/graph/graph.hpp"
 #include "runtime/core/graph/schedule.hpp"
 
@@ -52,7 +53,7 @@ class Sequence {
 
 class Executable {
  public:
-  Executable(const Graph& graph, unsigned long long flags) : sequence_(graph), flags_(flags) {}
+  Executable(const Graph& graph, unsigned long long flags);
   Executable(const Executable&) = delete;
   Executable& operator=(const Executable&) = delete;
   ~Executable();
@@ -65,16 +66,25 @@ class Executable {
   // Changes affect later launches only.
   Sequence::Mismatch update(const Graph& graph);
   void replace(hipGraphNode_t node, Action action);
-  bool& enabled(hipGraphNode_t node);
+  void enable(hipGraphNode_t node, bool enabled);
+  bool enabled(hipGraphNode_t node);
 
  private:
+  bool& switch_of(hipGraphNode_t node);
+  void bundle(Device& device);
+  void unbundle();
   [[nodiscard]] std::vector<Schedule::Step> flat_steps() const;
   void capture_again(Stream& stream) const;
   void retire(Sequence& sequence) noexcept;
 
   std::mutex mutex_;
   Sequence sequence_;
-  std::optional<Schedule> schedule_;  ///< made by a launch, which tells the device
+  std::unique_ptr<Bundles> bundles_;
+  std::optional<Schedule> schedule_;  ///< made with the bundles, or by a launch, which tells the device
+  // Bundling costs as much as several launches. So after a change it waits for launches with none between them, and
+  // for twice as many each time.
+  std::uint64_t steady_launches_ = 0;
+  std::uint64_t launches_to_bundle_ = 1;
   unsigned long long flags_;
   std::shared_ptr<device::Marker> last_launch_;
   std::uint64_t last_stream_ = 0;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <numeric>
 #include <unordered_map>
+#include <utility>
 
 #include "runtime/core/observer.hpp"
 
@@ -143,6 +144,19 @@ std::size_t Schedule::most_branches(const Device& device) const {
 }
 
 bool Schedule::suits(const Device& device) const { return most_branches(device) == most_branches_; }
+
+std::vector<Schedule::Step> Schedule::steps() const {
+  std::vector<Step> steps;
+  std::vector<std::size_t> ends(branches_);
+  auto wait = waits_.begin();
+  for (const Entry& entry : entries_) {
+    Step& step = steps.emplace_back(entry.action, entry.enabled, std::vector<std::size_t>(wait, wait + entry.waits));
+    wait += entry.waits;
+    const std::size_t index = steps.size() - 1;
+    if (index != 0) step.dependencies.push_back(std::exchange(ends[entry.branch], index));
+  }
+  return steps;
+}
 
 void Schedule::run(Stream& stream) const {
   if (branches_ == 1) return queue(std::array{&stream});

@@ -31,6 +31,9 @@ class Schedule {
 
   void run(Stream& stream) const;
 
+  /// The steps again, with the edges that the branches give them. The first and the last are junctions.
+  [[nodiscard]] std::vector<Step> steps() const;
+
  private:
   class Builder;
 

@@ -1,6 +1,7 @@
 #include "runtime/device/nvidia/code.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/device/error.hpp"
 #include "runtime/device/nvidia/host_pages.hpp"
@@ -21,9 +22,7 @@ CUmodule load(const char* ptx) {
   if (result == kSuccess) return module;
   // The driver's results from 200 to 399 are about the code that it was given.
   if (result < 200 || result > 399) raise(result);
-  report("NVIDIA's driver refused a program's PTX: %s. Update the driver, or run with RUKH_DEVICE=cpu. Its log:\n%s",
-         describe(result), log.data());
-  fail(hipErrorInvalidKernelFile);
+  throw RefusedPtx{{hipErrorInvalidKernelFile}, result, log.data()};
 }
 
 }  // namespace
@@ -41,7 +40,11 @@ Code::Code(Gpu& gpu, const Gpu::IdleContext& where, const char* ptx) : context_(
   or_undo(prepare, [&] { cuModuleUnload(module_); });
 }
 
-Code::~Code() { context_.retire(module_); }
+Code::~Code() {
+  if (module_) context_.retire(module_);
+}
+
+void Code::unload(const DriverContext::IdleLock&) { cuModuleUnload(std::exchange(module_, nullptr)); }
 
 void Code::connect(Gpu& gpu) {
   if (void* pointer = variable(RUKH_PTX_CHANNEL)) store_at_once(pointer, gpu.channel().open());

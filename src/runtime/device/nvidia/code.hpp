@@ -10,16 +10,25 @@
 
 namespace rukh::device::nvidia {
 
+/// The failure to load PTX, with the driver's log.
+struct RefusedPtx : Error {
+  Result result;
+  std::string log;
+};
+
 class Code {
  public:
-  /// Loads every kernel, since the driver would wait for all other work to load one later. PTX that it refuses is
-  /// reported with its log.
+  /// Loads every kernel, since the driver would wait for all other work to load one later.
   Code(Gpu& gpu, const Gpu::IdleContext& where, const char* ptx);
   Code(const Code&) = delete;
   Code& operator=(const Code&) = delete;
   ~Code();
 
+  /// For code that has never run. Nothing but the destructor may follow.
+  void unload(const DriverContext::IdleLock&);
+
   [[nodiscard]] DriverContext& context() const { return context_; }
+  [[nodiscard]] bool has_function(std::string_view name) const { return functions_.contains(name); }
   [[nodiscard]] CUfunction function(std::string_view name) const;
 
   /// Enters the context. Null if there is no such variable.

@@ -3,10 +3,14 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
+#include <future>
+#include <map>
 #include <string_view>
 #include <utility>
 
 #include "runtime/device/error.hpp"
+#include "runtime/device/nvidia/driver_graph.hpp"
 #include "runtime/device/nvidia/host_pages.hpp"
 #include "runtime/device/nvidia/mapper.hpp"
 #include "runtime/device/nvidia/memory.hpp"
@@ -18,6 +22,9 @@ namespace {
 
 /// The target of all PTX that hipcc writes.
 constexpr int kLeastCapability = 75;
+
+/// Once so much PTX has been loaded ahead of need, the rest waits for its first use.
+constexpr std::size_t kMostEarlyPtxBytes = std::size_t{4} << 20;
 
 bool large_bar_setting() {
   const char* setting = std::getenv("RUKH_LARGE_BAR");
@@ -69,13 +76,26 @@ Description describe_gpu(CUdevice device) {
   };
 }
 
+template <class Load>
+std::unique_ptr<Module> explaining_refusal(Load load) try {
+  return load();
+} catch (const RefusedPtx& refused) {
+  report("NVIDIA's driver refused a program's PTX: %s. Update the driver, or run with RUKH_DEVICE=cpu. Its log:\n%s",
+         describe(refused.result), refused.log.c_str());
+  throw;
+}
+
 class GpuDevice final : public Device {
  public:
   explicit GpuDevice(CUdevice device) : description_(describe_gpu(device)), gpu_(device) {}
 
   [[nodiscard]] const Description& description() const override { return description_; }
 
-  void* allocate(Space space, std::size_t bytes) override { return memory_.allocate(space, bytes); }
+  void* allocate(Space space, std::size_t bytes) override {
+    load_expected();
+    return memory_.allocate(space, bytes);
+  }
+
   void release(Space space, void* memory, std::size_t bytes) override { memory_.release(space, memory, bytes); }
   std::size_t free_bytes() override { return memory_.free_bytes(); }
   Mapper& mapper() override { return *mapper_; }
@@ -110,9 +130,13 @@ class GpuDevice final : public Device {
     check(enable ? cuCtxEnablePeerAccess(other, 0) : cuCtxDisablePeerAccess(other));
   }
 
+  void expect(std::span<const image::Image* const> images) override { expected_.assign(images.begin(), images.end()); }
+
   std::unique_ptr<Module> load(const image::Image& image) override {
-    const std::size_t shared_bytes = std::min<std::size_t>(kSharedBytes, description_.ptx_shared_bytes);
-    if (image.ptx) return load_module(gpu_, description_, image.ptx, &image, shared_bytes);
+    load_expected();
+    const auto early = early_.find(image.ptx);
+    const bool is_loaded = early != early_.end() && early->second.valid();
+    if (image.ptx) return explaining_refusal([&] { return is_loaded ? early->second.get() : load_image(image); });
     if (image.wave_size == 32) {
       report(
           "this program has no code for NVIDIA GPUs. Rebuild it with --rukh-devices=cpu,nvidia, or run it with "
@@ -127,10 +151,24 @@ class GpuDevice final : public Device {
   }
 
   std::unique_ptr<Module> load_ptx(const char* ptx) override {
-    return load_module(gpu_, description_, ptx, nullptr, description_.ptx_shared_bytes);
+    load_expected();
+    return explaining_refusal(
+        [&] { return load_module(gpu_, description_, ptx, nullptr, description_.ptx_shared_bytes); });
   }
 
-  std::unique_ptr<Queue> make_queue(int priority) override { return std::make_unique<StreamQueue>(gpu_, priority); }
+  [[nodiscard]] bool has_bundles() const override { return true; }
+  [[nodiscard]] bool can_bundle(const Work& work) const override { return DriverGraph::can_hold(work); }
+
+  std::unique_ptr<Bundle> bundle(std::span<const Bundle::Node> nodes) override try {
+    return std::make_unique<DriverGraph>(gpu_.primary(), nodes);
+  } catch (const Error&) {
+    return nullptr;
+  }
+
+  std::unique_ptr<Queue> make_queue(int priority) override {
+    load_expected();
+    return std::make_unique<StreamQueue>(gpu_, priority);
+  }
 
   void synchronize() override { gpu_.synchronize(); }
 
@@ -148,14 +186,37 @@ class GpuDevice final : public Device {
   std::string refusal(bool is_alone) override {
     if (!is_alone && attribute_of(gpu_.device(), Attribute::compute_mode) == kSharedMode) return "";
     const Result result = gpu_.probe(is_alone);
+    if (is_alone && result == kSuccess) load_expected();
     return result == kSuccess ? "" : description_.name + " cannot be used (" + describe(result) + ")";
   }
 
  private:
+  std::unique_ptr<Module> load_image(const image::Image& image) {
+    const std::size_t shared_bytes = std::min<std::size_t>(kSharedBytes, description_.ptx_shared_bytes);
+    return load_module(gpu_, description_, image.ptx, &image, shared_bytes);
+  }
+
+  /// Takes the driver's compile out of the first launch. It comes before the first queue, so there is no work to wait
+  /// for. A failure is kept for the image's first use.
+  void load_expected() {
+    std::call_once(loading_expected_, [&] {
+      gpu_.enter();
+      std::size_t bytes = 0;
+      for (const image::Image* image : expected_) {
+        if (!image->ptx || image->kernel_count == 0 || bytes >= kMostEarlyPtxBytes) continue;
+        bytes += std::strlen(image->ptx);
+        (early_[image->ptx] = std::async(std::launch::deferred, [this, image] { return load_image(*image); })).wait();
+      }
+    });
+  }
+
   Description description_;
   Gpu gpu_;
   Memory memory_{gpu_, description_};
   std::unique_ptr<Mapper> mapper_ = make_mapper(gpu_, memory_);
+  std::vector<const image::Image*> expected_;
+  std::once_flag loading_expected_;
+  std::map<const char*, std::future<std::unique_ptr<Module>>> early_;  ///< by their PTX
 };
 
 }  // namespace

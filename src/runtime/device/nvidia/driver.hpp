@@ -19,6 +19,9 @@ using CUdevice = int;
 using CUcontext = struct CUctx_st*;
 using CUevent = struct CUevent_st*;
 using CUfunction = struct CUfunc_st*;
+using CUgraph = struct CUgraph_st*;
+using CUgraphExec = struct CUgraphExec_st*;
+using CUgraphNode = struct CUgraphNode_st*;
 using CUmodule = struct CUmod_st*;
 using CUstorage = unsigned long long;  // CUmemGenericAllocationHandle
 using CUipcHandle = std::array<char, 64>;
@@ -149,6 +152,27 @@ struct LaunchConfig {
 };
 static_assert(sizeof(LaunchConfig) == 56);
 
+/// CUDA_KERNEL_NODE_PARAMS_v1.
+struct KernelNode {
+  CUfunction function;
+  std::array<unsigned, 3> grid;
+  std::array<unsigned, 3> block;
+  unsigned shared_bytes;
+  void** addresses;
+  void** extra;
+};
+static_assert(sizeof(KernelNode) == 56);
+
+/// CUDA_MEMSET_NODE_PARAMS.
+struct FillNode {
+  void* start;
+  std::size_t pitch;
+  unsigned value;
+  unsigned element_bytes;
+  std::size_t elements;
+  std::size_t rows;
+};
+
 // X(name, version suffix, parameters)
 // clang-format off
 #define RUKH_CUDA_FUNCTIONS(X) \
@@ -215,6 +239,17 @@ static_assert(sizeof(LaunchConfig) == 56);
   X(cuTensorMapEncodeTiled, , void*, int, unsigned, const void*, const long*, const long*, const unsigned*, \
     const unsigned*, int, int, int, int) \
   X(cuLaunchHostFunc, , CUstream, void (*)(void*), void*) \
+  X(cuGraphCreate, , CUgraph*, unsigned) \
+  X(cuGraphDestroy, , CUgraph) \
+  X(cuGraphAddEmptyNode, , CUgraphNode*, CUgraph, const CUgraphNode*, std::size_t) \
+  X(cuGraphAddKernelNode, , CUgraphNode*, CUgraph, const CUgraphNode*, std::size_t, const KernelNode*) \
+  X(cuGraphAddMemcpyNode, , CUgraphNode*, CUgraph, const CUgraphNode*, std::size_t, const Copy3D*, CUcontext) \
+  X(cuGraphAddMemsetNode, , CUgraphNode*, CUgraph, const CUgraphNode*, std::size_t, const FillNode*, CUcontext) \
+  X(cuGraphKernelNodeSetAttribute, , CUgraphNode, LaunchAttribute::Id, const void*) \
+  X(cuGraphInstantiateWithFlags, , CUgraphExec*, CUgraph, unsigned long long) \
+  X(cuGraphExecDestroy, , CUgraphExec) \
+  X(cuGraphUpload, , CUgraphExec, CUstream) \
+  X(cuGraphLaunch, , CUgraphExec, CUstream) \
   X(cuStreamCreateWithPriority, , CUstream*, unsigned, int) \
   X(cuStreamDestroy, _v2, CUstream) \
   X(cuStreamQuery, , CUstream) \

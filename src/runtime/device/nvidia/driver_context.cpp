@@ -52,10 +52,10 @@ void DriverContext::for_each_busy_stream(const std::function<void(CUstream)>& vi
   }
 }
 
-void DriverContext::retire(CUmodule module) noexcept try {
+void DriverContext::retire(Retired retired) noexcept try {
   {
     const std::lock_guard lock(streams_mutex_);
-    retired_.push_back(module);
+    retired_.push_back(retired);
   }
   try_lock_idle(0ms);
 } catch (...) {
@@ -65,7 +65,10 @@ void DriverContext::retire(CUmodule module) noexcept try {
 
 void DriverContext::unload_retired() {
   const std::lock_guard lock(streams_mutex_);
-  for (CUmodule module : retired_) cuModuleUnload(module);
+  for (const Retired& retired : retired_) {
+    const auto* module = std::get_if<CUmodule>(&retired);
+    module ? cuModuleUnload(*module) : cuGraphExecDestroy(std::get<CUgraphExec>(retired));
+  }
   retired_.clear();
 }
 

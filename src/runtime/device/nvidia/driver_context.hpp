@@ -1,8 +1,8 @@
 // One of the driver's contexts on a GPU.
 //
-// The driver loads and unloads code, and enlarges stacks only in a context that has no work, and until then it holds up
-// every other call. A kernel that waits for the host would then wait for ever. So this class knows the context's
-// streams, and those things are done only once they have all been seen to be idle.
+// The driver loads and unloads code, enlarges stacks, and makes room for graphs only in a context that has no work, and
+// until then it holds up every other call. A kernel that waits for the host would then wait for ever. So this class
+// knows the context's streams, and those things are done only once they have all been seen to be idle.
 #pragma once
 
 #include <atomic>
@@ -12,13 +12,14 @@
 #include <set>
 #include <shared_mutex>
 #include <span>
+#include <variant>
 #include <vector>
 
 #include "runtime/device/nvidia/driver.hpp"
 
 namespace rukh::device::nvidia {
 
-using Patience = std::chrono::milliseconds;
+using Patience = std::chrono::microseconds;
 
 class DriverContext {
  public:
@@ -51,8 +52,9 @@ class DriverContext {
   /// Waits as long as it takes, and says so if that is long.
   IdleLock lock_idle();
 
-  /// Unloads a module that is no longer in use: now, or when the context is next found idle.
-  void retire(CUmodule module) noexcept;
+  /// Destroys what is no longer in use: now, or when the context is next found idle.
+  using Retired = std::variant<CUmodule, CUgraphExec>;
+  void retire(Retired retired) noexcept;
 
   /// Each thread's stack. A KiB of it costs hundreds of MB, so it grows only for kernels that need it.
   [[nodiscard]] std::size_t stack_bytes() const { return stack_bytes_; }
@@ -67,7 +69,7 @@ class DriverContext {
   std::atomic<std::size_t> stack_bytes_ = 1024;  ///< the driver's default
   std::mutex streams_mutex_;
   std::set<CUstream> streams_;
-  std::vector<CUmodule> retired_;  ///< under the same lock
+  std::vector<Retired> retired_;  ///< under the same lock
 };
 
 /// Copies to the current context's memory, in no queue.

@@ -72,8 +72,7 @@ void* Memory::allocate(Space space, std::size_t bytes) {
   require(bytes <= description_.memory_bytes, hipErrorOutOfMemory);
   if (space == Space::managed) return allocate_managed(bytes, false);
   void* memory = nullptr;
-  if (bytes <= Slab::kLargest)
-    memory = slab_.allocate(bytes, [&](std::size_t all) { return allocate_managed(all, true); });
+  if (bytes <= Slab::kLargest) memory = slab_.allocate(bytes, [&](std::size_t all) { return allocate_slab(all); });
   if (!memory) memory = device_spares_.take(bytes);
   if (memory) return memory;
   return description_.large_bar ? allocate_for_both(bytes) : allocate_on_gpu(bytes);
@@ -138,10 +137,22 @@ void* Memory::allocate_on_gpu(std::size_t bytes) {
 void* Memory::allocate_for_both(std::size_t bytes) {
   require(bytes <= free_bytes(), hipErrorOutOfMemory);
   void* memory = allocate_managed(bytes, true);
+  move_to_gpu(memory, bytes);
+  return memory;
+}
+
+// A kernel's first touch of a page would take a quarter of a millisecond.
+void* Memory::allocate_slab(std::size_t bytes) {
+  constexpr std::size_t kPageBytes = std::size_t{2} << 20;
+  void* memory = allocate_managed(bytes, true);
+  if (!gpu_.may_be_busy()) move_to_gpu(memory, kPageBytes);
+  return memory;
+}
+
+void Memory::move_to_gpu(void* memory, std::size_t bytes) {
   gpu_.enter();
   cuMemPrefetchAsync(memory, bytes, gpu_.device(), nullptr);  // only a hint
   cuStreamSynchronize(nullptr);  // the driver's null stream, which no queue waits for or holds up
-  return memory;
 }
 
 void Memory::free_device_spares() {

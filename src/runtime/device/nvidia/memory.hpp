@@ -87,6 +87,8 @@ class Memory {
   void* allocate_managed(std::size_t bytes, bool prefers_gpu);
   void* allocate_on_gpu(std::size_t bytes);
   void* allocate_for_both(std::size_t bytes);
+  void* allocate_slab(std::size_t bytes);
+  void move_to_gpu(void* memory, std::size_t bytes);
   void free_device_spares();
   void free(Space space, void* memory);
 

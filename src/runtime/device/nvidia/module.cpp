@@ -6,6 +6,7 @@
 #include <list>
 
 #include "runtime/device/error.hpp"
+#include "runtime/device/nvidia/forms.hpp"
 
 namespace rukh::device::nvidia {
 namespace {
@@ -27,6 +28,11 @@ std::uint32_t attribute(CUfunction function, FunctionAttribute which) {
 
 const image::Machine& ptx_of(const image::Kernel& kernel) { return best_machine(kernel, image::kPtx, image::kPtx); }
 
+bool has_ptx(const image::Kernel& kernel) {
+  const std::span machines(kernel.machines, kernel.machine_count);
+  return std::ranges::find(machines, image::kPtx, &image::Machine::processor) != machines.end();
+}
+
 /// The static shared memory that the compiler had to place in front of the dynamic.
 std::uint32_t moved_bytes(const image::Kernel* image) { return image ? ptx_of(*image).moved_shared_bytes : 0; }
 
@@ -36,13 +42,26 @@ Code::Stack stack_of(const image::Kernel* image, std::size_t frame_bytes, std::s
   return {frame_bytes, image && image->flags & image::kDynamicStack ? std::optional(limit) : std::nullopt};
 }
 
+/// The libraries are tuned as they are. A kernel that may wait keeps its bound, since with more registers fewer of the
+/// blocks that it waits for would be running.
+UnboundEntries entries_to_unbind(const image::Image& image) {
+  UnboundEntries entries;
+  if (image.flags & image::kLibrary) return entries;
+  for (const image::Kernel& kernel : std::span(image.kernels, image.kernel_count)) {
+    if (has_ptx(kernel) && kernel.max_threads == kBlockThreads && !(kernel.flags & image::kMayWait))
+      entries[ptx_of(kernel).ptx_name] = kBlockThreads;
+  }
+  return entries;
+}
+
 Function::Attributes attributes_of(const Code& code, std::string_view name, const image::Kernel* image,
                                    std::uint32_t shared_bytes) {
   code.context().enter();
   CUfunction function = code.function(name);
   const std::uint32_t fixed = attribute(function, FunctionAttribute::static_shared_bytes) + moved_bytes(image);
-  return {.max_threads =
-              std::min(image ? image->max_threads : kBlockThreads, attribute(function, FunctionAttribute::max_threads)),
+  const std::uint32_t threads =
+      code.has_function(larger_form(name)) ? kBlockThreads : attribute(function, FunctionAttribute::max_threads);
+  return {.max_threads = std::min(image ? image->max_threads : kBlockThreads, threads),
           .static_shared_bytes = fixed,
           .max_dynamic_shared_bytes = shared_bytes - std::min(shared_bytes, fixed),
           .private_bytes = attribute(function, FunctionAttribute::local_bytes),
@@ -59,15 +78,19 @@ class PtxModule final : public Module {
     const auto kernels = image ? std::span(image->kernels, image->kernel_count) : std::span<const image::Kernel>();
     const auto has_state = [](const image::Kernel& kernel) { return !is_stateless(&kernel); };
     const Gpu::IdleContext idle = gpu.find_idle_context(std::ranges::any_of(kernels, has_state));
+    if (image) choose_forms(entries_to_unbind(*image), idle);
     first_ = &copy_in(idle);
 
     // Kernels that cannot move get their stacks while that needs no wait, unless they are large.
     const std::size_t threads = std::max(1, description.multiprocessors * description.threads_per_multiprocessor);
     for (const image::Kernel& kernel : kernels) {
-      if (!has_state(kernel)) continue;
-      const std::size_t frame = attribute(first_->function(ptx_of(kernel).ptx_name), FunctionAttribute::local_bytes);
-      const std::size_t bytes = first_->bytes_for(stack_of(&kernel, frame, 0));
-      if (bytes * threads <= description.memory_bytes / kStackShare) idle.context.reserve_stack(bytes, idle.idle_lock);
+      if (!has_state(kernel) || !has_ptx(kernel)) continue;
+      for (std::string name = ptx_of(kernel).ptx_name; first_->has_function(name); name = larger_form(name)) {
+        const std::size_t frame = attribute(first_->function(name), FunctionAttribute::local_bytes);
+        const std::size_t bytes = first_->bytes_for(stack_of(&kernel, frame, 0));
+        if (bytes * threads <= description.memory_bytes / kStackShare)
+          idle.context.reserve_stack(bytes, idle.idle_lock);
+      }
     }
   }
 
@@ -114,6 +137,21 @@ class PtxModule final : public Module {
   }
 
  private:
+  /// Only the driver's compiler knows which entries need more forms. If none does, its work is kept.
+  void choose_forms(UnboundEntries entries, const Gpu::IdleContext& idle) {
+    if (entries.empty()) return;
+    const std::string_view bound = ptx_;
+    own_ptx_ = with_forms(bound, entries);
+    ptx_ = own_ptx_.c_str();
+    Code& trial = copy_in(idle);
+    for (auto& [name, threads] : entries) threads = attribute(trial.function(name), FunctionAttribute::max_threads);
+    if (std::ranges::all_of(entries, [](const auto& entry) { return entry.second >= kBlockThreads; })) return;
+    trial.unload(idle.idle_lock);
+    copies_.clear();
+    own_ptx_ = with_forms(bound, entries);
+    ptx_ = own_ptx_.c_str();
+  }
+
   Code& copy_in(const Gpu::IdleContext& idle) {
     const auto found =
         std::ranges::find_if(copies_, [&](const Code& code) { return &code.context() == &idle.context; });
@@ -140,7 +178,17 @@ Kernel::Kernel(PtxModule& module, std::string name, const image::Kernel* image)
       name_(std::move(name)),
       image_(image),
       moved_shared_bytes_(moved_bytes(image)),
-      first_(entry_in(module.first())) {}
+      first_(entry_in(module.first())),
+      own_threads_(std::min(attributes().max_threads, attribute(first_.function, FunctionAttribute::max_threads))) {
+  if (own_threads_ < attributes().max_threads) larger_ = std::make_unique<Kernel>(module, larger_form(name_), image);
+}
+
+Kernel& Kernel::of(const Launch& launch) {
+  auto* form = static_cast<Kernel*>(launch.function);
+  while (form->larger_ && launch.block.x * launch.block.y * launch.block.z > form->own_threads_)
+    form = form->larger_.get();
+  return *form;
+}
 
 // The kernel may use all of a block's shared memory, as it may on AMD without asking.
 Kernel::Entry Kernel::entry_in(Code& code) const {
@@ -154,6 +202,7 @@ Kernel::Entry Kernel::entry_in(Code& code) const {
 }
 
 int Kernel::occupancy(std::uint32_t threads, std::uint32_t shared_bytes) const {
+  if (larger_ && threads > own_threads_) return larger_->occupancy(threads, shared_bytes);
   first_.code->context().enter();
   int blocks = 0;
   check(cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, first_.function, static_cast<int>(threads),
@@ -176,41 +225,51 @@ Kernel::Entry Kernel::place(std::uint32_t stack_limit) {
   return entry;
 }
 
+CUfunction Kernel::place_at_once(const DriverContext& context, std::uint32_t stack_limit) {
+  const Code::Stack stack = stack_of(image_, attributes().private_bytes, stack_limit);
+  const Entry& entry = is_settled_ ? settled_ : first_;
+  if (&entry.code->context() != &context || !entry.code->has_room_for(stack)) return nullptr;
+  entry.code->use(stack);
+  return entry.function;
+}
+
+Kernel::Call::Call(const Kernel& kernel, const Launch& launch)
+    : shared_bytes(launch.shared_bytes + kernel.moved_shared_bytes_), bytes_(launch.arguments.size()) {
+  const image::Kernel* image = kernel.image_;
+  // Shared memory comes in units of at least 128 bytes, so this byte takes none away.
+  if (image && image->flags & image::kAsksIfCooperative && shared_bytes % 2 != unsigned{launch.cooperative})
+    shared_bytes = launch.cooperative && shared_bytes != 0 ? shared_bytes - 1 : shared_bytes + 1;
+
+  auto* packed = const_cast<std::byte*>(launch.arguments.data());
+  if (launch.one_parameter) {
+    addresses = &(few_[0] = packed);
+  } else if (image) {
+    if (image->argument_count > few_.size()) many_.resize(image->argument_count);
+    void** next = addresses = many_.empty() ? few_.data() : many_.data();
+    for (const auto [offset, size] : std::span(image->arguments, image->argument_count)) {
+      if (size != 0) *next++ = packed + offset;
+    }
+  } else if (bytes_ != 0) {
+    // CU_LAUNCH_PARAM_BUFFER_POINTER, CU_LAUNCH_PARAM_BUFFER_SIZE and CU_LAUNCH_PARAM_END are 1, 2 and 0.
+    few_ = {reinterpret_cast<void*>(1), packed, reinterpret_cast<void*>(2), &bytes_, nullptr};
+    extra = few_.data();
+  }
+}
+
 void Kernel::start(const Entry& entry, const Launch& launch, CUstream stream) const {
+  const Call call(*this, launch);
   std::array<LaunchAttribute, 3> attributes;
   unsigned count = 0;
-  std::uint32_t shared_bytes = launch.shared_bytes + moved_shared_bytes_;
-  // Shared memory comes in units of at least 128 bytes, so this byte takes none away.
-  if (image_ && image_->flags & image::kAsksIfCooperative && shared_bytes % 2 != unsigned{launch.cooperative})
-    shared_bytes = launch.cooperative && shared_bytes != 0 ? shared_bytes - 1 : shared_bytes + 1;
   if (launch.cooperative) attributes[count++] = {LaunchAttribute::kCooperative, {1}};
   if (launch.cluster > 1) attributes[count++] = {LaunchAttribute::kClusterSize, {launch.cluster, 1, 1}};
   if (launch.overlap) attributes[count++] = {LaunchAttribute::kProgrammaticSerialization, {1}};
   const LaunchConfig config{{launch.grid.x, launch.grid.y, launch.grid.z},
                             {launch.block.x, launch.block.y, launch.block.z},
-                            shared_bytes,
+                            call.shared_bytes,
                             stream,
                             count ? attributes.data() : nullptr,
                             count};
-
-  auto* packed = const_cast<std::byte*>(launch.arguments.data());
-  if (void* address = packed; launch.one_parameter)
-    return check(cuLaunchKernelEx(&config, entry.function, &address, nullptr));
-  if (!image_) {
-    std::size_t bytes = launch.arguments.size();
-    // CU_LAUNCH_PARAM_BUFFER_POINTER, CU_LAUNCH_PARAM_BUFFER_SIZE and CU_LAUNCH_PARAM_END are 1, 2 and 0.
-    std::array<void*, 5> extra{reinterpret_cast<void*>(1), packed, reinterpret_cast<void*>(2), &bytes, nullptr};
-    return check(cuLaunchKernelEx(&config, entry.function, nullptr, bytes ? extra.data() : nullptr));
-  }
-
-  std::array<void*, 64> few;
-  std::vector<void*> many(image_->argument_count > few.size() ? image_->argument_count : 0);
-  void** addresses = many.empty() ? few.data() : many.data();
-  void** next = addresses;
-  for (const auto [offset, size] : std::span(image_->arguments, image_->argument_count)) {
-    if (size != 0) *next++ = packed + offset;
-  }
-  check(cuLaunchKernelEx(&config, entry.function, addresses, nullptr));
+  check(cuLaunchKernelEx(&config, entry.function, call.addresses, call.extra));
 }
 
 }  // namespace rukh::device::nvidia

@@ -14,6 +14,7 @@ std::unique_ptr<Module> load_module(Gpu& gpu, const Description& description, co
 
 class PtxModule;
 
+/// One form of a kernel, which leads to those for larger blocks.
 class Kernel final : public Function {
  public:
   /// The kernel in one copy of its module.
@@ -22,16 +23,40 @@ class Kernel final : public Function {
     CUfunction function;
   };
 
+  /// A launch's shared memory and arguments as the driver takes them. It points into the launch.
+  class Call {
+   public:
+    Call(const Kernel& kernel, const Launch& launch);
+    Call(const Call&) = delete;
+    Call& operator=(const Call&) = delete;
+
+    std::uint32_t shared_bytes;
+    void** addresses = nullptr;
+    void** extra = nullptr;
+
+   private:
+    std::size_t bytes_;
+    std::array<void*, 64> few_;
+    std::vector<void*> many_;
+  };
+
+  /// The form that runs this launch.
+  static Kernel& of(const Launch& launch);
+
   /// `image` is null for an entry of hand-built PTX, whose arguments come packed in PTX's own layout.
   Kernel(PtxModule& module, std::string name, const image::Kernel* image);
 
   [[nodiscard]] int occupancy(std::uint32_t threads, std::uint32_t shared_bytes) const override;
+  [[nodiscard]] std::uint32_t most_threads_at_full_speed() const override { return own_threads_; }
 
   /// Then it takes one parameter, which points to them.
   [[nodiscard]] bool has_arguments_in_memory() const { return image_ && image_->flags & image::kPtxArgumentsInMemory; }
 
   /// Where it can run now, under this hipLimitStackSize. It may enter any context.
   Entry place(std::uint32_t stack_limit);
+
+  /// Null unless it can run in this context, which is current, with nothing to load or to reserve.
+  CUfunction place_at_once(const DriverContext& context, std::uint32_t stack_limit);
 
   /// The entry's context is current, and has the stream.
   void start(const Entry& entry, const Launch& launch, CUstream stream) const;
@@ -44,6 +69,8 @@ class Kernel final : public Function {
   const image::Kernel* image_;
   std::uint32_t moved_shared_bytes_;
   Entry first_;
+  std::uint32_t own_threads_;       ///< the most that this form has in a block
+  std::unique_ptr<Kernel> larger_;  ///< the form for more, if there is one
   std::once_flag settling_;
   Entry settled_{};  ///< in the primary context, or with its variables
   std::atomic<bool> is_settled_ = false;

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "runtime/device/nvidia/driver_graph.hpp"
 #include "runtime/device/nvidia/poll.hpp"
 
 namespace rukh::device::nvidia {
@@ -92,8 +93,14 @@ void StreamQueue::submit(Work&& work) {
   gpu_.note_work();
 }
 
+void StreamQueue::replay(const Bundle& bundle) {
+  const auto admission = gpu_.primary().admit();
+  check(cuGraphLaunch(static_cast<const DriverGraph&>(bundle).executable(), stream_));
+  gpu_.note_work();
+}
+
 void StreamQueue::put(Launch& launch) {
-  auto& kernel = static_cast<Kernel&>(*launch.function);
+  Kernel& kernel = Kernel::of(launch);
   const Kernel::Entry entry = kernel.place(launch.stack_limit);
   const auto admission = gpu_.primary().admit();
   std::unique_lock lock(arguments_mutex_, std::defer_lock);

@@ -18,6 +18,7 @@ class StreamQueue final : public Queue {
   [[nodiscard]] CUstream stream() const { return stream_; }
 
   void submit(Work&& work) override;
+  void replay(const Bundle& bundle) override;
   std::shared_ptr<Marker> mark(bool timed) override;
   void follow(Marker& marker) override;
   bool idle() override;
