@@ -57,6 +57,44 @@ KERNEL_TEST(Barriers, TreeReduction) {
   }).is([](int i) { return i / 256 * 65536 + 255 * 128; });
 }
 
+constexpr int kLeavers = 200;
+constexpr int kLeaversRounds = 9;
+
+/// Thread t takes part in `lives[t]` rounds. In each it adds up what its wave and the block show it.
+__global__ void leave_in_turn(const int* lives, int* sums) {
+  __shared__ int board[kLeavers];
+  const int t = threadIdx.x;
+  int sum = board[t] = t;
+  for (int round = 0;; ++round) {
+    if (round == lives[t]) return;
+    if (t % 3 == round % 3) sum += __popcll(__ballot(true));
+    __syncthreads();
+    sum += board[(t + 37) % kLeavers] + __shfl_xor(t, 1) + 1000 * __popcll(__ballot(true));
+    __syncthreads();
+    sums[t] = board[t] = sum;
+  }
+}
+
+KERNEL_TEST(Barriers, ThreadsMayReturnInAnyRound) {
+  const auto life = [](int t) { return int(mix(t) % (kLeaversRounds + 1)); };
+  const Buffer<int> lives(kLeavers, life), sums(kLeavers);
+  leave_in_turn<<<1, kLeavers>>>(lives.data(), sums.data());
+  int board[kLeavers], next[kLeavers];
+  for (int t = 0; t < kLeavers; ++t) board[t] = next[t] = t;
+  for (int round = 0; round < kLeaversRounds; ++round) {
+    for (int t = 0; t < kLeavers; ++t) {
+      if (round >= life(t)) continue;
+      next[t] += board[(t + 37) % kLeavers] + (round < life(t ^ 1) ? t ^ 1 : 0);
+      for (int other = 0; other < kLeavers; ++other) {
+        if (other / warpSize == t / warpSize && round < life(other))
+          next[t] += 1000 + (t % 3 == round % 3 && other % 3 == round % 3);
+      }
+    }
+    for (int t = 0; t < kLeavers; ++t) board[t] = next[t];
+  }
+  sums.is([&](int t) { return life(t) == 0 ? 0 : board[t]; });
+}
+
 __global__ void barrier_after_return(int* out, unsigned last) {
   __shared__ int board[256];
   if (threadIdx.x > last) return;

@@ -1,12 +1,15 @@
 #include "compiler/lock_step/divergence.hpp"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/TargetTransformInfoImpl.h>
 #include <llvm/Analysis/UniformityAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/NVPTXAddrSpace.h>
 
+#include "compiler/lock_step/lock_step.hpp"
 #include "compiler/support/primitives.hpp"
 
 namespace rukh::compiler {
@@ -37,17 +40,90 @@ bool differs_by_lane(const Value* value) {
   return isa<AllocaInst, AtomicRMWInst, AtomicCmpXchgInst, VAArgInst>(value);
 }
 
+using Values = SmallPtrSet<const Value*, 32>;
+
+/// Unlike private memory, which each lane has at the same addresses.
+bool is_common(const Value* object) {
+  const auto* argument = dyn_cast<Argument>(object);
+  return argument ? is_kernel(*argument->getParent()) && !argument->hasPointeeInMemoryValueAttr()
+                  : isa<GlobalVariable>(object);
+}
+
+/// Of a common object. NVIDIA reads it through a cache that sees no change while the kernel runs.
+bool is_read_only(const Value* object) {
+  if (const auto* argument = dyn_cast<Argument>(object))
+    return argument->hasNoAliasAttr() && argument->onlyReadsMemory();
+  const auto& variable = cast<GlobalVariable>(*object);
+  return variable.isConstant() || variable.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_CONST;
+}
+
+/// A call, or what a code generator may turn into a loop.
+bool may_hide_join(const Instruction& step) {
+  return isa<AtomicRMWInst, AtomicCmpXchgInst, MemIntrinsic>(step) ||
+         (isa<CallInst>(step) && !isa<IntrinsicInst>(step));
+}
+
+/// The blocks whose lanes have all come straight from a barrier, whichever way they took.
+SmallPtrSet<const BasicBlock*, 16> blocks_after_barriers(const Function& function) {
+  SmallPtrSet<const BasicBlock*, 16> found;
+  const auto ends_after_barrier = [&](const BasicBlock* block) {
+    for (const Instruction& step : reverse(*block)) {
+      if (is_barrier(step) || may_hide_join(step)) return is_barrier(step);
+    }
+    return found.contains(block) && block->getSingleSuccessor();
+  };
+  // One round for the ways forward, and one for those that lead back round a loop.
+  const ReversePostOrderTraversal order(&function);
+  for (int round = 0; round < 2; ++round) {
+    for (const BasicBlock* block : drop_begin(order)) {
+      if (all_of(predecessors(block), ends_after_barrier)) found.insert(block);
+    }
+  }
+  return found;
+}
+
+/// The further loads that give all lanes of a warp one value for one address: those of what is read-only, and those
+/// that the lanes make together. They are together at a kernel's start and at a barrier, and so until two ways join.
+Values steady_loads(const Function& function) {
+  Values loads;
+  if (!function.getParent()->getTargetTriple().isNVPTX()) return loads;
+  const auto after_barriers = blocks_after_barriers(function);
+  SmallPtrSet<const BasicBlock*, 16> end_together;
+  for (const BasicBlock* block : ReversePostOrderTraversal(&function)) {
+    bool together = block->isEntryBlock()
+                        ? is_kernel(function)
+                        : after_barriers.contains(block) || end_together.contains(block->getSinglePredecessor());
+    for (const Instruction& step : *block) {
+      together = is_barrier(step) || (together && !may_hide_join(step));
+      const auto* load = dyn_cast<LoadInst>(&step);
+      if (!load || load->isAtomic()) continue;
+      SmallVector<const Value*> objects;
+      getUnderlyingObjects(load->getPointerOperand(), objects, nullptr, 0);
+      if (all_of(objects, is_common) && (together || (!load->isVolatile() && all_of(objects, is_read_only))))
+        loads.insert(load);
+    }
+    if (together) end_together.insert(block);
+  }
+  return loads;
+}
+
 /// NVPTX's own description takes every call for divergent, even that which reads blockIdx.
 class Wave final : public TargetTransformInfoImplCRTPBase<Wave> {
  public:
-  explicit Wave(const DataLayout& layout) : TargetTransformInfoImplCRTPBase(layout) {}
+  explicit Wave(const Function& function)
+      : TargetTransformInfoImplCRTPBase(function.getDataLayout()), steady_loads_(steady_loads(function)) {}
 
   bool hasBranchDivergence(const Function*) const override { return true; }
   InstructionUniformity getInstructionUniformity(const Value* value) const override {
     const auto* call = dyn_cast<IntrinsicInst>(value);
-    if (call && call->getIntrinsicID() == Intrinsic::nvvm_vote_any_sync) return InstructionUniformity::AlwaysUniform;
+    if (call && (call->getIntrinsicID() == Intrinsic::nvvm_vote_any_sync || is_barrier(*call)))
+      return InstructionUniformity::AlwaysUniform;
+    if (steady_loads_.contains(value)) return InstructionUniformity::Default;
     return differs_by_lane(value) ? InstructionUniformity::NeverUniform : InstructionUniformity::Default;
   }
+
+ private:
+  Values steady_loads_;
 };
 
 }  // namespace
@@ -62,8 +138,7 @@ bool is_dead_end(const BasicBlock& block) {
 Branches divergent_branches(Function& function) {
   FunctionAnalysisManager analyses;
   analyses.registerPass([] {
-    return TargetIRAnalysis(
-        [](const Function& asked) { return TargetTransformInfo(std::make_unique<Wave>(asked.getDataLayout())); });
+    return TargetIRAnalysis([](const Function& asked) { return TargetTransformInfo(std::make_unique<Wave>(asked)); });
   });
   PassBuilder().registerFunctionAnalyses(analyses);
   UniformityInfo& uniformity = analyses.getResult<UniformityInfoAnalysis>(function);

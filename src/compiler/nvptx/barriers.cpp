@@ -10,6 +10,8 @@
 //
 // The order is cut into segments at each barrier, and at both ends of each loop that holds one. Branches within a
 // segment stay as they are. A call that leads to a barrier counts as one, and tells its callee which lanes are idle.
+//
+// A barrier does not count threads that have exited, so a branch by which lanes only leave the kernel is no reason.
 
 #include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
@@ -180,6 +182,10 @@ class WholeWarpWalk {
   AllocaInst* result_ = nullptr;
 };
 
+bool parts_only_by_exits(const Instruction* branch) {
+  return count_if(successors(branch), [](const BasicBlock* next) { return !is_exit(*next); }) <= 1;
+}
+
 /// An idle lane passes and returns anything.
 template <class FunctionOrCall>
 void allow_any_value(FunctionOrCall& holder, unsigned parameters) {
@@ -197,7 +203,8 @@ void bring_warps_to_barriers(Module& module) {
   };
   FunctionSet divergent;
   for (Function* function : waiting) {
-    if (!branches_guarding(*function, divergent_branches(*function), waits).empty()) divergent.insert(function);
+    if (!all_of(branches_guarding(*function, divergent_branches(*function), waits), parts_only_by_exits))
+      divergent.insert(function);
   }
   FunctionSet with_idle_lanes;
   for (size_t i = 0; i < divergent.size(); ++i) {

@@ -73,6 +73,18 @@ Function& take_values(Function& old, const KernelInfo& info) {
 
 }  // namespace
 
+bool is_exit(const BasicBlock& start) {
+  const auto matters = [](const Instruction& step) {
+    return step.mayHaveSideEffects() && !step.isLifetimeStartOrEnd();
+  };
+  SmallPtrSet<const BasicBlock*, 4> seen;
+  for (const BasicBlock* block = &start; block && seen.insert(block).second; block = block->getSingleSuccessor()) {
+    if (any_of(*block, matters)) return false;
+    if (isa<ReturnInst>(block->getTerminator())) return is_kernel(*block->getParent());
+  }
+  return false;
+}
+
 void form_ptx_kernels(Module& module, Interface& interface) {
   for (KernelInfo& info : interface.kernels) {
     Function& old = *module.getFunction(info.name);

@@ -14,6 +14,7 @@
 #include <llvm/IR/IntrinsicsNVPTX.h>
 
 #include "compiler/lock_step/footprints.hpp"
+#include "compiler/nvptx/atomics.hpp"
 #include "compiler/nvptx/nvptx.hpp"
 #include "compiler/support/primitives.hpp"
 
@@ -39,8 +40,12 @@ void keep_accesses(Module& module) {
 
 void reload_in_waits(Module& module) {
   for_each_wait(module, [](const Wait& wait) {
+    // Shared memory is read again after a barrier anyway.
+    const bool has_barrier =
+        any_of(wait.loop.blocks(), [](const BasicBlock* block) { return any_of(*block, is_barrier); });
     for (const Instruction* read : wait.watched) {
       auto* load = dyn_cast<LoadInst>(const_cast<Instruction*>(read));
+      if (load && has_barrier && is_in_shared_memory(load->getPointerOperand())) continue;
       if (load && !load->isAtomic() && (wait.likely || wait.loop.isLoopInvariant(load->getPointerOperand())))
         load->setVolatile(true);
     }

@@ -11,6 +11,7 @@ namespace rukh::compiler {
 void retarget_to_ptx(Module& module, const Target& target);
 void mark_stateless_kernels(Module& module, Interface& interface);
 void link_ptx_primitives(Module& module, const Target& target);
+void link_ptx_math(Module& module, const Target& target);
 void form_ptx_kernels(Module& module, Interface& interface);
 void place_ptx_variables(Module& module, Interface& interface);
 
@@ -37,6 +38,9 @@ void write_ptx(Module& module, const Target& target, Interface& interface);
 
 /// Defines a variable that holds a pointer to global memory, which the runtime sets as it loads the module.
 GlobalVariable& pointer_from_runtime(Module& module, StringRef name);
+
+/// Whether the lanes that come here leave their kernel with nothing more to do. No operation waits for those.
+bool is_exit(const BasicBlock& block);
 
 /// For -O0, before optimisation: keeps every access that other threads can see.
 void keep_accesses(Module& module);

@@ -16,6 +16,7 @@
 //
 // It requires that whole warps come to each barrier. Otherwise lanes could wait for others that wait at one.
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 
 #include "compiler/lock_step/divergence.hpp"
@@ -153,18 +154,24 @@ class Masks {
     if (region.escapes.empty()) return before;
     auto* branch = cast<BranchInst>(region.head->getTerminator());
     IRBuilder<> builder(branch);
-    Value* comes =
-        branch->getSuccessor(0) == block ? branch->getCondition() : builder.CreateNot(branch->getCondition());
-    return builder.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync, {before, comes});
+    const bool if_true = branch->getSuccessor(0) == block;
+    Value* comes = if_true ? branch->getCondition() : builder.CreateNot(branch->getCondition());
+    CallInst* vote = builder.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync, {before, comes});
+    if (is_exit(*branch->getSuccessor(if_true ? 1 : 0))) survivors_[vote] = before;
+    return vote;
   }
 
+  /// Whether it has all the lanes that do not exit instead.
   bool is_whole(Value* mask) const {
     SmallSetVector<Value*, 8> origins;
     origins.insert(mask);
     for (size_t i = 0; i < origins.size(); ++i) {
       if (auto* phi = dyn_cast<PHINode>(origins[i])) origins.insert_range(phi->incoming_values());
+      if (Value* before = survivors_.lookup(origins[i])) origins.insert(before);
     }
-    return all_of(origins, [&](Value* origin) { return isa<PHINode>(origin) || origin == entry_mask_; });
+    return all_of(origins, [&](Value* origin) {
+      return isa<PHINode>(origin) || survivors_.contains(origin) || origin == entry_mask_;
+    });
   }
 
   /// An operation does not wait for lanes that have exited or never were, and ptxas does best with a constant mask.
@@ -176,6 +183,19 @@ class Masks {
       if (masked && is_whole(call->getArgOperand(0)))
         call->setArgOperand(0, Constant::getAllOnesValue(call->getArgOperand(0)->getType()));
     }
+    for (Value* vote : make_first_range(survivors_)) {
+      if (!is_read(vote)) replace(*cast<Instruction>(vote), PoisonValue::get(vote->getType()));
+    }
+  }
+
+  static bool is_read(Value* mask) {
+    SmallSetVector<Value*, 8> carriers;
+    carriers.insert(mask);
+    for (size_t i = 0; i < carriers.size(); ++i) {
+      if (!all_of(carriers[i]->users(), IsaPred<PHINode>)) return true;
+      carriers.insert_range(carriers[i]->users());
+    }
+    return false;
   }
 
   Function& function_;
@@ -185,6 +205,7 @@ class Masks {
   DominatorTree dominators_;
   LoopInfo loops_;
   DenseMap<const BasicBlock*, Value*> masks_;
+  MapVector<Value*, Value*> survivors_;  ///< the votes whose losers exit, each with the mask before it
 };
 
 }  // namespace

@@ -102,3 +102,25 @@ define void @callers_pass_their_mask() "rukh-kernel" {
   call void @callee()
   ret void
 }
+
+; CHECK-LABEL: @lanes_that_exit_need_no_vote(
+; CHECK-NOT: vote
+; CHECK: call void @llvm.nvvm.bar.warp.sync(i32 -1)
+; CHECK-NOT: vote
+; CHECK: ret void
+define void @lanes_that_exit_need_no_vote(i32 %n) "rukh-kernel" {
+start:
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  br label %head
+head:
+  %i = phi i32 [ %t, %start ], [ %next, %body ]
+  %c = icmp ult i32 %i, %n
+  br i1 %c, label %body, label %exit
+body:
+  %m = call i32 @llvm.nvvm.activemask()
+  call void @llvm.nvvm.bar.warp.sync(i32 %m)
+  %next = add i32 %i, 64
+  br label %head
+exit:
+  ret void
+}
