@@ -11,7 +11,6 @@ namespace rukh::compiler {
 void retarget_to_ptx(Module& module, const Target& target);
 void mark_stateless_kernels(Module& module, Interface& interface);
 void link_ptx_primitives(Module& module, const Target& target);
-void link_ptx_math(Module& module, const Target& target);
 void form_ptx_kernels(Module& module, Interface& interface);
 void place_ptx_variables(Module& module, Interface& interface);
 
