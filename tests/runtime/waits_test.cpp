@@ -106,6 +106,17 @@ TEST_F(BesideAKernel, GraphsCanBeMadeRunAndDestroyed) {
   EXPECT_EQ(x.read(), std::vector(2000, 6));
 }
 
+TEST_F(BesideAKernel, StreamsCanBeMadeHoweverManyThereAre) {
+  const Graph graph;
+  for (int i = 0; i < 16; ++i) add_affine(graph, {}, seen_.data(), 1, 0);
+  std::list<Executable> executables;
+  for (int i = 0; i < 20; ++i) executables.emplace_back(graph);
+  const std::array<Stream, 300> before;
+  start();
+  const std::array<Stream, 50> beside;
+  finish();
+}
+
 TEST(Sharing, LosesNoWriteOfARunningKernel) {
   for (int round = 0; round < 10; ++round) {
     const Buffer x(std::vector(1 << 20, 0));

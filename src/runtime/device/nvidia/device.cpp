@@ -167,6 +167,7 @@ class GpuDevice final : public Device {
 
   std::unique_ptr<Queue> make_queue(int priority) override {
     load_expected();
+    gpu_.primary().keep_room_for_streams();
     return std::make_unique<StreamQueue>(gpu_, priority);
   }
 

@@ -1,7 +1,6 @@
 #include "runtime/device/nvidia/driver_context.hpp"
 
 #include <algorithm>
-#include <array>
 #include <thread>
 
 #include "runtime/device/error.hpp"
@@ -10,14 +9,34 @@ namespace rukh::device::nvidia {
 
 using namespace std::chrono_literals;
 
+namespace {
+
+constexpr int kSpareStreams = 112;
+
+}  // namespace
+
 DriverContext::DriverContext(CUcontext handle) : handle_(handle) {
-  // The driver makes room for about 40 streams at a time, for which it also waits for all work. It keeps that room.
   enter();
-  std::array<CUstream, 112> streams{};
+  make_room_for_streams(kSpareStreams);
+}
+
+// The driver makes room for about 40 streams at a time, for which it also waits for all work. It keeps that room.
+void DriverContext::make_room_for_streams(int count) {
+  std::vector<CUstream> streams(count);
   for (CUstream& stream : streams) cuStreamCreateWithPriority(&stream, kStreamNonBlocking, 0);
   for (CUstream stream : streams) {
     if (stream) cuStreamDestroy(stream);
   }
+  spare_streams_ = count;
+}
+
+void DriverContext::keep_room_for_streams() {
+  if (spare_streams_ >= kSpareStreams / 2) return;
+  if (const IdleLock idle_lock = try_lock_idle(0ms)) make_room_for_streams(2 * kSpareStreams);
+}
+
+void DriverContext::replace_streams(int taken, const IdleLock&) {
+  if ((spare_streams_ -= taken) < kSpareStreams) make_room_for_streams(2 * kSpareStreams);
 }
 
 void DriverContext::enter() const {
@@ -32,6 +51,7 @@ CUstream DriverContext::make_stream(int priority) {
   check(cuStreamCreateWithPriority(&stream, kStreamNonBlocking, priority));
   const std::lock_guard lock(streams_mutex_);
   or_undo([&] { streams_.insert(stream); }, [&] { cuStreamDestroy(stream); });
+  --spare_streams_;
   return stream;
 }
 
@@ -39,7 +59,7 @@ void DriverContext::destroy_stream(CUstream stream) {
   enter();
   {
     const std::lock_guard lock(streams_mutex_);
-    streams_.erase(stream);
+    spare_streams_ += static_cast<int>(streams_.erase(stream));
   }
   cuStreamDestroy(stream);
 }

@@ -38,6 +38,12 @@ class DriverContext {
   CUstream make_stream(int priority);
   void destroy_stream(CUstream stream);
 
+  /// So that `make_stream` does not wait for work: makes room for more streams if little is left and there is no work.
+  void keep_room_for_streams();
+
+  /// The same, once a graph has taken up to so many for itself.
+  void replace_streams(int taken, const IdleLock&);
+
   void for_each_busy_stream(const std::function<void(CUstream)>& visit);
 
   /// Enters the context. The result is to be held while work is put in one of its streams.
@@ -61,12 +67,14 @@ class DriverContext {
   Result reserve_stack(std::size_t bytes, const IdleLock&);
 
  private:
+  void make_room_for_streams(int count);
   bool is_idle();
   void unload_retired();
 
   CUcontext handle_;
   std::shared_mutex gate_;
   std::atomic<std::size_t> stack_bytes_ = 1024;  ///< the driver's default
+  std::atomic<int> spare_streams_ = 0;           ///< the driver has room for at least so many more
   std::mutex streams_mutex_;
   std::set<CUstream> streams_;
   std::vector<Retired> retired_;  ///< under the same lock

@@ -29,6 +29,7 @@ class Builder {
     }
     std::ranges::sort(after_);
     after_.erase(std::ranges::unique(after_).begin(), after_.end());
+    if (nodes_.size() > 1 && !std::ranges::binary_search(after_, nodes_.back())) ++forks_;
     CUgraphNode& added = nodes_.emplace_back();
     if (const auto* launch = std::get_if<Launch>(node.work)) return add(added, *launch);
     if (const auto* copy = std::get_if<Copy>(node.work)) return add(added, *copy);
@@ -36,6 +37,9 @@ class Builder {
     if (after_.size() > 1) return accept(cuGraphAddEmptyNode(&added, graph_, after_.data(), after_.size()));
     if (!after_.empty()) added = after_.front();
   }
+
+  /// The driver keeps a stream for each branch, of which the core makes at most 16.
+  [[nodiscard]] int most_streams() const { return 2 * std::min(1 + forks_, 16); }
 
   CUgraphExec instantiate() {
     CUgraphExec executable = nullptr;
@@ -76,6 +80,7 @@ class Builder {
   CUgraph graph_ = nullptr;
   std::vector<CUgraphNode> nodes_;  ///< null for a junction that nothing comes before
   std::vector<CUgraphNode> after_;
+  int forks_ = 0;
 };
 
 }  // namespace
@@ -101,6 +106,7 @@ DriverGraph::DriverGraph(DriverContext& context, std::span<const Node> nodes) : 
   const auto upload = [&] {
     accept(cuGraphUpload(executable_, nullptr));
     check(cuStreamSynchronize(nullptr));
+    context.replace_streams(builder.most_streams(), idle_lock);
   };
   or_undo(upload, [&] { cuGraphExecDestroy(executable_); });
 }
