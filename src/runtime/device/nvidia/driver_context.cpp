@@ -36,7 +36,8 @@ void DriverContext::keep_room_for_streams() {
 }
 
 void DriverContext::replace_streams(int taken, const IdleLock&) {
-  if ((spare_streams_ -= taken) < kSpareStreams) make_room_for_streams(2 * kSpareStreams);
+  spare_streams_ -= taken;
+  if (spare_streams_ < kSpareStreams) make_room_for_streams(2 * kSpareStreams);
 }
 
 void DriverContext::enter() const {
