@@ -238,7 +238,7 @@ KERNEL_TEST(Intrinsics, ConversionsToIntegersSaturate) {
 }
 
 KERNEL_TEST(Intrinsics, ConversionsToLongIntegersRound) {
-  EXPECT_ROUNDINGS(__float2ll, long long, float(int64_t(sample(i)) / 3) * 0.25F, saturated_in_every_mode);
+  EXPECT_ROUNDINGS(__float2ll, long long, float(int64_t(sample(i)) >> 2) * 0.25F, saturated_in_every_mode);
   EXPECT_ROUNDINGS(__double2ull, unsigned long long, double(sample(i)) * 0.75, saturated_in_every_mode);
 }
 
