@@ -36,7 +36,7 @@ struct Elementwise {
   Index teams;
   Index breadth;          ///< the calls of f in each team
   Index cost = 1;         ///< about how many operations each takes
-  bool collides = false;  ///< a team's calls all update one element, so the CPU makes them in order, as BLAS does
+  bool collides = false;  ///< a team's calls all update one element, so one thread makes them in order, as BLAS does
 
   constexpr bool empty() const { return teams <= 0 || breadth <= 0; }
 };

@@ -36,12 +36,12 @@ rukh_run(rocblas_bench COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/rocblas_bench.sh $<TA
 # The test of indices past 2^31 touches three pages of its memory.
 rukh_run(linalg_large_indices MAY_SKIP SETTINGS RUKH_CPU_MEMORY=16G COMMAND linalg_test --gtest_filter=Indices.*)
 
-set(numbers --gtest_filter=-Indices.*:Large.*:OnCpu.*)
+set(numbers --gtest_filter=-Indices.*:Large.*)
 rukh_run(linalg_same_bits TIMEOUT 600
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/same_bits.sh $<TARGET_FILE:linalg_test> ${numbers})
 rukh_run(linalg_gpu_path TIMEOUT 600 SETTINGS LD_LIBRARY_PATH=$<TARGET_FILE_DIR:rukh_linalg_gpu_path>
   COMMAND linalg_test ${numbers})
-rukh_run(linalg_nvidia NEEDS nvidia TIMEOUT 1200 COMMAND linalg_test --gtest_filter=-Indices.*:OnCpu.*)
+rukh_run(linalg_nvidia NEEDS nvidia TIMEOUT 1200 COMMAND linalg_test --gtest_filter=-Indices.*)
 foreach(isa v2 v3 v4)
   rukh_run(linalg_${isa} NEEDS ${isa} SETTINGS RUKH_LINALG_ISA=${isa}
     COMMAND linalg_test --gtest_filter=Copy.*:Gemm.*:Gemmt.*:Trsm.*:Getr*:Gesv.*)

@@ -54,7 +54,7 @@ TEST(Axpy, MatchesBlas) {
 }
 
 // The vectors are long enough to be shared among threads, which would lose each other's updates.
-TEST(OnCpu, UpdatesWithAnIncrementOfZeroHappenInOrder) {
+TEST(Increments, OfZeroMakeTheirUpdatesInOrder) {
   constexpr int kSize = 1 << 20;
   const float zero = 0, one = 1, exchange[] = {-1, 0, 1, 1, 0};
   const OwnHandle handle;

@@ -22,7 +22,8 @@ void launch_step(Gpu& gpu, const void* kernel, dim3 grid, unsigned threads, cons
 
 void launch_teams(Gpu& gpu, const void* kernel, const void* step, Elementwise effort) {
   const Index share = std::clamp<Index>(effort.teams * effort.breadth / kBusyThreads, 1, kElementsPerThread);
-  const Index size = power_of_two(ceil_div(effort.breadth, effort.cost == 1 ? share : 1), kMostThreads);
+  const Index wanted = effort.collides ? 1 : ceil_div(effort.breadth, effort.cost == 1 ? share : 1);
+  const Index size = power_of_two(wanted, kMostThreads);
   for (Index first = 0; first < effort.teams; first += kMostThreads / size) {
     const Index end = std::min(first + kMostThreads / size, effort.teams), all = (end - first) * size;
     const unsigned threads = power_of_two(all, kMostLightThreads);
