@@ -58,7 +58,7 @@ void print_summary(std::span<const Result> results) {
   for (const std::vector<Result>& group : compared_groups(results)) {
     std::vector<double> ratios, delays;
     for (const Result& result : group) {
-      ratios.push_back(result.ratio());
+      ratios.push_back(std::min(result.ratio(), kMostCountedRatio));
       for (const Score* score : {result.scores.data(), best_peer(result.scores)})
         delays.push_back(median(score->turns) / score->seconds);
     }

@@ -20,6 +20,9 @@ struct Result : Listing {
   double ratio() const;
 };
 
+/// In a mean, no ratio counts as more, so that one great win cannot hide losses.
+inline constexpr double kMostCountedRatio = 4;
+
 double geometric_mean(std::span<const double> ratios);
 
 // A Markdown table, which grows as the results come.
