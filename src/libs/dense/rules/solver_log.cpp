@@ -75,12 +75,6 @@ void write_profile_locked() {
   Log::write(current->profile, text + "\n");
 }
 
-/// rocSOLVER spells stride_a as strideA.
-std::string option_name(std::string name) {
-  if (name.starts_with("stride_")) name.replace(6, 2, 1, static_cast<char>(std::toupper(name[7])));
-  return name;
-}
-
 }  // namespace
 
 void begin(const char* solver_version, const char* blas_version) {
@@ -124,20 +118,15 @@ bool active() { return current_layers != 0; }
 
 void around(const Handle& handle, const Entry& entry, std::span<const Argument> arguments,
             const std::function<void()>& call) {
-  constexpr std::size_t kPrefix = std::string_view("rocsolver_").size();
-  const std::string_view name = entry.name, function = name.substr(kPrefix + 1);
-  const bool is_single = name[kPrefix] == 's' || name[kPrefix] == 'c';
-  std::string listed, command = fmt::format("./rocsolver-bench -f {} -r {}", function, name[kPrefix]);
+  const std::string_view name = entry.name;
+  const auto [precision, function] = solver_function(entry);
+  std::string listed, command = fmt::format("./rocsolver-bench -f {} -r {}", function, precision);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const auto [kind, parameter, type, enumeration] = entry.routine.parameters[i];
-    const bool absent = !present(kind, entry.form) || (kind == Parameter::pivot_stride && entry.form == Form::plain);
-    if (absent || kind == Parameter::array || kind == Parameter::pointer) continue;
-    const std::string key = option_name(parameter);
-    const std::string text = kind != Parameter::real ? argument_text(entry.routine.parameters[i], arguments[i].value)
-                             : is_single             ? fmt::to_string(arguments[i].as<float>())
-                                                     : fmt::to_string(arguments[i].as<double>());
-    listed += fmt::format("{}{}: {}", listed.empty() ? "" : ", ", key, text);
-    command += fmt::format(" {}{} {}", key.size() == 1 ? "-" : "--", key, text);
+    const Parameter& parameter = entry.routine.parameters[i];
+    if (!is_solver_option(parameter, entry.form)) continue;
+    const std::string text = solver_text(entry, parameter, arguments[i]);
+    listed += fmt::format("{}{}: {}", listed.empty() ? "" : ", ", solver_option(parameter), text);
+    command += fmt::format(" {} {}", solver_flag(parameter), text);
   }
 
   const unsigned layers = current_layers;

@@ -1,6 +1,7 @@
-// How calls are spelled as text, for the logs that write them and for rocblas-bench, which reads them.
+// How calls are spelled as text, for the logs that write them and for the bench programs, which read them.
 #pragma once
 
+#include <fmt/format.h>
 #include <rocblas/internal/rocblas-enums.h>
 
 #include <algorithm>
@@ -72,6 +73,38 @@ inline std::string bench_flag(std::span<const Parameter> parameters, std::size_t
 inline std::array<const char*, 2> bench_type_flags(const Routine& routine) {
   if (std::string_view(routine.family) == "scal") return {"--b_type", "--a_type"};
   return {"--a_type", "--c_type"};
+}
+
+/// The values of rocsolver-bench's -r and -f.
+inline std::pair<char, std::string_view> solver_function(const Entry& entry) {
+  const std::string_view name = std::string_view(entry.name).substr(std::string_view("rocsolver_").size());
+  return {name[0], name.substr(1)};
+}
+
+/// Whether rocSOLVER's logs and rocsolver-bench have this parameter of that form.
+constexpr bool is_solver_option(const Parameter& parameter, Form form) {
+  const Parameter::Kind kind = parameter.kind;
+  return kind == Parameter::pivot_stride
+             ? form != Form::plain
+             : present(kind, form) && kind != Parameter::array && kind != Parameter::pointer;
+}
+
+/// rocSOLVER spells stride_a as strideA.
+inline std::string solver_option(const Parameter& parameter) {
+  std::string name = parameter.name;
+  if (name.starts_with("stride_")) name.replace(6, 2, 1, static_cast<char>(std::toupper(name[7])));
+  return name;
+}
+
+inline std::string solver_flag(const Parameter& parameter) {
+  return (parameter.name[1] == '\0' ? "-" : "--") + solver_option(parameter);
+}
+
+inline std::string solver_text(const Entry& entry, const Parameter& parameter, Argument argument) {
+  if (parameter.kind != Parameter::real) return argument_text(parameter, argument.value);
+  const char precision = solver_function(entry).first;
+  return precision == 's' || precision == 'c' ? fmt::to_string(argument.as<float>())
+                                              : fmt::to_string(argument.as<double>());
 }
 
 }  // namespace rukh::linalg

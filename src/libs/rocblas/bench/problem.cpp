@@ -5,7 +5,6 @@
 #include <hip/hip_runtime_api.h>
 #include <rocblas/rocblas.h>
 
-#include <charconv>
 #include <cstring>
 #include <random>
 #include <stdexcept>
@@ -22,30 +21,6 @@ using linalg::Form;
 using linalg::Parameter;
 
 namespace {
-
-template <class T>
-T number_option(const Options& options, const std::string& flag, T otherwise) {
-  const auto found = options.find(flag);
-  if (found == options.end()) return otherwise;
-  const std::string& text = found->second;
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size())
-    throw std::runtime_error(fmt::format("{} takes a number, not {:?}", flag, text));
-  return value;
-}
-
-Index letter_option(const Options& options, const std::string& flag, const linalg::Enumeration& enumeration) {
-  const auto [first, letters, allowed] = enumeration;
-  const auto found = options.find(flag);
-  if (found == options.end()) return first;
-  const std::size_t place =
-      found->second.size() == 1 ? letters.find(static_cast<char>(std::toupper(found->second[0]))) : letters.npos;
-  if (place == letters.npos)
-    throw std::runtime_error(
-        fmt::format("{} takes one of {}, not {:?}", flag, fmt::join(letters, ", "), found->second));
-  return first + static_cast<Index>(place);
-}
 
 /// Calls `function` with a value of the type. Invalid stands for a 64-bit index.
 template <class Function>
@@ -95,10 +70,6 @@ void each_element(const BandShape& shape, Visit visit) {
 }
 
 }  // namespace
-
-void check(rocblas_status status) {
-  if (status != rocblas_status_success) throw std::runtime_error(rocblas_status_to_string(status));
-}
 
 rocblas_datatype datatype_option(const Options& options, const std::string& flag) {
   const std::string name = options.contains(flag)   ? options.at(flag)

@@ -8,16 +8,12 @@
 #include "libs/base/band.hpp"
 #include "libs/dense/rules/handle.hpp"
 #include "libs/rocblas/bench/dense.hpp"
+#include "libs/rocblas/bench/options.hpp"
 
 namespace rukh::bench {
 
-/// The flags that were given, with their values.
-using Options = std::map<std::string, std::string>;
-
 /// The datatype that a flag gives, or else the one of -r.
 rocblas_datatype datatype_option(const Options& options, const std::string& flag);
-
-void check(rocblas_status status);
 
 /// One problem's operands by name, written out whole. A vector is a column, and a scalar is 1 by 1.
 using Values = std::map<std::string, Dense>;
