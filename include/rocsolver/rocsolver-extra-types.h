@@ -63,4 +63,19 @@ typedef enum rocsolver_rfinfo_mode_ {
   rocsolver_rfinfo_mode_cholesky = 272
 } rocsolver_rfinfo_mode;
 
+/** The rows or columns that rotation k turns: k and k + 1, the first and k + 1, or k and the last. */
+typedef enum rocblas_pivot_ {
+  rocblas_pivot_variable = 281,
+  rocblas_pivot_top = 282,
+  rocblas_pivot_bottom = 283
+} rocblas_pivot;
+
+/** A norm of a matrix. The last is the largest magnitude of its elements. */
+typedef enum rocsolver_norm_type_ {
+  rocsolver_norm_type_one = 301,
+  rocsolver_norm_type_frobenius = 302,
+  rocsolver_norm_type_infinity = 303,
+  rocsolver_norm_type_max = 304
+} rocsolver_norm_type;
+
 #endif

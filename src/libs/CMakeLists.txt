@@ -23,7 +23,7 @@ add_subdirectory(dense/gpu)
 # All that is the same for every device. rocSOLVER's rules only schedule long work, so they are built for size.
 set(base arena call handle parallel solve)
 set(blas_rules extensions handle level1 level2 level3 log numerics reductions solver_log)
-set(solver_rules eigen lu orthogonal svd symmetric)
+set(solver_rules auxiliary eigen lu orthogonal svd symmetric)
 list(TRANSFORM base REPLACE .+ "base/\\0.cpp")
 list(TRANSFORM blas_rules REPLACE .+ "dense/rules/\\0.cpp")
 list(TRANSFORM solver_rules REPLACE .+ "dense/rules/\\0.cpp")

@@ -2,7 +2,7 @@
 
     generate.py TABLE HEADER FOLDER
 
-writes the public HEADER and, in FOLDER, exports.cpp, catalog.inc for rocblas-bench, and a SECTION.inc for each
+writes the public HEADER and, in FOLDER, exports.cpp, catalog.inc for the bench program, and a SECTION.inc for each
 SECTION.cpp in src/libs/dense/rules to include.
 
 A table has [section] lines, and entries of three lines (the last may continue on further ones):
@@ -59,8 +59,10 @@ PRECISIONS = {
     "void": Precision("void", "void", "invalid", "void"),
 }
 OTHER_TYPES = {"int32": "int32_t", "uint32": "uint32_t", "rfinfo": "rocsolver_rfinfo"}
+OTHER_TYPES |= {"norm_type": "rocsolver_norm_type"}
 CHECKED_ENUMS = {"operation", "fill", "side", "diagonal"}
 CHECKED_ENUMS |= {"direct", "storev", "svect", "evect", "eform", "erange", "eorder", "esort", "srange"}
+CHECKED_ENUMS |= {"pivot", "norm_type"}
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ class Parameter:
     datatype: str = "invalid"
 
     def description(self) -> str:
-        enumeration = f", &enumerations::{self.c_type.removeprefix('rocblas_')}" * (self.kind == "enumerator")
+        enumeration = f", &enumerations::{self.c_type.partition('_')[2]}" * (self.kind == "enumerator")
         return f'{{Parameter::{self.kind}, "{self.name}", rocblas_datatype_{self.datatype}{enumeration}}}'
 
     def present(self, form: Form) -> bool:
@@ -138,6 +140,8 @@ class Routine:
         head, name, *rest = text.split() if text != "count" else ("count", "batch_count")
         kind, _, type_name = head.partition(":")
         named = {"": letters[0], "U": letters[-1], "R": PRECISIONS[letters[0]].real, "I": "void"}
+        if kind in ("pivots", "const_pivots", "info"):
+            named[""] = "void"
         letter = named.get(type_name, type_name)
         element = PRECISIONS[letter]
         const = "const " if kind in ("in", "scalar", "const_pivots") else ""
@@ -174,7 +178,8 @@ class Routine:
         elif type_name == "I":
             self.arguments.append(f"call.integers({add('pointer', name, '{I}*')})")
         elif kind in ("scalar", "result"):
-            data = add("scalar" if const else "pointer", name, f"{const}{element.c}*")
+            declared = "void" if letters == ["void"] else element.c
+            data = add("scalar" if const else "pointer", name, f"{const}{declared}*")
             self.arguments.append(f"{data}.as<{const}{element.cpp}*>()")
         elif kind == "count":
             add("count", name, "{I}")

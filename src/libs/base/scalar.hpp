@@ -103,10 +103,10 @@ RUKH_ANYWHERE R square_root(R x) {
 /// |x|, which overflows only if the result does.
 template <class T>
 RUKH_ANYWHERE Real<T> magnitude(T x) {
-  const Real<T> re = abs1(real(x)), im = abs1(imag(x));
-  if (re == 0 || im == 0) return re + im;
-  const Real<T> ratio = re > im ? im / re : re / im;
-  return (re > im ? re : im) * square_root(1 + ratio * ratio);
+  if constexpr (!kIsComplex<T>) return abs1(x);
+  const Real<T> re = abs1(real(x)), im = abs1(imag(x)), larger = re > im ? re : im, smaller = re > im ? im : re;
+  const Real<T> ratio = re == im ? 1 : smaller / larger;
+  return larger * square_root(1 + ratio * ratio);
 }
 
 /// A scalar argument: a value, or a function of one in device memory, which can be read only in stream order.

@@ -38,6 +38,7 @@
   X(MakeDiagonalReal<C>) X(MakeDiagonalReal<Z>) X(Classify)                                                     \
   X(Widen<H, H>) X(Widen<H, S>) X(Widen<B, S>) X(Widen<I8, I32>)                                                  \
   X(StoreSums<H, H>) X(StoreSums<H, S>) X(StoreSums<B, S>) X(StoreSums<S, S>) X(StoreSums<I32, I32>)              \
+  X(Widen<S, D>) X(Widen<C, Z>) X(StoreSums<S, D>) X(StoreSums<D, D>) X(StoreSums<C, Z>) X(StoreSums<Z, Z>)       \
   RUKH_IN_REALS(X, TropicalProduct) X(TropicalProduct<H>)
 
 #define RUKH_FACTOR_STEPS(X, T)                                                                                   \
@@ -52,9 +53,13 @@
   X(SolveLeaves<R>) X(SolveForValues<R>) X(Merge<R>) X(Bisect<R>) X(BisectRange<R>) X(InverseIteration<R>)        \
   X(RefineValues<R>) X(RestoreValues<R>) X(Choose<R>) X(IterateIfGraded<R>) X(ReportIndefinite<R>)
 
+#define RUKH_AUXILIARY_STEPS(X, T)                                                                                \
+  X(MatrixNorm<T>) X(ClimbNorm<T>) X(RotateRows<T>) X(LdlSubstitute<T>) X(UnravelLdl<T>) X(DivideByBlocks<T>)
+
 #define RUKH_LAPACK_STEPS(X)                                                                                      \
   RUKH_FACTOR_STEPS(X, S) RUKH_FACTOR_STEPS(X, D) RUKH_FACTOR_STEPS(X, C) RUKH_FACTOR_STEPS(X, Z)                 \
   RUKH_SPECTRAL_STEPS(X, S) RUKH_SPECTRAL_STEPS(X, D) RUKH_SPECTRAL_STEPS(X, C) RUKH_SPECTRAL_STEPS(X, Z)         \
+  RUKH_AUXILIARY_STEPS(X, S) RUKH_AUXILIARY_STEPS(X, D) RUKH_AUXILIARY_STEPS(X, C) RUKH_AUXILIARY_STEPS(X, Z)     \
   RUKH_CONDENSED_STEPS(X, S) RUKH_CONDENSED_STEPS(X, D)
 
 #define RUKH_BLAS_STEPS(X) RUKH_VECTOR_STEPS(X) RUKH_SUM_STEPS(X) RUKH_MOVE_STEPS(X) RUKH_MATRIX_STEPS(X)

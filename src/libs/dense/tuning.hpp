@@ -34,6 +34,7 @@ inline constexpr Index kNarrowTile = 1024;      ///< the order of the tiles that
 // LAPACK's algorithms
 inline constexpr Index kUnpivotedPanel = 16;    ///< the columns at which the LU of a block-tridiagonal stops halving
 inline constexpr Index kCholeskyLeaf = 32;      ///< the order at which potrf stops halving
+inline constexpr Index kLdlSubstitutedColumns = 2;  ///< for more, sytrs rearranges the factor for trsm
 inline constexpr Index kLauumBlock = 256;       ///< the rows of L^H L in one gemm
 inline constexpr Index kLdlPanel = 64;          ///< sytrf's columns between two updates
 inline constexpr Index kCondensePanel = 32;     ///< those of sytrd and gebrd

@@ -298,6 +298,28 @@ TEST(GemmEx, HasOneSolutionAndCanBeAskedWhetherItWouldRun) {
   });
 }
 
+TEST(SyrkEx, AndHerkExRoundOnlyTheResult) {
+  for (const char* types : {"hhs", "hss", "bbs", "bss", "ssd", "sdd", "ccz", "czz"}) {
+    sweep({types, 1}, 12, [&](Trial& t) {
+      t.form = Form::plain, t.count = 1, t.wide = false;
+      const bool hermitian = is_complex(t.type);
+      const Index n = t.number == 4 ? 270 : t.size(50), k = t.number == 5 ? 1100 : t.size(40) - 1;
+      const rocblas_fill uplo = t.fill();
+      const rocblas_operation mirror = hermitian ? kAdjoint : kTranspose, op = t.pick({kNone, mirror});
+      Array &a = t.matrix(op, n, k), &c = t.matrix(n, n, types[1]).keep(uplo);
+      Array &alpha = alpha_for(t, real_type(types[2])), &beta = t.any_scalar(alpha.type);
+      poison(alpha, {&a}), poison(beta, {&c});
+      t.call(hermitian ? "rocblas_herk_ex" : "rocblas_syrk_ex",
+             {uplo, op, n, k, alpha, a.typed(), beta, c.typed(), datatype(types[2])});
+      t.expect({&c}, c.type == types[2] ? sum_roundings(k) : 1, [&](Index b) {
+        cblas_zherk(CblasColMajor, cblas(uplo), op == kNone ? CblasNoTrans : CblasConjTrans, n, k,
+                    alpha.values[0].real(), a.data(b), std::max<Index>(a.step, 1), beta.values[0].real(), c.data(b),
+                    c.step);
+      });
+    });
+  }
+}
+
 TEST(GemmEx, SeveralTilesInEachDimension) {
   for (const char* types : {"hhs", "bss", "yii"}) {
     sweep({types, 1}, 3, [&](Trial& t) {

@@ -37,6 +37,8 @@ done
 for name in rotm sbmv spmv spr2 ger trtri; do accurate 1e-14 -f "${name}_batched" -r d --batch_count 3; done
 for name in axpy scal dot dotc nrm2 rot gemm geam trsm; do accurate 1e-5 -f "${name}_ex" -r s --beta 1; done
 accurate 0 -f gemm_batched_ex -r i32_r --a_type i8_r --b_type i8_r --batch_count 2 --flush_batch_count 3
+accurate 1e-5 -f syrk_ex -r s --a_type f16_r --beta 1
+accurate 1e-14 -f herk_ex -r z --a_type f32_c --alpha 2 --beta 1
 accurate 1e-3 -f gemm -r h --flush_memory_size 5000
 accurate 1e-5 -f gemv_batched --a_type bf16_r --c_type f32_r
 accurate 1e-14 -f scal --a_type f64_r --b_type f64_c --alpha 3

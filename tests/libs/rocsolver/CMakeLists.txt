@@ -1,7 +1,8 @@
 # These use the trials and the reference LAPACK of tests/libs/rocblas, and LAPACK's generators of hard matrices.
 find_library(RUKH_TEST_MATRICES libtmglib.a REQUIRED)
 
-set(sources contract_test.cpp eigen_test.cpp factor_test.cpp graded_test.cpp orthogonal_test.cpp svd_test.cpp)
+set(sources auxiliary_test.cpp contract_test.cpp eigen_test.cpp factor_test.cpp graded_test.cpp
+            orthogonal_test.cpp svd_test.cpp)
 rukh_test(solver_test dense.cpp ${sources})
 target_link_libraries(solver_test PRIVATE linalg_trial ${RUKH_TEST_MATRICES} ${RUKH_REFERENCE_LAPACK}
                                           ${RUKH_REFERENCE_BLAS} -l:libgfortran.a -l:libquadmath.a)
@@ -18,3 +19,6 @@ foreach(isa v2 v3 v4)
   rukh_run(solver_${isa} NEEDS ${isa} SETTINGS RUKH_LINALG_ISA=${isa}
     COMMAND solver_test --gtest_filter=Potrf.*:Geqrf.*:Gebrd.*:Sytrd.*:Syevj.*)
 endforeach()
+
+add_dependencies(tests rocsolver-bench)
+rukh_run(rocsolver_bench COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/rocsolver_bench.sh $<TARGET_FILE:rocsolver-bench>)

@@ -330,7 +330,7 @@ void check_driver(Trial& t, const std::string& method, bool generalised, Index n
   Array &w = strided(t, n, real_type(t.type)), &e = strided(t, method.empty() || method == "d" ? n : 0, w.type);
   Array &z = ranged && !in_place ? t.matrix(order, part.kind == 2 ? part.count : n) : a,
         &failures = strided(t, method == "x" ? order : 0, 'i');
-  Array &count = each(t), &info = each(t), &residual = each(t, w.type);
+  Array &count = each(t), &info = t.info(), &residual = each(t, w.type);
   count.on_host = in_place;
 
   const Argument tolerance = Argument::real(t.type, 0);
@@ -378,6 +378,13 @@ void check_driver(Trial& t, const std::string& method, bool generalised, Index n
 TEST(Syevd, Residual) {
   trials("sdcz", 20, kBatches, [](Trial& t) {
     check_driver(t, std::array{"", "d", "dj"}[t.number / 3 % 3], false, size_of(t, 110), Hardness(t));
+  });
+}
+
+TEST(Syevd, TakesWideIndices) {
+  trials("sdcz", 6, kBatches, [](Trial& t) {
+    t.wide = true;
+    check_driver(t, t.number < 3 ? "" : "d", false, size_of(t, 40), Hardness(t));
   });
 }
 

@@ -289,6 +289,44 @@ TEST(Sytrf, LapackSolvesWithItsFactors) {
   });
 }
 
+TEST(Sytrs, SolvesWithLapacksFactors) {
+  trials("sdcz", 24, kBatches | kWide, [](Trial& t) {
+    const Index n = 4 + size_of(t, 130), nrhs = t.number < 12 ? t.draw(1, 4) : 4 + size_of(t, 40);
+    const rocblas_fill uplo = t.fill();
+    Array &a = indefinite(t, n, uplo), &pivots = t.pivots(n), &rhs = t.matrix(n, nrhs);
+    Array before = a;
+    for (Index b = 0; b < t.count; ++b) {
+      std::vector<int> swaps(n);
+      lapack(zsytf2_, {letter(uplo), n, a.data(b), a.step, swaps});
+      std::ranges::copy(swaps, pivots.data(b));
+    }
+    a.transform([](Index, Index, Z value) { return value; });
+    run(t, routine(t, "sytrs", false), {uplo, n, nrhs, a, pivots, rhs});
+    t.expect({}, 0, [&](Index b) {
+      const Dense half = input(before, b).triangle(uplo), given = input(rhs, b);
+      const auto whole = [&](Index i, Index j) { return i == j ? half(i, j) : half(i, j) + half(j, i); };
+      expect_solution(Dense::of(n, n, whole), output(rhs, b), given, t.type);
+    });
+  });
+}
+
+TEST(GetrsNpvt, SolvesWithTheProductOfItsTriangles) {
+  trials("sdcz", 12, kBatches | kWide, [](Trial& t) {
+    const auto [n, nrhs] = std::array{size_of(t, 30), size_of(t, 9)};
+    const rocblas_operation op = t.operation();
+    Array &a = dominant(t.matrix(n, n), 4), &rhs = t.matrix(n, nrhs);
+    run(t, routine(t, "getrs_npvt"), {op, n, nrhs, a, rhs});
+    t.expect({}, 0, [&](Index b) {
+      const Dense lu = input(a, b).triangle(kLower, rocblas_diagonal_unit) * input(a, b).triangle(kUpper);
+      const Dense given = input(rhs, b);
+      expect_solution(op == kNone        ? lu
+                      : op == kTranspose ? lu.transposed()
+                                         : lu.adjoint(),
+                      output(rhs, b), given, t.type);
+    });
+  });
+}
+
 TEST(Lasyf, MatchesLapack) {
   trials("sdcz", 12, kPlainOnly, [](Trial& t) {
     const Index n = 3 + t.size(real_type(t.type) == 's' ? 24 : 100), nb = t.number == 4 ? n : t.draw(2, n);

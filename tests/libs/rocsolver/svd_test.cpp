@@ -226,8 +226,10 @@ void check_driver(Trial& t, const std::string& method, Index m, Index n, const H
   Array& failures = strided(t, ranged && (left != rocblas_svect_none || right != rocblas_svect_none) ? k : 0, 'i');
   Array &count = each(t), &residual = each(t, s.type), &info = each(t);
 
-  const std::string name = routine(t, "gesvd" + method);
-  if (ranged) {
+  const std::string name = routine(t, method == "dd" ? "gesdd" : "gesvd" + method);
+  if (method == "dd") {
+    run(t, name, {left, right, m, n, a, s, u, v, info});
+  } else if (ranged) {
     run(t, name,
         {left, right, srange(part), m, n, a, Argument::real(t.type, part.low), Argument::real(t.type, part.high),
          part.il, part.iu, count, s, u, v, failures, info});
@@ -271,6 +273,13 @@ TEST(Large, Gesvd) {
   trials("dc", 1, kPlainOnly,
          [](Trial& t) { check_driver(t, "", t.type == 'd' ? 410 : 260, 400, Hardness(t, Hardness::random), true); });
   trials("s", 1, kPlainOnly, [](Trial& t) { check_driver(t, "j", 400, 100, Hardness(t, Hardness::random), true); });
+}
+
+TEST(Gesdd, Residual) {
+  trials("sdcz", 10, kBatches, [](Trial& t) {
+    const auto [m, n] = std::array{size_of(t, 50), size_of(t, 60)};
+    check_driver(t, "dd", m, n, Hardness(t));
+  });
 }
 
 TEST(Gesvdx, Residual) {

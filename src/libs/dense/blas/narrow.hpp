@@ -8,41 +8,60 @@
 
 namespace rukh::linalg {
 
-/// to := from as floats, or zero without reading `from` if `gate` is.
+/// The type in which products are summed, if the scalars have the type S.
+template <class S>
+using SumFor = std::conditional_t<(sizeof(S) > sizeof(float)), S, float>;
+
+/// x in another precision, rounded once.
+template <class To, class From>
+RUKH_ANYWHERE To converted(From x) {
+  if constexpr (kIsComplex<To>)
+    return {static_cast<Real<To>>(x.re), static_cast<Real<To>>(x.im)};
+  else
+    return static_cast<To>(x);
+}
+
+/// to := from in the type of sums, or zero without reading `from` if `gate` is.
 template <class In, class S>
 struct Widen {
   Matrices<const In> from;
-  Matrices<float> to;
+  Matrices<SumFor<S>> to;
   Scalar<S> gate;
 
   Elementwise effort() const { return elementwise(to); }
   template <class Team>
   RUKH_ANYWHERE void operator()(Team team, Index b) const {
+    using Sum = SumFor<S>;
     const bool by_rows = to.row_stride != 1, closed = gate.get() == S(0);
     const Matrix<const In> x = by_rows ? from[b].transposed() : from[b];
-    const Matrix<float> y = by_rows ? to[b].transposed() : to[b];
-    team.each(y.rows, y.cols, [=](Index i, Index j) { y(i, j) = closed ? 0.0F : static_cast<float>(x(i, j)); });
+    const Matrix<Sum> y = by_rows ? to[b].transposed() : to[b];
+    team.each(y.rows, y.cols, [=](Index i, Index j) { y(i, j) = closed ? Sum(0) : converted<Sum>(x.load(i, j)); });
   }
 };
 
-/// D := alpha sums + beta C, rounded once, or in 32-bit integers that wrap round.
+/// D := alpha sums + beta C in the part `fill`, rounded once, or in 32-bit integers that wrap round. A complex matrix
+/// is Hermitian, and its diagonal counts as real.
 template <class Out, class S>
 struct StoreSums {
   Scalar<S> alpha;
-  Matrices<const float> sums;
+  Matrices<const SumFor<S>> sums;
   Scalar<S> beta;
   Matrices<const Out> cs;
   Matrices<Out> ds;
+  Fill fill = Fill::full;
 
   Elementwise effort() const { return elementwise(ds); }
   template <class Team>
   RUKH_ANYWHERE void operator()(Team team, Index b) const {
-    using Sum = std::conditional_t<std::is_integral_v<Out>, std::int32_t, float>;
-    using Value = std::conditional_t<std::is_integral_v<Out>, std::uint32_t, float>;
+    using Sum = std::conditional_t<std::is_integral_v<Out>, std::int32_t, SumFor<S>>;
+    using Value = std::conditional_t<std::is_integral_v<Out>, std::uint32_t, Sum>;
     const S p = alpha.get(), q = beta.get();
-    team.each(ds.rows, ds.cols, [p, q, sum = sums[b], c = cs[b], d = ds[b]](Index i, Index j) {
-      const Value kept = q == S(0) ? Value(0) : Value(q) * Value(c(i, j));
-      d(i, j) = Value(p) * Value(Sum(sum(i, j))) + kept;
+    if (kIsComplex<S> && p == S(0) && q == S(1)) return;
+    team.each(ds.rows, ds.cols, [p, q, part = fill, sum = sums[b], c = cs[b], d = ds[b]](Index i, Index j) {
+      if (!contains(part, i, j)) return;
+      const Value kept = q == S(0) ? Value(0) : Real<Value>(real(q)) * converted<Value>(c(i, j));
+      const Value result = Real<Value>(real(p)) * Value(Sum(sum(i, j))) + kept;
+      d(i, j) = converted<Out>(kIsComplex<S> && i == j ? Value(real(result)) : result);
     });
   }
 };

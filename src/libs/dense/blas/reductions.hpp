@@ -76,6 +76,14 @@ struct Squares {
     return {small * small, middling * middling, large * large};
   }
 
+  template <class T>
+  static RUKH_ANYWHERE Sum of_parts(T x) {
+    if constexpr (kIsComplex<T>)
+      return of(x.re) + of(x.im);
+    else
+      return of(x);
+  }
+
   static RUKH_ANYWHERE double root(Sum sum) {
     const auto [small, middling, large] = sum.part;
     if (large > 0) return square_root(large + middling / kScale / kScale) * kScale;
@@ -94,12 +102,7 @@ struct Nrm2 {
   template <class Team>
   RUKH_ANYWHERE void operator()(Team team, Index b) const {
     if constexpr (std::is_same_v<Real<T>, double>) {
-      const auto term = [x = xs[b]](Index i) {
-        if constexpr (kIsComplex<T>)
-          return Squares::of(x[i].re) + Squares::of(x[i].im);
-        else
-          return Squares::of(x[i]);
-      };
+      const auto term = [x = xs[b]](Index i) { return Squares::of_parts(x[i]); };
       team.reduce(xs.size, term, [&](Squares::Sum s) { results[b] = Squares::root(s); });
     } else {
       const auto term = [x = xs[b]](Index i) {

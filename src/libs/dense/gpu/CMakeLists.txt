@@ -20,7 +20,8 @@ function(rukh_by_precision target)
     rukh_hip_sources(${target} SOURCES ${sources} VARIANT ${precision} FLAGS ${arg_FLAGS} -DRUKH_PRECISION=${precision})
   endforeach()
 endfunction()
-set(lapack SOURCES portable/factor_steps.hip portable/spectral_steps.hip REAL_SOURCES portable/condensed_steps.hip)
+set(lapack SOURCES portable/auxiliary_steps.hip portable/factor_steps.hip portable/spectral_steps.hip
+           REAL_SOURCES portable/condensed_steps.hip)
 
 add_library(rukh_linalg_nvidia STATIC ${host})
 set(flags --rukh-library --rukh-devices=nvidia)

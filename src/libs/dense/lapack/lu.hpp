@@ -71,7 +71,7 @@ template <class T>
 void getrs_transposed(Device device, MatricesIn<T> lu, Pivots pivots, Matrices<T> b) {
   trsm(device, Fill::lower, Diagonal::stored, T(1), lu, b);
   trsm(device, Fill::upper, Diagonal::unit, T(1), lu, b);
-  device.run(SwapRows<T>{b, pivots, b.rows, Order::backward});
+  if (pivots) device.run(SwapRows<T>{b, pivots, b.rows, Order::backward});
 }
 
 }  // namespace rukh::linalg

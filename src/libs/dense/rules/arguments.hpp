@@ -23,6 +23,8 @@ inline constexpr Enumeration erange{rocblas_erange_all, "AVI"};
 inline constexpr Enumeration eorder{rocblas_eorder_blocks, "BE"};
 inline constexpr Enumeration esort{rocblas_esort_none, "NA"};
 inline constexpr Enumeration srange{rocblas_srange_all, "AVI"};
+inline constexpr Enumeration pivot{rocblas_pivot_variable, "VTB"};
+inline constexpr Enumeration norm_type{rocsolver_norm_type_one, "1FIM"};
 }  // namespace enumerations
 
 constexpr Fill to_fill(rocblas_fill uplo) { return uplo == rocblas_fill_lower ? Fill::lower : Fill::upper; }

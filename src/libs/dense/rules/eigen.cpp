@@ -229,10 +229,16 @@ void stein(Call& call, Index n, Array<R> ds, Array<R> es, Vectors<int> nev, Arra
 }
 
 template <class T, Method kMethod, class R = Real<T>>
-void syevd(Call& call, rocblas_evect evect, rocblas_fill uplo, Index n, Array<T> a, Array<R> d, Array<R> e,
-           Vectors<int> infos) {
-  const bool vectors = wants_vectors(evect);
-  all_of<T>(call, kMethod, {}, vectors, uplo, a.matrices(n, n), d, e, true, infos);
+void syevd(Call& call, rocblas_evect evect, rocblas_fill uplo, Index n, Array<T> as, Array<R> ds, Array<R> es,
+           Infos infos) {
+  const Index columns = wants_vectors(evect) ? n : 0;
+  const Matrices<T> a = as.matrices(n, n);
+  const Vectors<R> d = ds.vectors(n);
+  solve(call, {updates(a), writes(d), room(es, n), results(call, infos)}, [=](Device device) {
+    linalg::syevd(device, kMethod, to_fill(uplo), device(a), device(d), 0, device(a).col_range(0, columns),
+                  device(infos));
+    set_zero(device, device(off_diagonal(es, n)));
+  });
 }
 
 template <class T, Method kMethod, class R = Real<T>>

@@ -1,6 +1,7 @@
 // The rules of the matrix routines that take their types as arguments, and of those on 16-bit numbers.
+#include "libs/base/solve.hpp"
+#include "libs/dense/blas/mixed_syrk.hpp"
 #include "libs/dense/blas/move.hpp"
-#include "libs/dense/blas/narrow.hpp"
 #include "libs/dense/blas/tropical.hpp"
 #include "libs/dense/rules/datatypes.hpp"
 #include "libs/dense/rules/level3.hpp"
@@ -126,6 +127,37 @@ void gemm_ex(Call& call, rocblas_operation op_a, rocblas_operation op_b, Index m
         multiply_into(call, static_cast<const Factor*>(alpha), static_cast<const Factor*>(beta), p);
       },
       a_type, c_type, compute_type);
+}
+
+template <bool kHermitian>
+void syrk_ex(Call& call, rocblas_fill uplo, rocblas_operation op, Index n, Index k, const void* alpha_at,
+             Array<const void> as, rocblas_datatype a_type, const void* beta_at, Array<void> cs,
+             rocblas_datatype c_type, rocblas_datatype compute_type) {
+  require_values(!kHermitian || op != rocblas_operation_transpose);
+  as.of<char>().matrices(op, n, k);
+  if (cs.of<char>().matrices(n, n).empty()) return static_cast<void>(call.measure(0));
+  const auto update = [&]<class In, class Out, class Sum> {
+    const auto a = as.of<In>().matrices(op, n, k);
+    const auto c = cs.of<Out>().matrices(n, n);
+    const Fill fill = to_fill(uplo);
+    const Index bytes =
+        workspace_bytes(call, 1, [&](Device device) { mixed_syrk<In, Out, Sum>(device, fill, {}, a, {}, c); });
+    if (call.measure(bytes)) return;
+    const auto scalar = [&](const void* at) { return call.scalar_as<Sum>(static_cast<const Real<Sum>*>(at)); };
+    const Scalar<Sum> alpha = k > 0 ? scalar(alpha_at) : Sum(0), beta = scalar(beta_at);
+    require_pointers(static_cast<bool>(cs));
+    if (alpha.known_to_be(0) && beta.known_to_be(1)) return;
+    call.run({reads(a).times(alpha), updates(c, fill).times(beta)},
+             [=, workspace = call.workspace(bytes)](Device device) {
+               mixed_syrk(device.group(0, 1, workspace), fill, alpha, a, beta, c);
+             });
+  };
+  if constexpr (kHermitian) {
+    with_types<Types<C, C, Z>, Types<C, Z, Z>>(update, a_type, c_type, compute_type);
+  } else {
+    with_types<Types<H, H, S>, Types<H, S, S>, Types<B, B, S>, Types<B, S, S>, Types<S, S, D>, Types<S, D, D>>(
+        update, a_type, c_type, compute_type);
+  }
 }
 
 void geam_ex(Call& call, rocblas_operation op_a, rocblas_operation op_b, Index m, Index n, Index k,

@@ -40,6 +40,16 @@ void factor_and_solve(Call& call, Matrices<T> a, bool pivoting, Pivots pivots, I
 }
 
 template <class T>
+void substitute(Call& call, rocblas_operation op, Matrices<T> a, bool pivoting, Pivots pivots, Matrices<T> b) {
+  solve(call, {reads(a), pivots_of(call, pivots, pivoting ? a.rows : 0, false), updates(b)}, [=](Device device) {
+    if (op == rocblas_operation_none)
+      linalg::getrs(device, device(a), device(pivots), device(b));
+    else
+      getrs_transposed(device, device(a), device(pivots), device(b));
+  });
+}
+
+template <class T>
 void invert(Call& call, Matrices<T> a, bool pivoting, Pivots pivots, Matrices<T> c, Infos infos) {
   solve(call, {reads(a), pivots_of(call, pivots, pivoting ? a.rows : 0, false), writes(c), results(call, infos)},
         [=](Device device) { linalg::getri(device, device(a), device(pivots), device(c), device(infos)); });
@@ -71,14 +81,13 @@ void getrf_npvt(Call& call, Index m, Index n, Array<T> a, Infos infos) {
 }
 
 template <class T>
-void getrs(Call& call, rocblas_operation op, Index n, Index nrhs, Array<T> as, Pivots pivots, Array<T> bs) {
-  const auto a = as.matrices(op, n, n), b = bs.matrices(n, nrhs);
-  solve(call, {reads(a), pivots_of(call, pivots, n, false), updates(b)}, [=](Device device) {
-    if (op == rocblas_operation_none)
-      linalg::getrs(device, device(a), device(pivots), device(b));
-    else
-      getrs_transposed(device, device(a), device(pivots), device(b));
-  });
+void getrs(Call& call, rocblas_operation op, Index n, Index nrhs, Array<T> a, Pivots pivots, Array<T> b) {
+  substitute(call, op, a.matrices(op, n, n), true, pivots, b.matrices(n, nrhs));
+}
+
+template <class T>
+void getrs_npvt(Call& call, rocblas_operation op, Index n, Index nrhs, Array<T> a, Array<T> b) {
+  substitute(call, op, a.matrices(op, n, n), false, {}, b.matrices(n, nrhs));
 }
 
 template <class T>

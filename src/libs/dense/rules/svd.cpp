@@ -112,6 +112,17 @@ void gesvd(Call& call, rocblas_svect left, rocblas_svect right, Index m, Index n
   });
 }
 
+template <class T, class R = Real<T>>
+void gesdd(Call& call, rocblas_svect left, rocblas_svect right, Index m, Index n, Array<T> as, Array<R> ss, Array<T> us,
+           Array<T> vs, Infos infos) {
+  require_values(left != rocblas_svect_overwrite && right != rocblas_svect_overwrite);
+  const Vectors<R> s = ss.vectors(std::min(m, n));
+  const Matrices<T> a = as.matrices(m, n), u = vectors_in(us, left, false, m, s.size),
+                    v = vectors_in(vs, right, true, n, s.size);
+  solve(call, {reads(a), writes(s), writes(u), writes(v), results(call, infos)},
+        [=](Device device) { linalg::gesvd(device, device(a), device(s), 0, device(u), device(v), device(infos)); });
+}
+
 template <class T, bool kByRows, class R = Real<T>>
 void gesvdx(Call& call, rocblas_svect left, rocblas_svect right, rocblas_srange srange, Index m, Index n, Array<T> as,
             R vl, R vu, Index il, Index iu, Vectors<int> nsv, Array<R> s, Array<T> us, Array<T> vs, Array<int> ifail,

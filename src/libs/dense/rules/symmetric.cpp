@@ -3,6 +3,7 @@
 #include "libs/dense/lapack/cholesky.hpp"
 #include "libs/dense/lapack/inverse.hpp"
 #include "libs/dense/lapack/ldl.hpp"
+#include "libs/dense/lapack/ldl_solve.hpp"
 #include "libs/dense/rules/arguments.hpp"
 
 namespace rukh::linalg::rules {
@@ -70,6 +71,13 @@ void sytrf(Call& call, rocblas_fill uplo, Index n, Array<T> as, Array<int> ipiv,
     const Vectors<int> done = device.vectors<int>(1);
     linalg::sytrf(device, to_fill(uplo), device(a), n, device(pivots), done, device(infos));
   });
+}
+
+template <class T>
+void sytrs(Call& call, rocblas_fill uplo, Index n, Index nrhs, Array<T> as, Pivots pivots, Array<T> bs) {
+  const Matrices<T> a = as.matrices(n, n), b = bs.matrices(n, nrhs);
+  solve(call, {reads(a, to_fill(uplo)), pivots_of(call, pivots, n, false), updates(b)},
+        [=](Device device) { linalg::sytrs<T>(device, {to_fill(uplo), device(a), device(pivots)}, device(b)); });
 }
 
 template <class T>

@@ -1,0 +1,146 @@
+// The steps that solve with the factors of an indefinite matrix, as LAPACK stores them:
+//
+//     A = (P_1 L_1 P_2 L_2 ...) D (P_1 L_1 P_2 L_2 ...)^T
+//
+// Each P swaps two rows, each L eliminates one or two columns, and D has blocks of that width. An upper triangle is the
+// mirror image, which starts at the last column.
+#pragma once
+
+#include "libs/base/step.hpp"
+
+namespace rukh::linalg {
+
+template <class T>
+struct LdlFactors {
+  /// One P, L and block of D, in the matrix's own numbering.
+  struct Block {
+    Index first, width;  ///< its columns
+    Index row, other;    ///< the rows that P swaps
+    Index rest, size;    ///< the first of the rows that L changes, and their number
+  };
+
+  Fill fill;
+  Matrices<const T> as;
+  Pivots pivots;
+
+  /// The block that follows `done` columns or, going backward, the one that ends there. Bad pivots stay in range.
+  RUKH_ANYWHERE Block block(Index b, Index done, Order order) const {
+    const Index n = as.rows, k = order == Order::forward ? done : done - 1;
+    const Index stored = pivots.get(b, fill == Fill::lower ? k : n - 1 - k) + 1;
+    const Index width = stored < 0 && (order == Order::forward ? n - done : done) > 1 ? 2 : 1;
+    const Index end = order == Order::forward ? done + width : done;
+    const Index other = std::clamp<Index>(stored < 0 ? -(stored + 1) : stored - 1, 0, n - 1);
+    if (fill == Fill::lower) return {end - width, width, end - 1, other, end, n - end};
+    return {n - end, width, n - end, other, 0, n - end};
+  }
+
+  /// x := D^-1 x for the block that starts at column k.
+  RUKH_ANYWHERE void divide(Index b, Index k, Index width, T* x) const {
+    const Matrix<const T> a = as[b];
+    if (width == 1) {
+      x[k] /= a(k, k);
+      return;
+    }
+    // As in the factorisation, D is divided by its off-diagonal element, which is its largest.
+    const T beside = fill == Fill::lower ? a(k + 1, k) : a(k, k + 1);
+    const T p = a(k, k) / beside, q = a(k + 1, k + 1) / beside, u = x[k] / beside, v = x[k + 1] / beside;
+    x[k] = (q * u - v) / (p * q - T(1));
+    x[k + 1] = (p * v - u) / (p * q - T(1));
+  }
+};
+
+/// B := A^-1 B, one factor after another. That reads A twice for each column of B, so it suits only a few.
+template <class T>
+struct LdlSubstitute {
+  LdlFactors<T> factors;
+  Matrices<T> bs;
+
+  Teamwork effort() const { return {bs.count, bs.rows * bs.cols}; }
+
+  template <class Team>
+  RUKH_ANYWHERE void operator()(Team team, Index b) const {
+    const Matrix<const T> a = factors.as[b];
+    const Index n = a.rows;
+    team.split(bs.cols, 2 * n * n, [&](Team part, Index j) {
+      T* const x = &bs[b](0, j);
+      for (Index done = 0; done < n;) {
+        const auto block = factors.block(b, done, Order::forward);
+        part.once([&] { std::swap(x[block.row], x[block.other]); });
+        for (Index k = block.first; k < block.first + block.width; ++k)
+          part.axpy(block.size, -x[k], &a(block.rest, k), x + block.rest);
+        part.once([&] { factors.divide(b, block.first, block.width, x); });
+        done += block.width;
+      }
+      // A dot product conjugates its first vector, so the way back is taken by the conjugate of x.
+      const auto conjugate = [&] {
+        if constexpr (kIsComplex<T>) part.each(n, [=](Index i) { x[i] = conj(x[i]); });
+      };
+      conjugate();
+      for (Index done = n; done > 0;) {
+        const auto block = factors.block(b, done, Order::backward);
+        for (Index k = block.first; k < block.first + block.width; ++k) {
+          const T sum = part.dot(block.size, &a(block.rest, k), x + block.rest);
+          if (part.leader()) x[k] -= sum;
+        }
+        part.once([&] { std::swap(x[block.row], x[block.other]); });
+        done -= block.width;
+      }
+      conjugate();
+    });
+  }
+};
+
+/// Moves all the swaps to the front, so that P^T A P = L D L^T with one unit triangle L, which a Trsm can take.
+template <class T>
+struct UnravelLdl {
+  LdlFactors<T> factors;
+  Matrices<T> ls;
+  Vectors<int> swaps;   ///< the 1-based row that each row is swapped with
+  Vectors<int> widths;  ///< of the block of D that starts at each column, or 0
+
+  Teamwork effort() const { return {ls.count, ls.rows * ls.cols}; }
+
+  template <class Team>
+  RUKH_ANYWHERE void operator()(Team team, Index b) const {
+    const Matrix<const T> a = factors.as[b];
+    const Index n = a.rows;
+    int *const swap = swaps[b].data, *const width = widths[b].data;
+    team.each(n, [=](Index i) { swap[i] = i + 1, width[i] = 0; });
+    team.once([&] {
+      for (Index done = 0; done < n;) {
+        const auto block = factors.block(b, done, Order::forward);
+        swap[block.row] = block.other + 1, width[block.first] = block.width;
+        done += block.width;
+      }
+    });
+    team.spread(n, 2 * n, [=, l = ls[b], lower = factors.fill == Fill::lower](Index j) {
+      const Index first = width[j] > 0 ? j : j - 1, end = first + width[first];
+      T* const column = &l(0, j);
+      const Index from = lower ? end : 0, to = lower ? n : first;
+      for (Index i = first; i < end; ++i) column[i] = T(0);
+      for (Index i = from; i < to; ++i) column[i] = a(i, j);
+      for (Index step = from; step < to; ++step) {
+        const Index i = lower ? step : to - 1 - step;
+        if (swap[i] != i + 1) std::swap(column[i], column[swap[i] - 1]);
+      }
+    });
+  }
+};
+
+/// B := D^-1 B, given UnravelLdl's widths.
+template <class T>
+struct DivideByBlocks {
+  LdlFactors<T> factors;
+  Vectors<const int> widths;
+  Matrices<T> bs;
+
+  Elementwise effort() const { return elementwise(bs, 8); }
+  template <class Team>
+  RUKH_ANYWHERE void operator()(Team team, Index b) const {
+    team.each(bs.rows, bs.cols, [&, width = widths[b], x = bs[b]](Index i, Index j) {
+      if (width[i] > 0) factors.divide(b, i, width[i], &x(0, j));
+    });
+  }
+};
+
+}  // namespace rukh::linalg
