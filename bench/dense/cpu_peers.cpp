@@ -1,11 +1,9 @@
 // MKL and OpenBLAS. For a batch, each gets a plain loop and an OpenMP loop, and MKL its batched and compact forms too.
-#include <rocsolver/rocsolver.h>
-
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
 #include <set>
 
-#include "dense/names.hpp"
 #include "dense/peers.hpp"
 #include "harness/clock.hpp"
 
@@ -52,52 +50,140 @@ std::function<void()> in_parallel(const Peer& peer, Index count, const Range& ra
 
 /// Fortran takes everything by reference, and options as letters.
 Call fortran(const Peer& peer, const std::string& routine, const Arguments& arguments) {
-  static const std::map<Index, char> letters{
-      {rocblas_operation_none, 'N'}, {rocblas_operation_transpose, 'T'}, {rocblas_operation_conjugate_transpose, 'C'},
-      {rocblas_fill_lower, 'L'},     {rocblas_fill_upper, 'U'},          {rocblas_side_left, 'L'},
-      {rocblas_side_right, 'R'},     {rocblas_diagonal_non_unit, 'N'},   {rocblas_evect_original, 'V'},
-      {rocblas_svect_all, 'A'}};
-  static std::set<Index> constants;  // the first bytes of an Index are the same int, or char
+  static const std::map<Index, char> letters{{rocblas_operation_none, 'N'},
+                                             {rocblas_operation_transpose, 'T'},
+                                             {rocblas_operation_conjugate_transpose, 'C'},
+                                             {rocblas_fill_lower, 'L'},
+                                             {rocblas_fill_upper, 'U'},
+                                             {rocblas_side_left, 'L'},
+                                             {rocblas_side_right, 'R'},
+                                             {rocblas_diagonal_non_unit, 'N'},
+                                             {rocblas_diagonal_unit, 'U'},
+                                             {rocblas_evect_original, 'V'},
+                                             {rocblas_evect_tridiagonal, 'I'},
+                                             {rocblas_evect_none, 'N'},
+                                             {rocblas_svect_singular, 'S'},
+                                             {rocblas_svect_none, 'N'},
+                                             {rocblas_erange_index, 'I'},
+                                             {rocblas_srange_index, 'I'},
+                                             {rocblas_eform_ax, 1}};
+  static std::set<Index> constants;  // the first bytes of an Index are the same int, char or zero
   return {peer.blas[routine + "_"], arguments, [](const Argument& a) {
             return reinterpret_cast<Index>(
                 &*constants.insert(a.kind == Argument::option ? letters.at(a.value) : a.value).first);
           }};
 }
 
-/// The call for one problem, with the workspace and the `info` that LAPACK asks for.
-Call plain_call(const Peer& peer, bool is_mkl, const Case& c, const Arguments& arguments) {
-  const auto with_room = [&](Type type, int size) {
-    return Arguments{{Matrices(type, size, 1, std::min(c.count, thread_count())), Argument::workspace}, size};
+/// The routine that does a case's job, with its arguments up to the workspace.
+struct Equivalent {
+  std::string family, name;
+  Arguments arguments;
+};
+
+Equivalent equivalent(const Case& c, const Problem& problem, bool is_mkl) {
+  Equivalent e{c.family(), c.routine->name(c.type), for_peers(problem.arguments)};
+  const auto rename = [&](std::size_t kept, const char* ending) {
+    for (std::string* name : {&e.family, &e.name}) *name = name->substr(0, kept) + ending;
   };
-  const std::string& routine = c.routine;
-  const std::string name = type_prefix(c.type) + routine;
-  const Arguments info{Matrices(Type::int32, 1, 1, c.count)};
-  const Index panels = Index{1024} * c.n, squares = Index{8} * c.n * c.n + panels;
-  if (routine == "getrf" || routine == "potrf") return fortran(peer, name, arguments + info);
-  if (routine == "geqrf") return fortran(peer, name, arguments + with_room(c.type, panels) + info);
-  if (routine == "gesvd") return fortran(peer, name, arguments + with_room(c.type, squares) + info);
-  if (routine.starts_with("syev")) {  // LAPACK has no Jacobi method
-    return fortran(peer, "dsyevd", arguments + with_room(c.type, squares) + with_room(Type::int32, 8 * c.n) + info);
+  Arguments& a = e.arguments;
+  if (c.is("syrkx") || c.is("herkx")) {
+    rename(0, "gemmt");
+    const auto flip = c.hermitian() ? rocblas_operation_conjugate_transpose : rocblas_operation_transpose;
+    a.emplace(a.begin() + 2, c.options[1] == 'N' ? flip : rocblas_operation_none);
+  } else if (c.is("getrf_npvt")) {  // only MKL has it, but these matrices need no swaps
+    rename(5, is_mkl ? "np" : "");
+    if (!is_mkl) a.emplace_back(c.output(Type::int32, c.n));
+  } else if (c.is("gesvdj")) {  // LAPACK has no such Jacobi methods
+    rename(0, "gesdd");
+    a.erase(a.begin());
+  } else if (e.family.ends_with("j")) {
+    rename(4, "d");
+  } else if (c.is("gesvdx") && c.options[0] == 'V') {
+    a[0] = a[1] = rocblas_evect_original;
+  } else if (c.is("syevdx") || c.is("sygvdx")) {
+    rename(4, "x");
+    a.emplace(a.end() - 3, Argument::real_zero);
   }
-  if (routine == "getrf_npvt") {  // only MKL has it, but these matrices need no swaps
-    return is_mkl ? fortran(peer, "mkl_dgetrfnp", Arguments(arguments.begin(), arguments.end() - 1) + info)
-                  : fortran(peer, "dgetrf", arguments + info);
+  e.name = (e.family == "getrfnp" ? "mkl_" : "") + function_name(c.type, e.name);
+  return e;
+}
+
+/// What LAPACK's routines take between their operands and `info`. w, r and i are workspaces of the case's type, of
+/// reals and of integers, with sizes that the routine tells. R and I have no size. Real routines have no r or R.
+std::string_view workspaces(const Case& c, const std::string& family) {
+  static const std::map<std::string, const char*> special{
+      {"syev", "wR"},    {"sygv", "wR"},    {"syevd", "wri"}, {"sygvd", "wri"}, {"stedc", "wri"},
+      {"syevx", "wRII"}, {"sygvx", "wRII"}, {"gesvd", "wR"},  {"gesdd", "wRI"}, {"gesvdx", "wRI"},
+      {"getri", "w"},    {"sytrf", "w"},    {"sytrd", "w"},   {"gebrd", "w"},   {"gels", "w"},
+      {"geqrf", "w"},    {"geqlf", "w"},    {"gelqf", "w"},   {"gerqf", "w"}};
+  if (family == "steqr") return is_complex(c.type) ? "R" : "W";
+  return special.contains(family) ? special.at(family) : family.starts_with("or") ? "w" : "";
+}
+
+/// The call for one problem, with the workspace and the `info` that LAPACK asks for.
+Call plain_call(const Peer& peer, const Case& c, const Equivalent& e) {
+  if (!c.routine->has(Routine::solver)) return fortran(peer, e.name, e.arguments);
+  const auto room = [&](Type type, Index size) {
+    return Argument(Matrices(type, Layout::array(size + 64), std::min(c.count, thread_count())), Argument::workspace);
+  };
+  const Index steps = std::min(c.m, c.n), longest = std::max(c.m, c.n);
+  const Index unsized =
+      32 * longest + (e.family.starts_with("gesvdx") || e.family == "gesdd" ? 20 * steps * longest : 0);
+  Arguments all = e.arguments;
+  std::vector<std::size_t> asked;
+  for (const char kind : workspaces(c, e.family)) {
+    const char what = std::tolower(kind);
+    if (what == 'r' && !is_complex(c.type)) continue;
+    all.push_back(room(what == 'w'   ? c.type
+                       : what == 'r' ? real_type(c.type)
+                                     : Type::int32,
+                       kind == what ? 1 : unsized));
+    if (kind != what) continue;
+    asked.push_back(all.size() - 1);
+    all.emplace_back(-1);
   }
-  return fortran(peer, name, arguments);
+  all.push_back(c.status());
+  if (!asked.empty()) fortran(peer, e.name, all)();
+  for (const std::size_t i : asked) {
+    const Matrices answer = *all[i].matrices;
+    const Index size = answer.read(0)[0].real() * 1.001 + 1;  // a float may have rounded it down
+    all[i] = room(answer.type, size);
+    all[i + 1] = size;
+  }
+  return fortran(peer, e.name, all);
+}
+
+template <class Result>
+Range storing(const Call& call, const Matrices& results) {
+  return [=, to = reinterpret_cast<Result*>(results.at(0))](Index first, Index end, int) {
+    for (Index b = first; b < end; ++b) to[b] = call.operator()<Result>(b);
+  };
+}
+
+/// A loop over some problems of the batch.
+Range loop(const Peer& peer, const Case& c, const Equivalent& e) {
+  const Argument& last = e.arguments.back();
+  const bool returns = last.kind == Argument::result;
+  if (returns && !is_complex(last.matrices->type)) {
+    const Type type = last.matrices->type;
+    const auto way = type == Type::s ? storing<float> : type == Type::d ? storing<double> : storing<int>;
+    return way(fortran(peer, e.name, e.arguments), *last.matrices);
+  }
+  // The peers' Fortran functions return complex numbers in different ways.
+  const Call one = returns ? Call(peer.blas["cblas_" + e.name + "_sub"], e.arguments) : plain_call(peer, c, e);
+  return [one](Index first, Index end, int thread) {
+    for (Index b = first; b < end; ++b) one(b, thread);
+  };
 }
 
 /// MKL's call for a whole batch. OpenBLAS 0.3.34 has one for gemm too, which fails the check.
-std::optional<Call> batched_call(const Peer& mkl, const Case& c, const Problem& p) {
-  const std::string type = type_prefix(c.type);
-  const Matrices& a = p.outputs[0];
-  const Matrices infos(Type::int32, c.count);
-  if (c.routine == "gemm") return fortran(mkl, type + "gemm_batch_strided", with_strides(p.arguments, c.count));
-  if (c.routine == "getrf_npvt")
-    return fortran(mkl, "dgetrfnp_batch_strided", {c.m, c.n, a, c.m, a.stride, c.count, infos});
-  if (c.routine != "getrf") return {};
-  const Matrices& pivots = p.outputs[1];
-  return fortran(mkl, type + "getrf_batch_strided",
-                 {c.m, c.n, a, c.m, a.stride, pivots, pivots.stride, c.count, infos});
+std::optional<Call> batched_call(const Peer& mkl, const Case& c, const Equivalent& e) {
+  static const std::set<std::string> families{"axpy", "copy",  "gemv",    "gemm", "syrk",
+                                              "trsm", "getrf", "getrfnp", "getrs"};
+  if (!families.contains(e.family)) return {};
+  Arguments arguments = strided(e.arguments, c.count);
+  if (c.routine->has(Routine::solver)) arguments.push_back(c.status());
+  return fortran(mkl, function_name(c.type, e.family) + "_batch_strided", arguments);
 }
 
 /// MKL's compact form interleaves the matrices. They are packed and unpacked a few at a time, in the cache.
@@ -105,31 +191,31 @@ class Compact {
  public:
   /// It has no pivoted LU, and gains nothing on larger products.
   static bool suits(const Case& c) {
-    if (c.routine == "gemm") return !is_complex(c.type) && std::max({c.m, c.n, c.k}) <= 32;
-    return c.routine == "potrf" || c.routine == "geqrf" || c.routine == "getrf_npvt";
+    if (is_complex(c.type) || std::max({c.m, c.n, c.k}) > (c.is("gemm") ? 32 : 128)) return false;
+    return c.is("gemm") || c.is("potrf") || c.is("geqrf") || c.is("getrf_npvt");
   }
 
   Compact(const Library& mkl, const Case& c, const Problem& problem)
       : case_(c),
-        is_gemm_(c.routine == "gemm"),
-        is_cholesky_(c.routine == "potrf"),
-        is_qr_(c.routine == "geqrf"),
+        is_gemm_(c.is("gemm")),
+        is_cholesky_(c.is("potrf")),
+        is_qr_(c.is("geqrf")),
         group_(is_gemm_ ? 16 : 8),
         format_(call<int>(mkl["mkl_get_format_compact"])),
-        work_(c.type, group_ * 64 * c.n, 1, thread_count()) {
+        work_(c.type, Layout::array(group_ * 64 * c.n), thread_count()),
+        alpha_(c.alpha().value.real()),
+        beta_(c.beta().value.real()) {
     const auto function = [&](const std::string& name) {
-      return mkl["mkl_" + type_prefix(c.type) + name + "_compact"];
+      return mkl["mkl_" + function_name(c.type, name) + "_compact"];
     };
     pack_ = function("gepack");
     unpack_ = function("geunpack");
-    solve_ = function(c.routine == "getrf_npvt" ? "getrfnp" : c.routine);
+    solve_ = function(c.is("getrf_npvt") ? "getrfnp" : c.family());
     for (const Argument& argument : problem.arguments) {
       const auto& a = argument.matrices;
       if (!a || a->type != c.type) continue;
-      const auto is_it = [&](const Matrices& other) { return other.at(0) == a->at(0); };
-      const bool written = std::ranges::any_of(problem.outputs, is_it);
-      operands_.push_back({*a, Matrices(c.type, a->stride, group_, thread_count()),
-                           !written || (problem.initial && is_it(problem.outputs[0])), written});
+      operands_.push_back({*a, Matrices(c.type, Layout::array(a->size * group_), thread_count()),
+                           !a->is_output || a->initial, a->is_output});
     }
   }
 
@@ -140,8 +226,8 @@ class Compact {
         const Matrices& a = operand.matrices;
         std::array<void*, 16> starts{};
         for (int i = 0; i < count; ++i) starts[i] = a.at(first + i);
-        call(how, kColumnMajor, a.rows, a.cols, starts.data(), a.rows, operand.packed.at(thread), a.rows, format_,
-             count);
+        call(how, kColumnMajor, a.rows, a.cols, starts.data(), std::max(a.step, a.rows), operand.packed.at(thread),
+             a.rows, format_, count);
       };
       for (const Operand& operand : operands_) {
         if (operand.read) move(pack_, operand);
@@ -167,12 +253,12 @@ class Compact {
     const auto packed = [&](int i) { return operands_[i].packed.at(thread); };
     int info = 0;
     if (is_gemm_) {
-      call(solve_, kColumnMajor, c.operation(0), c.operation(1), c.m, c.n, c.k, T(1), packed(0),
-           operands_[0].matrices.rows, packed(1), operands_[1].matrices.rows, T(0), packed(2), c.m, format_, count);
+      call(solve_, kColumnMajor, c.operation(0), c.operation(1), c.m, c.n, c.k, T(alpha_), packed(0),
+           operands_[0].matrices.rows, packed(1), operands_[1].matrices.rows, T(beta_), packed(2), c.m, format_, count);
     } else if (is_cholesky_) {
       call(solve_, kColumnMajor, c.fill(0), c.n, packed(0), c.n, &info, format_, count);
     } else if (is_qr_) {
-      call(solve_, kColumnMajor, c.n, c.n, packed(0), c.n, packed(1), work_.at(thread), work_.rows, &info, format_,
+      call(solve_, kColumnMajor, c.m, c.n, packed(0), c.m, packed(1), work_.at(thread), work_.rows, &info, format_,
            count);
     } else {
       call(solve_, kColumnMajor, c.n, c.n, packed(0), c.n, &info, format_, count);
@@ -183,24 +269,27 @@ class Compact {
   bool is_gemm_, is_cholesky_, is_qr_;
   int group_, format_;
   Matrices work_;
+  double alpha_, beta_;
   void *pack_, *unpack_, *solve_;
   std::vector<Operand> operands_;
 };
 
 }  // namespace
 
-std::vector<Way> cpu_ways(const std::string& name, const Case& c, const Problem& problem) {
-  if (c.type > Type::z) return {};
-  const Peer peer = load(name);
-  const Call one = plain_call(peer, name == "MKL", c, problem.arguments);
-  if (c.routine == "dot" || c.routine == "nrm2")
-    return {{name, [one, result = static_cast<double*>(problem.outputs[0])] { *result = one.operator()<double>(); }}};
+bool has_cpu_peer(const Case& c) {
+  return c.type <= Type::z && !c.is("geam") && !c.is("dgmm") && !(c.is("syr2") && is_complex(c.type));
+}
 
-  std::vector<Way> ways{{name, [one, count = c.count] { one(0, count); }}};
-  if (c.routine == "copy") {  // not every library shares a copy among its threads
-    const auto piece = [copy = peer.blas[type_prefix(c.type) + "copy_"], size = size_of(c.type),
-                        x = problem.arguments[1].matrices->at(0),
-                        y = problem.outputs[0].at(0)](Index first, Index end, int) {
+std::vector<Way> cpu_ways(const std::string& name, const Case& c, const Problem& problem) {
+  if (!has_cpu_peer(c)) return {};
+  const Peer peer = load(name);
+  const Equivalent e = equivalent(c, problem, name == "MKL");
+  const Range some = loop(peer, c, e);
+  std::vector<Way> ways{{name, [some, count = c.count] { some(0, count, 0); }}};
+  if (c.is("copy") && c.count == 1 && c.increments == std::array{1, 1}) {
+    // Not every library shares a copy among its threads.
+    const auto piece = [copy = peer.blas[e.name + "_"], size = size_of(c.type), x = problem.operand(1).at(0),
+                        y = problem.operand(2).at(0)](Index first, Index end, int) {
       const int n = end - first, step = 1;
       call(copy, &n, x + first * size, &step, y + first * size, &step);
     };
@@ -208,9 +297,9 @@ std::vector<Way> cpu_ways(const std::string& name, const Case& c, const Problem&
   }
   if (c.count == 1) return ways;
 
-  ways.push_back({name + ", OpenMP loop", in_parallel(peer, c.count, one)});
+  ways.push_back({name + ", OpenMP loop", in_parallel(peer, c.count, some)});
   if (name != "MKL") return ways;
-  if (const std::optional<Call> all = batched_call(peer, c, problem)) ways.push_back({"MKL, batched", *all});
+  if (const std::optional<Call> all = batched_call(peer, c, e)) ways.push_back({"MKL, batched", *all});
   if (Compact::suits(c)) ways.push_back({"MKL, compact", in_parallel(peer, c.count, Compact(peer.blas, c, problem))});
   return ways;
 }

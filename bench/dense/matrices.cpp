@@ -1,9 +1,10 @@
 #include "dense/matrices.hpp"
 
+#include <rocblas/rocblas.h>
+
 #include <algorithm>
 #include <bit>
-#include <span>
-#include <string_view>
+#include <string>
 
 #include "harness/clock.hpp"
 
@@ -59,19 +60,7 @@ double uniform(std::uint64_t& state) {
 
 void copy_bytes(void* to, const void* from, Index bytes) { require(hipMemcpy(to, from, bytes, hipMemcpyDefault)); }
 
-/// Copies elements of a matrix to the host. The buffer keeps its memory from one piece to the next.
-template <class T>
-std::span<const T> fetch(const std::byte* matrix, Index first, Index size, std::vector<T>& buffer) {
-  buffer.resize(size);
-  copy_bytes(buffer.data(), matrix + first * sizeof(T), size * sizeof(T));
-  return buffer;
-}
-
 }  // namespace
-
-void require(rocblas_status status) {
-  if (status != rocblas_status_success) throw std::runtime_error(rocblas_status_to_string(status));
-}
 
 Index size_of(Type type) {
   return with_element(type, []<class T>() { return sizeof(T); });
@@ -82,99 +71,154 @@ double epsilon(Type type) {
   return kEpsilons[int(type)];
 }
 
-Matrices::Matrices(Type element, int m, int n, int batch)
-    : type(element), rows(m), cols(n), count(batch), stride(Index{m} * n), matrix_bytes_(stride * size_of(type)) {
+Layout Layout::full(int rows, int cols, int padding) {
+  const int leading = rows + padding;
+  return {.rows = rows, .cols = cols, .size = Index{leading} * cols, .step = leading, .across = leading};
+}
+
+Layout Layout::band(int rows, int cols, Part diagonals, int padding) {
+  Layout layout = full(diagonals.last - diagonals.first + 1, cols, padding);
+  layout.rows = rows;
+  layout.origin = -diagonals.first;
+  layout.across -= 1;
+  layout.part = diagonals;
+  return layout;
+}
+
+Layout Layout::packed(int order, Part triangle) {
+  const bool lower = triangle.first == 0;
+  return {.rows = order,
+          .cols = order,
+          .size = order * (order + Index{1}) / 2,
+          .across = lower ? order : 0,
+          .growth = lower ? -1 : 1,
+          .part = triangle};
+}
+
+Layout Layout::vector(int size, int increment) {
+  const Index reach = (size - Index{1}) * std::abs(increment);
+  return {.rows = size, .size = reach + 1, .step = increment, .origin = increment < 0 ? reach : 0, .down = increment};
+}
+
+Matrices::Matrices(Type element, const Layout& layout, int batch) : Layout(layout), type(element), count(batch) {
   constexpr Index kLeastBytes = 1 << 16;  // on a GPU, smaller allocations are managed memory, which is slower
   std::byte* data = nullptr;
   require(hipMalloc(&data, std::max(bytes(), kLeastBytes)));
   memory_.reset(data, hipFree);
 }
 
-void Matrices::randomise(std::uint64_t seed) const {
-  const Index period = std::min<Index>(count * stride, 4'000'037);
+Matrices Matrices::written() const {
+  Matrices output = *this;
+  output.is_output = true;
+  return output;
+}
+
+Matrices Matrices::updated() const {
+  Matrices output = Matrices(type, *this, count).written();
+  output.initial = std::make_shared<Matrices>(*this);
+  return output;
+}
+
+Matrices Matrices::kept() const {
+  Matrices input = *this;
+  input.is_output = false;
+  input.initial = nullptr;
+  return input;
+}
+
+Matrices Matrices::only(Part diagonals) const {
+  Matrices view = *this;
+  view.part = {std::max(part.first, diagonals.first), std::min(part.last, diagonals.last)};
+  return view;
+}
+
+Matrices Matrices::block(int row, int col, int m, int n) const {
+  Matrices view = *this;
+  view.origin = offset(row, col);
+  view.rows = m;
+  view.cols = n;
+  return view;
+}
+
+Matrices Matrices::randomised(std::uint64_t seed, double scale) const {
+  const Index period = std::min<Index>(count * size, 1'000'003);
   with_element(type, [&]<class T>() {
     std::vector<T> values(period);
-    for (T& value : values) value = element_of<T>({uniform(seed), is_complex(type) ? uniform(seed) : 0});
+    for (T& value : values) value = element_of<T>(scale * Exact{uniform(seed), is_complex(type) ? uniform(seed) : 0});
     copy_bytes(at(0), values.data(), period * sizeof(T));
   });
   for (Index done = period * size_of(type); done < bytes(); done *= 2)
     copy_bytes(at(0) + done, at(0), std::min(done, bytes() - done));
+  return *this;
 }
 
-void Matrices::set_diagonal(double value) const {
+Matrices Matrices::with_diagonal(double value) const {
+  const int length = std::min(rows, cols);
   with_element(type, [&]<class T>() {
-    const std::vector<T> values(std::max(rows, count), element_of<T>(value));
-    T* const first = *this;
+    const std::vector<T> values(std::max(length, count), element_of<T>(value));
+    const auto set = [&](int number, Index first, Index distance) {
+      T* const to = reinterpret_cast<T*>(at(0)) + first;
+      if (rocblas_set_vector(number, sizeof(T), values.data(), 1, to, distance) != rocblas_status_success)
+        throw std::runtime_error("cannot set a diagonal");
+    };
     // A copy for each matrix or for each column, whichever makes fewer.
-    for (Index i = 0; i < std::min(rows, count); ++i) {
-      require(count < rows ? rocblas_set_vector(rows, sizeof(T), values.data(), 1, first + i * stride, rows + 1)
-                           : rocblas_set_vector(count, sizeof(T), values.data(), 1, first + i * (rows + 1), stride));
+    if (count < length && growth == 0) {
+      for (Index b = 0; b < count; ++b) set(length, b * size + origin, down + across);
+    } else {
+      for (Index i = 0; i < length; ++i) set(count, offset(i, i), size);
     }
   });
+  return *this;
 }
 
 void Matrices::poison() const { require(hipMemset(at(0), 0xff, bytes())); }
 
-Vector Matrices::read(Index b, Index first, Index size) const {
-  return with_element(type, [&]<class T>() {
-    std::vector<T> buffer;
-    Vector values;
-    for (const T element : fetch(at(b), first, size, buffer)) values.emplace_back(Wide<T>(element));
-    return values;
+/// Calls visit(j, first, end, element) for the rows of each column that count. element(i) is one of them, on the host.
+void Matrices::for_each_column(Index b, const auto& visit) const {
+  with_element(type, [&]<class T>() {
+    std::vector<T> piece;
+    Index start = 0;
+    for (Index j = 0; j < cols; ++j) {
+      const Index first = std::max<Index>(j + part.first, 0), end = std::min<Index>(j + part.last + 1, rows);
+      if (first >= end) continue;
+      const auto [low, high] = std::minmax({offset(first, j), offset(end - 1, j)});
+      if (low < start || high >= start + std::ssize(piece)) {
+        start = low;
+        piece.resize(std::min(std::max(high - low + 1, j + 1 < cols ? kPiece : 0), size - low));
+        copy_bytes(piece.data(), at(b) + low * sizeof(T), piece.size() * sizeof(T));
+      }
+      visit(j, first, end, [&, top = offset(0, j) - start](Index i) { return Wide<T>(piece[top + i * down]); });
+    }
   });
 }
 
-Vector Matrices::times(Index b, const Vector& x, rocblas_operation op, Part part) const {
-  Vector y(op == rocblas_operation_none ? rows : cols);
-  const Index width = 1 + kPiece / rows;
-  with_element(type, [&]<class T>() {
-    std::vector<T> piece;
-    for (Index j = 0; j < cols; ++j) {
-      if (j % width == 0) fetch(at(b), j * rows, std::min(width, cols - j) * rows, piece);
-      const T* const column = &piece[j % width * rows];
-      const Index first = std::max<Index>(j + part.first, 0), end = std::min<Index>(j + part.last + 1, rows);
-      if (op == rocblas_operation_none) {
-        const Exact factor = x[j];
-        for (Index i = first; i < end; ++i) y[i] += Wide<T>(column[i]) * factor;
-      } else {
-        Exact sum = 0;
-        for (Index i = first; i < end; ++i) {
-          const Wide<T> element(column[i]);
-          sum += (op == rocblas_operation_transpose ? element : conjugate(element)) * x[i];
-        }
-        y[j] = sum;
-      }
+Vector Matrices::read(Index b) const {
+  Vector values(Index{rows} * cols);
+  for_each_column(b, [&](Index j, Index first, Index end, const auto& element) {
+    for (Index i = first; i < end; ++i) values[j * rows + i] = element(i);
+  });
+  return values;
+}
+
+Vector Matrices::times(Index b, const Vector& x, bool adjoint) const {
+  Vector y(adjoint ? cols : rows);
+  for_each_column(b, [&](Index j, Index first, Index end, const auto& element) {
+    if (adjoint) {
+      Exact sum = 0;
+      for (Index i = first; i < end; ++i) sum += conjugate(element(i)) * x[i];
+      y[j] = sum;
+    } else {
+      const Exact factor = x[j];
+      for (Index i = first; i < end; ++i) y[i] += element(i) * factor;
     }
   });
   return y;
 }
 
-Vector Matrices::symmetric_times(Index b, const Vector& x, rocblas_fill fill) const {
-  return times(b, x, rocblas_operation_none, triangle(fill)) +
-         times(b, x, rocblas_operation_transpose, fill == rocblas_fill_lower ? kBelowDiagonal : kAboveDiagonal);
-}
-
-Exact Matrices::dot(const Matrices& other) const {
-  return with_element(type, [&]<class T>() {
-    std::vector<T> ours, theirs;
-    Exact total = 0;
-    for (Index first = 0; first < count * stride; first += kPiece) {
-      const Index size = std::min(kPiece, count * stride - first);
-      const std::span x = fetch(at(0), first, size, ours);
-      const std::span y = other.memory_ == memory_ ? x : fetch(other.at(0), first, size, theirs);
-      Wide<T> sum = 0;
-      for (Index i = 0; i < size; ++i) sum += Wide<T>(x[i]) * conjugate(Wide<T>(y[i]));
-      total += sum;
-    }
-    return total;
-  });
-}
-
 std::size_t Matrices::digest() const {
-  std::vector<char> tail;
-  const Index size = std::min<Index>(bytes(), 1 << 22);
-  fetch(at(0), bytes() - size, size, tail);
-  return std::hash<std::string_view>()({tail.data(), tail.size()});
+  std::string tail(std::min<Index>(bytes(), 1 << 22), 0);
+  copy_bytes(tail.data(), at(0) + bytes() - tail.size(), tail.size());
+  return std::hash<std::string>()(tail);
 }
 
 Vector signs(Index size) {
@@ -182,20 +226,6 @@ Vector signs(Index size) {
   std::uint64_t state = 0;
   for (Exact& sign : x) sign = uniform(state) < 0 ? -1 : 1;
   return x;
-}
-
-Vector operator+(Vector x, const Vector& y) {
-  for (std::size_t i = 0; i < std::min(x.size(), y.size()); ++i) x[i] += y[i];
-  return x;
-}
-
-bool close(const Vector& x, const Vector& y, double tolerance) {
-  double error = 0, size = 0;
-  for (std::size_t i = 0; i < y.size(); ++i) {
-    error += std::norm(x.at(i) - y[i]);
-    size += std::norm(y[i]);
-  }
-  return std::sqrt(error) <= tolerance * std::sqrt(size);
 }
 
 }  // namespace rukh::bench

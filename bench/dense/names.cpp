@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <utility>
 
 namespace rukh::bench {
 namespace {
@@ -39,46 +40,78 @@ struct Reader {
 /// The letters for all of a routine's options, given those for the first few.
 std::optional<std::string> complete_options(const Routine& routine, std::string letters) {
   if (!letters.empty() && std::islower(letters[0]) != 0) letters.assign(1, std::toupper(letters[0]));
-  if (letters.size() > routine.options.size()) return {};
-  for (std::size_t i = 0; i < routine.options.size(); ++i) {
-    if (i == letters.size()) letters += routine.options[i][0];
-    if (routine.options[i].find(letters[i]) == std::string::npos) return {};
+  const std::vector<std::string> options = options_of(routine);
+  if (letters.size() > options.size()) return {};
+  for (std::size_t i = 0; i < options.size(); ++i) {
+    if (i == letters.size()) letters += options[i][0];
+    if (options[i].find(letters[i]) == std::string::npos) return {};
   }
   return letters;
 }
-
-}  // namespace
 
 std::string type_prefix(Type type) {
   constexpr const char* kPrefixes[] = {"s", "d", "c", "z", "fp16 ", "bf16 ", "int8 ", "int32 "};
   return kPrefixes[int(type)];
 }
 
-const Routine* find_routine(Type type, const std::string& name) {
-  static const std::vector<Routine> tables[] = {blas_routines(), lapack_routines()};
-  for (const std::vector<Routine>& table : tables) {
-    for (const Routine& routine : table) {
-      if (routine.name == name && routine.first_type <= type && type <= routine.last_type) return &routine;
-    }
-  }
-  return nullptr;
+}  // namespace
+
+std::vector<std::string> options_of(const Routine& routine) {
+  std::vector<std::string> words;
+  for (Reader reader{routine.options}; !reader.rest.empty();) words.push_back(reader.word());
+  return words;
+}
+
+int vectors_of(const Routine& routine) {
+  return routine.has(Routine::two_vectors) ? 2 : routine.has(Routine::one_vector) ? 1 : 0;
+}
+
+void set_sizes(Case& c, std::span<const int> sizes) {
+  const std::string_view has = c.routine->shape.sizes;
+  c.m = sizes[0];
+  c.n = sizes[has.find('n')];
+  c.k = sizes[has.size() - 1];
 }
 
 std::optional<Case> parse_case(const std::string& name, bool gpu) {
   Reader reader{name};
-  Type type = Type::s;
-  while (type != Type::int32 && !reader.skip(type_prefix(type))) type = Type(int(type) + 1);
-  const Routine* const routine = find_routine(type, reader.word());
-  if (!routine) return {};
+  Case c{.type = Type::s, .routine = nullptr, .options = {}, .m = 0, .n = 0, .k = 0, .gpu = gpu};
+  while (c.type != Type::int32 && !reader.skip(type_prefix(c.type))) c.type = Type(int(c.type) + 1);
+  const std::string word = reader.word();
+  const auto routine =
+      std::ranges::find_if(routines(), [&](const Routine& r) { return r.takes(c.type) && r.name(c.type) == word; });
+  if (routine == routines().end()) return {};
+  c.routine = &*routine;
   const std::optional<std::string> options = complete_options(*routine, reader.at_digit() ? "" : reader.word());
+  if (!options) return {};
+  c.options = *options;
 
-  const int m = reader.number();
-  const int n = routine->sizes > 1 && reader.skip("x") ? reader.number() : m;
-  const int k = routine->sizes > 2 && reader.skip("x") ? reader.number() : n;
-  const bool has_batch = routine->batches == Routine::batched && (reader.skip(" x ") || reader.skip(" * "));
-  const int count = has_batch ? reader.number() : 1;
-  if (!options || !reader.rest.empty() || std::min({m, n, k, count}) < 1) return {};
-  return Case{type, routine->name, *options, m, n, k, count, gpu};
+  std::vector<int> sizes{reader.number()};
+  while (sizes.size() < routine->shape.sizes.size()) sizes.push_back(reader.skip("x") ? reader.number() : sizes.back());
+  set_sizes(c, sizes);
+  if (routine->has(Routine::batches) && (reader.skip(" x ") || reader.skip(" * "))) c.count = reader.number();
+  if (routine->has(Routine::leading) && reader.skip(" pad ")) c.padding = reader.number();
+  for (int i = 0; i < vectors_of(*routine) && reader.skip(i == 0 ? " inc " : ","); ++i)
+    c.increments.at(i) = reader.number();
+  c.scaled = routine->has(Routine::scalars) && reader.skip(" scaled");
+
+  const bool in_range = std::min({c.m, c.n, c.k, c.count}) > 0 && c.padding >= 0 &&
+                        c.padding <= std::numeric_limits<int>::max() - std::max({c.m, c.n, c.k}) &&
+                        c.increments[0] != 0 && c.increments[1] != 0;
+  if (!reader.rest.empty() || !in_range || (routine->shape.fits && !routine->shape.fits(c))) return {};
+  return c;
+}
+
+std::string name_of(const Case& c) {
+  std::string name = type_prefix(c.type) + c.routine->name(c.type) + (c.options.empty() ? "" : " ") + c.options;
+  char separator = ' ';
+  for (const char size : c.routine->shape.sizes)
+    name += std::exchange(separator, 'x') + std::to_string(size == 'm' ? c.m : size == 'n' ? c.n : c.k);
+  if (c.count > 1) name += " x " + std::to_string(c.count);
+  if (c.padding > 0) name += " pad " + std::to_string(c.padding);
+  for (int i = 0; i < vectors_of(*c.routine) && c.increments != std::array{1, 1}; ++i)
+    name += (i == 0 ? " inc " : ",") + std::to_string(c.increments.at(i));
+  return c.scaled ? name + " scaled" : name;
 }
 
 std::string shrunk(const std::string& name) {

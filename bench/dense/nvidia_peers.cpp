@@ -1,11 +1,9 @@
 // cuBLAS and cuSOLVER, which must be on the loader's path. A way is left out where it is many times slower than
 // another.
-#include <rocsolver/rocsolver.h>
-
 #include <algorithm>
 #include <cctype>
+#include <set>
 
-#include "dense/names.hpp"
 #include "dense/peers.hpp"
 #include "harness/clock.hpp"
 
@@ -13,6 +11,10 @@ namespace rukh::bench {
 namespace {
 
 constexpr int kStreams = 8;
+/// The largest batch for which a loop of calls is a fair peer.
+constexpr int kLongestLoop = 64;
+
+using Pointer = const void*;
 
 void require_cuda(int status) {
   if (status != 0) throw std::runtime_error("a call of CUDA failed with status " + std::to_string(status));
@@ -25,22 +27,23 @@ struct Cuda {
   Pointer blas_handle = create(blas["cublasCreate_v2"]);
   Pointer reduction_handle = create(blas["cublasCreate_v2"]);  ///< leaves results on the device
   Pointer jacobi_settings = create(solver["cusolverDnCreateSyevjInfo"]);
+  Pointer svd_settings = create(solver["cusolverDnCreateGesvdjInfo"]);
   std::array<Pointer, kStreams> solver_handles{};
 
   Cuda() {
-    require_cuda(call<int>(blas["cublasSetPointerMode_v2"], reduction_handle.address, 1));
+    require_cuda(call<int>(blas["cublasSetPointerMode_v2"], reduction_handle, 1));
     for (Pointer& handle : solver_handles) {
       handle = create(solver["cusolverDnCreate"]);
       // A blocking stream, so that events in the default stream bracket its work.
       const Pointer stream = create(runtime["cudaStreamCreate"]);
-      require_cuda(call<int>(solver["cusolverDnSetStream"], handle.address, stream.address));
+      require_cuda(call<int>(solver["cusolverDnSetStream"], handle, stream));
     }
   }
 
   static Pointer create(void* function) {
     void* object = nullptr;
     require_cuda(call<int>(function, &object));
-    return {object};
+    return object;
   }
 };
 
@@ -51,126 +54,200 @@ const Cuda& cuda() {
 
 /// CUDA takes integers by value, and has its own numbers for the options.
 Call cuda_call(void* function, Pointer handle, const Arguments& arguments) {
-  static const std::map<Index, int> codes{
-      {rocblas_operation_none, 0}, {rocblas_operation_transpose, 1}, {rocblas_operation_conjugate_transpose, 2},
-      {rocblas_fill_lower, 0},     {rocblas_fill_upper, 1},          {rocblas_side_left, 0},
-      {rocblas_side_right, 1},     {rocblas_diagonal_non_unit, 0},   {rocblas_evect_original, 1},
-      {rocblas_svect_all, 'A'}};
-  return {function, Arguments{handle} + arguments,
-          [](const Argument& a) { return a.kind == Argument::option ? codes.at(a.value) : a.value; }};
+  static const std::map<Index, int> codes{{rocblas_operation_none, 0},
+                                          {rocblas_operation_transpose, 1},
+                                          {rocblas_operation_conjugate_transpose, 2},
+                                          {rocblas_fill_lower, 0},
+                                          {rocblas_fill_upper, 1},
+                                          {rocblas_side_left, 0},
+                                          {rocblas_side_right, 1},
+                                          {rocblas_diagonal_non_unit, 0},
+                                          {rocblas_diagonal_unit, 1},
+                                          {rocblas_evect_none, 0},
+                                          {rocblas_evect_original, 1},
+                                          {rocblas_svect_none, 'N'},
+                                          {rocblas_svect_singular, 'S'},
+                                          {rocblas_eform_ax, 1},
+                                          {rocblas_erange_index, 1002}};
+  return {function, Arguments{handle} + arguments, [](const Argument& a) {
+            return a.kind == Argument::option ? std::optional<Index>(codes.at(a.value)) : std::nullopt;
+          }};
 }
 
-Way in_one_call(const char* name, const Call& all) {
+/// As in "Dgemm" or "Isamax".
+std::string cuda_name(const Case& c, const std::string& routine) {
+  std::string name = function_name(c.type, routine);
+  name[0] = std::toupper(name[0]);
+  return name;
+}
+
+Arguments some(const Arguments& arguments, int first, int end) {
+  return {arguments.begin() + first, arguments.begin() + end};
+}
+
+/// The arguments of a batched form, which takes an array of pointers for each operand but the pivots.
+Arguments with_pointer_arrays(Arguments arguments) {
+  for (Argument& argument : arguments) {
+    if (!argument.matrices || argument.matrices->type == Type::int32) continue;
+    std::vector<void*> starts;
+    for (Index b = 0; b < argument.matrices->count; ++b) starts.push_back(argument.matrices->at(b));
+    Matrices array(Type::int8, Layout::array(sizeof(void*) * starts.size()));
+    array.step = argument.matrices->step;
+    require(hipMemcpy(array.at(0), starts.data(), array.bytes(), hipMemcpyDefault));
+    argument = array;
+  }
+  return arguments;
+}
+
+Way in_cublas(const char* name, const std::string& function, const Arguments& arguments) {
+  const Call all = cuda_call(cuda().blas["cublas" + function], cuda().blas_handle, arguments);
   return {name, [all] { require_cuda(all()); }};
 }
 
-std::string capital(Type type) { return std::string(1, std::toupper(type_prefix(type)[0])); }
-
-/// The arguments of a batched form, which takes an array of pointers for each operand.
-Arguments with_pointer_arrays(const Arguments& arguments) {
-  Arguments changed;
-  for (const Argument& argument : arguments) {
-    changed.push_back(argument);
-    if (!argument.matrices) continue;
-    std::vector<void*> starts;
-    for (Index b = 0; b < argument.matrices->count; ++b) starts.push_back(argument.matrices->at(b));
-    const Matrices array(Type::int8, sizeof(void*), starts.size());
-    require(hipMemcpy(array, starts.data(), array.bytes(), hipMemcpyDefault));
-    changed.back() = array;
-  }
-  return changed;
-}
-
-Way narrow_gemm(const Case& c, Arguments arguments) {
+Way narrow_gemm(const Case& c, const Arguments& ours) {
   // Values of cudaDataType, cublasComputeType_t and cublasGemmAlgo_t.
   const bool integers = c.type == Type::int8;
   const int in = integers ? 3 : c.type == Type::fp16 ? 2 : 14, out = integers ? 10 : in;
   const int sum = integers ? 72 : 68, any_algorithm = -1;
-  for (auto a = arguments.begin(); a != arguments.end(); ++a) {
-    if (a->matrices) a = arguments.insert(a + 1, a->matrices->type == c.type ? in : out);
-  }
-  return in_one_call(
-      "cuBLAS", cuda_call(cuda().blas["cublasGemmEx"], cuda().blas_handle, arguments + Arguments{sum, any_algorithm}));
+  Arguments arguments = some(ours, 0, 16);  // up to C
+  arguments[7] = arguments[10] = in;
+  arguments[14] = out;
+  return in_cublas("cuBLAS", "GemmEx", arguments + Arguments{sum, any_algorithm});
 }
 
-Way blas(const Case& c, const Arguments& arguments) {
-  const auto way = [&](const char* form, const Arguments& passed) {
-    const Pointer handle = c.routine == "dot" || c.routine == "nrm2" ? cuda().reduction_handle : cuda().blas_handle;
-    return in_one_call("cuBLAS", cuda_call(cuda().blas["cublas" + capital(c.type) + c.routine + form], handle, passed));
-  };
+Way blas(const Case& c, Arguments arguments) {
   if (c.type > Type::z) return narrow_gemm(c, arguments);
-  if (c.count == 1) return way("_v2", arguments);
-  if (c.routine == "gemm") return way("StridedBatched", with_strides(arguments, c.count));
-  return way("Batched", with_pointer_arrays(arguments) + Arguments{c.count});
+  std::string name = cuda_name(c, c.routine->name(c.type));
+  if (c.count > 1 && (c.is("gemm") || c.is("gemv")))
+    return in_cublas("cuBLAS", name + "StridedBatched", strided(arguments, c.count));
+  if (c.count > 1 && c.is("trsm"))
+    return in_cublas("cuBLAS", name + "Batched", with_pointer_arrays(arguments) + Arguments{c.count});
+  if (c.is("gemmt")) {  // our case of it is a syrkx
+    name = cuda_name(c, "syrkx");
+    arguments.erase(arguments.begin() + 2);
+  }
+  if (!name.ends_with("rkx") && !c.is("geam") && !c.is("dgmm")) name += "_v2";
+  const Pointer handle = arguments.back().kind == Argument::result ? cuda().reduction_handle : cuda().blas_handle;
+  return {"cuBLAS", [one = cuda_call(cuda().blas["cublas" + name], handle, arguments), count = c.count] {
+            for (int b = 0; b < count; ++b) require_cuda(one(b));
+          }};
 }
 
-/// The workspace of cuSOLVER's `function` in each of `slots`, and then its size. `query` is what the size depends on.
-Arguments workspace(const Case& c, const std::string& function, const Arguments& query, int slots,
-                    const Arguments& after = {}) {
-  int size = 0;
-  require_cuda(cuda_call(cuda().solver[function + "_bufferSize"], cuda().solver_handles[0],
-                         query + Arguments{Pointer{&size}} + after)());
-  const int aligned = (size / 256 + 1) * 256;
-  return {{Matrices(c.type, aligned, 1, slots), Argument::workspace}, size};
+/// A call of cuSOLVER for one problem.
+struct Step {
+  std::string routine;
+  Arguments arguments;             ///< before the workspace
+  std::optional<Arguments> query;  ///< what the workspace's size depends on, if it has one
+  Arguments before_info = {}, after_info = {};
+};
+
+/// The calls that do a case's job, if cuSOLVER can.
+std::vector<Step> solver_steps(const Case& c, const Arguments& a) {
+  const std::string name = c.routine->name(c.type);
+  const auto plain = [](const std::string& routine, const Arguments& all) { return Step{routine, all, all}; };
+  const auto getrf = [&](const Argument& lu, const Argument& pivots) {
+    return Step{"getrf", {c.m, c.n, lu}, Arguments{c.m, c.n, lu}, {pivots}};
+  };
+  if (c.is("getrf")) return {getrf(a[2], a[3])};
+  if (c.is("getrf_npvt")) return {getrf(a[2], Pointer())};
+  if (c.is("getrs") || c.is("potrs")) return {{name, a, {}}};
+  if (c.is("gesv")) return {getrf(a[2], a[3]), {"getrs", Arguments{rocblas_operation_none} + a, {}}};
+  if (c.is("posv")) return {plain("potrf", {a[0], c.n, a[3]}), {"potrs", a, {}}};
+  if (c.is("sytrf")) return {{name, a, some(a, 1, 3)}};
+  if (c.is("geqrf")) return {{name, a, some(a, 0, 3)}};
+  if (c.is("gebrd")) return {{name, a, Arguments{c.m, c.n}}};
+  if (c.is("gesvd")) return {{name, a, Arguments{c.m, c.n}, {c.output(real_type(c.type), 5 * c.n)}}};
+  if (c.is("syevj") || c.is("sygvj")) return {{name, a, a, {}, {cuda().jacobi_settings}}};
+  if (c.is("gesvdj")) {  // only without vectors, which it would give in another form
+    const Arguments all{rocblas_evect_none, 1, c.m, c.n, a[4], a[5], a[6], c.output(c.type, c.full(c.n, c.k))};
+    return {{name, all, all, {}, {cuda().svd_settings}}};
+  }
+  if (c.family().ends_with("x")) {  // likewise, and it counts the eigenvalues on the host
+    static int found = 0;
+    Arguments all = some(a, 0, std::ssize(a) - 3) + Arguments{&found, a[a.size() - 2]};
+    if (c.is("sygvx") || c.is("syevx")) all.erase(all.end() - 3);
+    return {plain(name.substr(0, 4) + "dx", all)};
+  }
+  const bool is_driver = c.family().starts_with("syev") || c.family().starts_with("sygv");
+  return {plain(is_driver ? name.substr(0, 4) + "d" : name, a)};
+}
+
+/// The step's call on each of some streams.
+std::vector<Call> solver_calls(const Case& c, const Step& step, int streams) {
+  const std::string function = "cusolverDn" + cuda_name(c, step.routine);
+  Arguments all = step.arguments;
+  if (step.query) {
+    int size = 0;
+    require_cuda(cuda_call(cuda().solver[function + "_bufferSize"], cuda().solver_handles[0],
+                           *step.query + Arguments{&size} + step.after_info)());
+    all.emplace_back(Matrices(c.type, Layout::array((size / 256 + 1) * 256), streams), Argument::workspace);
+    if (step.routine != "getrf") all.emplace_back(size);
+  }
+  all = all + step.before_info + Arguments{c.status()} + step.after_info;
+  std::vector<Call> calls;
+  for (int i = 0; i < streams; ++i) calls.push_back(cuda_call(cuda().solver[function], cuda().solver_handles[i], all));
+  return calls;
 }
 
 /// cuSOLVER takes one problem at a time. Several streams let it work on several at once.
 Way solver_loop(const Case& c, const Arguments& arguments, int streams) {
-  const std::string function = "cusolverDn" + capital(c.type) + c.routine;
-  const Arguments info{Matrices(Type::int32, 1, 1, c.count)}, all_but_last(arguments.begin(), arguments.end() - 1);
-  const auto room = [&](const Arguments& query) { return workspace(c, function, query, streams); };
-  const Arguments passed = c.routine == "getrf"
-                               ? all_but_last + Arguments{room(all_but_last)[0], arguments.back()} + info
-                           : c.routine == "geqrf" ? arguments + room(all_but_last) + info
-                           : c.routine == "gesvd" ? arguments + room({c.m, c.n}) + Arguments{c.matrices(c.n)} + info
-                                                  : arguments + room(arguments) + info;
-  std::vector<Call> calls;
-  for (int i = 0; i < streams; ++i)
-    calls.push_back(cuda_call(cuda().solver[function], cuda().solver_handles[i], passed));
+  std::vector<std::vector<Call>> steps;
+  for (const Step& step : solver_steps(c, arguments)) steps.push_back(solver_calls(c, step, streams));
   return {streams == 1 ? "cuSOLVER" : "cuSOLVER, " + std::to_string(streams) + " streams", [=, count = c.count] {
-            for (int b = 0; b < count; ++b) require_cuda(calls[b % streams](b, b + 1, b % streams));
+            for (int b = 0; b < count; ++b) {
+              for (const std::vector<Call>& calls : steps) require_cuda(calls[b % streams](b, b % streams));
+            }
           }};
 }
 
-/// The call for a whole batch, where there is one.
-std::optional<Way> solver_batch(const Case& c, const Problem& p) {
-  const Arguments infos{Matrices(Type::int32, c.count)}, count{c.count};
-  const auto in_cublas = [&](const char* routine, const Arguments& arguments) {
-    return in_one_call("cuBLAS, batched", cuda_call(cuda().blas["cublas" + capital(c.type) + routine + "Batched"],
-                                                    cuda().blas_handle, arguments + count));
-  };
-  const auto in_cusolver = [&](const char* function, const Arguments& arguments) {
-    return in_one_call("cuSOLVER, batched",
-                       cuda_call(cuda().solver[function], cuda().solver_handles[0], arguments + count));
-  };
-  if (c.routine == "syevj") {
-    const char* const function = "cusolverDnDsyevjBatched";
-    const Arguments settings{cuda().jacobi_settings};
-    return in_cusolver(function,
-                       p.arguments + workspace(c, function, p.arguments, 1, settings + count) + infos + settings);
-  }
-  if (c.routine.starts_with("getrf") && c.m == c.n && (c.n <= 512 || c.count > 64 || c.routine == "getrf_npvt")) {
-    const Argument pivots = c.routine == "getrf" ? Argument(p.outputs[1]) : Pointer{nullptr};
-    return in_cublas("getrf", with_pointer_arrays({c.n, p.outputs[0], c.n}) + Arguments{pivots} + infos);
-  }
-  if (c.count == 1) return {};
-  if (c.routine == "potrf") return in_cusolver("cusolverDnDpotrfBatched", with_pointer_arrays(p.arguments) + infos);
+bool has_loop(const Case& c) {
+  static const std::set<std::string> missing{"getri", "trtri", "geqlf", "gelqf", "gerqf", "orgql", "orglq", "ormql",
+                                             "ormlq", "gels",  "sygst", "sterf", "steqr", "stedc", "gesvdx"};
+  if (c.is("gesvdj") || c.family().ends_with("x")) return !c.is("gesvdx") && c.options[0] == 'N';
+  return !missing.contains(c.family()) && (c.m >= c.n || !(c.is("gesvd") || c.is("gebrd")));
+}
+
+/// Whether there is a call for the whole batch.
+bool has_batch(const Case& c) {
+  if (c.family().starts_with("getrf")) return c.m == c.n && (c.n <= 512 || c.count > kLongestLoop);
+  if (c.is("gels")) return c.m >= c.n && c.options[0] == 'N' && c.count > 1;
+  static const std::set<std::string> families{"gemm", "gemv", "trsm", "getrs", "potrf", "geqrf", "syevj"};
+  return c.count > 1 && families.contains(c.family());
+}
+
+Way solver_batch(const Case& c, const Arguments& a) {
   static int status = 0;
-  if (c.routine == "geqrf") return in_cublas("geqrf", with_pointer_arrays(p.arguments) + Arguments{Pointer{&status}});
-  return {};
+  const auto batched = [&](const char* routine, const Arguments& arguments) {
+    return in_cublas("cuBLAS, batched", cuda_name(c, routine) + "Batched",
+                     with_pointer_arrays(arguments) + Arguments{c.count});
+  };
+  if (c.family().starts_with("getrf"))
+    return batched("getrf", {c.n, a[2], c.is("getrf") ? a[3] : Pointer(), c.status()});
+  if (c.is("getrs") || c.is("geqrf")) return batched(c.family().c_str(), a + Arguments{&status});
+  if (c.is("gels")) return batched("gels", a + Arguments{&status, c.status()});
+  const Step step = c.is("potrf")
+                        ? Step{"potrfBatched", with_pointer_arrays(a), {}, {}, {c.count}}
+                        : Step{c.routine->name(c.type) + "Batched", a, a, {}, {cuda().jacobi_settings, c.count}};
+  return {"cuSOLVER, batched", [all = solver_calls(c, step, 1)[0]] { require_cuda(all()); }};
 }
 
 }  // namespace
 
+bool has_nvidia_peer(const Case& c) {
+  if (c.is("spr") && is_complex(c.type)) return false;
+  if (c.type == Type::int8) return c.options == "TN" && (c.m | c.k | c.padding) % 4 == 0;
+  return has_batch(c) || (c.count <= kLongestLoop && (!c.routine->has(Routine::solver) || has_loop(c)));
+}
+
 std::vector<Way> nvidia_ways(const Case& c, const Problem& problem) {
-  const std::vector<Routine> solvers = lapack_routines();
-  if (std::ranges::none_of(solvers, [&](const Routine& routine) { return routine.name == c.routine; }))
-    return {blas(c, problem.arguments)};
+  if (!has_nvidia_peer(c)) return {};
+  const Arguments arguments = for_peers(problem.arguments);
+  if (!c.routine->has(Routine::solver)) return {blas(c, arguments)};
   std::vector<Way> ways;
-  if (const std::optional<Way> batch = solver_batch(c, problem)) ways.push_back(*batch);
-  if (c.routine == "getrf_npvt" || c.routine == "syevj" || (c.count > 64 && !ways.empty())) return ways;
-  ways.push_back(solver_loop(c, problem.arguments, 1));
-  if (c.count > 1) ways.push_back(solver_loop(c, problem.arguments, kStreams));
+  if (has_batch(c)) ways.push_back(solver_batch(c, arguments));
+  if (c.count > kLongestLoop || !has_loop(c)) return ways;
+  ways.push_back(solver_loop(c, arguments, 1));
+  if (c.count > 1) ways.push_back(solver_loop(c, arguments, kStreams));
   return ways;
 }
 
@@ -179,7 +256,7 @@ double time_with_cuda(const Way& way, Clock clock) {
   static void* const synchronise = cuda().runtime["cudaDeviceSynchronize"];
   const auto wait = [] { require_cuda(call<int>(synchronise)); };
   if (clock == Clock::host) return time_queued(1, way.solve, wait);
-  const void *const start = cuda().start.address, *const stop = cuda().stop.address, *const default_stream = nullptr;
+  const void *const start = cuda().start, *const stop = cuda().stop, *const default_stream = nullptr;
   require_cuda(call<int>(record, start, default_stream));
   way.solve();
   require_cuda(call<int>(record, stop, default_stream));

@@ -1,8 +1,6 @@
 // A case that is ready to run. Its contenders share the operands, and the way to reset and to check them.
 #pragma once
 
-#include <map>
-
 #include "dense/problem.hpp"
 
 namespace rukh::bench {
@@ -14,6 +12,7 @@ class Trial : public std::enable_shared_from_this<Trial> {
   explicit Trial(const Case& c);
 
   const Problem& problem() const { return problem_; }
+  const std::vector<Matrices>& outputs() const { return outputs_; }
 
   Contender rukh(Clock clock);
   /// `timed_call` solves the problems, waits for them, and returns the seconds that it took.
@@ -21,11 +20,11 @@ class Trial : public std::enable_shared_from_this<Trial> {
 
  private:
   void reset() const;
-  bool is_solved();
+  bool is_solved() const;
 
   Case case_;
   Problem problem_;
-  std::map<int, Vector> expected_;  ///< by problem, once it has been asked for
+  std::vector<Matrices> outputs_;
 };
 
 }  // namespace rukh::bench

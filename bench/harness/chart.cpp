@@ -4,13 +4,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/report.hpp"
+#include "harness/sweep.hpp"
 
 namespace rukh::bench {
 namespace {
 
-constexpr int kWidth = 760, kLeft = 200, kRight = 50, kTop = 44, kRow = 24;
-constexpr std::size_t kMostBars = 40;  // in one group
+constexpr int kWidth = 760, kLeft = 200, kRight = 50, kTop = 44, kRow = 24, kDottedRow = 14;
 constexpr const char *kInk = "#24292f", *kGrid = "#d8dee4";
 
 const char* colour(double ratio) { return ratio >= 1 ? "#2a7ab0" : "#c8643c"; }
@@ -21,7 +20,7 @@ std::string text(int x, int y, const char* anchor, const std::string& words) {
 
 }  // namespace
 
-std::string as_chart(const std::string& device, std::span<const Result> results) {
+std::string as_chart(const std::string& device, std::span<const Result> results, FamilyOf family) {
   int low = -1, high = 1;  // the axis, in powers of two
   for (const Result& result : results) {
     if (result.ratio() == 0) continue;
@@ -41,12 +40,13 @@ std::string as_chart(const std::string& device, std::span<const Result> results)
     return middle;
   };
   for (const std::vector<Result>& group : compared_groups(results)) {
-    if (group.size() > kMostBars) {
-      const int y = add_row(fmt::format("{} {} cases", group.size(), group[0].group), 2 * kRow);
-      for (int i = 0; i < std::ssize(group); ++i) {
-        const double ratio = group[i].ratio();
-        marks +=
-            fmt::format("<circle cx='{}' cy='{}' r='2.5' fill='{}'/>\n", x(ratio), y + i % 9 * 4 - 16, colour(ratio));
+    if (group[0].group == kSweep) {
+      for (const Family& ranked : ranked_families(group, family)) {
+        const int y = add_row(ranked.name, kDottedRow);
+        for (const Result& result : ranked.results) {
+          marks += fmt::format("<circle cx='{}' cy='{}' r='3' fill='{}' fill-opacity='0.7'/>\n", x(result.ratio()), y,
+                               colour(result.ratio()));
+        }
       }
       continue;
     }

@@ -2,10 +2,11 @@
 
 #include <CLI/CLI.hpp>
 #include <cstdlib>
+#include <random>
 
 namespace rukh::bench {
 
-Options parse_options(int argc, char** argv, const char* description, Rivals rivals) {
+Options parse_options(int argc, char** argv, const char* description, Rivals rivals, bool sweeps) {
   Options o;
   CLI::App app(description);
   app.add_option("cases", o.cases, "Cases, groups of cases, or parts of their names (default: all)");
@@ -27,6 +28,22 @@ Options parse_options(int argc, char** argv, const char* description, Rivals riv
     app.add_option("--json", o.json, "Write every contender's time to this file");
     app.add_option("--chart", o.chart, "Draw the ratios in this SVG file");
     app.add_flag("--serve", o.serve)->group("");  // hidden
+  }
+  if (sweeps) {
+    Sweep& s = o.sweep;
+    s.seed = std::random_device()();
+    CLI::App* const group = app.add_option_group("The group sweep");
+    group->add_option("--seed", s.seed, "Draw the cases of an earlier run again (default: a new one)");
+    group->add_option("--only", s.only, "Routines, as in gemv,zgemm, or one of blas, lapack, real and complex")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    const auto add_limit = [&](const char* name, auto& value, const char* meaning) {
+      group->add_option(name, value, meaning)->check(CLI::PositiveNumber)->capture_default_str();
+    };
+    add_limit("--draws", s.draws, "How many cases");
+    add_limit("--longest", s.longest, "Roughly how many seconds the longest call may take");
+    add_limit("--megabytes", s.megabytes, "Roughly how large a case's main operands may be");
+    add_limit("--budget", s.budget, "Start no more cases after this many seconds");
   }
   try {
     app.parse(argc, argv);

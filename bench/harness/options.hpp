@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "harness/sweep.hpp"
+
 namespace rukh::bench {
 
 struct Options {
@@ -12,6 +14,8 @@ struct Options {
   std::vector<std::string> cases;
   bool list = false, quick = false;
   int rounds = 0;  ///< 0 leaves it to the suite
+
+  Sweep sweep;
 
   bool alone = false;
   std::vector<std::string> peers;
@@ -26,6 +30,6 @@ struct Options {
 enum class Rivals { chosen, fixed };
 
 /// Exits if the command line is wrong, or asks for help. Sets RUKH_DEVICE to cpu if it is unset.
-Options parse_options(int argc, char** argv, const char* description, Rivals rivals);
+Options parse_options(int argc, char** argv, const char* description, Rivals rivals, bool sweeps = false);
 
 }  // namespace rukh::bench

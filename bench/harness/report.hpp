@@ -12,6 +12,8 @@ struct Listing {
   std::string group, name;
 };
 
+using FamilyOf = std::string (*)(const std::string& case_name);
+
 struct Result : Listing {
   Work work;
   std::vector<Score> scores;
@@ -35,8 +37,9 @@ void print_summary(std::span<const Result> results);
 
 std::string as_json(const std::string& device, std::span<const Result> results);
 
-/// An SVG picture of the ratios, on a logarithmic axis: a bar for each case, or in a large group a dot.
-std::string as_chart(const std::string& device, std::span<const Result> results);
+/// An SVG picture of the ratios, on a logarithmic axis: a bar for each case, or for a sweep a row of dots for
+/// each family.
+std::string as_chart(const std::string& device, std::span<const Result> results, FamilyOf family);
 
 /// The results that have a ratio, by group.
 std::vector<std::vector<Result>> compared_groups(std::span<const Result> results);

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <optional>
 
+#include "harness/clock.hpp"
 #include "harness/worker.hpp"
 
 namespace rukh::bench {
@@ -61,12 +62,21 @@ bool run_cases(const Suite& suite, const Options& options) {
   if (!options.baseline.empty()) builds.emplace(options);
   const std::string device = builds ? builds->device_name() : device_name();
   fmt::print("{}\n", device);
+  if (std::ranges::count(cases, kSweep, &Listing::group) > 0)
+    fmt::print("The sweep's seed is {}\n", options.sweep.seed);
 
   print_heading();
   std::vector<Result> results;
+  std::size_t tried = 0;
+  std::optional<double> deadline;
   for (const Listing& listing : cases) {
+    const bool drawn = listing.group == kSweep;
+    if (drawn && !deadline) deadline = now() + options.sweep.budget;
+    if (drawn && now() > *deadline) continue;
+    ++tried;
     try {
       Race race = builds ? builds->prepare(listing.name) : suite.prepare(listing.name, options);
+      if (drawn) race.method = brief(race.method);
       if (options.rounds > 0) race.method.rounds = options.rounds;
       print_row(results.emplace_back(Result{listing, race.work, run_race(race)}));
     } catch (const std::exception& error) {
@@ -74,10 +84,12 @@ bool run_cases(const Suite& suite, const Options& options) {
     }
   }
   print_summary(results);
-  if (results.size() < cases.size()) fmt::print("{} of {} cases failed\n", cases.size() - results.size(), cases.size());
+  print_sweep(results, options.sweep, suite.family);
+  if (tried < cases.size()) fmt::print("{} cases did not fit in the budget\n", cases.size() - tried);
+  if (results.size() < tried) fmt::print("{} of {} cases failed\n", tried - results.size(), tried);
   if (!options.json.empty()) write_file(options.json, as_json(device, results));
-  if (!options.chart.empty()) write_file(options.chart, as_chart(device, results));
-  return results.size() == cases.size();
+  if (!options.chart.empty()) write_file(options.chart, as_chart(device, results, suite.family));
+  return results.size() == tried;
 }
 
 }  // namespace
@@ -104,7 +116,7 @@ std::vector<Listing> choose_cases(const std::vector<Listing>& listed, const Opti
 }
 
 int run_suite(int argc, char** argv, const Suite& suite) try {
-  const Options options = parse_options(argc, argv, suite.description, Rivals::chosen);
+  const Options options = parse_options(argc, argv, suite.description, Rivals::chosen, suite.family != nullptr);
   if (options.serve) {
     serve([&](const std::string& name) { return suite.prepare(name, options); });
     return EXIT_SUCCESS;

@@ -17,6 +17,8 @@ struct Suite {
   std::vector<std::string> peers = {};
   /// Whether the program holds kernels, so that a baseline needs its own build of it.
   bool has_kernels = false;
+  /// For a suite that has a sweep: the family by which a case is ranked.
+  std::string (*family)(const std::string& name) = nullptr;
 };
 
 /// Returns the exit status: 1 if any case failed or gave a wrong result.

@@ -22,10 +22,11 @@ struct Timing {
 };
 
 Timing measure(const std::string& name, bool gpu) {
-  const auto trial = std::make_shared<bench::Trial>(bench::parse_case(name, gpu).value());
+  const bench::Case c = bench::parse_case(name, gpu).value();
+  const auto trial = std::make_shared<bench::Trial>(c);
   // Checking the result would take longer than timing it.
   const bench::Contender unchecked{name, trial->rukh(bench::Clock::events).run};
-  return {bench::run_race({kMethod, {unchecked}})[0].seconds, trial->problem().work};
+  return {bench::run_race({kMethod, {unchecked}})[0].seconds, bench::work_of(c)};
 }
 
 /// Runs the cases, and returns whether all of them could be.
