@@ -89,6 +89,11 @@ struct Context {
   /// If not zero, a row has this many threads, which may be those of several blocks from `running_block` on. It is then
   /// padded to a multiple of `running_width`.
   volatile std::uint32_t running_row;
+
+  /// If the end is not zero, the run is of one block of a kSliceable kernel, and only of about these of its threads.
+  /// The kernel rounds the bounds as it needs, so that slices which cover the block run each thread once.
+  std::uint32_t slice_begin;
+  std::uint32_t slice_end;
 };
 
 /// Completes `position`, which holds the running block, for the thread that has `number` in the count of
@@ -126,6 +131,8 @@ enum KernelFlags : std::uint32_t {
   kDynamicStack = 1U << 1,
   /// It was built with --rukh-check.
   kChecked = 1U << 2,
+  /// Nothing ties the waves of a block together, and its CPU code heeds Context::slice_end.
+  kSliceable = 1U << 3,
   /// It reaches no variable that can change, so on NVIDIA it may run from any copy of its PTX.
   kPtxStateless = 1U << 8,
   /// Its PTX takes one pointer, to its arguments in device memory.
@@ -142,8 +149,10 @@ inline constexpr std::uint64_t kUsualPtxSideStack = 2048;
 
 /// A bit of Machine::needs: the code writes Context::running_axis and Context::running_row.
 inline constexpr std::uint32_t kNeedsThreadLayout = 1;
+/// It reads Context::slice_begin and Context::slice_end.
+inline constexpr std::uint32_t kNeedsSlices = 2;
 /// The bits that this release knows.
-inline constexpr std::uint32_t kKnownNeeds = kNeedsThreadLayout;
+inline constexpr std::uint32_t kKnownNeeds = kNeedsThreadLayout | kNeedsSlices;
 
 /// One compiled form of a kernel.
 struct Machine {

@@ -1,6 +1,7 @@
 // The passes that find what a kernel needs of the runtime and of a scheduler, and make its bodies.
 //
-// describe_kernels tells the runtime of its shared and private memory, and whether it may wait for others.
+// describe_kernels tells the runtime of its shared and private memory, whether it may wait for others, and
+// whether several threads may share a block.
 //
 // A scalar body is the kernel as it stands. For a vector body, choose_layout, vectorise_body and simplify_vector_code
 // put the vectoriser to work. A body that comes out too long is written again in a briefer form. plan_body then
@@ -61,6 +62,12 @@ void remark_on_length(const Function& kernel) {
                                << "this kernel is so long that its gathers and scatters are calls");
 }
 
+/// Fences within a block cost nothing because one thread runs it, so a kernel that has any keeps its blocks whole.
+bool is_sliceable(Function& kernel, const Target& target) {
+  return target.vectorises() && !target.check && !target.library && has_loose_waves(kernel) &&
+         !reaches(kernel, [](const Instruction& instruction) { return isa<FenceInst>(instruction); });
+}
+
 constexpr StringLiteral kHiddenFreeze = "rukh.freeze";
 
 /// To see whether a freeze is needed, LLVM climbs the whole dominator tree. A call is as opaque, and is left alone.
@@ -85,11 +92,12 @@ void show_freezes(Function& function) {
 
 }  // namespace
 
-void describe_kernels(Module& module, Interface& interface) {
+void describe_kernels(Module& module, const Target& target, Interface& interface) {
   interface.flag_kernels(functions_reaching(module, is_call_to<Primitive::poll, Primitive::grid_barrier>),
                          image::kMayWait);
   for (KernelInfo& info : interface.kernels) {
     Function& kernel = *module.getFunction(info.name);
+    if (is_sliceable(kernel, target)) info.flags |= image::kSliceable;
     info.static_shared_bytes = static_shared_bytes(kernel);
     const uint64_t private_bytes = fixed_stack_bytes(kernel);
     info.private_bytes = private_bytes;
@@ -129,7 +137,7 @@ void simplify_vector_code(Module& module, const Target& target, image::Isa isa, 
   }
 }
 
-void plan_body(Module& module, const SharedLayout& offsets, Body& body) {
+void plan_body(Module& module, const Target& target, const SharedLayout& offsets, Body& body) {
   Function& function = *module.getFunction(body.function);
   schedule::Plan& plan = body.plan;
   plan.width = body.layout.width;
@@ -142,6 +150,7 @@ void plan_body(Module& module, const SharedLayout& offsets, Body& body) {
   plan.joins = body.layout.joins;
   plan.by_rows = body.layout.by_rows;
   Function& kernel = *module.getFunction(body.kernel);
+  plan.sliceable = is_sliceable(kernel, target);
   plan.shared_bytes = end_of_layout(offsets, kernel);
   for (const GlobalVariable* variable : shared_variables_of(kernel))
     plan.shared_alignment = std::max<uint32_t>(plan.shared_alignment, variable->getAlign().valueOrOne().value());

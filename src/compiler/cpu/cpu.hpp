@@ -17,7 +17,7 @@ void unlock_shared_atomics(Module& module);
 void load_arguments(Module& module);
 void check_stack_in_recursion(Module& module);
 void inline_barriers(Module& module);
-void describe_kernels(Module& module, Interface& interface);
+void describe_kernels(Module& module, const Target& target, Interface& interface);
 void mark_device_variables(Module& module);
 
 /// Each instruction set gets its own copy of the functions. The variables stay behind, and are linked by name.
@@ -32,7 +32,7 @@ void number_meetings(Module& module);
 void choose_layout(Module& module, image::Isa isa, Body& body);
 void vectorise_body(Module& module, const Target& target, Body& body);
 void simplify_vector_code(Module& module, const Target& target, image::Isa isa, Body& body);
-void plan_body(Module& module, const SharedLayout& offsets, Body& body);
+void plan_body(Module& module, const Target& target, const SharedLayout& offsets, Body& body);
 void cut_into_regions(Module& module, Body& body);
 
 // These finish the copy:

@@ -26,8 +26,8 @@ class ImageWriter {
     SmallVector<Constant*> machines;
     for (const image::Isa isa : {image::kIsaV4, image::kIsaV3, image::kIsaV2}) {
       if (!kernel.run[isa].empty())
-        machines.push_back(sized<image::Machine>(
-            {word(isa), word(image::kNeedsThreadLayout), word(0), address(kernel.run[isa]), null()}));
+        machines.push_back(sized<image::Machine>({word(isa), word(image::kNeedsThreadLayout | image::kNeedsSlices),
+                                                  word(0), address(kernel.run[isa]), null()}));
     }
     if (!kernel.ptx_name.empty()) {
       machines.push_back(sized<image::Machine>(

@@ -113,12 +113,6 @@ bool needs_order(Function& kernel) {
   });
 }
 
-/// Whether nothing but global memory ties a block's waves together.
-bool has_loose_waves(Function& kernel) {
-  return shared_variables_of(kernel).empty() && !is_watched(kernel) &&
-         !reaches(kernel, is_call_to<Primitive::barrier, Primitive::grid_barrier, Primitive::poll>);
-}
-
 /// Whether the kernel was written for blocks that are one thread wide.
 bool ignores_x(const Traffic& traffic) {
   return traffic.along[0].near + traffic.along[0].far == 0 && traffic.stores_by_y;
@@ -157,6 +151,11 @@ void arrange_rows(Function& kernel, const Traffic& traffic, StrandLayout& layout
 }
 
 }  // namespace
+
+bool has_loose_waves(Function& kernel) {
+  return shared_variables_of(kernel).empty() && !is_watched(kernel) &&
+         !reaches(kernel, is_call_to<Primitive::barrier, Primitive::grid_barrier, Primitive::poll>);
+}
 
 bool waits_only_at_own_barriers(Function& kernel) {
   return !reaches(kernel, [&](const Instruction& call) {

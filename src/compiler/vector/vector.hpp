@@ -62,6 +62,9 @@ StrandLayout layout_for_any_block(Function& kernel, const Machine& machine, unsi
 /// What StrandLayout::joins may be, as far as the kernel's arithmetic goes.
 unsigned joinable_length(Function& kernel);
 
+/// Whether nothing but global memory ties a block's waves together.
+bool has_loose_waves(Function& kernel);
+
 /// Whether it has no poll, and no barrier in a callee. Only then can a back end let its strands take turns.
 bool waits_only_at_own_barriers(Function& kernel);
 

@@ -6,6 +6,7 @@ add_library(rukh_device STATIC
   thread.cpp
   cpu/affinity.cpp
   cpu/cgroup.cpp
+  cpu/dealer.cpp
   cpu/device.cpp
   cpu/fault.cpp
   cpu/grid.cpp

@@ -28,6 +28,8 @@ RUKH_INLINE inline void for_each_strand(Strand& strand, const Tile& tile, const 
   char* frame = strand.private_memory;
   u32 index = tile.begin;
   do {
+    const u32 row_end =
+        plan.sliceable != 0 ? lesser(thread.x + tile.end - index, strand.row_length) : strand.row_length;
     do {
       strand.thread = thread;
       strand.index = index;
@@ -36,7 +38,7 @@ RUKH_INLINE inline void for_each_strand(Strand& strand, const Tile& tile, const 
       visit();
       frame += plan.frame_bytes;
       index += plan.width;
-    } while (along_rows && (thread.x += plan.width) < strand.row_length);
+    } while (along_rows && (thread.x += plan.width) < row_end);
     if (along_rows) {
       thread.x = 0;
       thread.y = thread.y + 1 == strand.block_size.y ? 0 : thread.y + 1;

@@ -18,6 +18,7 @@ struct Plan {
   std::uint32_t joins;
   std::uint32_t by_rows;
 
+  std::uint32_t sliceable;         ///< see image::kSliceable
   std::uint32_t shared_bytes;      ///< where dynamic shared memory starts
   std::uint32_t shared_alignment;  ///< the greatest that a variable asks for, or 0
   std::uint32_t frame_bytes;       ///< what a strand keeps from one region to the next

@@ -10,7 +10,8 @@
 //         |       |       |       |       |       |       c       |       d       |
 //         +-------+-------+-------+-------+       +---------------+---------------+
 //
-// If strands take turns or are waves, a tile holds whole waves.
+// If strands take turns or are waves, a tile holds whole waves. So does a slice, which is the part of one block that
+// the runtime gives a worker when there are too few blocks for all.
 #pragma once
 
 #include "compiler/devicelib/cpu/strand.hpp"
@@ -74,6 +75,26 @@ struct Tile {
   u32 end;
 };
 
+/// What the run's slice has of a tile, which may be nothing.
+[[gnu::noinline, gnu::cold]] inline Tile slice_of(u32 begin, u32 end, u32 row_length, const image::Blocks& run,
+                                                  const image::Context& context, const Plan& plan) {
+  const Triple size = turned_block(run, plan);
+  const u32 rows = size.y * size.z;
+  const u32 length = pitch(row_length, plan);
+  u32 unit = plan.width;
+  if (plan.frame_bytes != 0 || plan.in_order != 0) {
+    unit = plan.width > plan.wave_size ? plan.width : plan.wave_size;
+    if (plan.padded != 0 && rows > 1) unit = rows_to_fill(plan.wave_size, size.x) * length;
+    if (row_length != size.x || (plan.axis != 0 && plan.in_order == 0)) unit = rows * length;
+  }
+  const auto bound = [&](u32 thread) {
+    const u32 index = round_up(thread * length / size.x, unit);
+    return index < begin ? begin : lesser(index, end);
+  };
+  const u32 first = bound(context.slice_begin);
+  return {Triple::at(first, {length, size.y, size.z}), first, bound(context.slice_end)};
+}
+
 /// Sets the strand's block and the length of its row for each.
 template <class Visit>
 RUKH_INLINE inline void for_each_tile(Strand& strand, const image::Blocks& run, const Plan& plan, Tiling tiling,
@@ -82,6 +103,7 @@ RUKH_INLINE inline void for_each_tile(Strand& strand, const image::Blocks& run, 
   const bool across = plan.joins != 0 || plan.by_rows != 0;
   // A group belongs to the run that has its first block.
   const u32 spare = plan.padded != 0 || plan.joins == 0 ? 0 : tiling.group - 1;
+  const bool sliced = plan.sliceable != 0 && strand.context->slice_end != 0;
   u64 next = run.begin;
   do {
     const u32 left = strand.block.x;
@@ -98,7 +120,9 @@ RUKH_INLINE inline void for_each_tile(Strand& strand, const image::Blocks& run, 
         strand.row_length = joined * size.x;
         strand.context->running_block = next + x - left;
         if (plan.in_order == 0) strand.context->running_row = strand.row_length;
-        visit(Tile{corner, row * pitch(strand.row_length, plan), end_row * pitch(strand.row_length, plan)});
+        Tile tile{corner, row * pitch(strand.row_length, plan), end_row * pitch(strand.row_length, plan)};
+        if (sliced) tile = slice_of(tile.begin, tile.end, strand.row_length, run, *strand.context, plan);
+        if (!sliced || tile.begin != tile.end) visit(tile);
         if (!across) break;
         x += joined;
       }

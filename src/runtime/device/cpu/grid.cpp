@@ -2,6 +2,7 @@
 #include "runtime/device/cpu/grid.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <condition_variable>
 #include <cstdio>
@@ -9,6 +10,7 @@
 #include <optional>
 #include <utility>
 
+#include "runtime/device/cpu/dealer.hpp"
 #include "runtime/device/cpu/fault.hpp"
 #include "runtime/device/cpu/kernel_heap.hpp"
 #include "runtime/device/cpu/machine.hpp"
@@ -29,6 +31,10 @@ std::atomic<int> waiting_blocks = 0;  ///< of all grids
 // Amounts of work, in nanoseconds: enough to share with a thread that is awake, and enough to wake one.
 constexpr float kWorthSharing = 3000;
 constexpr float kWorthWaking = 30'000;
+
+/// A grid is cut into about this many pieces for each thread, if it has fewer blocks and they can be sliced.
+constexpr std::uint64_t kPiecesForEach = 8;
+constexpr std::uint32_t kThreadsInLeastSlice = 16;
 
 /// What a kernel that has not run yet is assumed to need for each block.
 constexpr float kUnknownTime = 1e6;
@@ -68,6 +74,8 @@ class Grid {
  private:
   class Runner;
 
+  [[nodiscard]] std::uint32_t block_threads() const { return launch_.block.x * launch_.block.y * launch_.block.z; }
+  [[nodiscard]] std::uint32_t count_slices() const;
   void take_ranges(int slot);
   void take_blocks(int slot);
   void barrier();
@@ -76,7 +84,8 @@ class Grid {
   Kernel& kernel_;
   const Launch& launch_;
   const std::uint64_t count_;
-  std::uint64_t least_range_ = 1;
+  std::uint32_t slices_ = 1;  ///< of each block. They are the pieces that `dealer_` counts.
+  Dealer* dealer_ = nullptr;
   std::atomic<int> threads_ = 1;
   Team* team_ = nullptr;
 
@@ -119,7 +128,9 @@ class Grid::Runner final : image::Context, FaultSource {
                 .variable_offset = grid.kernel_.variable_offset_,
                 .cooperative = grid.launch_.cooperative,
                 .running_axis = 0,
-                .running_row = 0},
+                .running_row = 0,
+                .slice_begin = 0,
+                .slice_end = 0},
         grid_(grid) {
     if (grid.launch_.inspector) checks = (inspection_ = grid.launch_.inspector->join(*this)).get();
   }
@@ -139,6 +150,20 @@ class Grid::Runner final : image::Context, FaultSource {
     waiting_since_.reset();
     if (standing_) --grid_.standing_;
     standing_.reset();
+  }
+
+  void run_pieces(Dealer::Range pieces) {
+    const std::uint32_t slices = grid_.slices_;
+    for (std::uint64_t piece = pieces.begin; piece < pieces.end;) {
+      const std::uint64_t block = piece / slices;
+      const std::uint64_t first = piece % slices;
+      const std::uint64_t whole = first == 0 ? (pieces.end - piece) / slices : 0;
+      const std::uint64_t count = whole != 0 ? whole * slices : std::min(slices - first, pieces.end - piece);
+      slice_begin = first * grid_.block_threads() / slices;
+      slice_end = whole != 0 ? 0 : (first + count) * grid_.block_threads() / slices;
+      run(block, block + std::max<std::uint64_t>(whole, 1));
+      piece += count;
+    }
   }
 
  private:
@@ -256,9 +281,17 @@ class Grid::Runner final : image::Context, FaultSource {
   std::optional<Standing> standing_;
 };
 
+std::uint32_t Grid::count_slices() const {
+  const std::uint64_t wanted = kPiecesForEach * Pool::get().seats();
+  if ((kernel_.image_.flags & image::kSliceable) == 0 || count_ >= wanted) return 1;
+  return std::bit_floor(std::clamp<std::uint32_t>(block_threads() / kThreadsInLeastSlice, 1, wanted / count_));
+}
+
 void Grid::run_in_ranges() {
   Pool& pool = Pool::get();
-  if (count_ == 1 || pool.seats() == 1) return Runner(*this).run(0, count_);
+  slices_ = count_slices();
+  Dealer::Range left{0, count_ * slices_};
+  if (left.size() == 1 || pool.seats() == 1) return Runner(*this).run(0, count_);
 
   float block_time = kernel_.block_nanoseconds_.load(std::memory_order_relaxed);
   if (block_time * count_ < 2 * kWorthSharing) {
@@ -269,35 +302,34 @@ void Grid::run_in_ranges() {
     runner.run(0, part);
     block_time = nanoseconds_since(start) / part;
     kernel_.block_nanoseconds_.store(block_time, std::memory_order_relaxed);
+    if (part == count_) return;
     if (block_time * count_ < 4 * kWorthSharing) return runner.run(part, count_);
-    next_ = part;
+    left.begin = part * slices_;
   }
 
-  const float time = block_time * (count_ - next_);
-  threads_ =
-      static_cast<int>(std::min<float>({std::ceil(time / kWorthSharing), float(pool.seats()), float(count_ - next_)}));
-  least_range_ = static_cast<std::uint64_t>(std::ceil(kWorthSharing / 2 / block_time));
+  const float piece_time = block_time / slices_;
+  const float time = piece_time * left.size();
+  const int threads =
+      static_cast<int>(std::min<float>({std::ceil(time / kWorthSharing), float(pool.seats()), float(left.size())}));
+  threads_ = threads;
+  Dealer dealer(left, threads, static_cast<std::uint64_t>(std::ceil(kWorthSharing / 2 / piece_time)));
+  dealer_ = &dealer;
   Team team(
-      time < kWorthWaking ? Team::Kind::brief : Team::Kind::lasting, threads_,
+      time < kWorthWaking ? Team::Kind::brief : Team::Kind::lasting, threads,
       [](void* grid, int slot) { static_cast<Grid*>(grid)->take_ranges(slot); }, this);
   pool.share(team);
 }
 
-/// Ranges are long at first, for the caches' sake, and shrink so that the threads finish together.
 void Grid::take_ranges(int slot) {
   Runner runner(*this);
   const Clock::time_point start = Clock::now();
   std::uint64_t done = 0;
-  for (std::uint64_t begin = next_; begin < count_;) {
-    const std::uint64_t left = count_ - begin;
-    const std::uint64_t size = std::min(left, std::max(least_range_, left / (3 * threads_)));
-    if (!next_.compare_exchange_weak(begin, begin + size, std::memory_order_relaxed)) continue;
-    runner.run(begin, begin + size);
-    done += size;
-    begin = next_;
-  }
+  dealer_->serve([&](Dealer::Range pieces) {
+    runner.run_pieces(pieces);
+    done += pieces.size();
+  });
   if (slot == 0 && done > 0)
-    kernel_.block_nanoseconds_.store(nanoseconds_since(start) / done, std::memory_order_relaxed);
+    kernel_.block_nanoseconds_.store(nanoseconds_since(start) * slices_ / done, std::memory_order_relaxed);
 }
 
 void Grid::run_one_by_one() {
@@ -329,8 +361,8 @@ void Grid::relieve_stall(Clock::time_point now) {
   if (!lock) return;
   if (const std::uint64_t next = next_; std::exchange(stalled_at_, next) != next) stalled_since_ = now;
 
-  const int resident = blocks_on_largest_gpu(launch_.block.x * launch_.block.y * launch_.block.z,
-                                             kernel_.image_.static_shared_bytes + launch_.shared_bytes);
+  const int resident =
+      blocks_on_largest_gpu(block_threads(), kernel_.image_.static_shared_bytes + launch_.shared_bytes);
   if (resident > threads_ && now - stalled_since_ > kStall) {
     widened_ = true;
     Pool::get().widen(*team_, resident - threads_.exchange(resident));

@@ -1,0 +1,42 @@
+#include "runtime/device/cpu/dealer.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+namespace rukh::device::cpu {
+
+// NOLINTNEXTLINE(*-member-init): a launch of a few microseconds cannot afford to clear the shares that it leaves unused
+Dealer::Dealer(Range all, int members, std::uint64_t least)
+    : count_(std::min<unsigned>(members, kMostShares)), least_(least) {
+  std::uint64_t next = all.begin;
+  for (unsigned number = 0; number < count_; ++number) {
+    const std::uint64_t size = all.size() / count_ + (number < all.size() % count_ ? 1 : 0);
+    shares_[number] = {next, next + size, false};
+    next += size;
+  }
+}
+
+unsigned Dealer::claim() {
+  thread_local unsigned last = 0;
+  for (unsigned tries = 0; tries < count_; ++tries) {
+    const unsigned number = (last + tries) % count_;
+    const std::atomic_ref claimed(shares_[number].claimed);
+    if (claimed.exchange(true, std::memory_order_relaxed)) continue;
+    if (tries != 0) last = number;
+    return number;
+  }
+  return last % count_;
+}
+
+/// Ranges are long at first, and shrink so that the members finish together.
+Dealer::Range Dealer::take(unsigned number) {
+  const std::atomic_ref next(shares_[number].next);
+  const std::uint64_t end = shares_[number].end;
+  for (std::uint64_t begin = next.load(std::memory_order_relaxed); begin < end;) {
+    const std::uint64_t size = std::min(end - begin, std::max(least_, (end - begin) / 3));
+    if (next.compare_exchange_weak(begin, begin + size, std::memory_order_relaxed)) return {begin, begin + size};
+  }
+  return {end, end};
+}
+
+}  // namespace rukh::device::cpu

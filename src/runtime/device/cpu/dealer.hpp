@@ -1,0 +1,49 @@
+// Deals a count of items out to the members of a team, in ranges.
+//
+// Each member has a share, which it works through in order before it helps with the others'. A thread asks for the
+// share that it had last time. So when kernels walk the same arrays again and again, each core finds its part of them
+// in its own cache, and the members touch no common word until they run out of work.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace rukh::device::cpu {
+
+class Dealer {
+ public:
+  struct Range {
+    std::uint64_t begin, end;
+    [[nodiscard]] std::uint64_t size() const { return end - begin; }
+  };
+
+  /// A range has at least `least` items, unless it ends a share.
+  Dealer(Range all, int members, std::uint64_t least);
+
+  /// Calls `work` with one range after another, until all have been dealt.
+  template <class Work>
+  void serve(Work work) {
+    unsigned share = claim();
+    for (unsigned left = count_; left != 0; --left, share = (share + 1) % count_) {
+      for (Range range = take(share); range.size() != 0; range = take(share)) work(range);
+    }
+  }
+
+ private:
+  /// Further members start in a share that another has.
+  static constexpr unsigned kMostShares = 128;
+
+  struct alignas(64) Share {
+    std::uint64_t next, end;
+    bool claimed;
+  };
+
+  unsigned claim();
+  Range take(unsigned number);
+
+  const unsigned count_;
+  const std::uint64_t least_;
+  std::array<Share, kMostShares> shares_;  ///< only the first `count_` are set
+};
+
+}  // namespace rukh::device::cpu
