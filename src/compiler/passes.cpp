@@ -178,6 +178,7 @@ const Pass kCpuBody[] = {
     {"choose-layout", choose_layout, {vectorised}},
     {"vectorise", vectorise_body, {vectorised}},
     {"simplify-vector-code", simplify_vector_code, {vectorised}},
+    {"simplify-waves", simplify_waves, {vectorised}},
     {"plan-body", plan_body},
     {"cut-into-regions", cut_into_regions, {vectorised}},
 };
@@ -194,6 +195,7 @@ const Pass kCpuEntries[] = {
     {"define-entries", define_entries},
     {"assign-isa", assign_isa},
     {"optimise-entries", optimise_entries},
+    {"spread-mask-bits", spread_mask_bits, {vectorised, unless<has_mask_registers>}},
     {"widen-masks", widen_masks, {vectorised, unless<has_mask_registers>}},
 };
 

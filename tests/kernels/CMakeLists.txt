@@ -18,7 +18,7 @@ function(kernel_test name)
 endfunction()
 
 set(language atomics barriers block_shapes calls control_flow groups idioms lanes lock_step memory slices stack
-  waves)
+  wave_steps waves)
 kernel_test(kernels_scalar32 TOPICS ${language} FLAGS -O0 --offload-arch=gfx1030)
 kernel_test(kernels_scalar64 TOPICS ${language} FLAGS -O2 --offload-arch=gfx90a --rukh-lanes)
 kernel_test(kernels_vector32 TOPICS ${language} FLAGS -O3 --offload-arch=gfx1030)

@@ -31,6 +31,7 @@ BlockUniformity find_block_uniformity(Function& kernel) {
   };
   for (const Instruction& instruction : instructions(kernel)) {
     if (is_source(instruction)) mark(instruction);
+    result.together &= !is_call_to<Primitive::poll>(instruction);
   }
 
   const auto continues = [](const BasicBlock* block) { return !isa<UnreachableInst>(block->getTerminator()); };

@@ -141,7 +141,7 @@ void plan_body(Module& module, const Target& target, const SharedLayout& offsets
   Function& function = *module.getFunction(body.function);
   schedule::Plan& plan = body.plan;
   plan.width = body.layout.width;
-  plan.part = body.layout.part;
+  plan.part = body.layout.in_one_row ? body.layout.width : body.layout.part;
   plan.wave_size = body.layout.wave_size;
   plan.in_rows = body.layout.in_rows;
   plan.in_order = body.layout.in_order;

@@ -32,6 +32,7 @@ void number_meetings(Module& module);
 void choose_layout(Module& module, image::Isa isa, Body& body);
 void vectorise_body(Module& module, const Target& target, Body& body);
 void simplify_vector_code(Module& module, const Target& target, image::Isa isa, Body& body);
+void simplify_waves(Module& module, const Target& target, Body& body);
 void plan_body(Module& module, const Target& target, const SharedLayout& offsets, Body& body);
 void cut_into_regions(Module& module, Body& body);
 
@@ -46,6 +47,7 @@ void describe_coordinates(Module& module, const SharedLayout& offsets);
 void define_entries(Module& module, const Target& target, const Interface& interface, const Bodies& bodies);
 void assign_isa(Module& module, image::Isa isa, Interface& interface);
 void optimise_entries(Module& module, const Target& target);
+void spread_mask_bits(Module& module, image::Isa isa);
 void widen_masks(Module& module, const Target& target);
 
 /// Whether cut_into_pieces would cut it.

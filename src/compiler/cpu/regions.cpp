@@ -10,7 +10,10 @@
 // the same, and only otherwise saved in the strand's frame. Barriers need not be uniform: each strand has its own
 // state.
 //
-// It follows plan_body, and leaves a body on fibers if it polls or has a barrier in a callee.
+// A poll is a cut too, at which a strand stays until no other has anything to do but poll.
+//
+// It follows plan_body. It leaves a body on fibers if a callee waits, or if it polls and has no barrier, since fibers
+// that never wait cost little.
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -64,6 +67,7 @@ class RegionCutter {
     body_.loop_per_region = size_of_regions() <= kMostGrowth * kernel_.getInstructionCount();
     body_.plan.frame_bytes = alignTo(frame_bytes_, frame_alignment_);
     body_.plan.carried = carried_;
+    body_.plan.polls = any_of(cuts_, [](const Cut& cut) { return cut.flag == schedule::kPolling; });
   }
 
  private:
@@ -76,7 +80,7 @@ class RegionCutter {
   void split_at_cuts() {
     std::multimap<uint64_t, CallInst*> ranked;
     for (CallInst* call : all<CallInst>(kernel_)) {
-      if (is_call_to<Primitive::barrier>(*call)) ranked.emplace(0, call);
+      if (is_call_to<Primitive::barrier, Primitive::poll>(*call)) ranked.emplace(0, call);
       if (is_call_to<Primitive::take_turns>(*call))
         ranked.emplace(cast<ConstantInt>(call->getArgOperand(0))->getZExtValue(), call);
     }
@@ -85,7 +89,10 @@ class RegionCutter {
       BasicBlock* suspend = call->getParent()->splitBasicBlock(call, "suspend");
       BasicBlock* resume = suspend->splitBasicBlock(call->getNextNode(), "restore");
       resume->splitBasicBlock(resume->begin(), "resume");
-      cuts_.push_back({suspend, resume, primitive == Primitive::barrier ? schedule::kAtBarrier : 0});
+      const uint32_t flag = primitive == Primitive::barrier ? schedule::kAtBarrier
+                            : primitive == Primitive::poll  ? schedule::kPolling
+                                                            : 0;
+      cuts_.push_back({suspend, resume, flag});
       call->eraseFromParent();
     }
     for (const Cut& cut : cuts_) cut_at_[cut.resume] = &cut;
@@ -260,7 +267,10 @@ void cut_into_regions(Module& module, Body& body) {
   const bool waits = body.form == Form::fibers || reaches(kernel, is_call_to<Primitive::take_turns>);
   if (!waits || !waits_only_at_own_barriers(kernel)) {
     for (CallInst* call : calls_to(module, Primitive::take_turns)) call->eraseFromParent();
-    return;
+    const auto waits_in_callee = [&](const Instruction& call) {
+      return call.getFunction() != &kernel && is_call_to<Primitive::barrier, Primitive::poll>(call);
+    };
+    if (none_of(instructions(kernel), is_call_to<Primitive::barrier>) || reaches(kernel, waits_in_callee)) return;
   }
   Type* word = Type::getInt32Ty(kernel.getContext());
   Function* resumable = move_body(kernel, FunctionType::get(word, {word}, false));

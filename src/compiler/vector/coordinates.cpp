@@ -75,7 +75,11 @@ std::optional<Coordinate> widen_coordinate(StrandBuilder& builder, Primitive pri
   };
   if (primitive == Primitive::thread_index) return Coordinate{index()};
   const unsigned axis = static_cast<unsigned>(primitive) - static_cast<unsigned>(Primitive::thread_x);
-  if (builder.layout().in_rows) return Coordinate{start_in_rows(builder, part)[axis]};
+  if (builder.layout().in_rows) {
+    Value* first = start_in_rows(builder, part)[axis];
+    // Told of the alignment, LLVM can settle much of what waves compute from their place in the block.
+    return Coordinate{axis == 0 && builder.layout().is_wave() ? builder.CreateAnd(first, -builder.width()) : first};
+  }
 
   const Position first = position_at(builder, index());
   const Position lanes =

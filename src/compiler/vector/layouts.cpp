@@ -79,11 +79,18 @@ uint64_t count_scattered(Function& prepared, const StrandLayout& layout) {
   return count;
 }
 
+bool cuts_rows_of_any_length(const Instruction& division) {
+  if (!division.isIntDivRem() || isa<Constant>(division.getOperand(1))) return false;
+  const Value* index = division.getOperand(0);
+  return is_value_of(isa<CastInst>(index) ? cast<CastInst>(index)->getOperand(0) : index, Primitive::thread_x);
+}
+
 /// Narrower parts pay where the kernel cuts the thread's index into short rows itself.
 unsigned choose_part(Function& kernel, StrandLayout layout) {
   ValueToValueMapTy clones;
   Function* copy = CloneFunction(&kernel, clones);
   prepare_to_vectorise(*copy, layout);
+  if (any_of(instructions(*copy), cuts_rows_of_any_length)) layout.part = std::min(layout.part, kUsualRow);
   unsigned best = layout.part;
   for (uint64_t least = count_scattered(*copy, layout); least != 0 && layout.part > layout.machine->narrowest;) {
     layout.part /= 2;
@@ -176,6 +183,7 @@ StrandLayout layout_in_rows(Function& kernel, const Machine& machine, unsigned w
   layout.in_order = whole || needs_order(kernel);
   layout.axis = layout.in_order ? ignores_x(traffic) && !is_watched(kernel) : best_axis(kernel, traffic);
   arrange_rows(kernel, traffic, layout);
+  layout.in_one_row = whole && !has_rows;
   if (whole) layout.part = choose_part(kernel, layout);
   return layout;
 }

@@ -361,8 +361,19 @@ class StrandAccess {
     return where;
   }
 
+  /// The last steps of a block's reduction leave few of a wave's lanes at work.
   Leaves gather(const Addresses& where) {
     remark(values_, instruction_, "this load is a gather");
+    const auto all_at_once = [&] { return gather_all(where); };
+    if (!owned_ || builder_.is_full() || builder_.width() <= builder_.machine().widest ||
+        builder_.layout().brevity != Brevity::none)
+      return all_at_once();
+    Value* count = builder_.CreateUnaryIntrinsic(Intrinsic::ctpop, builder_.bits(builder_.mask()));
+    Value* few = builder_.CreateICmpULE(count, ConstantInt::get(count->getType(), builder_.width() / 4));
+    return builder_.choose(few, [&] { return load_each_lane(where, false); }, all_at_once, true);
+  }
+
+  Leaves gather_all(const Addresses& where) {
     const Machine& machine = builder_.machine();
     const auto usable = [&](const Leaf& leaf) { return (machine.gathered_sizes & size_of(leaf)) != 0; };
     // Even a slow instruction takes a mask and is short.
@@ -378,6 +389,10 @@ class StrandAccess {
         return call_gather(builder_, own.base, own.index, own.scale, leaf.type);
       });
     }
+    return load_each_lane(where, leaves_.size() <= 4);
+  }
+
+  Leaves load_each_lane(const Addresses& where, bool small) {
     return builder_.for_each_lane(
         {where.index},
         [&](ArrayRef<Value*> index) {
@@ -386,7 +401,7 @@ class StrandAccess {
                                               alignment_of(leaf));
           });
         },
-        leaves_.size() <= 4);
+        small);
   }
 
   Leaves scatter(const Addresses& where, Leaves data) {

@@ -187,6 +187,7 @@ class Widener : public InstVisitor<Widener, Result> {
 }  // namespace
 
 std::optional<Leaves> widen_operation(StrandValues& values, Instruction& instruction) {
+  if (Result known = widen_by_position(values, instruction)) return known;
   return Widener(values).visit(instruction);
 }
 

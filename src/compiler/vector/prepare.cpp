@@ -116,6 +116,7 @@ void prepare_to_vectorise(Function& function, const StrandLayout& layout) {
     replace(*call, builder.CreateAnd(call_primitive(builder, Primitive::thread_index), layout.wave_size - 1));
   }
   if (is_kernel(function) && layout.tests_row_end) test_row_end(function);
+  unroll_wave_loops(function, layout);
   simplify_control_flow(function);
   if (layout.width < layout.wave_size) take_turns_at_marks(function);
   if (is_kernel(function) && layout.in_rows) interleave_strided_loops(function, layout);

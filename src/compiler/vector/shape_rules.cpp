@@ -254,9 +254,17 @@ class Rules {
 
 Shape shape_of_operation(const Instruction& instruction, const StrandLayout& layout,
                          function_ref<Shape(const Value*)> shape_of) {
-  Shape shape = Rules(instruction, layout, [&](const Value* value) { return shape_of(value).within_part(); }).shape();
-  if (shape.is_varying() || layout.parts() == 1 || is_question(instruction)) return shape;
-  const auto is_split = [&](const Value* value) { return shape_of(value).split; };
+  if (layout.parts() == 1) return Rules(instruction, layout, shape_of).shape();
+  if (layout.in_one_row && none_of(instruction.operand_values(), [&](const Value* v) { return shape_of(v).split; })) {
+    StrandLayout whole = layout;
+    whole.part = whole.width;
+    if (const Shape shape = Rules(instruction, whole, shape_of).shape(); !shape.is_varying() && !shape.guarded)
+      return shape;
+  }
+  const auto in_part = [&](const Value* value) { return shape_of(value).within_part(layout.part); };
+  Shape shape = Rules(instruction, layout, in_part).shape();
+  if (shape.is_varying() || is_question(instruction)) return shape;
+  const auto is_split = [&](const Value* value) { return shape_of(value).split || shape_of(value).stride != 0; };
   switch (primitive_of(instruction)) {
     case Primitive::thread_x:
     case Primitive::thread_y:

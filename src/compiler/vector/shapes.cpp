@@ -30,7 +30,8 @@ Shape join(Shape a, Shape b) {
 
 }  // namespace
 
-Shapes::Shapes(Function& function, const StrandLayout& layout, uint64_t uniform_arguments) : order_(function) {
+Shapes::Shapes(Function& function, const StrandLayout& layout, uint64_t uniform_arguments)
+    : order_(function), part_(layout.part) {
   for (BasicBlock* block : order_.blocks())
     blocks_.push_back({.block = block, .pending = {}, .speculated = can_be_speculated(*block, loops())});
   blocks_.emplace_back();
@@ -67,6 +68,9 @@ Shape Shapes::shape_of_phi(const PHINode& phi, bool mixes_lanes) const {
   }
   if (shape.kind == Shape::Kind::unknown)
     return all_of(phi.incoming_values(), IsaPred<UndefValue>) ? Shape::uniform() : shape;
+  for (const Value* value : phi.incoming_values()) {
+    if (shape.split && of(value).stride != 0) shape = join(shape, of(value).within_part(part_));
+  }
   shape.guard = Guard::none;
   shape.depth = 0;
   return shape;

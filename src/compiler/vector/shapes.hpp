@@ -51,6 +51,12 @@ struct Shape {
     shape.split = false;
     return shape;
   }
+  /// The same, but the later parts of a value that is not split are less well aligned than its first.
+  Shape within_part(unsigned lanes) const {
+    Shape shape = within_part();
+    if (!split) shape.alignment = std::min<int>(alignment, countr_zero(uint64_t(stride) * lanes));
+    return shape;
+  }
   bool operator==(const Shape&) const = default;
 };
 
@@ -124,6 +130,7 @@ class Shapes {
   void update(const Instruction& instruction, Shape shape);
 
   BlockOrder order_;
+  unsigned part_;
   SmallVector<Block, 0> blocks_;
 
   DenseMap<const Value*, Shape> shapes_;

@@ -7,7 +7,13 @@ namespace rukh::compiler {
 
 Value* StrandValues::base(Value* value) const {
   const auto entry = entries_.find(key(value));
-  return entry == entries_.end() ? value : entry->second.base;
+  if (entry == entries_.end()) return value;
+  Value* first = entry->second.base;
+  const Shape whole = shapes_.of(value);
+  const uint64_t distance = whole.split ? 0 : uint64_t(whole.stride) * builder_.part().value_or(0) * builder_.width();
+  if (distance == 0) return first;
+  Value* step = builder_.CreateTrunc(builder_.getInt64(distance), offset_type(first->getType()));
+  return first->getType()->isPointerTy() ? builder_.CreatePtrAdd(first, step) : builder_.CreateAdd(first, step);
 }
 
 Value* StrandValues::flag(Value* value) const {

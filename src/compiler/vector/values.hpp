@@ -23,7 +23,7 @@ class StrandValues {
 
   StrandBuilder& builder() const { return builder_; }
   Shape shape(const Value* value) const {
-    return builder_.part() ? shapes_.of(value).within_part() : shapes_.of(value);
+    return builder_.part() ? shapes_.of(value).within_part(builder_.width()) : shapes_.of(value);
   }
 
   /// The first lane's value, of one that is not varying.
@@ -108,6 +108,8 @@ Value* join_chunks(IRBuilderBase& builder, ArrayRef<Value*> chunks);
 
 /// For an instruction that does not touch memory. Returns nothing if there is no such form.
 std::optional<Leaves> widen_operation(StrandValues& values, Instruction& instruction);
+/// The same, if the lanes' positions decide the result.
+std::optional<Leaves> widen_by_position(StrandValues& values, Instruction& instruction);
 Leaves widen_load(StrandValues& values, LoadInst& load);
 void widen_store(StrandValues& values, StoreInst& store);
 Leaves widen_atomic_update(StrandValues& values, AtomicRMWInst& update);

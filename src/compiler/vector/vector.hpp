@@ -33,6 +33,8 @@ struct StrandLayout {
   bool in_rows = true;
   const Machine* machine = nullptr;
   Brevity brevity = Brevity::none;
+  /// The whole strand stays in its row. Only the values that the kernel itself cuts into shorter rows then have parts.
+  bool in_one_row = false;
 
   /// A strand holds consecutive threads of one block, and thread_index counts them. A kernel that cannot tell may have
   /// its threads dealt out in other ways. Its thread_index is then only a multiple of the width, plus the lane.
@@ -49,6 +51,7 @@ struct StrandLayout {
   bool by_rows = false;
 
   unsigned parts() const { return width / part; }
+  bool is_wave() const { return width == wave_size && in_order; }
   /// Whether each lane of each strand has a thread.
   bool is_full() const { return in_rows && !padded; }
 };
@@ -70,6 +73,9 @@ bool waits_only_at_own_barriers(Function& kernel);
 
 /// Adds the vector forms of a kernel that takes no arguments and of its callees, and returns the kernel's.
 Function* vectorise_kernel(Function& kernel, const StrandLayout& layout);
+
+/// In vector code, takes what a load from shared memory would find from the store before it.
+void forward_shared_stores(Function& function);
 
 /// A copy or fill of up to this size becomes one load and one store.
 inline constexpr uint64_t kMostUnrolledBytes = 64;
@@ -98,6 +104,12 @@ void widen_private_arrays(Function& function, const StrandLayout& layout);
 
 /// Marks such an alloca if a vector access at one index stays within its bounds, whichever lanes are active.
 inline constexpr StringLiteral kInterleaved = "rukh.interleaved";
+
+/// Unrolls the loops over the steps of a reduction within a wave.
+void unroll_wave_loops(Function& function, const StrandLayout& layout);
+
+/// Makes a select of a branch around a store to the lane's own place in shared memory.
+void flatten_shared_updates(Function& function, const StrandLayout& layout, uint64_t uniform_arguments);
 
 /// Makes the strands of a block take turns in loops that stride over the block or the grid.
 void interleave_strided_loops(Function& kernel, const StrandLayout& layout);

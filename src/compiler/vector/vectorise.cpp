@@ -441,6 +441,7 @@ void define(const Callees::Variant& variant, const StrandLayout& layout, Callees
   Function* copy = CloneFunction(variant.scalar, clones);
   prepare_to_vectorise(*copy, layout);
   outline_ragged_loops(*copy, layout, variant.uniform_arguments);
+  flatten_shared_updates(*copy, layout, variant.uniform_arguments);
   merge_loads(*copy, layout, variant.uniform_arguments);
   widen_indices(*copy, layout, variant.uniform_arguments);
   if (is_kernel(*copy) && (layout.is_full() || layout.tests_row_end)) {

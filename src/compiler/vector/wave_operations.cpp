@@ -1,6 +1,7 @@
 // Ballots and shuffles as vector instructions. A kernel that has them runs with a whole wave in each strand.
 
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "compiler/vector/values.hpp"
 
@@ -40,6 +41,23 @@ std::optional<SmallVector<int>> known_lanes(Value* sources, unsigned width) {
   return lanes;
 }
 
+/// Moves the lanes of a word, of which the inactive ones count as zero. A half of a 64-bit value moves with the whole,
+/// so that LLVM finds that the two halves are put together again.
+Value* move_word(StrandValues& values, Value* word, function_ref<Value*(Value*)> move) {
+  using namespace PatternMatch;
+  StrandBuilder& builder = values.builder();
+  Value* whole = word;
+  uint64_t shift = 0;
+  if (!match(word, m_Trunc(m_LShr(m_Value(whole), m_ConstantInt(shift))))) {
+    whole = isa<TruncInst>(word) ? cast<TruncInst>(word)->getOperand(0) : word;
+  }
+  if (!whole->getType()->isIntegerTy(64)) std::tie(whole, shift) = std::pair(word, 0);
+  Value* data = builder.CreateFreeze(values.lanes(whole));
+  Value* moved = move(builder.blend(data, Constant::getNullValue(data->getType())));
+  if (shift != 0) moved = builder.CreateLShr(moved, shift);
+  return builder.CreateTrunc(moved, moved->getType()->getWithNewBitWidth(32));
+}
+
 }  // namespace
 
 Value* widen_ballot(StrandValues& values, CallInst& call) {
@@ -50,12 +68,18 @@ Value* widen_ballot(StrandValues& values, CallInst& call) {
 
 Value* widen_shuffle(StrandValues& values, CallInst& call) {
   StrandBuilder& builder = values.builder();
-  Value* data = builder.CreateFreeze(values.lanes(call.getArgOperand(0)));
-  data = builder.blend(data, Constant::getNullValue(data->getType()));
-  if (values.shape(&call).is_uniform()) return builder.CreateExtractElement(data, values.base(call.getArgOperand(1)));
-
+  Value* word = call.getArgOperand(0);
+  if (values.shape(&call).is_uniform()) {
+    return move_word(values, word, [&](Value* data) {
+      return builder.CreateExtractElement(data, values.base(call.getArgOperand(1)));
+    });
+  }
   Value* sources = values.lanes(call.getArgOperand(1));
-  if (const auto lanes = known_lanes(sources, builder.width())) return builder.CreateShuffleVector(data, *lanes);
+  if (const auto lanes = known_lanes(sources, builder.width()))
+    return move_word(values, word, [&](Value* data) { return builder.CreateShuffleVector(data, *lanes); });
+
+  Value* data = builder.CreateFreeze(values.lanes(word));
+  data = builder.blend(data, Constant::getNullValue(data->getType()));
   sources = builder.CreateFreeze(sources);
   if (builder.machine().permute != Intrinsic::not_intrinsic) return permute_by_registers(builder, data, sources);
 

@@ -12,7 +12,6 @@
 namespace rukh::schedule {
 namespace {
 
-constexpr u32 kIdleRoundsPerYield = 16;
 /// Room below a kernel's own frames, for the runtime's services and for signal handlers.
 constexpr u64 kServiceBytes = 96 << 10;
 

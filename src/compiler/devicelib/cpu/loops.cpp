@@ -49,6 +49,17 @@ RUKH_INLINE inline void for_each_strand(Strand& strand, const Tile& tile, const 
   } while (index < tile.end);
 }
 
+/// Lets all the strands that poll go on. Returns the least place where one does.
+[[gnu::cold, gnu::noinline]] inline u32 end_polls(char* frames, u32 count, u32 frame_bytes, u32 parity) {
+  u32 least = ~0U;
+  for (u32 strand = 0; strand < count; ++strand) {
+    u32& state = *reinterpret_cast<u32*>(frames + u64{strand} * frame_bytes);
+    state &= ~kPolling;
+    least = lesser(state ^ parity, least);
+  }
+  return least;
+}
+
 extern "C" {
 
 /// Whether the launch is one for a body that has no partly empty strands.
@@ -102,11 +113,16 @@ RUKH_INLINE void __rukh_cpu_run_regions(const void* arguments, const image::Bloc
   Sweep sweep{0, first_strand(arguments, *blocks, context, *plan, tiling.strands, plan->frame_bytes), {}};
   u64 carried[2 * kCarriedWords];
   sweep.strand.carried = carried;
+  u32 idle_rounds = 0;
   for_each_tile(sweep.strand, *blocks, *plan, tiling, [&](const Tile& tile) __attribute__((always_inline)) {
     sweep.tile = tile;
     for (u32 place = 0; (place & kFinished) == 0;) {
       sweep.parity ^= place & kAtBarrier;
       place = dispatch(&sweep, place & ~kAtBarrier);
+      if (plan->polls == 0 || (place & kPolling) == 0) continue;
+      if (++idle_rounds % kIdleRoundsPerYield == 0) context->yield(context);
+      place = end_polls(sweep.strand.private_memory, strands_for(tile.end - tile.begin, *plan), plan->frame_bytes,
+                        sweep.parity);
     }
   });
 }

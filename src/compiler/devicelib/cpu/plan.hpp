@@ -26,6 +26,7 @@ struct Plan {
   std::uint32_t recursive;
   std::uint32_t side_stacks;
   std::uint32_t carried;  ///< how many of the carried words are in use
+  std::uint32_t polls;    ///< a region may end with kPolling
 };
 
 /// In Plan::joins: whatever blockDim.x is.
@@ -41,6 +42,7 @@ inline constexpr std::uint32_t kSharedPadding = 1024;
 enum class Meeting : std::uint32_t { nothing, ballot, shuffle, barrier };
 
 // A region returns the number of the region where its strand resumes, with one of these flags or none.
+inline constexpr std::uint32_t kPolling = 1U << 29;
 inline constexpr std::uint32_t kAtBarrier = 1U << 30;
 inline constexpr std::uint32_t kFinished = 1U << 31;
 

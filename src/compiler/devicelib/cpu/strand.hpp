@@ -14,6 +14,9 @@ namespace rukh::schedule {
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 
+/// When all of a block's strands poll or wait for those that do, it gives way to other blocks now and then.
+inline constexpr u32 kIdleRoundsPerYield = 16;
+
 struct Triple {
   u32 x, y, z;
 
