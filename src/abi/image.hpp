@@ -15,6 +15,7 @@
 namespace rukh::image {
 
 struct Checks;
+struct Spacing;
 
 inline constexpr std::uint64_t kMagic = 0x474d495f484b5552;  // "RUKH_IMG"
 inline constexpr std::uint32_t kFormatVersion = 2;
@@ -94,6 +95,10 @@ struct Context {
   /// The kernel rounds the bounds as it needs, so that slices which cover the block run each thread once.
   std::uint32_t slice_begin;
   std::uint32_t slice_end;
+
+  std::uint64_t apart;  ///< 1 if the launch is, by Kernel::spacing. It is the same for all of the launch's runs.
+  /// The blocks of a row follow each other along this axis of the grid.
+  volatile std::uint64_t running_grid_axis;
 };
 
 /// Completes `position`, which holds the running block, for the thread that has `number` in the count of
@@ -103,7 +108,7 @@ inline void locate_thread(const Context& context, std::uint32_t number, std::uin
   const std::uint32_t length = context.running_row != 0 ? context.running_row : side_x;
   const std::uint32_t pitch = length + (context.running_row != 0 ? -length % context.running_width : 0);
   const std::uint32_t x = number % pitch < length ? number % pitch : length - 1;
-  position.block[0] += x / side_x;
+  position.block[context.running_grid_axis] += x / side_x;
   position.thread[1] = number / pitch % side_y;
   position.thread[2] = number / pitch / side_y;
   position.thread[0] = position.thread[context.running_axis];
@@ -151,8 +156,10 @@ inline constexpr std::uint64_t kUsualPtxSideStack = 2048;
 inline constexpr std::uint32_t kNeedsThreadLayout = 1;
 /// It reads Context::slice_begin and Context::slice_end.
 inline constexpr std::uint32_t kNeedsSlices = 2;
+/// It reads Context::apart, and writes Context::running_grid_axis.
+inline constexpr std::uint32_t kNeedsApart = 4;
 /// The bits that this release knows.
-inline constexpr std::uint32_t kKnownNeeds = kNeedsThreadLayout | kNeedsSlices;
+inline constexpr std::uint32_t kKnownNeeds = kNeedsThreadLayout | kNeedsSlices | kNeedsApart;
 
 /// One compiled form of a kernel.
 struct Machine {
@@ -182,6 +189,7 @@ struct Kernel {
   std::uint32_t private_bytes;  ///< a thread's fixed-size local variables
   std::uint32_t max_threads;    ///< from __launch_bounds__, else 1024
   std::uint32_t reserved;
+  const Spacing* spacing;  ///< if it has a faster form for some launches; see spacing.hpp
 };
 
 enum VariableFlags : std::uint32_t {

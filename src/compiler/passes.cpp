@@ -159,6 +159,7 @@ const Pass kCpuThreads[] = {
     {"split-copies", with<split_copies, 0>, {unless<checked>, unless<vectorised>}},
     {"remove-anchors", remove_anchors, {unless<checks_everything>}},
     {"mark-polls", mark_polls, {unless<checks_everything>}},
+    {"copy-apart-kernels", copy_apart_kernels, {unless<checked>, vectorised, users_code}},
     {"merge-stores", merge_stores, {unless<checked>, vectorised}},
     {"mark-exchanges", with<mark_exchanges, LaneOrder::any>, {unless<checks_everything>, users_code}},
     {"unlock-shared-atomics", unlock_shared_atomics},
@@ -242,9 +243,10 @@ void compile_for_isa(Compilation c) {
   for (const KernelInfo& kernel : c.interface.kernels) {
     for (const bool in_rows : {true, false}) {
       c.body = &c.bodies.emplace_back(
-          Body{.kernel = kernel.name, .layout = {.wave_size = c.target.wave_size, .in_rows = in_rows}});
+          Body{.kernel = in_rows && !kernel.spacing.empty() ? apart_name(kernel.name) : kernel.name,
+               .layout = {.wave_size = c.target.wave_size, .in_rows = in_rows}});
       run_list(kCpuBody, c);
-      if (!vectorised(c)) break;
+      if (!vectorised(c) || (c.body->layout.runs_any_launch() && kernel.spacing.empty())) break;
     }
   }
   c.body = nullptr;

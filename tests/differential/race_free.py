@@ -33,6 +33,9 @@ JOINED = {"threadIdx.x": "(blockIdx.x * blockDim.x + threadIdx.x)", "blockDim.x"
 JOINED |= {"blockIdx.x": "0u", "gridDim.x": "1u", "__lane_id()": "(t % 32)"}
 JOINED_LAUNCHES = [((128, 1), (8, 1, 1)), ((64, 4), (4, 1, 1)), ((5, 2), (8, 4, 2)), ((7, 2), (10, 7, 1))]
 JOINED_LAUNCHES += [((9, 1), (3, 5, 7)), ((4, 1), (16, 16, 1)), ((10, 1), (100, 1, 1)), ((37, 3), (1, 9, 1))]
+# The same with x and y exchanged, so that the rows of the grid run along y.
+TURNED = {name: text.replace(".x", ".y") for name, text in JOINED.items()}
+TURNED |= {f"{name}.y": f"{name}.x" for name in ("threadIdx", "blockDim", "blockIdx", "gridDim")}
 ALONG_Y = {"threadIdx.x": "0u"}
 ALONG_Y_BLOCKS = [(1, 256, 1), (1, 64, 1), (1, 64, 2), (1, 32, 3), (1, 70, 1), (1, 16, 5)]
 TRANSPOSED = {f"{name}.{a}": f"{name}.{b}" for name in ("threadIdx", "blockDim") for a, b in ("xy", "yx")}
@@ -437,13 +440,18 @@ def generate(seed: int, size: int, without: Sequence[str]) -> Program:
     # Adding p1 to a thread's index wraps inside a wave, at 8, 16 and 32 bits. p2 is a stride.
     parameters = (pick.randrange(1000), 2**32 - pick.randrange(1, 70), pick.choice([1, 1, 2]))
     view, grid, block = (
-        pick.choice([{}] * 4 + [JOINED, JOINED, ALONG_Y, TRANSPOSED]),
+        pick.choice([{}] * 4 + [JOINED, JOINED, TURNED, ALONG_Y, TRANSPOSED]),
         pick.choice(GRIDS),
         pick.choice(BLOCKS),
     )
-    if view is JOINED:
+    if view in (JOINED, TURNED):
         generator.features -= {"barriers", "waves"}
         grid, block = pick.choice(JOINED_LAUNCHES)
+        if pick.random() < 0.6:  # Only short kernels without atomics are found apart, and run in whole rows.
+            generator.features -= {"atomics", "calls"}
+            generator.fuel = min(generator.fuel, 4)
+        if view is TURNED:
+            grid, block = (grid[1], grid[0]), (block[1], block[0], block[2])
     elif view is ALONG_Y:
         block = pick.choice(ALONG_Y_BLOCKS)
     if view and pick.random() < 0.6:  # A kernel that stores often needs whole waves.

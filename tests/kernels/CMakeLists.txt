@@ -17,7 +17,7 @@ function(kernel_test name)
     FLAGS -I${PROJECT_SOURCE_DIR}/tests ${arg_FLAGS})
 endfunction()
 
-set(language atomics barriers block_shapes calls control_flow groups idioms lanes lock_step memory slices stack
+set(language apart atomics barriers block_shapes calls control_flow groups idioms lanes lock_step memory slices stack
   wave_steps waves)
 kernel_test(kernels_scalar32 TOPICS ${language} FLAGS -O0 --offload-arch=gfx1030)
 kernel_test(kernels_scalar64 TOPICS ${language} FLAGS -O2 --offload-arch=gfx90a --rukh-lanes)

@@ -50,7 +50,7 @@ Brevity brevity_for(Function& kernel, Function& vector, const StrandLayout& layo
   size_t length = 0;
   for (const Function* function : functions_reached_from(vector)) length += function->getInstructionCount();
   if (expects_small_blocks(kernel) && length <= longest) return Brevity::none;
-  if (layout.is_full()) return length > longest ? Brevity::calls : Brevity::none;
+  if (layout.is_usual()) return length > longest ? Brevity::calls : Brevity::none;
   const size_t count = count_if(kernels(*vector.getParent()), std::mem_fn(&Function::hasExternalLinkage));
   const size_t share = longest / std::clamp<size_t>(count / 2, 1, 8);
   if (length > share && !layout.in_rows) return Brevity::no_guards;
@@ -119,7 +119,7 @@ void vectorise_body(Module& module, const Target& target, Body& body) {
   Function* vector = vectorise_kernel(kernel, layout);
   layout.brevity = brevity_for(kernel, *vector, layout, target.long_kernel);
   if (layout.brevity != Brevity::none) {
-    if (layout.is_full()) remark_on_length(kernel);
+    if (layout.is_usual()) remark_on_length(kernel);
     if (layout.brevity == Brevity::no_guards) layout.part = layout.width;  // parts only serve the guards
     // keep_only_bodies will drop the first attempt.
     vector->setName("");
@@ -149,6 +149,8 @@ void plan_body(Module& module, const Target& target, const SharedLayout& offsets
   plan.axis = body.layout.axis;
   plan.joins = body.layout.joins;
   plan.by_rows = body.layout.by_rows;
+  plan.whole_rows = body.layout.whole_rows;
+  plan.grid_axis = body.layout.grid_axis;
   Function& kernel = *module.getFunction(body.kernel);
   plan.sliceable = is_sliceable(kernel, target);
   plan.shared_bytes = end_of_layout(offsets, kernel);

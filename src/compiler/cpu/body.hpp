@@ -17,7 +17,7 @@ enum class Form {
 };
 
 struct Body {
-  std::string kernel;
+  std::string kernel;             ///< or its copy for launches that are apart
   std::string function = kernel;  ///< the kernel itself, or its vector form
   StrandLayout layout;            ///< of one thread, for scalar code
   Form form = Form::straight;
@@ -28,7 +28,7 @@ struct Body {
 };
 
 /// Those of one kernel follow each other. Its last runs any block. One before that runs only launches that fill all
-/// its strands.
+/// its strands, and that are apart if the kernel has a spacing.
 using Bodies = std::vector<Body>;
 
 inline std::string entry_name(StringRef kernel) { return kernel.str() + ".run"; }

@@ -8,6 +8,7 @@
 
 #include "compiler/cpu/cpu.hpp"
 #include "compiler/cpu/x86.hpp"
+#include "compiler/lock_step/lock_step.hpp"
 #include "compiler/support/bitcode.hpp"
 
 namespace rukh::compiler {
@@ -19,7 +20,7 @@ class EntryBuilder {
 
   Function* define(const KernelInfo& kernel, ArrayRef<Body> bodies) {
     Type* pointer = builder_.getPtrTy();
-    Function* run = start(entry_name(bodies.front().kernel), builder_.getVoidTy(), {pointer, pointer, pointer});
+    Function* run = start(entry_name(kernel.name), builder_.getVoidTy(), {pointer, pointer, pointer});
     run->setLinkage(GlobalValue::ExternalLinkage);
     // Then the kernel's arguments, and all that follows from them, can be hoisted out of the loops over strands.
     run->addParamAttrs(0, AttrBuilder(module_.getContext())
@@ -29,6 +30,8 @@ class EntryBuilder {
     describe(*run, *module_.getFunction(bodies.front().function));
     for (const Body& body : drop_end(bodies)) {
       Value* full = call_scheduler("fills_strands", builder_.getInt1Ty(), {run->getArg(1), store_plan(body.plan)});
+      if (body.kernel != kernel.name)
+        full = builder_.CreateAnd(call_scheduler("is_apart", builder_.getInt1Ty(), run->getArg(2)), full);
       BasicBlock* fits = BasicBlock::Create(module_.getContext(), "rows", run);
       BasicBlock* other = BasicBlock::Create(module_.getContext(), "any", run);
       builder_.CreateCondBr(full, fits, other);
@@ -109,7 +112,7 @@ class EntryBuilder {
     Constant* plan = store_plan(body.plan);
     if (body.form == Form::regions) function = define_dispatch(body, plan, function);
     constexpr StringLiteral kSchedulers[] = {"run_straight", "run_regions", "run_fibers"};
-    call_scheduler(kSchedulers[static_cast<int>(body.form)], builder_.getVoidTy(),
+    call_scheduler(body.layout.whole_rows ? "run_rows" : kSchedulers[static_cast<int>(body.form)], builder_.getVoidTy(),
                    {run.getArg(0), run.getArg(1), run.getArg(2), plan, function});
     builder_.CreateRetVoid();
   }
@@ -140,7 +143,8 @@ void define_entries(Module& module, const Target& target, const Interface& inter
   SmallVector<Function*> runs;
   ArrayRef<Body> rest = bodies;
   for (const KernelInfo& kernel : interface.kernels) {
-    const ArrayRef<Body> own = rest.take_while([&](const Body& body) { return body.kernel == kernel.name; });
+    const ArrayRef<Body> own = rest.take_while(
+        [&](const Body& body) { return body.kernel == kernel.name || body.kernel == apart_name(kernel.name); });
     runs.push_back(builder.define(kernel, own));
     rest = rest.drop_front(own.size());
   }

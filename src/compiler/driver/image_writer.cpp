@@ -26,8 +26,9 @@ class ImageWriter {
     SmallVector<Constant*> machines;
     for (const image::Isa isa : {image::kIsaV4, image::kIsaV3, image::kIsaV2}) {
       if (!kernel.run[isa].empty())
-        machines.push_back(sized<image::Machine>({word(isa), word(image::kNeedsThreadLayout | image::kNeedsSlices),
-                                                  word(0), address(kernel.run[isa]), null()}));
+        machines.push_back(sized<image::Machine>(
+            {word(isa), word(image::kNeedsThreadLayout | image::kNeedsSlices | image::kNeedsApart), word(0),
+             address(kernel.run[isa]), null()}));
     }
     if (!kernel.ptx_name.empty()) {
       machines.push_back(sized<image::Machine>(
@@ -36,7 +37,8 @@ class ImageWriter {
     return sized<image::Kernel>({word(kernel.flags), text(kernel.name), array(arguments), array(machines),
                                  word(arguments.size()), word(machines.size()), word(kernel.argument_bytes),
                                  word(kernel.argument_alignment), word(kernel.static_shared_bytes),
-                                 word(kernel.private_bytes), word(kernel.max_threads), word(0)});
+                                 word(kernel.private_bytes), word(kernel.max_threads), word(0),
+                                 array(map_to_vector(kernel.spacing, [&](uint32_t value) { return word(value); }))});
   }
 
   Constant* write(const VariableInfo& variable) {

@@ -191,17 +191,19 @@ void split_copies(Module& module, uint64_t least_bytes) {
   }
 }
 
+SmallVector<Instruction*> find_exchanges(Function& function, Footprints& footprints, Footprints* bases) {
+  if (!footprints.of(function).conflicts_with(footprints.of(function))) return {};
+  removeUnreachableBlocks(function);
+  make_reducible(function);
+  return Exchanges(function, footprints, bases).find();
+}
+
 void mark_exchanges(Module& module, LaneOrder order) {
   Footprints footprints(module);
   std::optional<Footprints> bases;
   if (order == LaneOrder::together) bases.emplace(module, Footprints::By::base);
   SmallVector<Instruction*> marked;
-  for (Function& function : module) {
-    if (!footprints.of(function).conflicts_with(footprints.of(function))) continue;
-    removeUnreachableBlocks(function);
-    make_reducible(function);
-    marked.append(Exchanges(function, footprints, bases ? &*bases : nullptr).find());
-  }
+  for (Function& function : module) marked.append(find_exchanges(function, footprints, bases ? &*bases : nullptr));
   for (Instruction* instruction : marked) {
     IRBuilder<> builder(instruction);
     call_primitive(builder, Primitive::lock_step);

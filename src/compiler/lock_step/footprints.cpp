@@ -132,7 +132,8 @@ Footprint Footprints::of(const Instruction& instruction) {
   if (!instruction.mayReadOrWriteMemory()) return {};
   if (isa<CallInst>(instruction) && !isa<MemIntrinsic>(instruction)) return of_call(cast<CallInst>(instruction));
   // LLVM calls memory unchanging even if an atomic load is waiting for it to change.
-  const Objects ignored = instruction.isAtomic() || instruction.isVolatile() ? kPrivate : kPrivate | kUnchanging;
+  Objects ignored = instruction.isAtomic() || instruction.isVolatile() ? kPrivate : kPrivate | kUnchanging;
+  if (instruction.hasMetadata(kApart)) ignored = ~kShared;
   Footprint touched;
   for (const Access& access : accesses_of(const_cast<Instruction&>(instruction)))
     (access.writes ? touched.writes : touched.reads) |= classes_behind(*access.address) & ~ignored;

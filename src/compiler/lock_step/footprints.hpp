@@ -8,6 +8,10 @@
 
 namespace rukh::compiler {
 
+/// On an access that conflicts with no other thread's in global memory; see apart.cpp. If it goes through just one of
+/// the kernel's pointers, the operand is that pointer's place among the arguments.
+inline constexpr StringLiteral kApart = "rukh.apart";
+
 struct Footprint {
   using Objects = uint64_t;
   static constexpr Objects kAll = ~Objects{0};

@@ -7,7 +7,7 @@
 
 #include <llvm/Analysis/LoopInfo.h>
 
-#include "compiler/support/ir.hpp"
+#include "compiler/support/interface.hpp"
 
 namespace rukh::compiler {
 
@@ -26,7 +26,19 @@ void loop_tail_calls(Module& module);
 void remove_anchors(Module& module);
 void wrap_shared_addresses(Module& module, bool optimised);
 void split_copies(Module& module, uint64_t least_bytes);
+void copy_apart_kernels(Module& module, Interface& interface);
 void mark_exchanges(Module& module, LaneOrder order);
+
+class Footprints;
+
+/// The accesses that need a mark. `bases` is null if lanes run in any order. Makes the function reducible.
+SmallVector<Instruction*> find_exchanges(Function& function, Footprints& footprints, Footprints* bases = nullptr);
+
+/// Gives kApart to the accesses that need no mark in a launch that is apart, and returns the words of the
+/// image::Spacing that says which launches are. Returns none if it cannot tell.
+std::vector<uint32_t> tag_apart_accesses(Function& kernel, Footprints& footprints);
+
+inline std::string apart_name(StringRef kernel) { return kernel.str() + ".apart"; }
 
 /// A loop that may be waiting for another thread, or for the host.
 struct Wait {

@@ -21,6 +21,7 @@ struct KernelInfo {
   uint32_t max_threads = 0;
   uint32_t flags = 0;
   uint32_t ptx_shared_bytes = 0;
+  std::vector<uint32_t> spacing;      ///< the words of its image::Spacing, if it has one
   std::string run[image::kIsaCount];  ///< the names of the CPU entries
 };
 

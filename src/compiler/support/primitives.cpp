@@ -66,6 +66,7 @@ constexpr Row kRows[] = {
     {"frame", "p", Effect::none},
     {"carried", "p", Effect::none},
     {"row_length", "i", Effect::none, 1, 1025},
+    {"column", "i", Effect::none},
     {"poll", "v", Effect::ordering},
     {"take_turns", "vi", Effect::ordering},
     {"check_stack", "v", Effect::hidden},

@@ -52,6 +52,7 @@ enum class Primitive {
   frame,
   carried,
   row_length,
+  column,
   poll,
   take_turns,
   check_stack,

@@ -1,7 +1,8 @@
 // survey_traffic, and turn_axes, which lets the lanes of a strand run along y or z.
 //
 // The rest of the vectoriser knows only strands along x. So turn_axes exchanges x with the layout's axis, in threadIdx
-// and in blockDim, and the scheduler does the same with the launch's block:
+// and in blockDim, and the scheduler does the same with the launch's block. In whole rows the grid may turn too.
+// This one does not:
 //
 //   i = blockIdx.x * blockDim.y + threadIdx.y, in blocks of 1 x 256
 //     =>  i = blockIdx.x * blockDim.x + threadIdx.x, in blocks of 256 x 1
@@ -136,6 +137,7 @@ Traffic survey_traffic(Function& kernel) {
       for (auto [pace, axis] : zip(paces, traffic.along)) {
         if (pace != 0) (is_near(pace) ? axis.near : axis.far) += weight;
       }
+      traffic.in_loops |= loop != nullptr;
       if (!loop && is_near(paces[0]) && paces[1] != 0 && (!has_planes || paces[2] != 0)) traffic.streamed += weight;
     }
   }
@@ -151,6 +153,10 @@ void turn_axes(Function& function, const StrandLayout& layout) {
       if (primitive == x && layout.in_order) known.emplace_back(call, x == Primitive::block_dim_x);
       if (primitive == x) call->setCalledFunction(declare(*function.getParent(), along(x, layout.axis)));
       if (primitive == along(x, layout.axis)) call->setCalledFunction(declare(*function.getParent(), x));
+    }
+    for (const Primitive x : {Primitive::block_x, Primitive::grid_dim_x}) {
+      if (primitive == x) call->setCalledFunction(declare(*function.getParent(), along(x, layout.grid_axis)));
+      if (primitive == along(x, layout.grid_axis)) call->setCalledFunction(declare(*function.getParent(), x));
     }
   }
   // Threads stay in order only in a block that is one thread wide.

@@ -19,6 +19,7 @@ struct Traffic {
   uint64_t streamed = 0;  ///< near along x, another in each row of the block, and in no loop of the thread's own
   /// Some are indexed by the thread's number in its block. That suits any axis, so they are not counted.
   bool has_flat = false;
+  bool in_loops = false;     ///< some are in a loop of the thread's own
   bool stores_by_y = false;  ///< all the threads of a row would store to one address
 };
 

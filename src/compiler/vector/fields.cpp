@@ -6,7 +6,7 @@
 //   store float %z, ptr %p + 8
 //
 // Stores are merged before the lock-step marks are placed, since each would get one. No program can rely on their
-// order, as AMD's compiler merges them too. They sink to the last, and only past accesses to other objects.
+// order, as AMD's compiler merges them too. They sink to the last, and only past accesses to other bytes.
 //
 // Loads are merged once their shapes are known, since a uniform one is best left where it is used. They rise to the
 // first, and past no effect of any kind.
@@ -174,8 +174,25 @@ void store_at_once(ArrayRef<Field> fields) {
                                            field.first - first + i);
     }
   }
-  builder.CreateAlignedStore(record, merged.pointer, merged.alignment);
+  StoreInst* store = builder.CreateAlignedStore(record, merged.pointer, merged.alignment);
+  if (all_of(fields, [](const Field& field) { return field.access->hasMetadata(kApart); }))
+    store->setMetadata(kApart, fields.back().access->getMetadata(kApart));
   for (const Field& field : fields) field.access->eraseFromParent();
+}
+
+/// Whether a thread's two accesses, in a launch that is apart, touch different bytes. Through different pointers, the
+/// runtime has seen to that.
+bool are_disjoint(Instruction& store, Instruction& later) {
+  const MDNode* pointers[] = {store.getMetadata(kApart), later.getMetadata(kApart)};
+  if (any_of(pointers, [](const MDNode* pointer) { return !pointer || pointer->getNumOperands() == 0; })) return false;
+  if (pointers[0] != pointers[1]) return true;
+  const DataLayout& layout = store.getDataLayout();
+  const Sum a(getLoadStorePointerOperand(&store), layout), b(getLoadStorePointerOperand(&later), layout);
+  const auto ends_before = [&](Instruction& access, const Sum& own, const Sum& other) {
+    return own.offset < other.offset &&
+           static_cast<uint64_t>(other.offset) - own.offset >= layout.getTypeStoreSize(getLoadStoreType(&access));
+  };
+  return a.root == b.root && a.terms == b.terms && (ends_before(store, a, b) || ends_before(later, b, a));
 }
 
 class StoreMerger {
@@ -200,7 +217,7 @@ class StoreMerger {
           return f.first < own->second.end() && own->second.first < f.end();
         };
         if (!own || own->first != record.first || any_of(fields, overlaps))
-          return !may_pass(*fields.front().access, instruction);
+          return !all_of(fields, [&](const Field& field) { return may_pass(*field.access, instruction); });
         fields.push_back(own->second);
         joined = true;
         return false;
@@ -222,6 +239,7 @@ class StoreMerger {
 
   bool may_pass(Instruction& store, Instruction& other) {
     if (!isa<LoadInst, StoreInst>(other) || other.isAtomic() || other.isVolatile()) return false;
+    if (are_disjoint(store, other)) return true;
     // Footprints leave out private memory, to which no variable or parameter of a kernel leads.
     const Value* object = getUnderlyingObject(getLoadStorePointerOperand(&store), 0);
     if (!isa<GlobalVariable>(object) && !(isa<Argument>(object) && is_kernel(*store.getFunction()))) return false;

@@ -21,11 +21,17 @@ namespace {
 /// Blocks of two dimensions are seldom wider.
 constexpr unsigned kUsualRow = 16;
 
+/// Of one that need not be a wave.
+constexpr unsigned kWidestStrand = 32;
+
 /// In all the parts of the body that runs any block.
 constexpr size_t kMostAccesses = 64;
 
 /// In instructions. Masks are much of what such a kernel costs, and a copy without them is soon compiled.
 constexpr unsigned kSmallKernel = 120;
+
+/// copy_guarded_code has room for this many, with what the steps before it add.
+constexpr unsigned kLongestInWholeRows = 350;
 
 /// Where narrow strands may take turns in place of running as a wave. That costs a little at each mark.
 struct Turns {
@@ -148,13 +154,40 @@ bool is_light(Function& kernel) {
          functions_reached_from(kernel).size() == 1 && !reaches(kernel, is_barrier);
 }
 
+/// What the rows of a block read in common, march through or scatter over stays in the cache only if they run together.
+bool streams(const Traffic& traffic, unsigned axis) {
+  const auto [near, far] = traffic.along[axis];
+  return (far == 0 && !traffic.in_loops) || (axis == 0 && 4 * traffic.streamed > 3 * (near + far));
+}
+
 /// Decides how the rows of neighbouring blocks follow each other.
 void arrange_rows(Function& kernel, const Traffic& traffic, StrandLayout& layout) {
   if (layout.axis != 0 || !has_loose_waves(kernel)) return;
-  if (!layout.in_order) layout.joins = joinable_length(kernel);
-  // What the rows of a block read in common, march through or scatter over stays in the cache only if they run
-  // together.
-  layout.by_rows = 4 * traffic.streamed > 3 * (traffic.along[0].near + traffic.along[0].far);
+  if (!layout.in_order) layout.joins = joinable_length(kernel, layout);
+  layout.by_rows = traffic.streamed != 0 && streams(traffic, 0);
+}
+
+/// Changes a layout that is in no order to whole rows, if the kernel allows it. Its strands must never take turns, and
+/// it must be short enough for a copy without masks.
+bool try_whole_rows(Function& kernel, const Traffic& traffic, StrandLayout& layout) {
+  if (!has_loose_waves(kernel) || reaches(kernel, is_call_to<Primitive::lock_step>) ||
+      kernel.getInstructionCount() > kLongestInWholeRows)
+    return false;
+  StrandLayout whole = layout;
+  whole.whole_rows = whole.padded = whole.tests_row_end = true;
+  for (const unsigned grid_axis : {layout.axis, 0U}) {
+    const auto asks_for_grid = [&](const Instruction& call) {
+      return primitive_of(call) == along(Primitive::grid_dim_x, grid_axis);
+    };
+    if (has_cycle(kernel) && any_of(instructions(kernel), asks_for_grid)) continue;  // a strided loop
+    whole.grid_axis = grid_axis;
+    whole.joins = joinable_length(kernel, whole);
+    if (whole.joins == 0) continue;
+    whole.by_rows = streams(traffic, layout.axis);
+    layout = whole;
+    return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -182,6 +215,10 @@ StrandLayout layout_in_rows(Function& kernel, const Machine& machine, unsigned w
   StrandLayout layout{width, row(width), wave_size, true, &machine};
   layout.in_order = whole || needs_order(kernel);
   layout.axis = layout.in_order ? ignores_x(traffic) && !is_watched(kernel) : best_axis(kernel, traffic);
+  if (!layout.in_order && try_whole_rows(kernel, traffic, layout)) {
+    layout.width = layout.part = std::clamp(widest, machine.widest, kWidestStrand);
+    return layout;
+  }
   arrange_rows(kernel, traffic, layout);
   layout.in_one_row = whole && !has_rows;
   if (whole) layout.part = choose_part(kernel, layout);

@@ -6,11 +6,15 @@
 // block 3 does, in blocks that are 8 wide. So the scheduler may give it a threadIdx.x beyond blockDim.x, and fill its
 // strands from narrow blocks. It keeps threadIdx.x below 1024, which the optimiser has relied on.
 //
+// In whole rows, blockIdx.x even becomes 0, and threadIdx.x the whole sum. Nothing that the optimiser knew of their
+// ranges is kept.
+//
 // The optimiser has also taken the sums apart, as in (blockIdx.x * blockDim.x + y * pitch) + threadIdx.x. So each
 // value is seen as a linear form in those coordinates, plus a rest that does not depend on them. A form is *balanced*
 // if the threads above give it one value. Any other must lead only to more linear forms.
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include "compiler/support/primitives.hpp"
@@ -40,7 +44,9 @@ struct LinearForm {
 
 class Sums {
  public:
-  explicit Sums(Function& kernel) {
+  /// The axes are those that take the place of x, in the block and in the grid.
+  Sums(Function& kernel, bool whole_rows, unsigned axis = 0, unsigned grid_axis = 0)
+      : whole_rows_(whole_rows), axis_(axis), grid_axis_(grid_axis) {
     for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&kernel)) {
       for (Instruction& instruction : *block) follow(instruction);
     }
@@ -60,15 +66,17 @@ class Sums {
   }
 
   void follow(Instruction& instruction) {
-    if (is_call_to<Primitive::thread_x>(instruction)) unbalanced_[&instruction] = {.thread = 1, .plain = true};
-    if (is_call_to<Primitive::block_x>(instruction)) unbalanced_[&instruction] = {.block = 1, .plain = true};
+    const Primitive primitive = primitive_of(instruction);
+    if (primitive == along(Primitive::thread_x, axis_)) unbalanced_[&instruction] = {.thread = 1, .plain = true};
+    if (primitive == along(Primitive::block_x, grid_axis_)) unbalanced_[&instruction] = {.block = 1, .plain = true};
     if (none_of(instruction.operand_values(), [&](Value* operand) { return form_of(operand); })) return;
     const std::optional<LinearForm> form = combine(instruction);
     failed_ |= !form;
     if (!form) return;
     if (!is_balanced(*form)) unbalanced_[&instruction] = *form;
     const auto is_plain = [&](Value* operand) { return form_of(operand) && form_of(operand)->plain; };
-    if (!form->plain && !all_of(instruction.operand_values(), is_plain)) disturbed_.push_back(&instruction);
+    if (whole_rows_ || (!form->plain && !all_of(instruction.operand_values(), is_plain)))
+      disturbed_.push_back(&instruction);
   }
 
   /// A kernel may write a constant for blockDim.x. Its rows can then be joined in blocks of that width.
@@ -88,6 +96,7 @@ class Sums {
     using namespace PatternMatch;
     if (!instruction.getType()->isIntOrPtrTy()) return std::nullopt;
     const LinearForm* first = form_of(instruction.getOperand(0));
+    if (isa<SExtInst>(instruction) && whole_rows_ && first->block == 0) return std::nullopt;  // they may pass 2^31
     if (isa<ZExtInst, SExtInst>(instruction)) return first->plain ? std::optional(*first) : std::nullopt;
 
     SmallVector<std::pair<Value*, int64_t>, 2> terms;
@@ -107,7 +116,8 @@ class Sums {
     } else if (match(&instruction, m_Mul(m_Value(a), m_Value(b)))) {
       if (!first) std::swap(a, b);
       const LinearForm& form = *form_of(a);
-      if (!is_value_of(b, Primitive::block_dim_x) || form.thread != 0 || form.start != 0) return std::nullopt;
+      if (!is_value_of(b, along(Primitive::block_dim_x, axis_)) || form.thread != 0 || form.start != 0)
+        return std::nullopt;
       return LinearForm{.start = form.block, .plain = form.plain};
     } else if (const auto* address = dyn_cast<GetElementPtrInst>(&instruction)) {
       if (address->getNumIndices() != 1 || !address->getOperand(1)->getType()->isIntegerTy(64)) return std::nullopt;
@@ -123,6 +133,8 @@ class Sums {
     return sum;
   }
 
+  const bool whole_rows_;
+  const unsigned axis_, grid_axis_;
   MapVector<Instruction*, LinearForm> unbalanced_;
   SmallVector<Instruction*> disturbed_;
   unsigned length_ = 0;
@@ -140,17 +152,45 @@ void show_alignment(Instruction& product, unsigned part) {
   product.replaceUsesWithIf(aligned, [&](const Use& use) { return use.getUser() != aligned; });
 }
 
+void use_columns(Function& kernel, const Sums& sums, const StrandLayout& layout) {
+  for (Instruction* instruction : sums.disturbed()) {
+    instruction->dropPoisonGeneratingFlags();
+    if (instruction->getOpcode() == Instruction::Or)
+      replace(*instruction, IRBuilder<>(instruction).CreateAdd(instruction->getOperand(0), instruction->getOperand(1)));
+  }
+  SmallVector<WeakVH> blocks;
+  for (CallInst* call : all<CallInst>(kernel)) {
+    IRBuilder<> builder(call);
+    if (is_call_to<Primitive::block_x>(*call)) {
+      blocks.emplace_back(call);
+    } else if (is_call_to<Primitive::thread_x>(*call)) {
+      replace(*call, column_in_grid(builder, layout));
+    }
+  }
+  for (Value* block : blocks) {
+    if (block) replaceAndRecursivelySimplify(cast<Instruction>(block), Constant::getNullValue(block->getType()));
+  }
+}
+
 }  // namespace
 
-unsigned joinable_length(Function& kernel) {
+unsigned joinable_length(Function& kernel, const StrandLayout& layout) {
   const bool in_callee = reaches(kernel, [&](const Instruction& call) {
-    return call.getFunction() != &kernel && is_call_to<Primitive::thread_x, Primitive::block_x>(call);
+    return call.getFunction() != &kernel &&
+           is_contained({along(Primitive::thread_x, layout.axis), along(Primitive::block_x, layout.grid_axis)},
+                        primitive_of(call));
   });
-  return in_callee ? 0 : Sums(kernel).joinable_length();
+  return in_callee ? 0 : Sums(kernel, layout.whole_rows, layout.axis, layout.grid_axis).joinable_length();
+}
+
+Value* column_in_grid(IRBuilderBase& builder, const StrandLayout& layout) {
+  Value* first = builder.CreateAnd(call_primitive(builder, Primitive::column), builder.getInt32(-layout.width));
+  return builder.CreateAdd(first, call_primitive(builder, Primitive::thread_x));
 }
 
 void prepare_to_join(Function& kernel, const StrandLayout& layout) {
-  const Sums sums(kernel);
+  const Sums sums(kernel, layout.whole_rows);
+  if (layout.whole_rows) return use_columns(kernel, sums, layout);
   for (Instruction* instruction : sums.disturbed()) {
     // An `or` that is a sum is so by the known bits of its operands, which stay.
     if (!isa<PossiblyDisjointInst>(instruction)) instruction->dropPoisonGeneratingFlags();

@@ -59,7 +59,7 @@ void mask_remainder(BinaryOperator& remainder) {
                                        builder.CreateAdd(divisor, Constant::getAllOnesValue(divisor->getType()))));
 }
 
-void test_row_end(Function& kernel) {
+void test_row_end(Function& kernel, const StrandLayout& layout) {
   hoist_allocas(kernel);
   BasicBlock& entry = kernel.getEntryBlock();
   BasicBlock* start = entry.splitBasicBlock(entry.getFirstNonPHIOrDbgOrAlloca(), "start");
@@ -67,8 +67,11 @@ void test_row_end(Function& kernel) {
   IRBuilder<>(idle).CreateRetVoid();
   entry.getTerminator()->eraseFromParent();
   IRBuilder<> builder(&entry);
-  Value* x = call_primitive(builder, Primitive::thread_x);
-  builder.CreateCondBr(builder.CreateICmpSLT(x, call_primitive(builder, Primitive::row_length)), start, idle);
+  Value* x = layout.whole_rows ? column_in_grid(builder, layout) : call_primitive(builder, Primitive::thread_x);
+  Value* length = call_primitive(builder, layout.whole_rows ? Primitive::grid_dim_x : Primitive::row_length);
+  if (layout.whole_rows) length = builder.CreateMul(length, call_primitive(builder, Primitive::block_dim_x));
+  builder.CreateCondBr(layout.whole_rows ? builder.CreateICmpULT(x, length) : builder.CreateICmpSLT(x, length), start,
+                       idle);
 }
 
 /// The ranks keep the marks in order, even if the code around them is copied. Rank 0 is left to strided loops.
@@ -115,11 +118,11 @@ void prepare_to_vectorise(Function& function, const StrandLayout& layout) {
     IRBuilder<> builder(call);
     replace(*call, builder.CreateAnd(call_primitive(builder, Primitive::thread_index), layout.wave_size - 1));
   }
-  if (is_kernel(function) && layout.tests_row_end) test_row_end(function);
+  if (is_kernel(function) && layout.tests_row_end) test_row_end(function, layout);
   unroll_wave_loops(function, layout);
   simplify_control_flow(function);
   if (layout.width < layout.wave_size) take_turns_at_marks(function);
-  if (is_kernel(function) && layout.in_rows) interleave_strided_loops(function, layout);
+  if (is_kernel(function) && layout.in_rows && !layout.whole_rows) interleave_strided_loops(function, layout);
 }
 
 }  // namespace rukh::compiler

@@ -21,6 +21,8 @@ enum class Brevity {
   no_guards,  ///< also, an access that may or may not be consecutive is not tested
 };
 
+inline constexpr unsigned kAnyLength = ~0U;
+
 /// Which threads share a strand.
 struct StrandLayout {
   unsigned width = 1;  ///< the wave size if the kernel could tell, and else whatever suits the machine
@@ -49,21 +51,31 @@ struct StrandLayout {
   unsigned joins = 0;
   /// The kernel streams through memory, so a row of many blocks should run before the next row of any.
   bool by_rows = false;
+  /// Each row runs through the whole grid, and strands start at its multiples of the width. The kernel has no use for
+  /// blockIdx.x, and gets a column of the grid for threadIdx.x. It is padded, and tests for the row's end.
+  bool whole_rows = false;
+  /// The axis of the grid that then takes the place of x: `axis`, or x itself.
+  unsigned grid_axis = 0;
 
   unsigned parts() const { return width / part; }
   bool is_wave() const { return width == wave_size && in_order; }
   /// Whether each lane of each strand has a thread.
   bool is_full() const { return in_rows && !padded; }
+  /// Whether it is the layout that most launches get.
+  bool is_usual() const { return is_full() || whole_rows; }
+  /// Of such a one, whether the kernel needs no other. A launch has fewer than 2^32 threads along x.
+  bool runs_any_launch() const { return whole_rows && joins == kAnyLength && axis == 0; }
 };
-
-inline constexpr unsigned kAnyLength = ~0U;
 
 /// The fastest layout for the blocks whose rows it divides, and one for all other blocks.
 StrandLayout layout_in_rows(Function& kernel, const Machine& machine, unsigned wave_size);
 StrandLayout layout_for_any_block(Function& kernel, const Machine& machine, unsigned wave_size);
 
-/// What StrandLayout::joins may be, as far as the kernel's arithmetic goes.
-unsigned joinable_length(Function& kernel);
+/// What the layout's `joins` may be, as far as the kernel's arithmetic goes.
+unsigned joinable_length(Function& kernel, const StrandLayout& layout);
+
+/// For whole rows: the thread's place in its row of the grid.
+Value* column_in_grid(IRBuilderBase& builder, const StrandLayout& layout);
 
 /// Whether nothing but global memory ties a block's waves together.
 bool has_loose_waves(Function& kernel);

@@ -62,7 +62,7 @@ class Callees {
     widen(scalar.getReturnType(), results);
     Type* result =
         results.empty() ? Type::getVoidTy(scalar.getContext()) : StructType::get(scalar.getContext(), results);
-    const std::string name = (scalar.getName() + (layout_.is_full() ? ".rows" : ".any") + Twine(layout_.width)).str();
+    const std::string name = (scalar.getName() + (layout_.is_usual() ? ".rows" : ".any") + Twine(layout_.width)).str();
     Function* vector = Function::Create(FunctionType::get(result, parameters, false), GlobalValue::InternalLinkage,
                                         name, scalar.getParent());
     vector->setDoesNotThrow();

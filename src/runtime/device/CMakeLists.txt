@@ -3,6 +3,7 @@ add_library(rukh_device STATIC
   error.cpp
   pages.cpp
   print.cpp
+  spacing.cpp
   thread.cpp
   cpu/affinity.cpp
   cpu/cgroup.cpp

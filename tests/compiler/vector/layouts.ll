@@ -7,7 +7,7 @@ declare i32 @__rukh_lane()
 declare void @__rukh_lock_step()
 declare void @__rukh_barrier()
 
-; CHECK: ; @sum_taken_apart: 16 along x, joined, by rows
+; CHECK: ; @sum_taken_apart: 16 along x, padded, joined, whole along x, by rows
 ; CHECK-NEXT: ; @sum_taken_apart: 16 along x, padded, joined, by rows
 define void @sum_taken_apart(ptr %out, i32 %n) "rukh-kernel" {
   %x = call i32 @__rukh_thread_x()
@@ -23,7 +23,7 @@ define void @sum_taken_apart(ptr %out, i32 %n) "rukh-kernel" {
   ret void
 }
 
-; CHECK: ; @constant_width: 16 along x, joined at 8
+; CHECK: ; @constant_width: 32 along x, padded, joined at 8, whole along x, by rows
 ; CHECK-NEXT: ; @constant_width: 8 along x, padded, joined at 8
 define void @constant_width(ptr %out, i32 %n) "rukh-kernel" {
   %x = call i32 @__rukh_thread_x()

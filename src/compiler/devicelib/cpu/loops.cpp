@@ -1,6 +1,7 @@
 // The schedulers that need no stack of their own for each strand. They are inlined into a kernel's entry, and the
 // kernel into them.
 
+#include "compiler/devicelib/cpu/sheets.hpp"
 #include "compiler/devicelib/cpu/tiles.hpp"
 
 namespace rukh::schedule {
@@ -62,8 +63,11 @@ RUKH_INLINE inline void for_each_strand(Strand& strand, const Tile& tile, const 
 
 extern "C" {
 
+RUKH_INLINE bool __rukh_cpu_is_apart(const image::Context* context) { return context->apart != 0; }
+
 /// Whether the launch is one for a body that has no partly empty strands.
 RUKH_INLINE bool __rukh_cpu_fills_strands(const image::Blocks* blocks, const Plan* plan) {
+  if (plan->whole_rows != 0) return has_whole_rows(*blocks, *plan);
   const Triple size = turned_block(*blocks, *plan);
   if (plan->in_order != 0 && plan->axis != 0 && blocks->block[0] != 1) return false;
   if (plan->part != plan->width && size.x * size.y * size.z % plan->width != 0) return false;
@@ -78,6 +82,29 @@ RUKH_INLINE void __rukh_cpu_run_straight(const void* arguments, const image::Blo
   for_each_tile(strand, *blocks, *plan, tiling, [&](const Tile& tile) __attribute__((always_inline)) {
     for_each_strand(strand, tile, *plan, [&]() __attribute__((always_inline)) { body(&strand); });
   });
+}
+
+/// The same for a body in whole rows.
+RUKH_INLINE void __rukh_cpu_run_rows(const void* arguments, const image::Blocks* blocks, image::Context* context,
+                                     const Plan* plan, Body body) {
+  Strand strand = first_strand(arguments, *blocks, context, *plan, 1, 0);
+  Sheets sheets(*blocks, *context, *plan);
+  while (const Sheet* next = sheets.next()) {
+    Sheet sheet = *next;
+    strand.block = sheet.block;
+    strand.thread = sheet.corner;
+    do {
+      strand.column = sheet.begin;
+      do {
+        strand.index = sheet.index + strand.column;
+        context->running_thread = strand.index;
+        body(&strand);
+      } while ((strand.column += plan->width) != sheet.end);
+      sheet.index += sheet.pitch;
+      strand.thread.y = strand.thread.y + 1 == strand.block_size.y ? 0 : strand.thread.y + 1;
+      strand.thread.z += strand.thread.y == 0;
+    } while (--sheet.rows != 0);
+  }
 }
 
 /// Runs region `number` on each strand that is due for it. Returns the least place where a strand resumes.

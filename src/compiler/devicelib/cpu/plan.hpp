@@ -11,12 +11,14 @@ struct Plan {
   std::uint32_t part;  ///< the threads of a strand that lie in one row of the block
   std::uint32_t wave_size;
   std::uint32_t in_rows;  ///< each strand needs the x, y and z of its first thread
-  // These five are those of the vectoriser's StrandLayout.
+  // These seven are those of the vectoriser's StrandLayout.
   std::uint32_t in_order;
   std::uint32_t padded;
   std::uint32_t axis;
   std::uint32_t joins;
   std::uint32_t by_rows;
+  std::uint32_t whole_rows;
+  std::uint32_t grid_axis;
 
   std::uint32_t sliceable;         ///< see image::kSliceable
   std::uint32_t shared_bytes;      ///< where dynamic shared memory starts

@@ -1,6 +1,7 @@
 // The primitives on the CPU, apart from those where strands meet. `__rukh_X(...)` becomes `__rukh_cpu_X(strand, ...)`.
 
 #include <cstdio>
+#include <utility>
 
 #include "compiler/devicelib/cpu/strand.hpp"
 
@@ -18,6 +19,7 @@ struct Culprit {
                                                    const char* detail) {
   const auto [block, size, index] = culprit;
   image::Position position{{block.x, block.y, block.z}, {}};
+  std::swap(position.block[0], position.block[context->running_grid_axis]);
   image::locate_thread(*context, index, size.x, size.y, position);
   context->fail(context, fault, &position, detail);
   __builtin_trap();
@@ -60,6 +62,7 @@ RUKH_INLINE char* __rukh_cpu_side_stacks(const Strand* strand) { return strand->
 RUKH_INLINE u64 __rukh_cpu_side_stack_bytes(const Strand* strand) { return strand->side_stack_bytes; }
 RUKH_INLINE char* __rukh_cpu_frame(const Strand* strand) { return strand->frame; }
 RUKH_INLINE u32 __rukh_cpu_row_length(const Strand* strand) { return strand->row_length; }
+RUKH_INLINE u32 __rukh_cpu_column(const Strand* strand) { return strand->column; }
 RUKH_INLINE u64* __rukh_cpu_carried(const Strand* strand) { return strand->carried; }
 
 RUKH_INLINE bool __rukh_cpu_is_shared(const Strand* strand, const void* pointer) {

@@ -45,10 +45,14 @@ struct Triple {
   }
 };
 
-/// The size of a block as the body sees it, with its own axis in the place of x.
+/// With that axis in the place of x.
+RUKH_INLINE inline Triple turned(const u32 (&sides)[3], u32 axis) {
+  return {sides[axis], sides[axis == 1 ? 0 : 1], sides[axis == 2 ? 0 : 2]};
+}
+
+/// The size of a block as the body sees it.
 RUKH_INLINE inline Triple turned_block(const image::Blocks& blocks, const Plan& plan) {
-  const auto side = [&](u32 axis) { return blocks.block[axis == 0 ? plan.axis : axis == plan.axis ? 0 : axis]; };
-  return {side(0), side(1), side(2)};
+  return turned(blocks.block, plan.axis);
 }
 
 struct Strand {
@@ -60,6 +64,7 @@ struct Strand {
   u32 wave_size;
   u32 count;       ///< of the strands that run together, at most
   u32 row_length;  ///< the threads in a row of those
+  u32 column;      ///< in whole rows, the place of its first thread in a row of the grid
   u32 dynamic_shared_bytes;
   const void* arguments;
   image::Context* context;
@@ -98,8 +103,8 @@ RUKH_INLINE inline Strand first_strand(const void* arguments, const image::Block
                                        const Plan& plan, u32 count, u64 strand_bytes) {
   Strand strand{};
   strand.block_size = turned_block(blocks, plan);
-  strand.grid_size = {blocks.grid[0], blocks.grid[1], blocks.grid[2]};
-  strand.block = Triple::at(blocks.begin, strand.grid_size);
+  strand.grid_size = turned(blocks.grid, plan.grid_axis);
+  if (plan.whole_rows == 0) strand.block = Triple::at(blocks.begin, strand.grid_size);
   strand.wave_size = plan.wave_size;
   strand.count = count;
   strand.arguments = arguments;
@@ -109,6 +114,7 @@ RUKH_INLINE inline Strand first_strand(const void* arguments, const image::Block
   strand.dynamic_shared_bytes = blocks.dynamic_shared_bytes;
   context->running_width = plan.width;
   context->running_axis = plan.axis;
+  if (plan.grid_axis != 0) context->running_grid_axis = plan.grid_axis;
   strand.side_stack_bytes = plan.side_stacks != 0 ? staggered(dynamic_stack_bytes(blocks)) : 0;
 
   const u64 shared_bytes = round_up(u64{plan.shared_bytes} + blocks.dynamic_shared_bytes + kSharedPadding, 1024);

@@ -118,7 +118,11 @@ class CpuDevice final : public Device, Pager {
 
   [[nodiscard]] const Description& description() const override { return description_; }
 
-  void* allocate(Space space, std::size_t bytes) override { return allocate_pages(budget_of(space), bytes); }
+  void* allocate(Space space, std::size_t bytes) override {
+    void* memory = allocate_pages(budget_of(space), bytes);
+    or_undo([&] { allocations().add(memory, bytes); }, [&] { release(space, memory, bytes); });
+    return memory;
+  }
 
   void release(Space space, void* memory, std::size_t bytes) override {
     release_vacant(memory, bytes);
@@ -133,6 +137,7 @@ class CpuDevice final : public Device, Pager {
   void occupy(std::size_t bytes) override { budget_.take(bytes); }
 
   void release_vacant(void* memory, std::size_t bytes) override {
+    allocations().remove(memory);
     mapper_.unshare(memory, bytes);
     release_pages(memory, bytes);
   }

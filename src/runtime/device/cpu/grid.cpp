@@ -63,7 +63,10 @@ float nanoseconds_since(Clock::time_point start) {
 class Grid {
  public:
   Grid(Kernel& kernel, const Launch& launch)
-      : kernel_(kernel), launch_(launch), count_(std::uint64_t{launch.grid.x} * launch.grid.y * launch.grid.z) {}
+      : kernel_(kernel),
+        launch_(launch),
+        count_(std::uint64_t{launch.grid.x} * launch.grid.y * launch.grid.z),
+        apart_(kernel.image_.spacing && allocations().is_apart(*kernel.image_.spacing, launch)) {}
 
   /// For independent blocks.
   void run_in_ranges();
@@ -84,6 +87,7 @@ class Grid {
   Kernel& kernel_;
   const Launch& launch_;
   const std::uint64_t count_;
+  const bool apart_;
   std::uint32_t slices_ = 1;  ///< of each block. They are the pieces that `dealer_` counts.
   Dealer* dealer_ = nullptr;
   std::atomic<int> threads_ = 1;
@@ -130,7 +134,9 @@ class Grid::Runner final : image::Context, FaultSource {
                 .running_axis = 0,
                 .running_row = 0,
                 .slice_begin = 0,
-                .slice_end = 0},
+                .slice_end = 0,
+                .apart = grid.apart_,
+                .running_grid_axis = 0},
         grid_(grid) {
     if (grid.launch_.inspector) checks = (inspection_ = grid.launch_.inspector->join(*this)).get();
   }
@@ -186,7 +192,9 @@ class Grid::Runner final : image::Context, FaultSource {
     if (running_row == 0) number = std::min(number, sides[0] * sides[1] * sides[2] - 1);
     image::Position at{};
     locate_thread(*this, number, sides[0], sides[1], at);
-    return {coordinates(running_block + at.block[0], launch.grid),
+    const std::uint64_t further =
+        at.block[0] + launch.grid.x * (at.block[1] + std::uint64_t{launch.grid.y} * at.block[2]);
+    return {coordinates(running_block + further, launch.grid),
             coordinates(at.thread[0] + launch.block.x * (at.thread[1] + launch.block.y * at.thread[2]), launch.block)};
   }
 

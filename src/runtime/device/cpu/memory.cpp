@@ -168,6 +168,11 @@ constinit std::atomic<Guarded*> guarded = nullptr;
 
 }  // namespace
 
+AllocationMap& allocations() {
+  static AllocationMap& map = *new AllocationMap;
+  return map;
+}
+
 void guard_allocations() { guarded = new Guarded; }
 
 std::size_t guard_bytes(std::size_t bytes) {

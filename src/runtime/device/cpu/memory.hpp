@@ -5,6 +5,8 @@
 #include <atomic>
 #include <cstddef>
 
+#include "runtime/device/spacing.hpp"
+
 namespace rukh::device::cpu {
 
 /// What is left of a memory's size. Pages are committed lazily, so the kernel would grant far more than there is.
@@ -30,6 +32,9 @@ void release_pages(void* memory, std::size_t bytes);
 /// The same, on a budget. The first throws hipErrorOutOfMemory.
 void* allocate_pages(Budget& budget, std::size_t bytes);
 void release_pages(Budget& budget, void* memory, std::size_t bytes);
+
+/// Those that programs have asked any CPU device for.
+AllocationMap& allocations();
 
 /// For the checker. From now on each allocation has unused addresses on both sides, and those of one that is released
 /// stay unused for a while.
