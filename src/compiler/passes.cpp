@@ -151,6 +151,7 @@ const Pass kCpuThreads[] = {
     {"use-side-stack", use_side_stack},
     {"keep-math-calls", with<keep_math_calls, 1000>, {optimised, users_code}},
     {"optimise-threads", optimise_threads},
+    {"merge-twin-values", merge_twin_values, {vectorised}},
     {"fold-math-calls", fold_math_calls},
     {"loop-tail-calls", loop_tail_calls, {unless<checked>, optimised}},
     {"wrap-shared-addresses", with<wrap_shared_addresses, true>, {unless<checked>, optimised}},

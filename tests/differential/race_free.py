@@ -204,6 +204,10 @@ SIGNATURE = "(const u32* in, u32 p0, u32 p1, u32 p2, u32 x, u32 y, u32* borrowed
 NESTING = 3  # The prelude has this many loop counters of each sort.
 
 
+# Indices into `sheet` at fixed distances from each other. Each gives a thread a cell of its own.
+PATTERNS = ["t ^ 5", "2 * t + 1", "3 * t", "1279 - 5 * t", "t % 2 * 300 + t", "t + t / 4", "t ^ t >> 3", "t % 8 * 33 + t / 8"]
+
+
 @dataclass(frozen=True)
 class Place:
     """What the code at some point may do."""
@@ -231,6 +235,7 @@ class Generator:
         self.stores = STORES
         self.labels = 0
         self.functions: list[Node] = []
+        self.pattern = self.random.choice(PATTERNS)
 
     def fill(self, kind: str, form: str, place: Place, depth: int = 2, *blocks: Node, uniform: bool = False) -> Node:
         """Generates an operand for each type letter of a form. `blocks` are $0, $1 and so on."""
@@ -257,6 +262,7 @@ class Generator:
             tables += [VARYING] + [WAVES] * ("waves" in self.features and place.waves)
             tables += [{"U": ["own[[U|i0|j0] & 7]", "lent[U & 3]"]}] * ("arrays" in self.features)
             tables += [{"U": ["board[([U|X|X|t + 1|size - 1 - t|t ^ 1|0]) % size]"] * 12}] * (place.shared == "read")
+            tables += [{"U": [f"u32(sheet[{index}])" for index in PATTERNS]}] * (place.shared == "read")
         form = self.random.choice([form for table in tables for form in table.get(kind, [])])
         return self.fill(kind, form, place, depth - 1, uniform=uniform)
 
@@ -289,6 +295,7 @@ class Generator:
         forms += ["own[[U|i0|j0|3] & 7] [=|+=] U;", "own[U & 7] = U;", "lent[U & 3] ^= U;"] * ("arrays" in on)
         forms += ["__builtin_memcpy([own|own + 4|lent], in + [id * 4|u16(U)], [8|12|16]);"] * ("arrays" in on)
         forms += ["board[t] [=|+=] U;"] * 12 * (place.shared == "own")
+        forms += [f"sheet[{self.pattern}] [=|+=] U;"] * 8 * (place.shared == "own")
         forms += ["atomicAdd(board + [U|0|t / 2] % size, U);"] * 12 * (place.shared == "atomic")
         if place.kernel:
             forms += self.stores + ATOMICS * ("atomics" in on)
@@ -417,7 +424,11 @@ class Generator:
             function = "[__builtin_expf|__builtin_logf|__ocml_sin_f32|__ocml_cos_f32|__ocml_tanh_f32]"
             forms += [f"if (id < kApproximate) output->approximate[id] = {function}(f0);"]
         body += [self.statement_of(form, place) for form in forms]
-        start = "__shared__ u32 board[256];\nboard[t] = t;\n__syncthreads();\n" * ("barriers" in self.features)
+        start = "__shared__ u32 board[256];\nboard[t] = t;\n"
+        if "sheet" in text:
+            start += f"__shared__ {self.random.choice(['u32', 'u32', 'u64', 'u16'])} sheet[1280];\n"
+            start += "for (u32 cell = t; cell < 1280; cell += size) sheet[cell] = cell;\n"
+        start = (start + "__syncthreads();\n") * ("barriers" in self.features)
         form = 'extern "C" __global__ void kernel@(const u32* [__restrict__|] in, Output* output, u32*, '
         form += f"u32 p0, u32 p1, u32 p2) {{\n{COORDINATES}VARIABLES;\n{start}$0}}"
         kernel = self.fill(FIXED, form, place, 0, Node(BLOCK, children=body))

@@ -19,6 +19,7 @@ namespace rukh::compiler {
 namespace {
 
 static_assert(kAnyLength == schedule::kAnyLength);
+static_assert(kSharedReach <= schedule::kSharedPadding);
 
 /// Twice what an AMD GPU allows.
 constexpr uint64_t kMostPrivateBytes = 256 << 10;
@@ -151,6 +152,7 @@ void plan_body(Module& module, const Target& target, const SharedLayout& offsets
   plan.by_rows = body.layout.by_rows;
   plan.whole_rows = body.layout.whole_rows;
   plan.grid_axis = body.layout.grid_axis;
+  plan.alone = body.layout.alone;
   Function& kernel = *module.getFunction(body.kernel);
   plan.sliceable = is_sliceable(kernel, target);
   plan.shared_bytes = end_of_layout(offsets, kernel);

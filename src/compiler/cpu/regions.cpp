@@ -16,6 +16,7 @@
 // that never wait cost little.
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
@@ -50,30 +51,42 @@ class RegionCutter {
   void run() {
     split_at_cuts();
     move_variables_to_frame();
-    SmallVector<std::pair<Instruction*, SmallVector<const Cut*>>> live;
-    for (Instruction& instruction : instructions(kernel_)) {
-      if (auto crossed = cuts_crossed_by(instruction); !crossed.empty())
-        live.emplace_back(&instruction, std::move(crossed));
+    struct Restored {
+      Instruction* value;
+      SmallVector<const Cut*> crossed;
+      SmallVector<Value*> copies;
+    };
+    SmallVector<Restored, 0> restored;
+    SmallVector<Instruction*> saved;
+    for (Instruction* value : all(kernel_)) {
+      const SmallVector<const Cut*> crossed = life_of(*value).crossed;
+      if (crossed.empty()) continue;
+      if (cost_to_recompute(value) != kNever || take_carried_word(*value)) {
+        restored.push_back({value, crossed, {}});
+      } else {
+        saved.push_back(value);
+      }
     }
     // Copies are made while operands are still the original instructions.
-    SmallVector<SmallVector<Value*>> restored;
-    for (auto& [value, crossed] : live) restored.push_back(restore(*value, crossed));
+    for (auto& [value, crossed, copies] : restored) copies = restore(*value, crossed);
+    find_quiet_loops();
+    for (Instruction* value : saved) keep_in_frame(*value);
     rewire();
-    for (auto [entry, copies] : zip(live, restored)) reconnect(*entry.first, entry.second, copies);
+    for (const auto& [value, crossed, copies] : restored) reconnect(*value, crossed, copies);
 
     body_.form = Form::regions;
     body_.regions = cuts_.size() + 1;
     body_.together = uniformity_.together;
     body_.loop_per_region = size_of_regions() <= kMostGrowth * kernel_.getInstructionCount();
     body_.plan.frame_bytes = alignTo(frame_bytes_, frame_alignment_);
-    body_.plan.carried = carried_;
+    body_.plan.carried = carried_.size();
     body_.plan.polls = any_of(cuts_, [](const Cut& cut) { return cut.flag == schedule::kPolling; });
   }
 
  private:
-  struct Slot {
-    bool carried;
-    uint64_t offset;  ///< in the frame, or the number of a carried word
+  struct Life {
+    SmallSetVector<BasicBlock*, 16> blocks;  ///< those at whose start the value is live
+    SmallVector<const Cut*> crossed;
   };
 
   /// Strands that are apart resume at the least number first, so the numbers follow the ranks of the turns.
@@ -119,22 +132,22 @@ class RegionCutter {
     }
   }
 
-  SmallVector<const Cut*> cuts_crossed_by(Instruction& value) const {
-    SmallVector<const Cut*> crossed;
-    if (isa<AllocaInst>(value)) return crossed;
-    SmallVector<BasicBlock*> work;
-    for (const Use& use : value.uses()) {
-      auto* phi = dyn_cast<PHINode>(use.getUser());
-      work.push_back(phi ? phi->getIncomingBlock(use) : cast<Instruction>(use.getUser())->getParent());
-    }
-    SmallPtrSet<BasicBlock*, 16> seen{value.getParent()};
+  static BasicBlock* block_of(const Use& use) {
+    auto* phi = dyn_cast<PHINode>(use.getUser());
+    return phi ? phi->getIncomingBlock(use) : cast<Instruction>(use.getUser())->getParent();
+  }
+
+  Life life_of(Instruction& value) const {
+    Life life;
+    if (isa<AllocaInst>(value)) return life;
+    SmallVector<BasicBlock*> work(map_range(value.uses(), block_of));
     while (!work.empty()) {
       BasicBlock* block = work.pop_back_val();
-      if (!seen.insert(block).second) continue;
-      if (const Cut* cut = cut_at_.lookup(block)) crossed.push_back(cut);
+      if (block == value.getParent() || !life.blocks.insert(block)) continue;
+      if (const Cut* cut = cut_at_.lookup(block)) life.crossed.push_back(cut);
       append_range(work, predecessors(block));
     }
-    return crossed;
+    return life;
   }
 
   unsigned cost_to_recompute(Value* value, unsigned depth = 0) {
@@ -170,34 +183,88 @@ class RegionCutter {
 
   Align saved_alignment(Type* type) const { return std::min(kernel_.getDataLayout().getABITypeAlign(type), Align(64)); }
 
-  Slot choose_slot(const Instruction& value) {
-    const DataLayout& layout = kernel_.getDataLayout();
-    Type* type = saved_type(value.getType());
-    const bool fits = (type->isIntOrPtrTy() || type->isFloatingPointTy()) && layout.getTypeStoreSize(type) <= 8;
-    if (uniformity_.together && !uniformity_.differing.contains(&value) && fits && carried_ < schedule::kCarriedWords) {
-      return {true, carried_++};
-    }
-    return {false, allocate(layout.getTypeAllocSize(type), saved_alignment(type))};
+  void save(IRBuilderBase& builder, Value* value, Value* address) const {
+    Type* type = saved_type(value->getType());
+    builder.CreateAlignedStore(type == value->getType() ? value : builder.CreateSExt(value, type), address,
+                               saved_alignment(type));
   }
 
-  static Value* address_of(IRBuilderBase& builder, const Slot& slot, bool to_write) {
-    if (!slot.carried) return in_frame(builder, slot.offset);
-    const uint64_t word = slot.offset + (to_write ? schedule::kCarriedWords : 0);
+  Value* reload(IRBuilderBase& builder, Type* type, Value* address) const {
+    Value* saved = builder.CreateAlignedLoad(saved_type(type), address, saved_alignment(saved_type(type)));
+    if (saved->getType() == type) return saved;
+    return type->isIntOrIntVectorTy(1) ? builder.CreateIsNeg(saved) : builder.CreateTrunc(saved, type);
+  }
+
+  bool take_carried_word(const Instruction& value) {
+    Type* type = value.getType();
+    const bool fits =
+        (type->isIntOrPtrTy() || type->isFloatingPointTy()) && kernel_.getDataLayout().getTypeStoreSize(type) <= 8;
+    return uniformity_.together && !uniformity_.differing.contains(&value) && fits &&
+           carried_.size() < schedule::kCarriedWords && carried_.try_emplace(&value, carried_.size()).second;
+  }
+
+  static Value* carried_word(IRBuilderBase& builder, uint64_t word) {
     return builder.CreateConstInBoundsGEP1_64(builder.getInt64Ty(), call_primitive(builder, Primitive::carried), word);
   }
 
   SmallVector<Value*> restore(Instruction& value, ArrayRef<const Cut*> crossed) {
-    if (cost_to_recompute(&value) != kNever)
-      return map_to_vector(crossed, [&](const Cut* cut) { return recompute(&value, *cut); });
-    const Slot slot = slots_[&value] = choose_slot(value);
-    Type* type = saved_type(value.getType());
-    return map_to_vector(crossed, [&](const Cut* cut) -> Value* {
+    return map_to_vector(crossed, [&](const Cut* cut) {
+      if (!carried_.contains(&value)) return recompute(&value, *cut);
       IRBuilder<> builder(cut->resume->getTerminator());
-      Value* saved = builder.CreateAlignedLoad(type, address_of(builder, slot, false), saved_alignment(type));
-      if (type == value.getType()) return saved;
-      return value.getType()->isIntOrIntVectorTy(1) ? builder.CreateIsNeg(saved)
-                                                    : builder.CreateTrunc(saved, value.getType());
+      return reload(builder, value.getType(), carried_word(builder, carried_[&value]));
     });
+  }
+
+  /// Notes, for each block in a loop that has no cut, the block before the outermost such loop.
+  void find_quiet_loops() {
+    const DominatorTree dominators(kernel_);
+    const LoopInfo loops(dominators);
+    for (const Loop* loop : loops.getLoopsInPreorder()) {
+      BasicBlock* before = loop->getLoopPredecessor();
+      if (!before || any_of(cuts_, [&](const Cut& cut) { return loop->contains(cut.resume); })) continue;
+      for (const BasicBlock* block : loop->blocks()) before_loop_.try_emplace(block, before);
+    }
+  }
+
+  /// The frame is the value's home in all the blocks that a strand may reach from a cut. It is stored on the way into
+  /// those and loaded where it is used, so a region that only passes it on does nothing.
+  void keep_in_frame(Instruction& value) {
+    const Life life = life_of(value);
+    SmallSetVector<BasicBlock*, 16> at_home;
+    for (const Cut* cut : life.crossed) at_home.insert(cut->resume);
+    for (size_t i = 0; i < at_home.size(); ++i) {
+      for (BasicBlock* next : successors(at_home[i])) {
+        if (life.blocks.contains(next)) at_home.insert(next);
+      }
+    }
+    Type* type = saved_type(value.getType());
+    const uint64_t offset = allocate(kernel_.getDataLayout().getTypeAllocSize(type), saved_alignment(type));
+
+    SmallMapVector<BasicBlock*, SmallVector<Use*, 2>, 4> uses;
+    for (Use& use : value.uses()) {
+      BasicBlock* block = block_of(use);
+      BasicBlock* before = before_loop_.lookup(block);
+      if (at_home.contains(block)) uses[before && at_home.contains(before) ? before : block].push_back(&use);
+    }
+    for (const auto& [block, served] : uses) {
+      Instruction* first = block->getTerminator();
+      for (const Use* use : served) {
+        auto* user = cast<Instruction>(use->getUser());
+        if (!isa<PHINode>(user) && user->getParent() == block && user->comesBefore(first)) first = user;
+      }
+      IRBuilder<> builder(first);
+      Value* copy = reload(builder, value.getType(), in_frame(builder, offset));
+      for (Use* use : served) use->set(copy);
+    }
+
+    SmallPtrSet<BasicBlock*, 4> storing;
+    for (BasicBlock* block : at_home) {
+      for (BasicBlock* before : predecessors(block)) {
+        if (at_home.contains(before) || !storing.insert(before).second) continue;
+        IRBuilder<> builder(before->getTerminator());
+        save(builder, &value, in_frame(builder, offset));
+      }
+    }
   }
 
   /// Makes each cut a return, and the start of the function a choice among the places to resume.
@@ -227,15 +294,13 @@ class RegionCutter {
       auto* user = cast<Instruction>(use->getUser());
       if (isa<PHINode>(user) || user->getParent() != value.getParent()) updater.RewriteUse(*use);
     }
-    const auto slot = slots_.find(&value);
-    if (slot == slots_.end()) return;
+    const auto word = carried_.find(&value);
+    if (word == carried_.end()) return;
     for (const Cut* cut : crossed) {
       Value* current = updater.GetValueAtEndOfBlock(cut->suspend);
-      if (is_contained(restored, current)) continue;  // the slot still has it
+      if (is_contained(restored, current)) continue;  // the word still has it
       IRBuilder<> builder(cut->suspend->getTerminator());
-      Type* type = saved_type(value.getType());
-      if (type != value.getType()) current = builder.CreateSExt(current, type);
-      builder.CreateAlignedStore(current, address_of(builder, slot->second, true), saved_alignment(type));
+      save(builder, current, carried_word(builder, schedule::kCarriedWords + word->second));
     }
   }
 
@@ -254,10 +319,10 @@ class RegionCutter {
   DenseMap<const BasicBlock*, const Cut*> cut_at_;
   DenseMap<const Instruction*, unsigned> costs_;
   DenseMap<std::pair<const Instruction*, const Cut*>, Value*> recomputed_;
-  DenseMap<const Instruction*, Slot> slots_;
+  DenseMap<const Instruction*, unsigned> carried_;
+  DenseMap<const BasicBlock*, BasicBlock*> before_loop_;
   uint64_t frame_bytes_ = sizeof(uint32_t);  // the strand's state
   Align frame_alignment_{4};
-  unsigned carried_ = 0;
 };
 
 }  // namespace

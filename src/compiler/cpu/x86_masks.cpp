@@ -81,9 +81,18 @@ class MaskWidener {
   SmallVector<std::pair<Use*, Value*>> pending_;
 };
 
+/// The code generator would make a masked store of a load, a blend and a store, which takes a dozen cycles on AMD's
+/// processors.
+void keep_blend(StoreInst& store) {
+  const auto* blend = dyn_cast<SelectInst>(store.getValueOperand());
+  if (blend && blend->getType()->isVectorTy() && any_of(blend->operand_values(), IsaPred<LoadInst>))
+    store.setVolatile(true);
+}
+
 }  // namespace
 
 void widen_masks(Module& module, const Target& target) {
+  for (StoreInst* store : all<StoreInst>(module)) keep_blend(*store);
   for (Function& function : module) MaskWidener().run(function);
   x86_code_generator(target.opt_level).run_llvm_passes(module, "function(adce)");
 }

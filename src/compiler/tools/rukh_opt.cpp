@@ -55,7 +55,7 @@ void print_layouts(Function& kernel, const StrandLayout& given) {
                : layout.joins != 0        ? ", joined at " + utostr(layout.joins)
                                           : "")
            << (layout.whole_rows ? std::string(", whole along ") + "xyz"[layout.grid_axis] : "")
-           << (layout.by_rows ? ", by rows\n" : "\n");
+           << (layout.alone ? ", alone" : "") << (layout.by_rows ? ", by rows\n" : "\n");
   }
 }
 

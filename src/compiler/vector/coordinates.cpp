@@ -68,6 +68,7 @@ Value* lanes_with_threads(StrandBuilder& builder) {
 
 std::optional<Coordinate> widen_coordinate(StrandBuilder& builder, Primitive primitive) {
   if (primitive < Primitive::thread_x || primitive > Primitive::thread_index) return std::nullopt;
+  if (builder.layout().alone) return Coordinate{builder.getInt32(0)};
   const unsigned part = builder.part().value_or(0);
   const auto index = [&] {
     Value* first = call_primitive(builder, Primitive::thread_index);

@@ -204,6 +204,7 @@ bool waits_only_at_own_barriers(Function& kernel) {
 }
 
 StrandLayout layout_in_rows(Function& kernel, const Machine& machine, unsigned wave_size) {
+  if (const std::optional<StrandLayout> lone = layout_for_lone_strand(kernel, machine, wave_size)) return *lone;
   const Traffic traffic = survey_traffic(kernel);
   const bool has_rows = reaches(kernel, is_call_to<Primitive::thread_y, Primitive::thread_z>) && !ignores_x(traffic);
   const auto row = [&](unsigned width) { return has_rows ? std::min(width, kUsualRow) : width; };

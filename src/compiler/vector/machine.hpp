@@ -1,12 +1,15 @@
 // What the vectoriser knows of the machine that will run its code. Each back end describes its own.
 //
 // It takes for granted that no other strand touches a block's shared memory while one runs, and that shared memory can
-// be read a strand's width beyond its ends.
+// be read and written back up to kSharedReach beyond its ends.
 #pragma once
 
 #include <llvm/IR/Intrinsics.h>
 
 namespace rukh::compiler {
+
+/// In bytes.
+inline constexpr int kSharedReach = 4096;
 
 struct Machine {
   // Widths, in lanes.

@@ -461,6 +461,7 @@ Leaves update_each_lane(StrandValues& values, AtomicRMWInst& update) {
 Leaves widen_load(StrandValues& values, LoadInst& load) {
   if (load.getType()->isEmptyTy()) return {};
   if (has_vector_form(load)) {
+    if (std::optional<Leaves> leaves = load_by_pattern(values, load)) return *leaves;
     return in_parts(values, load.getPointerOperand(), [&] {
       return StrandAccess(values, load, load.getPointerOperand(), load.getType(), load.getAlign()).load();
     });
@@ -473,6 +474,7 @@ void widen_store(StrandValues& values, StoreInst& store) {
   Value* data = store.getValueOperand();
   if (data->getType()->isEmptyTy()) return;
   if (has_vector_form(store)) {
+    if (store_by_pattern(values, store)) return;
     in_parts(values, store.getPointerOperand(), [&] {
       StrandAccess(values, store, store.getPointerOperand(), data->getType(), store.getAlign())
           .store(values.leaves(data));

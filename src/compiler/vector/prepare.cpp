@@ -104,6 +104,7 @@ void take_turns_at_marks(Function& function) {
 void prepare_to_vectorise(Function& function, const StrandLayout& layout) {
   drop_hints(function);
   turn_axes(function, layout);
+  if (layout.alone) prepare_lone_strand(function, layout);
   if (is_kernel(function) && layout.joins != 0) prepare_to_join(function, layout);
   for (BinaryOperator* operation : all<BinaryOperator>(function)) {
     if (operation->getOpcode() == Instruction::AShr) {
@@ -121,6 +122,7 @@ void prepare_to_vectorise(Function& function, const StrandLayout& layout) {
   if (is_kernel(function) && layout.tests_row_end) test_row_end(function, layout);
   unroll_wave_loops(function, layout);
   simplify_control_flow(function);
+  if (layout.alone) return;
   if (layout.width < layout.wave_size) take_turns_at_marks(function);
   if (is_kernel(function) && layout.in_rows && !layout.whole_rows) interleave_strided_loops(function, layout);
 }

@@ -53,6 +53,14 @@ class Rules {
     return shape.stride >= 0 && is_short(index) && span(shape) <= shape.alignment;
   }
 
+  /// The offset of an active lane in shared memory is small, so no lane near it can have wrapped round.
+  bool is_shared_offset() const {
+    return isa<SExtInst>(instruction_) && !instruction_.use_empty() && bits(instruction_.getOperand(0)) == 32 &&
+           isInt<20>(operand(0).stride) && all_of(instruction_.users(), [](const User* user) {
+             return isa<GetElementPtrInst>(user) && points_to_shared(user);
+           });
+  }
+
   static Shape linear_if(Guard guard, int64_t stride, unsigned alignment = 0) {
     Shape shape = Shape::linear(stride, alignment);
     shape.guard = guard;
@@ -140,7 +148,7 @@ class Rules {
       case Instruction::ZExt:
       case Instruction::SExt:
         if (!is_short(0)) return Shape::varying();
-        return linear_if(is_contained(0) ? Guard::none : Guard::no_wrap, a.stride, a.alignment);
+        return linear_if(is_contained(0) || is_shared_offset() ? Guard::none : Guard::no_wrap, a.stride, a.alignment);
       default: return instruction_.getNumOperands() < 2 ? Shape::varying() : of_binary(a, operand(1));
     }
   }

@@ -57,6 +57,9 @@ struct StrandLayout {
   /// The axis of the grid that then takes the place of x: `axis`, or x itself.
   unsigned grid_axis = 0;
 
+  /// The block is one row, and has just this strand.
+  bool alone = false;
+
   unsigned parts() const { return width / part; }
   bool is_wave() const { return width == wave_size && in_order; }
   /// Whether each lane of each strand has a thread.
@@ -76,6 +79,10 @@ unsigned joinable_length(Function& kernel, const StrandLayout& layout);
 
 /// For whole rows: the thread's place in its row of the grid.
 Value* column_in_grid(IRBuilderBase& builder, const StrandLayout& layout);
+
+/// A faster layout than layout_in_rows would otherwise choose, if the kernel's shared arrays show that its blocks have
+/// no more than a wave.
+std::optional<StrandLayout> layout_for_lone_strand(Function& kernel, const Machine& machine, unsigned wave_size);
 
 /// Whether nothing but global memory ties a block's waves together.
 bool has_loose_waves(Function& kernel);
@@ -97,6 +104,9 @@ inline constexpr int64_t kMostFields = 8;
 /// It gathers records of up to this size with one load for each lane.
 inline constexpr int64_t kMostGatheredBytes = 16;
 
+/// Takes the place of phis whose values are all computed alike.
+void merge_twin_values(Module& module);
+
 /// Makes one store of those to the fields of a record. It must come before mark_exchanges.
 void merge_stores(Module& module);
 
@@ -110,6 +120,9 @@ void turn_axes(Function& function, const StrandLayout& layout);
 
 /// Makes the sums of blockIdx.x and threadIdx.x hold for a row that runs on through other blocks.
 void prepare_to_join(Function& kernel, const StrandLayout& layout);
+
+/// Makes marks of the barriers of a strand that is alone.
+void prepare_lone_strand(Function& function, const StrandLayout& layout);
 
 /// Replaces each alloca by one that holds the variable of every lane.
 void widen_private_arrays(Function& function, const StrandLayout& layout);

@@ -24,7 +24,7 @@ define void @recomputed() "rukh-kernel" {
 ; CHECK-LABEL: define i32 @saved(
 ; CHECK: suspend:
 ; CHECK: store <8 x i32> %loaded
-; CHECK: restore:
+; CHECK: resume:
 ; CHECK-NEXT: @__rukh_frame()
 define void @saved() "rukh-kernel" {
   %loaded = load <8 x i32>, ptr @memory
@@ -93,5 +93,26 @@ define void @ranked_turns() "rukh-kernel" {
   call void @__rukh_take_turns(i32 1)
   store i32 22, ptr null
   call void @__rukh_take_turns(i32 0)
+  ret void
+}
+
+; The loop's region neither loads nor stores what it only passes on.
+; CHECK-LABEL: define i32 @passed_on(
+; CHECK: store <8 x i32> %loaded
+; CHECK: loop:
+; CHECK-NOT: <8 x i32>
+; CHECK: done:
+define void @passed_on() "rukh-kernel" {
+entry:
+  %loaded = load <8 x i32>, ptr @memory
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  call void @__rukh_barrier()
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 100
+  br i1 %more, label %loop, label %done
+done:
+  store <8 x i32> %loaded, ptr @memory
   ret void
 }

@@ -14,3 +14,12 @@ later:
   %far = select <8 x i1> %mask, <8 x i32> %b, <8 x i32> %near
   ret <8 x i32> %far
 }
+
+; CHECK-LABEL: @blend_in_memory(
+; CHECK: store volatile
+define void @blend_in_memory(ptr %place, <8 x i1> %mask, <8 x i32> %new) {
+  %old = load <8 x i32>, ptr %place
+  %blend = select <8 x i1> %mask, <8 x i32> %new, <8 x i32> %old
+  store <8 x i32> %blend, ptr %place
+  ret void
+}

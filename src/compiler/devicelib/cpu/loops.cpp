@@ -39,6 +39,7 @@ RUKH_INLINE inline void for_each_strand(Strand& strand, const Tile& tile, const 
       visit();
       frame += plan.frame_bytes;
       index += plan.width;
+      if (plan.alone != 0) return;
     } while (along_rows && (thread.x += plan.width) < row_end);
     if (along_rows) {
       thread.x = 0;
@@ -69,6 +70,7 @@ RUKH_INLINE bool __rukh_cpu_is_apart(const image::Context* context) { return con
 RUKH_INLINE bool __rukh_cpu_fills_strands(const image::Blocks* blocks, const Plan* plan) {
   if (plan->whole_rows != 0) return has_whole_rows(*blocks, *plan);
   const Triple size = turned_block(*blocks, *plan);
+  if (plan->alone != 0) return size.x == plan->width && size.y * size.z == 1;
   if (plan->in_order != 0 && plan->axis != 0 && blocks->block[0] != 1) return false;
   if (plan->part != plan->width && size.x * size.y * size.z % plan->width != 0) return false;
   return size.x % plan->part == 0 || (plan->joins != 0 && choose_tiling(*blocks, *plan).group != 1);

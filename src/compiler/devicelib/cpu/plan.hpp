@@ -11,7 +11,7 @@ struct Plan {
   std::uint32_t part;  ///< the threads of a strand that lie in one row of the block
   std::uint32_t wave_size;
   std::uint32_t in_rows;  ///< each strand needs the x, y and z of its first thread
-  // These seven are those of the vectoriser's StrandLayout.
+  // These are those of the vectoriser's StrandLayout.
   std::uint32_t in_order;
   std::uint32_t padded;
   std::uint32_t axis;
@@ -19,6 +19,7 @@ struct Plan {
   std::uint32_t by_rows;
   std::uint32_t whole_rows;
   std::uint32_t grid_axis;
+  std::uint32_t alone;
 
   std::uint32_t sliceable;         ///< see image::kSliceable
   std::uint32_t shared_bytes;      ///< where dynamic shared memory starts
@@ -37,8 +38,8 @@ inline constexpr std::uint32_t kAnyLength = ~0U;
 /// Strands that stay together hand values that they all have to the next region in this many words.
 inline constexpr std::uint32_t kCarriedWords = 8;
 
-/// Shared memory may be read this far outside its bounds, so that its vector loads need no mask.
-inline constexpr std::uint32_t kSharedPadding = 1024;
+/// Shared memory may be touched this far outside its bounds, so that its vector accesses need no mask.
+inline constexpr std::uint32_t kSharedPadding = 4096;
 
 /// What the lanes that meet do together.
 enum class Meeting : std::uint32_t { nothing, ballot, shuffle, barrier };
