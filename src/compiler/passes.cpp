@@ -11,6 +11,7 @@
 #include <llvm/Support/TimeProfiler.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/cpu/budget.hpp"
 #include "compiler/cpu/x86.hpp"
 #include "compiler/lock_step/lock_step.hpp"
 #include "compiler/lower/lower.hpp"
@@ -149,7 +150,7 @@ const Pass kCpuThreads[] = {
 
     {"pack-printf-arguments", pack_printf_arguments},
     {"use-side-stack", use_side_stack},
-    {"keep-math-calls", with<keep_math_calls, 1000>, {optimised, users_code}},
+    {"keep-math-calls", keep_cpu_math_calls, {optimised, users_code}},
     {"optimise-threads", optimise_threads},
     {"merge-twin-values", merge_twin_values, {vectorised}},
     {"fold-math-calls", fold_math_calls},
@@ -241,15 +242,20 @@ void compile_for_nvidia(Compilation c) { run_list(kNvidia, c); }
 /// Vector code has a body for blocks of whole rows, and another for any block.
 void compile_for_isa(Compilation c) {
   run_list(kCpuBeforeBodies, c);
+  const auto make = [&](Body& body) {
+    c.body = &body;
+    run_list(kCpuBody, c);
+  };
+  Budget budget(*c.module, c.target, c.interface, x86_machine(c.isa), make);
   for (const KernelInfo& kernel : c.interface.kernels) {
     for (const bool in_rows : {true, false}) {
-      c.body = &c.bodies.emplace_back(
-          Body{.kernel = in_rows && !kernel.spacing.empty() ? apart_name(kernel.name) : kernel.name,
-               .layout = {.wave_size = c.target.wave_size, .in_rows = in_rows}});
-      run_list(kCpuBody, c);
-      if (!vectorised(c) || (c.body->layout.runs_any_launch() && kernel.spacing.empty())) break;
+      const Body& body =
+          budget.add({.kernel = in_rows && !kernel.spacing.empty() ? apart_name(kernel.name) : kernel.name,
+                      .layout = {.wave_size = c.target.wave_size, .in_rows = in_rows}});
+      if (!vectorised(c) || (body.layout.runs_any_launch() && kernel.spacing.empty())) break;
     }
   }
+  c.bodies = std::move(budget).settle();
   c.body = nullptr;
   run_list(kCpuEntries, c);
 }

@@ -4,11 +4,11 @@
 // whether several threads may share a block.
 //
 // A scalar body is the kernel as it stands. For a vector body, choose_layout, vectorise_body and simplify_vector_code
-// put the vectoriser to work. A body that comes out too long is written again in a briefer form. plan_body then
+// put the vectoriser to work. plan_body then
 // describes either as a straight body, or as one on fibers if it ever waits. keep_only_bodies drops the functions that
-// no body calls, such as the scalar originals of vector code.
+// no body calls, such as the scalar originals of vector code, and keeps one of the callees that are alike.
 
-#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/Transforms/IPO/MergeFunctions.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "compiler/cpu/cpu.hpp"
@@ -32,35 +32,6 @@ uint64_t spill_bytes(const Function& function) {
     bytes += std::max<uint64_t>(16, 2 * function.getDataLayout().getTypeAllocSize(instruction.getType()));
   }
   return bytes;
-}
-
-/// A kernel of one dimension with a small square in shared memory mostly has a thread for each column, and so too few
-/// for a full strand.
-bool expects_small_blocks(Function& kernel) {
-  const auto is_small_square = [](const GlobalVariable* variable) {
-    const auto* rows = dyn_cast<ArrayType>(variable->getValueType());
-    const auto* row = rows ? dyn_cast<ArrayType>(rows->getElementType()) : nullptr;
-    return row && row->getNumElements() == rows->getNumElements() && row->getNumElements() < 32;
-  };
-  return any_of(shared_variables_of(kernel), is_small_square) && !reaches(kernel, is_call_to<Primitive::thread_y>);
-}
-
-/// The body for full strands keeps its speed unless it is long. The other runs less often, so it gives way sooner, and
-/// sooner still in a file of many kernels.
-Brevity brevity_for(Function& kernel, Function& vector, const StrandLayout& layout, size_t longest) {
-  size_t length = 0;
-  for (const Function* function : functions_reached_from(vector)) length += function->getInstructionCount();
-  if (expects_small_blocks(kernel) && length <= longest) return Brevity::none;
-  if (layout.is_usual()) return length > longest ? Brevity::calls : Brevity::none;
-  const size_t count = count_if(kernels(*vector.getParent()), std::mem_fn(&Function::hasExternalLinkage));
-  const size_t share = longest / std::clamp<size_t>(count / 2, 1, 8);
-  if (length > share && !layout.in_rows) return Brevity::no_guards;
-  return length > share / 2 ? Brevity::calls : Brevity::none;
-}
-
-void remark_on_length(const Function& kernel) {
-  kernel.getContext().diagnose(OptimizationRemarkMissed("rukh", "Length", &kernel)
-                               << "this kernel is so long that its gathers and scatters are calls");
 }
 
 /// Fences within a block cost nothing because one thread runs it, so a kernel that has any keeps its blocks whole.
@@ -111,27 +82,20 @@ void describe_kernels(Module& module, const Target& target, Interface& interface
 
 void choose_layout(Module& module, image::Isa isa, Body& body) {
   const auto choose = body.layout.in_rows ? layout_in_rows : layout_for_any_block;
+  const Brevity brevity = body.layout.brevity;
   body.layout = choose(*module.getFunction(body.kernel), x86_machine(isa), body.layout.wave_size);
+  body.layout.brevity = brevity;
+  if (brevity == Brevity::no_guards) body.layout.part = body.layout.width;  // parts only serve the guards
 }
 
-void vectorise_body(Module& module, const Target& target, Body& body) {
-  Function& kernel = *module.getFunction(body.kernel);
-  StrandLayout& layout = body.layout;
-  Function* vector = vectorise_kernel(kernel, layout);
-  layout.brevity = brevity_for(kernel, *vector, layout, target.long_kernel);
-  if (layout.brevity != Brevity::none) {
-    if (layout.is_usual()) remark_on_length(kernel);
-    if (layout.brevity == Brevity::no_guards) layout.part = layout.width;  // parts only serve the guards
-    // keep_only_bodies will drop the first attempt.
-    vector->setName("");
-    vector = vectorise_kernel(kernel, layout);
-  }
-  body.function = vector->getName();
+void vectorise_body(Module& module, Body& body) {
+  body.function = vectorise_kernel(*module.getFunction(body.kernel), body.layout)->getName();
 }
 
 void simplify_vector_code(Module& module, const Target& target, image::Isa isa, Body& body) {
   for (Function* function : functions_reached_from(*module.getFunction(body.function))) {
     use_x86_arithmetic_in(*function, isa);  // before LLVM sees an inactive lane divide by zero
+    shuffle_by_words(*function);
     if (is_long(*function, target)) hide_freezes(*function);
     run_llvm_passes(*function, "instsimplify,adce,simplifycfg,early-cse");
     show_freezes(*function);
@@ -164,13 +128,17 @@ void plan_body(Module& module, const Target& target, const SharedLayout& offsets
   if (reaches(function, is_call_to<Primitive::barrier, Primitive::meet, Primitive::poll>)) body.form = Form::fibers;
 }
 
-void keep_only_bodies(Module& module, const Bodies& bodies) {
+void keep_only_bodies(Module& module, const Target& target, const Bodies& bodies) {
   for (Function* kernel : kernels(module)) kernel->setLinkage(GlobalValue::InternalLinkage);
   for (const Body& body : bodies) module.getFunction(body.function)->setLinkage(GlobalValue::ExternalLinkage);
   SmallVector<GlobalValue*> variables(make_pointer_range(module.globals()));
   appendToCompilerUsed(module, variables);
   run_llvm_passes(module, "globaldce");
   removeFromUsedLists(module, [](Constant*) { return true; });
+  if (!target.vectorises()) return;
+  SmallVector<Function*> callees(make_pointer_range(module));
+  erase_if(callees, [](const Function* function) { return !function->hasLocalLinkage(); });
+  MergeFunctionsPass::runOnFunctions(callees);
 }
 
 }  // namespace rukh::compiler

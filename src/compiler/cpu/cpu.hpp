@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/cpu/body.hpp"
+#include "compiler/support/code_generator.hpp"
 #include "compiler/support/interface.hpp"
 #include "compiler/support/shared_memory.hpp"
 #include "compiler/support/target.hpp"
@@ -12,6 +13,7 @@ namespace rukh::compiler {
 // Each is described in its own file. These work on the code of one thread, and run once:
 void mark_polls(Module& module);
 void use_side_stack(Module& module, const Target& target);
+void keep_cpu_math_calls(Module& module, const Target& target);
 void optimise_threads(Module& module, const Target& target);
 void unlock_shared_atomics(Module& module);
 void load_arguments(Module& module);
@@ -30,14 +32,14 @@ void number_meetings(Module& module);
 
 // These make one body:
 void choose_layout(Module& module, image::Isa isa, Body& body);
-void vectorise_body(Module& module, const Target& target, Body& body);
+void vectorise_body(Module& module, Body& body);
 void simplify_vector_code(Module& module, const Target& target, image::Isa isa, Body& body);
 void simplify_waves(Module& module, const Target& target, Body& body);
 void plan_body(Module& module, const Target& target, const SharedLayout& offsets, Body& body);
 void cut_into_regions(Module& module, Body& body);
 
 // These finish the copy:
-void keep_only_bodies(Module& module, const Bodies& bodies);
+void keep_only_bodies(Module& module, const Target& target, const Bodies& bodies);
 void cut_into_pieces(Module& module, const Target& target);
 void use_x86_arithmetic(Module& module, image::Isa isa);
 void place_shared_variables(Module& module, const SharedLayout& offsets);
@@ -49,6 +51,9 @@ void assign_isa(Module& module, image::Isa isa, Interface& interface);
 void optimise_entries(Module& module, const Target& target);
 void spread_mask_bits(Module& module, image::Isa isa);
 void widen_masks(Module& module, const Target& target);
+
+/// Forbids unrolling the loop if its vector code would then have more than about `longest` instructions.
+void keep_rolled(Loop& loop, LoopInfo& loops, ScalarEvolution& evolution, uint64_t longest);
 
 /// Whether cut_into_pieces would cut it.
 bool is_long(const Function& function, const Target& target);

@@ -5,6 +5,7 @@
 
 #include "compiler/cpu/cpu.hpp"
 #include "compiler/cpu/x86.hpp"
+#include "compiler/lower/lower.hpp"
 
 namespace rukh::compiler {
 namespace {
@@ -16,7 +17,20 @@ constexpr StringLiteral kAfterVectorising =
 
 constexpr StringLiteral kUnoptimised = "always-inline,globaldce";
 
+// In instructions, for one loop and for the copies of one math function.
+constexpr uint64_t kLongestUnrolled = 1200, kMostInlinedMath = 1000;
+
+/// Such limits are lower in a file of many kernels, as each kernel may go up to them.
+uint64_t share_of(uint64_t limit, Module& module, const Target& target) {
+  const size_t count = std::clamp<size_t>(kernels(module).size(), 1, 5);
+  return limit * std::max(target.long_kernel, Target().long_kernel) / Target().long_kernel / count;
+}
+
 }  // namespace
+
+void keep_cpu_math_calls(Module& module, const Target& target) {
+  keep_math_calls(module, share_of(kMostInlinedMath, module, target));
+}
 
 void optimise_threads(Module& module, const Target& target) {
   for (GlobalVariable& variable : module.globals()) {
@@ -25,8 +39,13 @@ void optimise_threads(Module& module, const Target& target) {
     variable.setLinkage(GlobalValue::ExternalLinkage);
   }
   if (target.opt_level == 0) return run_llvm_passes(module, kUnoptimised);
-  run_llvm_passes(module, "thinlto-pre-link<O" + std::to_string(target.opt_level) +
-                              ">,function(lower-constant-intrinsics),globaldce");
+  const uint64_t longest = share_of(kLongestUnrolled, module, target);
+  const auto before_unrolling = [&](Loop& loop, LoopInfo& loops, ScalarEvolution& evolution) {
+    if (!target.library) keep_rolled(loop, loops, evolution, longest);
+  };
+  const std::string level = std::to_string(target.opt_level);
+  run_llvm_passes(module, "thinlto-pre-link<O" + level + ">,function(lower-constant-intrinsics),globaldce",
+                  before_unrolling);
 }
 
 void optimise_entries(Module& module, const Target& target) {

@@ -23,4 +23,7 @@ void use_x86_arithmetic_in(Function& function, image::Isa isa);
 /// The part of that which -fgpu-flush-denormals-to-zero asks for.
 void flush_subnormals(Function& function);
 
+/// Moves halves and bytes out of records by way of the words that hold them.
+void shuffle_by_words(Function& function);
+
 }  // namespace rukh::compiler

@@ -25,7 +25,7 @@ Compiles HIP for x86-64 CPUs and NVIDIA GPUs. It takes Clang's flags, and these:
   --rukh-lanes              make scalar code for the CPU, which runs threads one by one, as -O0 does
   --rukh-check              build in the checker of memory errors and races; RUKH_CHECK controls it
   -Rpass-missed=rukh        name the lines that did not become plain vector code
-  --rukh-long-kernel=N      the instructions of vector code past which a kernel gets a briefer form
+  --rukh-long-kernel=N      scales the limits past which long kernels get a briefer form
   --rukh-print-after=PASS   print the device code's IR after a pass, a list of them, or all
   --rukh-time-trace=FILE    write how long each pass took on the device code, as -ftime-trace does
   --genco                   write a code object, for hipModuleLoad

@@ -36,8 +36,18 @@ TargetLibraryInfoImpl no_library(const Triple& triple) {
   return library;
 }
 
+struct VisitLoops : PassInfoMixin<VisitLoops> {
+  PreservedAnalyses run(Loop& loop, LoopAnalysisManager&, LoopStandardAnalysisResults& results, LPMUpdater&) const {
+    visit(loop, results.LI, results.SE);
+    return PreservedAnalyses::all();
+  }
+
+  LoopVisitor visit;
+};
+
 template <class Unit>
-void run(Unit& unit, const Triple& triple, StringRef pipeline, TargetMachine* machine) {
+void run(Unit& unit, const Triple& triple, StringRef pipeline, TargetMachine* machine,
+         LoopVisitor before_unrolling = {}) {
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager components;
@@ -48,6 +58,9 @@ void run(Unit& unit, const Triple& triple, StringRef pipeline, TargetMachine* ma
   TimeProfilingPassesHandler timer;
   timer.registerCallbacks(callbacks);
   PassBuilder builder(machine, tuning, std::nullopt, &callbacks);
+  builder.registerLateLoopOptimizationsEPCallback([&](LoopPassManager& passes, OptimizationLevel) {
+    if (before_unrolling) passes.addPass(VisitLoops{{}, before_unrolling});
+  });
 
   functions.registerPass([&] { return TargetLibraryAnalysis(no_library(triple)); });
   if (!machine) {
@@ -72,9 +85,11 @@ void run(Unit& unit, const Triple& triple, StringRef pipeline, TargetMachine* ma
   }
 }
 
-/// On a function below this many blocks, CodeGenPrepare starts again after each change, which takes quadratic time.
+/// Two steps take quadratic time. On a function below this many blocks, CodeGenPrepare starts again after each change.
+/// And the scheduler compares each access with this many before it.
 void bound_code_generation_time() {
   static_cast<cl::opt<unsigned>*>(cl::getRegisteredOptions().lookup("cgpp-huge-func"))->setValue(200);
+  static_cast<cl::opt<unsigned>*>(cl::getRegisteredOptions().lookup("dag-maps-huge-region"))->setValue(64);
 }
 
 constexpr StringLiteral kSparedAttribute = "rukh-no-slsr";
@@ -157,7 +172,9 @@ void spare_long_functions(Module& module) {
   }
 }
 
-void run_llvm_passes(Module& module, StringRef pipeline) { run(module, module.getTargetTriple(), pipeline, nullptr); }
+void run_llvm_passes(Module& module, StringRef pipeline, LoopVisitor before_unrolling) {
+  run(module, module.getTargetTriple(), pipeline, nullptr, before_unrolling);
+}
 
 void run_llvm_passes(Function& function, StringRef pipeline) {
   run(function, function.getParent()->getTargetTriple(), pipeline, nullptr);

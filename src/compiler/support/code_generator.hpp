@@ -1,6 +1,7 @@
 // Runs LLVM's own passes and code generators.
 #pragma once
 
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <memory>
@@ -8,7 +9,10 @@
 
 namespace llvm {
 class Function;
+class Loop;
+class LoopInfo;
 class Module;
+class ScalarEvolution;
 class TargetMachine;
 }  // namespace llvm
 
@@ -31,8 +35,11 @@ class CodeGenerator {
   std::unique_ptr<llvm::TargetMachine> machine_;
 };
 
+/// Sees each loop just before a standard pipeline would unroll it, and may change its hints.
+using LoopVisitor = llvm::function_ref<void(llvm::Loop&, llvm::LoopInfo&, llvm::ScalarEvolution&)>;
+
 /// Runs a pipeline, in `opt`'s syntax, for an abstract GPU: one where branches diverge and calls are dear.
-void run_llvm_passes(llvm::Module& module, llvm::StringRef pipeline);
+void run_llvm_passes(llvm::Module& module, llvm::StringRef pipeline, LoopVisitor before_unrolling = {});
 void run_llvm_passes(llvm::Function& function, llvm::StringRef pipeline);
 
 /// Makes the PTX code generator skip its strength reduction, which takes quadratic time, for each long function.

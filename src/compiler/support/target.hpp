@@ -14,7 +14,7 @@ struct Target {
   bool scalar = false;           ///< --rukh-lanes: run threads one by one on the CPU, whatever opt_level is
   bool check = false;            ///< build in the checker
   bool library = false;          ///< image::kLibrary
-  unsigned long_kernel = 16000;  ///< vector code of this many instructions takes about half a second to compile
+  unsigned long_kernel = 16000;  ///< scales each limit on the length of vector code
   std::string unit;              ///< the hash by which Clang tells translation units apart
   std::string bitcode_folder;
 

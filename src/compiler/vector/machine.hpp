@@ -16,6 +16,9 @@ struct Machine {
   unsigned narrowest;  ///< of a strand, or of a part of one
   unsigned widest;     ///< of a strand that need not be a whole wave
 
+  /// The widest strand has two registers for each word.
+  unsigned register_bits() const { return widest / 2 * 32; }
+
   // The sizes of element, in bytes and or-ed together, for which there are instructions.
   unsigned masked_sizes = 0;    ///< to load and store consecutive elements under a mask
   unsigned gathered_sizes = 0;  ///< to gather them

@@ -95,8 +95,9 @@ class StrandAccess {
         return is_consecutive() ? consecutive() : scatter(linear_addresses(), data);
       };
       const auto partial = [&] {
-        return is_consecutive() && has_masked_instructions() ? builder_.choose(flag(), consecutive, scattered)
-                                                             : scattered();
+        return is_consecutive() && has_masked_instructions() && !is_brief()
+                   ? builder_.choose(flag(), consecutive, scattered)
+                   : scattered();
       };
       builder_.choose(flag_and_full(), full, partial);
     }
@@ -171,7 +172,7 @@ class StrandAccess {
 
   /// Takes `guessed` if the address turns out to be consecutive after all.
   Leaves try_guess(function_ref<Leaves(StrandAccess&)> guessed, function_ref<Leaves()> otherwise) {
-    if (builder_.layout().brevity == Brevity::no_guards) return otherwise();
+    if (is_brief()) return otherwise();
     const std::optional<Guess> guess = guess_unit_strides(values_, pointer_);
     if (!guess) return otherwise();
     StrandAccess access = *this;
@@ -185,8 +186,16 @@ class StrandAccess {
   Value* flag_and_full() { return builder_.both(flag(), builder_.all(builder_.mask())); }
   void become_full() { builder_.set_mask(Constant::getAllOnesValue(builder_.mask()->getType())); }
 
+  bool is_brief() const { return builder_.layout().brevity != Brevity::none; }
+
+  /// Brief code also leaves to a call what would take a test, or many shuffles for one field.
   bool is_scattered() const {
-    return shape_.is_varying() || (shape_.guarded && builder_.layout().brevity == Brevity::no_guards);
+    if (shape_.is_varying() || !is_brief()) return shape_.is_varying();
+    const bool terse = builder_.layout().brevity == Brevity::no_guards;
+    if (terse && shape_.guarded) return true;
+    if (shape_.stride == 0) return false;
+    if (!is_consecutive()) return terse || !is_shuffled() || (leaves_.size() == 1 && !is_dense());
+    return terse && !owned_ && !builder_.is_full() && !(isa<LoadInst>(instruction_) && has_masked_instructions());
   }
 
   bool is_consecutive() const {
@@ -208,7 +217,7 @@ class StrandAccess {
   bool is_small_record() const {
     return leaves_.size() > 1 && has_alike_leaves() &&
            record_length() * size_of(leaves_.front()) <= kMostGatheredBytes && builder_.layout().in_rows &&
-           !builder_.on_unusual_path();
+           !builder_.on_unusual_path() && !is_brief();
   }
   bool is_dense() const {
     const int64_t size = size_of(leaves_.front());
@@ -365,8 +374,7 @@ class StrandAccess {
   Leaves gather(const Addresses& where) {
     remark(values_, instruction_, "this load is a gather");
     const auto all_at_once = [&] { return gather_all(where); };
-    if (!owned_ || builder_.is_full() || builder_.width() <= builder_.machine().widest ||
-        builder_.layout().brevity != Brevity::none)
+    if (!owned_ || builder_.is_full() || builder_.width() <= builder_.machine().widest || is_brief())
       return all_at_once();
     Value* count = builder_.CreateUnaryIntrinsic(Intrinsic::ctpop, builder_.bits(builder_.mask()));
     Value* few = builder_.CreateICmpULE(count, ConstantInt::get(count->getType(), builder_.width() / 4));
@@ -377,13 +385,15 @@ class StrandAccess {
     const Machine& machine = builder_.machine();
     const auto usable = [&](const Leaf& leaf) { return (machine.gathered_sizes & size_of(leaf)) != 0; };
     // Even a slow instruction takes a mask and is short.
-    if (all_of(leaves_, usable) && (machine.fast_gathers || !builder_.is_full() || builder_.on_unusual_path())) {
+    const bool suits = !builder_.is_full() || builder_.on_unusual_path();
+    if (all_of(leaves_, usable) &&
+        (is_brief() ? machine.fast_gathers && !shape_.guarded : machine.fast_gathers || suits)) {
       return map_to_vector<2>(leaves_, [&](const Leaf& leaf) -> Value* {
         return builder_.CreateMaskedGather(builder_.wide(leaf.type), address_at(where, where.index, leaf.offset),
                                            alignment_of(leaf), builder_.mask());
       });
     }
-    if (builder_.layout().brevity != Brevity::none) {
+    if (is_brief()) {
       return map_to_vector<2>(leaves_, [&](const Leaf& leaf) {
         const Addresses own = moved(where, leaf.offset);
         return call_gather(builder_, own.base, own.index, own.scale, leaf.type);
@@ -406,7 +416,7 @@ class StrandAccess {
 
   Leaves scatter(const Addresses& where, Leaves data) {
     remark(values_, instruction_, "this store is a scatter");
-    if (builder_.layout().brevity != Brevity::none) {
+    if (is_brief()) {
       for (auto [leaf, vector] : zip(leaves_, data)) {
         const Addresses own = moved(where, leaf.offset);
         call_scatter(builder_, own.base, own.index, own.scale, vector);

@@ -17,9 +17,14 @@ namespace rukh::compiler {
 /// How much speed is given up to keep the code short.
 enum class Brevity {
   none,
-  calls,      ///< a gather or scatter that has no instruction calls a function
-  no_guards,  ///< also, an access that may or may not be consecutive is not tested
+  calls,      ///< gathers and scatters are calls, and no code has several versions
+  no_guards,  ///< also, it is left to those calls to test whether an access is consecutive
 };
+
+/// Whether it is one of the functions that such code calls.
+inline bool is_brief_access(const Function& function) {
+  return function.getName().starts_with("rukh.gather.") || function.getName().starts_with("rukh.scatter.");
+}
 
 inline constexpr unsigned kAnyLength = ~0U;
 

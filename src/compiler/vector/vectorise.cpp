@@ -444,7 +444,7 @@ void define(const Callees::Variant& variant, const StrandLayout& layout, Callees
   flatten_shared_updates(*copy, layout, variant.uniform_arguments);
   merge_loads(*copy, layout, variant.uniform_arguments);
   widen_indices(*copy, layout, variant.uniform_arguments);
-  if (is_kernel(*copy) && (layout.is_full() || layout.tests_row_end)) {
+  if (is_kernel(*copy) && (layout.is_full() || layout.tests_row_end) && layout.brevity == Brevity::none) {
     copy_guarded_code(*copy, layout);
     test_guards_at_once(*copy, layout);
     unpack_words(*copy, layout);
