@@ -35,6 +35,12 @@ const Idioms kAtomics{
         [](const int* a, const int* b, int* out, Sizes s) {
           for (int i = 0; i < s.count; ++i) ++out[a[i] * 16 + b[i]];
         }),
+    flat_beside<int>(
+        "atomic maximum of each bin",
+        [](const int* a, const int* b, int* out, int i, Sizes) { atomicMax(out + a[i], b[i] * 100 - i); },
+        [](const int* a, const int* b, int* out, Sizes s) {
+          for (int i = 0; i < s.count; ++i) out[a[i]] = std::max(out[a[i]], b[i] * 100 - i);
+        }),
 };
 
 }  // namespace

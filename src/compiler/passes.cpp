@@ -164,6 +164,7 @@ const Pass kCpuThreads[] = {
     {"copy-apart-kernels", copy_apart_kernels, {unless<checked>, vectorised, users_code}},
     {"merge-stores", merge_stores, {unless<checked>, vectorised}},
     {"mark-exchanges", with<mark_exchanges, LaneOrder::any>, {unless<checks_everything>, users_code}},
+    {"mark-deferred-sums", mark_deferred_sums, {unless<checked>, vectorised, users_code}},
     {"unlock-shared-atomics", unlock_shared_atomics},
     {"load-arguments", load_arguments},
     {"check-stack-in-recursion", check_stack_in_recursion},
@@ -248,11 +249,11 @@ void compile_for_isa(Compilation c) {
   };
   Budget budget(*c.module, c.target, c.interface, x86_machine(c.isa), make);
   for (const KernelInfo& kernel : c.interface.kernels) {
+    const bool has_copy = c.module->getFunction(apart_name(kernel.name)) != nullptr;
     for (const bool in_rows : {true, false}) {
-      const Body& body =
-          budget.add({.kernel = in_rows && !kernel.spacing.empty() ? apart_name(kernel.name) : kernel.name,
-                      .layout = {.wave_size = c.target.wave_size, .in_rows = in_rows}});
-      if (!vectorised(c) || (body.layout.runs_any_launch() && kernel.spacing.empty())) break;
+      const Body& body = budget.add({.kernel = in_rows && has_copy ? apart_name(kernel.name) : kernel.name,
+                                     .layout = {.wave_size = c.target.wave_size, .in_rows = in_rows}});
+      if (!vectorised(c) || (body.layout.runs_any_launch() && !has_copy)) break;
     }
   }
   c.bodies = std::move(budget).settle();

@@ -200,6 +200,12 @@ ATOMICS = [
     "atomicInc(OUT(14) + [0|id / N], 1000);",
     "for (u32 k = U % 64, end = k + U % 4; k < end; ++k) atomicAdd(OUT(10) + in[k] % 8, in[k + 9]);",
 ]
+# A kernel may end with one of these, which the CPU defers. `words` points to the second word of the output.
+LAST_SUMS = [
+    "atomic[Add|Sub](words + 10 * kMostThreads + [0|U % 8|U % 300|id / N], U);",
+    "for (u32 k = 0, end = U % 9; k < end; ++k) atomicAdd(words + 10 * kMostThreads + in[[k|id + k]] % 50, k);",
+    "for (u32 k = U % 9; k < 9; ++k) atomicAdd((float*)words + 13 * kMostThreads + [0|k|(u0 + k) % 40|id / N], 1.f);",
+]
 SIGNATURE = "(const u32* in, u32 p0, u32 p1, u32 p2, u32 x, u32 y, u32* borrowed, int depth)"
 NESTING = 3  # The prelude has this many loop counters of each sort.
 
@@ -423,13 +429,15 @@ class Generator:
         if "floats" in self.features and self.random.random() < 0.25:
             function = "[__builtin_expf|__builtin_logf|__ocml_sin_f32|__ocml_cos_f32|__ocml_tanh_f32]"
             forms += [f"if (id < kApproximate) output->approximate[id] = {function}(f0);"]
+        if "atomics" in self.features:
+            forms += [self.random.choice(LAST_SUMS)]
         body += [self.statement_of(form, place) for form in forms]
         start = "__shared__ u32 board[256];\nboard[t] = t;\n"
         if "sheet" in text:
             start += f"__shared__ {self.random.choice(['u32', 'u32', 'u64', 'u16'])} sheet[1280];\n"
             start += "for (u32 cell = t; cell < 1280; cell += size) sheet[cell] = cell;\n"
         start = (start + "__syncthreads();\n") * ("barriers" in self.features)
-        form = 'extern "C" __global__ void kernel@(const u32* [__restrict__|] in, Output* output, u32*, '
+        form = 'extern "C" __global__ void kernel@(const u32* [__restrict__|] in, Output* output, u32* words, '
         form += f"u32 p0, u32 p1, u32 p2) {{\n{COORDINATES}VARIABLES;\n{start}$0}}"
         kernel = self.fill(FIXED, form, place, 0, Node(BLOCK, children=body))
         return Node(BLOCK, children=[*reversed(self.functions), kernel])

@@ -17,8 +17,8 @@ function(kernel_test name)
     FLAGS -I${PROJECT_SOURCE_DIR}/tests ${arg_FLAGS})
 endfunction()
 
-set(language apart atomics barriers block_shapes calls control_flow groups idioms lanes lock_step memory slices stack
-  wave_steps waves)
+set(language apart atomics barriers block_shapes calls control_flow deferred_sums groups idioms lanes lock_step memory
+  slices stack wave_steps waves)
 kernel_test(kernels_scalar32 TOPICS ${language} FLAGS -O0 --offload-arch=gfx1030)
 kernel_test(kernels_scalar64 TOPICS ${language} FLAGS -O2 --offload-arch=gfx90a --rukh-lanes)
 kernel_test(kernels_vector32 TOPICS ${language} FLAGS -O3 --offload-arch=gfx1030)

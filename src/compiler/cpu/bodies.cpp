@@ -119,6 +119,7 @@ void plan_body(Module& module, const Target& target, const SharedLayout& offsets
   plan.alone = body.layout.alone;
   Function& kernel = *module.getFunction(body.kernel);
   plan.sliceable = is_sliceable(kernel, target);
+  plan_deferred_sums(kernel, plan);
   plan.shared_bytes = end_of_layout(offsets, kernel);
   for (const GlobalVariable* variable : shared_variables_of(kernel))
     plan.shared_alignment = std::max<uint32_t>(plan.shared_alignment, variable->getAlign().valueOrOne().value());

@@ -28,7 +28,7 @@ struct Body {
 };
 
 /// Those of one kernel follow each other. Its last runs any block. One before that runs only launches that fill all
-/// its strands, and that are apart if the kernel has a spacing.
+/// its strands, and that are apart if the kernel has a copy for those.
 using Bodies = std::vector<Body>;
 
 inline std::string entry_name(StringRef kernel) { return kernel.str() + ".run"; }

@@ -15,6 +15,7 @@ void mark_polls(Module& module);
 void use_side_stack(Module& module, const Target& target);
 void keep_cpu_math_calls(Module& module, const Target& target);
 void optimise_threads(Module& module, const Target& target);
+void mark_deferred_sums(Module& module, Interface& interface);
 void unlock_shared_atomics(Module& module);
 void load_arguments(Module& module);
 void check_stack_in_recursion(Module& module);
@@ -54,6 +55,9 @@ void widen_masks(Module& module, const Target& target);
 
 /// Forbids unrolling the loop if its vector code would then have more than about `longest` instructions.
 void keep_rolled(Loop& loop, LoopInfo& loops, ScalarEvolution& evolution, uint64_t longest);
+
+/// Gives the plan the slots that mark_deferred_sums has chosen.
+void plan_deferred_sums(Function& kernel, schedule::Plan& plan);
 
 /// Whether cut_into_pieces would cut it.
 bool is_long(const Function& function, const Target& target);

@@ -20,7 +20,7 @@ set(ptx --target=nvptx64-nvidia-cuda -march=sm_75 --cuda-path=${CMAKE_CURRENT_BI
 rukh_bitcode_objects(rukh_nvptx_bitcode SOURCES nvptx.cpp FLAGS ${ptx})
 rukh_bitcode_objects(rukh_nvptx_host_bitcode SOURCES nvptx_host.cpp FLAGS ${ptx} -fno-unroll-loops)
 rukh_bitcode_objects(rukh_cpu_bitcode
-  SOURCES cpu/bfloat.cpp cpu/fibers.cpp cpu/loops.cpp cpu/primitives.cpp
+  SOURCES cpu/bfloat.cpp cpu/deferred.cpp cpu/fibers.cpp cpu/loops.cpp cpu/primitives.cpp
   FLAGS -march=x86-64-v2 -fPIC -fno-unroll-loops)
 
 add_executable(make-device-library ../tools/make_device_library.cpp)

@@ -59,6 +59,12 @@ enum class Primitive {
   meet,
   enter,
   leave,
+  may_defer,
+  defer_to_tally,
+  defer_to_log,
+  deferred_window,
+  defer_to_bins,
+  miss_window,
   // Only in checked code; see check/hooks.hpp.
   checks,
   dynamic_shared_bytes,

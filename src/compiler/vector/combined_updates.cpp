@@ -1,4 +1,4 @@
-// Atomic updates that all of a strand's lanes make to one address, as one atomic instruction.
+// The vector forms of atomic updates. Those that all of a strand's lanes make to one address become one instruction.
 //
 // Memory and every lane's result are as if the lanes had taken their turns in order, with nobody in between. Integer
 // operations are associative, so a scan over the lanes gives that. Floats are not: they are applied one after another
@@ -37,28 +37,38 @@ Value* peek(StrandBuilder& builder, const Update& update, Value* address, Type* 
   return found;
 }
 
-/// Most updates of an extreme leave it as it is. A relaxed one is then only a load, which takes the line from nobody.
+/// Most updates of an extreme or of flags leave them as they are. A relaxed one is then only a load, which takes the
+/// line from nobody.
+bool mostly_stays(const Update& update) {
+  return is_contained({Update::Max, Update::Min, Update::UMax, Update::UMin, Update::And, Update::Or},
+                      update.getOperation()) &&
+         update.getOrdering() == AtomicOrdering::Monotonic && update.getSyncScopeID() != SyncScope::SingleThread;
+}
+
 Value* update_once(StrandBuilder& builder, const Update& update, Value* address, Value* operand) {
   const auto locked = [&] {
     return Leaves{builder.CreateAtomicRMW(update.getOperation(), address, operand, update.getAlign(),
                                           update.getOrdering(), update.getSyncScopeID())};
   };
-  if (!is_contained({Update::Max, Update::Min, Update::UMax, Update::UMin}, update.getOperation()) ||
-      update.getOrdering() != AtomicOrdering::Monotonic || update.getSyncScopeID() == SyncScope::SingleThread)
-    return locked().front();
+  if (!mostly_stays(update)) return locked().front();
   Value* found = peek(builder, update, address, operand->getType());
   Value* stays = builder.CreateICmpEQ(buildAtomicRMWValue(update.getOperation(), builder, found, operand), found);
   return builder.choose(stays, [&] { return Leaves{found}; }, locked).front();
 }
 
-Leaves combine_by_scan(StrandValues& values, Update& update, Intrinsic::ID reduction) {
+Leaves combine_by_scan(StrandValues& values, Update& update, Value* address, Intrinsic::ID reduction) {
   StrandBuilder& builder = values.builder();
-  Value* address = values.base(update.getPointerOperand());
   Value* identity = builder.splat(getReductionIdentity(reduction, update.getType(), {}));
   Value* scan = builder.blend(values.lanes(update.getValOperand()), identity);
   if (update.use_empty()) {
-    update_once(builder, update, address, builder.CreateUnaryIntrinsic(reduction, scan));
-    return {};
+    const auto reduced = [&] {
+      update_once(builder, update, address, builder.CreateUnaryIntrinsic(reduction, scan));
+      return Leaves{};
+    };
+    if (!mostly_stays(update)) return reduced();
+    Value* found = builder.splat(peek(builder, update, address, update.getType()));
+    Value* stays = builder.CreateICmpEQ(buildAtomicRMWValue(update.getOperation(), builder, found, scan), found);
+    return builder.choose(builder.all(stays), [] { return Leaves{}; }, reduced);
   }
   const unsigned width = builder.width();
   const auto shifted = [&](Value* vector, unsigned distance) {
@@ -71,9 +81,8 @@ Leaves combine_by_scan(StrandValues& values, Update& update, Intrinsic::ID reduc
   return {buildAtomicRMWValue(update.getOperation(), builder, builder.splat(old), shifted(scan, 1))};
 }
 
-Leaves combine_in_turn(StrandValues& values, Update& update) {
+Leaves combine_in_turn(StrandValues& values, Update& update, Value* address) {
   StrandBuilder& builder = values.builder();
-  Value* address = values.base(update.getPointerOperand());
   Value* operands = values.lanes(update.getValOperand());
   Type* type = update.getType();
   Type* word = builder.getIntNTy(type->getScalarSizeInBits());
@@ -114,9 +123,42 @@ bool can_combine(const AtomicRMWInst& update) {
          update.getFunction()->getDenormalMode(type->getFltSemantics()) == DenormalMode::getIEEE();
 }
 
-Leaves combine_updates(StrandValues& values, AtomicRMWInst& update) {
+Leaves combine_updates(StrandValues& values, AtomicRMWInst& update, Value* address) {
+  if (deferred_handle(update)) {
+    defer_update(values, update, address);
+    return {};
+  }
   const std::optional<Intrinsic::ID> reduction = reduction_of(update);
-  return reduction ? combine_by_scan(values, update, *reduction) : combine_in_turn(values, update);
+  return reduction ? combine_by_scan(values, update, address, *reduction) : combine_in_turn(values, update, address);
+}
+
+Leaves scatter_updates(StrandValues& values, AtomicRMWInst& update, Value* base, Value* index, uint64_t scale) {
+  StrandBuilder& builder = values.builder();
+  remark(values, update, "this atomic operation is a loop over lanes");
+  const auto address_at = [&](Value* one) {
+    return base ? builder.CreateGEP(ArrayType::get(builder.getInt8Ty(), scale), base, one) : one;
+  };
+  const bool locks = update.getSyncScopeID() != SyncScope::SingleThread;
+  const auto each_lane = [&] {
+    if (deferred_handle(update)) {
+      defer_updates(values, update, base, index, scale);
+      return Leaves{};
+    }
+    Value* operand = update.getValOperand();
+    operand = values.shape(operand).is_uniform() ? values.base(operand) : values.lanes(operand);
+    const auto one_lane = [&](ArrayRef<Value*> x) {
+      Value* found = update_once(builder, update, address_at(x[0]), x[1]);
+      return update.use_empty() ? Leaves{} : Leaves{found};
+    };
+    return builder.for_each_lane({index, operand}, one_lane, !locks);
+  };
+  if (!locks || !can_combine(update) || !values.shape(update.getPointerOperand()).is_varying() ||
+      builder.layout().brevity != Brevity::none || (deferred_handle(update) && !update.isFloatingPointOperation()))
+    return each_lane();
+  // Where the keys are sorted, or few, all lanes often turn out to have one address.
+  Value* first = builder.CreateExtractElement(index, builder.first_active_lane());
+  Value* differ = builder.any(builder.active(builder.CreateICmpNE(index, builder.splat(first))));
+  return builder.choose(differ, each_lane, [&] { return combine_updates(values, update, address_at(first)); });
 }
 
 }  // namespace rukh::compiler

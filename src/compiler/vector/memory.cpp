@@ -447,23 +447,13 @@ class StrandAccess {
 };
 
 Leaves update_each_lane(StrandValues& values, AtomicRMWInst& update) {
-  remark(values, update, "this atomic operation is a loop over lanes");
   Value* pointer = update.getPointerOperand();
-  if (values.shape(pointer).is_uniform() || update.getType()->isVectorTy()) return repeat_for_lanes(values, update);
-
-  StrandBuilder& builder = values.builder();
-  StrandAccess access(values, update, pointer, update.getType(), update.getAlign());
-  const Addresses where = access.addresses();
-  Value* operand = update.getValOperand();
-  operand = values.shape(operand).is_uniform() ? values.base(operand) : values.lanes(operand);
-  return builder.for_each_lane(
-      {where.index, operand},
-      [&](ArrayRef<Value*> x) {
-        Value* found = builder.CreateAtomicRMW(update.getOperation(), access.address_at(where, x[0]), x[1],
-                                               update.getAlign(), update.getOrdering(), update.getSyncScopeID());
-        return update.use_empty() ? Leaves{} : Leaves{found};
-      },
-      update.getSyncScopeID() == SyncScope::SingleThread);
+  if (values.shape(pointer).is_uniform() || update.getType()->isVectorTy()) {
+    remark(values, update, "this atomic operation is a loop over lanes");
+    return repeat_for_lanes(values, update);
+  }
+  const Addresses where = StrandAccess(values, update, pointer, update.getType(), update.getAlign()).addresses();
+  return scatter_updates(values, update, where.base, where.index, where.scale);
 }
 
 }  // namespace
@@ -499,10 +489,12 @@ void widen_store(StrandValues& values, StoreInst& store) {
 Leaves widen_atomic_update(StrandValues& values, AtomicRMWInst& update) {
   Value* pointer = update.getPointerOperand();
   const Shape shape = values.shape(pointer);
+  if (update.hasMetadata(kDeferredIfApart)) return widen_both_ways(values, update);
   if (shape.split) return in_parts(values, pointer, [&] { return widen_atomic_update(values, update); });
   const auto each_lane = [&] { return update_each_lane(values, update); };
   if (shape.is_varying() || shape.stride != 0 || !can_combine(update)) return each_lane();
-  return values.builder().choose(values.flag(pointer), [&] { return combine_updates(values, update); }, each_lane);
+  return values.builder().choose(
+      values.flag(pointer), [&] { return combine_updates(values, update, values.base(pointer)); }, each_lane);
 }
 
 }  // namespace rukh::compiler

@@ -117,8 +117,15 @@ std::optional<Leaves> load_by_pattern(StrandValues& values, LoadInst& load);
 bool store_by_pattern(StrandValues& values, StoreInst& store);
 Leaves widen_atomic_update(StrandValues& values, AtomicRMWInst& update);
 /// For one whose lanes all have the same address. Returns nothing if nothing uses the result.
-Leaves combine_updates(StrandValues& values, AtomicRMWInst& update);
+Leaves combine_updates(StrandValues& values, AtomicRMWInst& update, Value* address);
 bool can_combine(const AtomicRMWInst& update);
+/// For one whose addresses are base + index * scale, or without a base the index itself.
+Leaves scatter_updates(StrandValues& values, AtomicRMWInst& update, Value* base, Value* index, uint64_t scale);
+/// The same two for a deferred sum.
+void defer_update(StrandValues& values, AtomicRMWInst& update, Value* address);
+void defer_updates(StrandValues& values, AtomicRMWInst& update, Value* base, Value* index, uint64_t scale);
+/// For a sum that only some launches may defer.
+Leaves widen_both_ways(StrandValues& values, AtomicRMWInst& update);
 /// These two return a scalar if the result is uniform.
 Value* widen_ballot(StrandValues& values, CallInst& call);
 Value* widen_shuffle(StrandValues& values, CallInst& call);

@@ -101,6 +101,15 @@ Function* vectorise_kernel(Function& kernel, const StrandLayout& layout);
 /// In vector code, takes what a load from shared memory would find from the store before it.
 void forward_shared_stores(Function& function);
 
+/// On an atomic sum that need not reach memory yet. Its operand is the handle that deferred_updates.cpp passes on.
+inline constexpr StringLiteral kDeferred = "rukh.deferred";
+/// On such a sum, if it depends on the launch, which the primitive may_defer tells.
+inline constexpr StringLiteral kDeferredIfApart = "rukh.deferred_if_apart";
+inline ConstantInt* deferred_handle(const Instruction& sum) {
+  const MDNode* mark = sum.hasMetadataOtherThanDebugLoc() ? sum.getMetadata(kDeferred) : nullptr;
+  return mark ? mdconst::extract<ConstantInt>(mark->getOperand(0)) : nullptr;
+}
+
 /// A copy or fill of up to this size becomes one load and one store.
 inline constexpr uint64_t kMostUnrolledBytes = 64;
 

@@ -7,7 +7,7 @@
 //
 // A fiber gets a stack when it starts, and gives it back when it ends. So those that never wait all run on one.
 
-#include "compiler/devicelib/cpu/strand.hpp"
+#include "compiler/devicelib/cpu/deferred.hpp"
 
 namespace rukh::schedule {
 namespace {
@@ -232,6 +232,7 @@ RUKH_INLINE void __rukh_cpu_leave(Fiber* fiber) { --fiber->depth; }
 
   const u32 count = strands_for(blocks->block[0] * blocks->block[1] * blocks->block[2], *plan);
   Strand strand = first_strand(arguments, *blocks, context, *plan, count, kRecordBytes + stack_bytes);
+  const DeferredSums sums(strand, *plan);
   const u32 per_wave = plan->width == 1 ? plan->wave_size : 1;
   Scheduler scheduler{};
   scheduler.body = body;

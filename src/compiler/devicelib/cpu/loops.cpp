@@ -1,6 +1,7 @@
 // The schedulers that need no stack of their own for each strand. They are inlined into a kernel's entry, and the
 // kernel into them.
 
+#include "compiler/devicelib/cpu/deferred.hpp"
 #include "compiler/devicelib/cpu/sheets.hpp"
 #include "compiler/devicelib/cpu/tiles.hpp"
 
@@ -81,6 +82,7 @@ RUKH_INLINE void __rukh_cpu_run_straight(const void* arguments, const image::Blo
                                          const Plan* plan, Body body) {
   const Tiling tiling = choose_tiling(*blocks, *plan);
   Strand strand = first_strand(arguments, *blocks, context, *plan, tiling.strands, 0);
+  const DeferredSums sums(strand, *plan);
   for_each_tile(strand, *blocks, *plan, tiling, [&](const Tile& tile) __attribute__((always_inline)) {
     for_each_strand(strand, tile, *plan, [&]() __attribute__((always_inline)) { body(&strand); });
   });
@@ -90,6 +92,7 @@ RUKH_INLINE void __rukh_cpu_run_straight(const void* arguments, const image::Blo
 RUKH_INLINE void __rukh_cpu_run_rows(const void* arguments, const image::Blocks* blocks, image::Context* context,
                                      const Plan* plan, Body body) {
   Strand strand = first_strand(arguments, *blocks, context, *plan, 1, 0);
+  const DeferredSums sums(strand, *plan);
   Sheets sheets(*blocks, *context, *plan);
   while (const Sheet* next = sheets.next()) {
     Sheet sheet = *next;
@@ -140,6 +143,7 @@ RUKH_INLINE void __rukh_cpu_run_regions(const void* arguments, const image::Bloc
                                         const Plan* plan, Dispatch dispatch) {
   const Tiling tiling = choose_tiling(*blocks, *plan);
   Sweep sweep{0, first_strand(arguments, *blocks, context, *plan, tiling.strands, plan->frame_bytes), {}};
+  const DeferredSums sums(sweep.strand, *plan);
   u64 carried[2 * kCarriedWords];
   sweep.strand.carried = carried;
   u32 idle_rounds = 0;

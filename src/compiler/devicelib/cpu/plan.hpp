@@ -5,6 +5,11 @@
 
 namespace rukh::schedule {
 
+/// The handle of a deferred sum is its kind times kMostSlots, plus its slot. The size leaves room for 65,536 bins.
+enum class SumKind : std::uint32_t { add32, add64, xor32, xor64, float32, float64 };
+inline constexpr std::uint32_t kMostSlots = 8;
+inline constexpr std::uint32_t kDeferredBytes = (256 << 10) + 448;
+
 /// A strand is what the CPU runs at a time: one thread as scalar code, or `width` consecutive threads as vector code.
 struct Plan {
   std::uint32_t width;
@@ -30,6 +35,8 @@ struct Plan {
   std::uint32_t side_stacks;
   std::uint32_t carried;  ///< how many of the carried words are in use
   std::uint32_t polls;    ///< a region may end with kPolling
+  std::uint32_t slots;    ///< for deferred sums
+  SumKind sum_kinds[kMostSlots];
 };
 
 /// In Plan::joins: whatever blockDim.x is.

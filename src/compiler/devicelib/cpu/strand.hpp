@@ -121,7 +121,8 @@ RUKH_INLINE inline Strand first_strand(const void* arguments, const image::Block
   const u64 own_bytes = strand.count * strand_bytes;
   const u64 private_bytes = own_bytes + u64{strand.count} * plan.width * strand.side_stack_bytes;
   const u64 slack = plan.shared_alignment > kSharedPadding ? plan.shared_alignment - 1 : 0;
-  void* scratch = context->scratch(context, kSharedPadding + slack + shared_bytes + private_bytes);
+  const u64 deferred_bytes = plan.slots != 0 ? (plan.slots + 1) * kDeferredBytes : 0;
+  void* scratch = context->scratch(context, kSharedPadding + slack + shared_bytes + private_bytes + deferred_bytes);
   strand.shared = static_cast<char*>(scratch) + kSharedPadding;
   strand.shared += -reinterpret_cast<u64>(strand.shared) & slack;
   strand.private_memory = strand.shared + shared_bytes;
