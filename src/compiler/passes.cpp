@@ -287,6 +287,7 @@ void compile_with_checks(Compilation c) {
 
 bool run_pipelines(Compilation c) {
   Module& module = *c.module;
+  c.interface.source_functions = count_if(module, [](const Function& f) { return !f.isDeclaration(); });
   if (!run_list(kLowering, c) || !run_list(kLateLowering, c)) return false;
   verify(module);
   if (c.target.nvidia) compile_for_nvidia(branch(c, *CloneModule(module), "nvidia"));

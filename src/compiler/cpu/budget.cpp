@@ -22,6 +22,9 @@ namespace {
 // The unit of cost is a scalar instruction, and a second has about 60,000.
 constexpr uint64_t kLongKernelsInFile = 4;
 constexpr uint64_t kAllowedForKernel = 500, kAllowedForInstruction = 6;
+/// Layers of templates, such as Kokkos's, take any compiler seconds, and leave few instructions to show for it. What
+/// tells of them is that the source has hundreds of functions.
+constexpr uint64_t kUsualFunctions = 50, kAllowedForFurtherFunction = 1200;
 
 /// Masks take a word for each lane. A scalar takes none.
 uint64_t registers_for(Type* type, const Machine& machine) {
@@ -85,8 +88,10 @@ Budget::Budget(Module& module, const Target& target, const Interface& interface,
     length_ += length_of(own);
   }
   const uint64_t usual_length = Target().long_kernel;
-  const uint64_t usual = kLongKernelsInFile * usual_length + kAllowedForKernel * interface.kernels.size() +
-                         kAllowedForInstruction * length_of(functions);
+  const uint64_t usual =
+      kLongKernelsInFile * usual_length + kAllowedForKernel * interface.kernels.size() +
+      kAllowedForInstruction * length_of(functions) +
+      kAllowedForFurtherFunction * (std::max(interface.source_functions, kUsualFunctions) - kUsualFunctions);
   allowed_ = usual * target.long_kernel / usual_length;
   tolerated_ = std::max(allowed_, usual) * 5 / 4;
   trifle_ = kAllowedForKernel * target.long_kernel / usual_length;

@@ -48,6 +48,7 @@ struct Interface {
   std::vector<VariableInfo> variables;
   StorageInfo storage;
   std::string ptx;
+  size_t source_functions = 0;  ///< how many the source defined, before any was inlined
 
   /// Sets a flag of each kernel that is among `functions`.
   void flag_kernels(const FunctionSet& functions, uint32_t flag);
