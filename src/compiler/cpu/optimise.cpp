@@ -3,6 +3,8 @@
 // optimise_threads optimises each thread's code as a GPU compiler would, while barriers and wave operations are still
 // opaque calls. optimise_entries follows when the bodies have been inlined into their schedulers.
 
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
 #include "compiler/cpu/cpu.hpp"
 #include "compiler/cpu/x86.hpp"
 #include "compiler/lower/lower.hpp"
@@ -20,10 +22,13 @@ constexpr StringLiteral kUnoptimised = "always-inline,globaldce";
 // In instructions, for one loop and for the copies of one math function.
 constexpr uint64_t kLongestUnrolled = 1200, kMostInlinedMath = 1000;
 
+uint64_t scaled(uint64_t limit, const Target& target) {
+  return limit * std::max(target.long_kernel, Target().long_kernel) / Target().long_kernel;
+}
+
 /// Such limits are lower in a file of many kernels, as each kernel may go up to them.
 uint64_t share_of(uint64_t limit, Module& module, const Target& target) {
-  const size_t count = std::clamp<size_t>(kernels(module).size(), 1, 5);
-  return limit * std::max(target.long_kernel, Target().long_kernel) / Target().long_kernel / count;
+  return scaled(limit, target) / std::clamp<size_t>(kernels(module).size(), 1, 5);
 }
 
 }  // namespace
@@ -41,7 +46,9 @@ void optimise_threads(Module& module, const Target& target) {
   if (target.opt_level == 0) return run_llvm_passes(module, kUnoptimised);
   const uint64_t longest = share_of(kLongestUnrolled, module, target);
   const auto before_unrolling = [&](Loop& loop, LoopInfo& loops, ScalarEvolution& evolution) {
-    if (!target.library) keep_rolled(loop, loops, evolution, longest);
+    // Where LLVM unrolls of its own accord, it has seen a gain, such as the constant steps of a tree.
+    const bool asked = hasUnrollTransformation(&loop) == TM_ForcedByUser;
+    if (!target.library) keep_rolled(loop, loops, evolution, asked ? longest : 2 * scaled(kLongestUnrolled, target));
   };
   const std::string level = std::to_string(target.opt_level);
   run_llvm_passes(module, "thinlto-pre-link<O" + level + ">,function(lower-constant-intrinsics),globaldce",

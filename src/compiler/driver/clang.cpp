@@ -8,6 +8,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include <future>
+#include <list>
 #include <set>
 
 #include "compiler/driver/amd_flags.hpp"
@@ -194,15 +195,16 @@ class SourceCompiler {
   }
 
   /// Prints its diagnostics, and returns nothing if one is an error.
-  std::optional<std::string> compile_device_side(const ScopedFile& dependencies, Diagnostics& diagnostics) const {
+  std::optional<compiler::DeviceCode> compile_device_side(compiler::DeviceOutput output, const ScopedFile& dependencies,
+                                                          Diagnostics& diagnostics) const {
     const ScopedFile bitcode(ScopedFile::temporary("bc"));
     const ScopedFile messages(ScopedFile::temporary("txt"));
     const bool parsed = run_device_pass(bitcode, dependencies, messages);
     diagnostics.print(read_file(messages.path()));
     if (!parsed) return std::nullopt;
     compiler::DeviceJob job = line_.device;
-    job.output = device_code_;
-    return line_.stop == Stop::checked ? "" : compiler::compile_device_code(bitcode.path(), job);
+    job.output = output;
+    return line_.stop == Stop::checked ? compiler::DeviceCode(1) : compiler::compile_device_code(bitcode.path(), job);
   }
 
   bool compile_hip(const std::string& output) const {
@@ -226,10 +228,10 @@ class SourceCompiler {
   bool compile_device_only(const std::string& output) const {
     Diagnostics diagnostics;
     const ScopedFile dependencies(ScopedFile::temporary("d"));
-    const std::optional<std::string> code = compile_device_side(dependencies, diagnostics);
+    const auto code = compile_device_side(device_code_, dependencies, diagnostics);
     if (!code) return false;
     if (writes_dependencies()) write_file(dependency_file(), make_targets() + read_file(dependencies.path()).substr(1));
-    write_file(output, *code);
+    write_file(output, code->front());
     return true;
   }
 
@@ -244,7 +246,9 @@ class SourceCompiler {
     std::future<bool> host = std::async(line_.echo == Echo::none ? std::launch::async : std::launch::deferred,
                                         [&] { return run_host_pass(links ? half.path() : output, &messages); });
     Diagnostics diagnostics;
-    const std::optional<std::string> code = compile_device_side(device_dependencies, diagnostics);
+    using enum compiler::DeviceOutput;
+    const auto code =
+        compile_device_side(device_code_ == object ? objects : device_code_, device_dependencies, diagnostics);
     const bool hosted = host.get();
     diagnostics.print(read_file(messages.path()));
     if (!code || !hosted) return false;
@@ -274,11 +278,13 @@ class SourceCompiler {
     return true;
   }
 
-  bool join_halves(const std::string& host, StringRef code, const std::string& output) const {
-    const ScopedFile device(ScopedFile::temporary("o"));
-    write_file(device.path(), code);
+  bool join_halves(const std::string& host, const compiler::DeviceCode& code, const std::string& output) const {
     // CMake takes the first `ld` in the output of -v for the program's link, and looks there for the system's folders.
-    return run({kLinker, "-flavor", "gnu", "-r", "--threads=1", "-o", output, host, device.path()});
+    Words command{kLinker, "-flavor", "gnu", "-r", "--threads=1", "-o", output, host};
+    std::list<ScopedFile> files;
+    for (const std::string& object : code)
+      write_file(command.emplace_back(files.emplace_back(ScopedFile::temporary("o")).path()), object);
+    return run(command);
   }
 
   /// The device pass may have read headers that the host pass did not. They join the host's rule, since ccache renames

@@ -21,6 +21,7 @@
 #include "compiler/driver/relocatable.hpp"
 #include "compiler/passes.hpp"
 #include "compiler/support/bitcode.hpp"
+#include "compiler/support/parts.hpp"
 
 namespace rukh::compiler {
 namespace {
@@ -97,7 +98,7 @@ void supply_bfloat_rounding(Module& module, const Target& target) {
   link_library(module, open_library(module, target, "cpu"));
 }
 
-std::optional<std::string> compile(std::unique_ptr<Module> module, DeviceJob job, bool linked) {
+std::optional<DeviceCode> compile(std::unique_ptr<Module> module, DeviceJob job, bool linked) {
   Target& target = job.target;
   const SmallVector<std::string> hashes = unit_hashes(*module);
   if (!hashes.empty()) target.unit = hashes.front();
@@ -108,7 +109,7 @@ std::optional<std::string> compile(std::unique_ptr<Module> module, DeviceJob job
           {.module = module.get(), .target = target, .interface = interface, .print_after = job.print_after}))
     return std::nullopt;
   if (target.isas == 0) module = std::make_unique<Module>(module->getSourceFileName(), module->getContext());
-  if (target.isas == 0 && job.output == DeviceOutput::assembly) return interface.ptx;
+  if (target.isas == 0 && job.output == DeviceOutput::assembly) return DeviceCode{interface.ptx};
 
   // Without -g, the lines were recorded for diagnostics alone.
   if (module->debug_compile_units().empty()) StripDebugInfo(*module);
@@ -121,15 +122,21 @@ std::optional<std::string> compile(std::unique_ptr<Module> module, DeviceJob job
   } else {
     offer_to_host(image, hashes, linked);
   }
+  // Debuggers and coverage tools should find each function under its own name. A time trace follows one thread.
+  const bool in_parts = job.output == DeviceOutput::objects && !hashes.empty() && !coverage &&
+                        module->debug_compile_units().empty() && job.time_trace.empty();
   if (coverage) attach_coverage(*module, std::move(coverage), generator);
   generator.run_llvm_passes(*module, "globaldce");
   supply_bfloat_rounding(*module, target);
   verify(*module);
-  std::string output;
+  DeviceCode output(1);
   if (job.output == DeviceOutput::llvm_ir) {
-    raw_string_ostream(output) << *module;
+    raw_string_ostream(output.front()) << *module;
+  } else if (in_parts) {
+    output = emit_in_parts(*module, target.unit,
+                           [&](Module& part) { return x86_code_generator(target.opt_level).emit(part, false); });
   } else {
-    output = generator.emit(*module, job.output == DeviceOutput::assembly);
+    output.front() = generator.emit(*module, job.output == DeviceOutput::assembly);
   }
   return has_errors(*module) ? std::nullopt : std::optional(std::move(output));
 }
@@ -153,7 +160,7 @@ void write_name_list(Module& module, const std::string& path) {
 
 }  // namespace
 
-std::optional<std::string> compile_device_code(const std::string& bitcode_path, const DeviceJob& job) {
+std::optional<DeviceCode> compile_device_code(const std::string& bitcode_path, const DeviceJob& job) {
   LLVMContext context;
   SMDiagnostic problem;
   std::unique_ptr<Module> module = parseIRFile(bitcode_path, problem, context);
@@ -164,12 +171,12 @@ std::optional<std::string> compile_device_code(const std::string& bitcode_path, 
   context.setDiagnosticHandler(std::make_unique<Reporter>(module->getSourceFileName(), job.remarks));
   if (!job.name_list.empty()) write_name_list(*module, job.name_list);
   if (has_errors(*module)) return std::nullopt;
-  if (job.output == DeviceOutput::unit) return write_unit(*module, job.target);
-  if (job.output == DeviceOutput::object_of_unit) return object_holding(*module, job.target);
+  if (job.output == DeviceOutput::unit) return DeviceCode{write_unit(*module, job.target)};
+  if (job.output == DeviceOutput::object_of_unit) return DeviceCode{object_holding(*module, job.target)};
   return compile(std::move(module), job, false);
 }
 
-std::optional<std::string> link_device_code(std::span<const Unit> units, DeviceJob job) {
+std::optional<DeviceCode> link_device_code(std::span<const Unit> units, DeviceJob job) {
   LLVMContext context;
   context.setDiagnosticHandler(std::make_unique<Reporter>("hipcc", job.remarks));
   std::unique_ptr<Module> module = link_units(context, {units.data(), units.size()}, job.target);

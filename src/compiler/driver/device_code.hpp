@@ -14,6 +14,7 @@ struct Unit;
 
 enum class DeviceOutput {
   object,          ///< with an image that the host code registers
+  objects,         ///< the same, as several if that is quicker
   module_object,   ///< with an image that a code object exports
   assembly,        ///< for the CPU, or PTX if the target has no CPU code
   llvm_ir,         ///< for the CPU
@@ -30,8 +31,11 @@ struct DeviceJob {
   std::vector<std::string> print_after;  ///< see Compilation
 };
 
+/// The contents of files. Only DeviceOutput::objects may have more than one.
+using DeviceCode = std::vector<std::string>;
+
 // These print their diagnostics, and return nothing if one of them is an error.
-std::optional<std::string> compile_device_code(const std::string& bitcode_path, const DeviceJob& job);
-std::optional<std::string> link_device_code(std::span<const Unit> units, DeviceJob job);
+std::optional<DeviceCode> compile_device_code(const std::string& bitcode_path, const DeviceJob& job);
+std::optional<DeviceCode> link_device_code(std::span<const Unit> units, DeviceJob job);
 
 }  // namespace rukh::compiler

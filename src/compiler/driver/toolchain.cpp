@@ -74,9 +74,9 @@ class Toolchain {
     if (!units.all().empty()) {
       compiler::DeviceJob job = line_.device;
       job.output = line_.device_only ? DeviceOutput::module_object : DeviceOutput::object;
-      const std::optional<std::string> code = compiler::link_device_code(units.all(), job);
+      const std::optional<compiler::DeviceCode> code = compiler::link_device_code(units.all(), job);
       if (!code) return false;
-      write_file(inputs.emplace_back(temporary("o")), *code);
+      write_file(inputs.emplace_back(temporary("o")), code->front());
     } else if (line_.device_only) {
       throw Failure("no device code to link; give HIP sources, or what was compiled from them with -fgpu-rdc");
     }

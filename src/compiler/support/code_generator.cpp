@@ -11,6 +11,8 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include <mutex>
+
 namespace rukh::compiler {
 namespace {
 
@@ -129,8 +131,11 @@ void register_targets() {
 }  // namespace
 
 CodeGenerator::CodeGenerator(StringRef triple_name, StringRef processor, StringRef features, unsigned opt_level) {
-  register_targets();
-  bound_code_generation_time();
+  static std::once_flag once;
+  std::call_once(once, [] {
+    register_targets();
+    bound_code_generation_time();
+  });
   const Triple triple(triple_name);
   std::string problem;
   const llvm::Target* target = TargetRegistry::lookupTarget(triple, problem);
