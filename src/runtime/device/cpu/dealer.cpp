@@ -6,8 +6,8 @@
 namespace rukh::device::cpu {
 
 // NOLINTNEXTLINE(*-member-init): a launch of a few microseconds cannot afford to clear the shares that it leaves unused
-Dealer::Dealer(Range all, int members, std::uint64_t least)
-    : count_(std::min<unsigned>(members, kMostShares)), least_(least) {
+Dealer::Dealer(Range all, int members, std::uint64_t few)
+    : count_(std::min<unsigned>(members, kMostShares)), few_(few) {
   std::uint64_t next = all.begin;
   for (unsigned number = 0; number < count_; ++number) {
     const std::uint64_t size = all.size() / count_ + (number < all.size() % count_ ? 1 : 0);
@@ -28,12 +28,14 @@ unsigned Dealer::claim() {
   return last % count_;
 }
 
-/// Ranges are long at first, and shrink so that the members finish together.
-Dealer::Range Dealer::take(unsigned number) {
+/// Ranges are long at first, and shrink so that the members finish together. The last few items of a share
+/// are left to the member that has it.
+Dealer::Range Dealer::take(unsigned number, bool is_own) {
   const std::atomic_ref next(shares_[number].next);
   const std::uint64_t end = shares_[number].end;
-  for (std::uint64_t begin = next.load(std::memory_order_relaxed); begin < end;) {
-    const std::uint64_t size = std::min(end - begin, std::max(least_, (end - begin) / 3));
+  const bool is_anothers = !is_own && std::atomic_ref(shares_[number].claimed).load(std::memory_order_relaxed);
+  for (std::uint64_t begin = next.load(std::memory_order_relaxed); end - begin > (is_anothers ? few_ : 0);) {
+    const std::uint64_t size = std::min(end - begin, std::max(few_ / 2 + 1, (end - begin) / 3));
     if (next.compare_exchange_weak(begin, begin + size, std::memory_order_relaxed)) return {begin, begin + size};
   }
   return {end, end};

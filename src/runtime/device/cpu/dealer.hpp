@@ -13,19 +13,20 @@ namespace rukh::device::cpu {
 class Dealer {
  public:
   struct Range {
-    std::uint64_t begin, end;
+    std::uint64_t begin = 0, end = 0;
     [[nodiscard]] std::uint64_t size() const { return end - begin; }
   };
 
-  /// A range has at least `least` items, unless it ends a share.
-  Dealer(Range all, int members, std::uint64_t least);
+  /// `few` items take about as long as it costs to move work to another core. It may be 0.
+  Dealer(Range all, int members, std::uint64_t few);
 
   /// Calls `work` with one range after another, until all have been dealt.
   template <class Work>
   void serve(Work work) {
-    unsigned share = claim();
-    for (unsigned left = count_; left != 0; --left, share = (share + 1) % count_) {
-      for (Range range = take(share); range.size() != 0; range = take(share)) work(range);
+    const unsigned own = claim();
+    for (unsigned step = 0; step < count_; ++step) {
+      const unsigned share = (own + step) % count_;
+      for (Range range; (range = take(share, step == 0)).size() != 0;) work(range);
     }
   }
 
@@ -39,10 +40,10 @@ class Dealer {
   };
 
   unsigned claim();
-  Range take(unsigned number);
+  Range take(unsigned number, bool is_own);
 
   const unsigned count_;
-  const std::uint64_t least_;
+  const std::uint64_t few_;
   std::array<Share, kMostShares> shares_;  ///< only the first `count_` are set
 };
 

@@ -57,6 +57,15 @@ float nanoseconds_since(Clock::time_point start) {
   return std::max(1.0F, std::chrono::duration<float, std::nano>(Clock::now() - start).count());
 }
 
+/// Short launches that follow each other closely count as one, since a worker that is woken stays for them all.
+bool is_worth_waking(float time) {
+  thread_local Clock::time_point last;
+  thread_local float sum = 0;
+  const Clock::time_point now = Clock::now();
+  sum = now - std::exchange(last, now) < kSpinTime ? std::min(sum + time, kWorthWaking) : time;
+  return sum >= kWorthWaking;
+}
+
 }  // namespace
 
 /// One launch while it runs.
@@ -317,13 +326,14 @@ void Grid::run_in_ranges() {
 
   const float piece_time = block_time / slices_;
   const float time = piece_time * left.size();
-  const int threads =
-      static_cast<int>(std::min<float>({std::ceil(time / kWorthSharing), float(pool.seats()), float(left.size())}));
+  // Well before all workers are needed, all take part: their shares then stay the same from launch to launch.
+  const float wanted = std::ceil(time / kWorthSharing);
+  const int threads = static_cast<int>(std::min<float>(4 * wanted < pool.seats() ? wanted : pool.seats(), left.size()));
   threads_ = threads;
-  Dealer dealer(left, threads, static_cast<std::uint64_t>(std::ceil(kWorthSharing / 2 / piece_time)));
+  Dealer dealer(left, threads, static_cast<std::uint64_t>(kWorthSharing / piece_time));
   dealer_ = &dealer;
   Team team(
-      time < kWorthWaking ? Team::Kind::brief : Team::Kind::lasting, threads,
+      is_worth_waking(time) ? Team::Kind::lasting : Team::Kind::brief, threads,
       [](void* grid, int slot) { static_cast<Grid*>(grid)->take_ranges(slot); }, this);
   pool.share(team);
 }

@@ -58,6 +58,16 @@ Pool& Pool::get() {
 
 bool Pool::on_worker() { return is_worker; }
 
+Pool::Lock Pool::enter() {
+  Lock lock(lock_);
+  if (returned_.load(std::memory_order_relaxed) != 0) {
+    const int count = returned_.exchange(0, std::memory_order_relaxed);
+    add(seated_, -count);
+    add(idle_, count);
+  }
+  return lock;
+}
+
 void Pool::work() {
   is_worker = true;
   pthread_setname_np(pthread_self(), "rukh-worker");
@@ -66,9 +76,10 @@ void Pool::work() {
   const sanitizers::Hidden hidden;
   for (;;) {
     if (!await_offer()) rest();
+    if (use_ticket()) continue;
 
-    Lock lock(lock_);
-    if (offers_ == 0 || seated_ >= seats_) continue;
+    Lock lock = enter();
+    if (offers_ == 0 || seated_ >= seats_ || idle_ == 0) continue;
     // A job goes before a team, which makes progress in any case.
     Job* job = first_job_;
     Team* team = job ? nullptr : find_team(nullptr);
@@ -90,12 +101,24 @@ void Pool::work() {
   }
 }
 
-/// Polls until there is an offer and a seat. False if it is better to sleep.
+bool Pool::use_ticket() {
+  const int slot = tickets_.load(std::memory_order_relaxed) > 0 ? tickets_.fetch_sub(1, std::memory_order_acquire) : 0;
+  if (slot <= 0) return false;
+  Team& team = *ticketed_.load(std::memory_order_relaxed);
+  current_job = team.job_;
+  team.work_(team.data_, slot);
+  returned_.fetch_add(1, std::memory_order_relaxed);
+  team.leave();
+  return true;
+}
+
+/// Polls until there is a ticket, or an offer and a seat. False if it is better to sleep.
 bool Pool::await_offer() {
   unsigned posts = posts_;
   for (Spin spin(kSpinTime); spin.again();) {
+    if (tickets_.load(std::memory_order_relaxed) > 0) return true;
     const int seated = seated_;
-    if (offers_ > 0 && seated < seats_) return true;
+    if (offers_ > 0 && ((seated < seats_ && idle_ > 0) || returned_ > 0)) return true;
     // While nobody is seated, one core is the host's.
     if (std::max(seated, 1) + idle_ > cores_) return false;
     // The last worker stays up while jobs keep coming, even if guests take them all: each would have to wake it.
@@ -108,7 +131,7 @@ bool Pool::await_offer() {
 }
 
 void Pool::rest() {
-  Lock lock(lock_);
+  Lock lock = enter();
   if (shortfall() >= 0) return;
   Sleeper self{sleepers_};
   sleepers_ = &self;
@@ -142,7 +165,7 @@ void Pool::start_first_worker() {
 }
 
 void Pool::require_threads() {
-  Lock lock(lock_);
+  Lock lock = enter();
   if (!recruit(lock)) std::abort();
 }
 
@@ -171,7 +194,7 @@ bool Pool::recruit(Lock& lock) {
 }
 
 void Pool::post(Job& job) {
-  Lock lock(lock_);
+  Lock lock = enter();
   job.posted_ = true;
   job.next_ = nullptr;
   job.previous_ = last_job_;
@@ -206,6 +229,28 @@ int Pool::enlist(Team& team) {
   return team.slots_++;
 }
 
+/// Jobs and older teams come first, so there are tickets only if nothing is on offer.
+void Pool::lay_out_tickets(Team& team) {
+  const int count = std::min<int>({team.vacancies_, idle_, seats_ - seated_});
+  if (count <= 0 || offers_ > 0 || team.kind_ == Team::Kind::waiting || ticketed_.load(std::memory_order_acquire))
+    return;
+  team.vacancies_ -= count;
+  team.slots_ += count;
+  team.members_.store(2 * count, std::memory_order_relaxed);
+  add(idle_, -count);
+  add(seated_, count);
+  ticketed_.store(&team, std::memory_order_relaxed);
+  tickets_.store(count, std::memory_order_release);
+}
+
+void Pool::take_back_tickets(Team& team) {
+  if (ticketed_.load(std::memory_order_relaxed) != &team || tickets_.load(std::memory_order_relaxed) <= 0) return;
+  const int unused = std::max(0, tickets_.exchange(0, std::memory_order_relaxed));
+  team.members_.fetch_sub(2 * unused, std::memory_order_relaxed);
+  add(idle_, unused);
+  add(seated_, -unused);
+}
+
 void Pool::share(Team& team) {
   if (team.vacancies_ <= 0) {
     team.open_ = false;
@@ -213,8 +258,9 @@ void Pool::share(Team& team) {
     return;
   }
 
-  Lock lock(lock_);
+  Lock lock = enter();
   team.job_ = current_job;
+  lay_out_tickets(team);
   team.next_ = teams_;
   teams_ = &team;
   add(offers_, team.vacancies_);
@@ -233,12 +279,14 @@ void Pool::share(Team& team) {
   team.work_(team.data_, 0);
 
   lock.lock();
+  take_back_tickets(team);
   shut(team);
   Team** link = &teams_;
   while (*link != &team) link = &(*link)->next_;
   *link = team.next_;
   lock.unlock();
   await_members(team);
+  if (ticketed_.load(std::memory_order_relaxed) == &team) ticketed_.store(nullptr, std::memory_order_release);
 }
 
 void Pool::await_members(Team& team) {
@@ -272,7 +320,7 @@ void Pool::vacate(Team& team) {
 }
 
 void Pool::widen(Team& team, int count) {
-  Lock lock(lock_);
+  Lock lock = enter();
   if (!team.open_) return;
   team.vacancies_ += count;
   add(offers_, count);
@@ -280,7 +328,7 @@ void Pool::widen(Team& team, int count) {
 }
 
 void Pool::stand() {
-  Lock lock(lock_);
+  Lock lock = enter();
   add(seated_, -1);
   recruit(lock);
 }
@@ -292,7 +340,7 @@ void Pool::sit() {
 
 Pool::Guest::Guest(Pool& pool, Job& job) : pool_(pool), job_(job) {
   if (is_worker || !has_large_stack()) return;
-  const Lock lock(pool.lock_);
+  const Lock lock = pool.enter();
   seated_ = pool.seated_ < pool.seats_;
   if (!seated_) return;
   add(pool.seated_, 1);
@@ -302,7 +350,7 @@ Pool::Guest::Guest(Pool& pool, Job& job) : pool_(pool), job_(job) {
 
 Pool::Guest::~Guest() {
   if (!seated_) return;
-  Lock lock(pool_.lock_);
+  Lock lock = pool_.enter();
   add(pool_.seated_, -1);
   add(pool_.guests_, -1);
   pool_.recruit(lock);

@@ -7,6 +7,10 @@
 // and if work is on offer another is woken or made to take the seat. And a host thread that waits for a job may take a
 // seat as a guest, instead of sleeping while a worker is woken in its place. So a wait never starves the work that
 // would end it, and the cores are not shared between threads that compute and threads that spin.
+//
+// If many workers took the lock to join a team and again to leave it, that would take longer than a small kernel. So a
+// team's owner seats all the polling workers at once, and lays out a ticket for each. They give their seats back with
+// one atomic addition, which whoever next takes the lock enters in the books.
 #pragma once
 
 #include <atomic>
@@ -133,7 +137,11 @@ class Pool {
 
   Pool();
   [[noreturn]] void work();
+  Lock enter();
   bool await_offer();
+  void lay_out_tickets(Team& team);
+  void take_back_tickets(Team& team);
+  bool use_ticket();
   void rest();
   bool start_worker();
   void start_first_worker();
@@ -156,6 +164,10 @@ class Pool {
   Job* last_job_ = nullptr;
   Team* teams_ = nullptr;
   Sleeper* sleepers_ = nullptr;  ///< the latest first, since its caches are the warmest
+
+  alignas(64) std::atomic<int> tickets_ = 0;   ///< none if not positive
+  std::atomic<Team*> ticketed_ = nullptr;      ///< their team, until all its members have left
+  alignas(64) std::atomic<int> returned_ = 0;  ///< workers that poll again, but still count as seated
 
   alignas(64) const int seats_;
   const int cores_;
