@@ -302,6 +302,8 @@ class Generator:
         forms += ["__builtin_memcpy([own|own + 4|lent], in + [id * 4|u16(U)], [8|12|16]);"] * ("arrays" in on)
         forms += ["board[t] [=|+=] U;"] * 12 * (place.shared == "own")
         forms += [f"sheet[{self.pattern}] [=|+=] U;"] * 8 * (place.shared == "own")
+        forms += ["if (threadIdx.x == [0|3|blockDim.x - 1] && B) u1 += in[id + [0|1|p0 % 8]];"] * place.kernel
+        forms += ["{ u32 at = id; if (B) { u2 ^= in[at]; at += [1|32|p0 % 8]; } if (B) u3 += in[at]; }"] * place.kernel
         forms += ["atomicAdd(board + [U|0|t / 2] % size, U);"] * 12 * (place.shared == "atomic")
         if place.kernel:
             forms += self.stores + ATOMICS * ("atomics" in on)

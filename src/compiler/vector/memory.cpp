@@ -36,7 +36,8 @@ Leaves in_parts(StrandValues& values, const Value* pointer, function_ref<Leaves(
   StrandBuilder& builder = values.builder();
   const Shape shape = values.shape(pointer);
   const bool gathers = shape.is_varying() && !builder.layout().in_rows && builder.layout().parts() == 2;
-  return shape.split || gathers ? builder.for_each_active_part(access) : access();
+  return shape.split || gathers || likely_stride(values, pointer) != 0 ? builder.for_each_active_part(access)
+                                                                       : access();
 }
 
 class StrandAccess {
@@ -170,10 +171,21 @@ class StrandAccess {
                                builder_.wide(builder_.getInt32Ty()));
   }
 
+  std::optional<Guess> test_consecutive() {
+    const Addresses where = addresses();
+    const int64_t size = size_of(leaves_.front());
+    if (size % where.scale != 0) return std::nullopt;
+    const Guess index = test_stride(builder_, where.index, size / static_cast<int64_t>(where.scale));
+    return Guess{address_at(where, index.base), index.flag, size};
+  }
+
   /// Takes `guessed` if the address turns out to be consecutive after all.
   Leaves try_guess(function_ref<Leaves(StrandAccess&)> guessed, function_ref<Leaves()> otherwise) {
     if (is_brief()) return otherwise();
-    const std::optional<Guess> guess = guess_unit_strides(values_, pointer_);
+    const std::optional<Guess> guess =
+        likely_stride(values_, pointer_) == size_of(leaves_.front()) && leaves_.size() == 1
+            ? test_consecutive()
+            : guess_unit_strides(values_, pointer_);
     if (!guess) return otherwise();
     StrandAccess access = *this;
     access.shape_ = Shape::linear(guess->stride, 0);

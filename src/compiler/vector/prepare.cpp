@@ -113,6 +113,7 @@ void prepare_to_vectorise(Function& function, const StrandLayout& layout) {
       mask_remainder(*operation);
     }
   }
+  if (layout.joins == 0) use_known_columns(function);
   widen_private_arrays(function, layout);
   for (CallInst* call : all<CallInst>(function)) {
     if (primitive_of(*call) != Primitive::lane) continue;

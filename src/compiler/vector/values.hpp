@@ -98,6 +98,10 @@ struct Guess {
   int64_t stride;
 };
 std::optional<Guess> guess_unit_strides(StrandValues& values, Value* pointer);
+/// Of a varying address, in one part of the strand. It is 0 if there is no reason to expect any.
+int64_t likely_stride(const StrandValues& values, const Value* pointer);
+/// Whether the active lanes of a vector of indices or addresses have that stride.
+Guess test_stride(StrandBuilder& builder, Value* index, int64_t stride);
 
 /// Each lane's element of each field in turn, in as many vectors as there are fields. The fields have one type.
 Leaves interleave_fields(StrandBuilder& builder, ArrayRef<Value*> fields);

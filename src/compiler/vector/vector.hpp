@@ -135,6 +135,9 @@ void turn_axes(Function& function, const StrandLayout& layout);
 /// Makes the sums of blockIdx.x and threadIdx.x hold for a row that runs on through other blocks.
 void prepare_to_join(Function& kernel, const StrandLayout& layout);
 
+/// Behind a test for one threadIdx.x, computes addresses from that number.
+void use_known_columns(Function& function);
+
 /// Makes marks of the barriers of a strand that is alone.
 void prepare_lone_strand(Function& function, const StrandLayout& layout);
 

@@ -65,4 +65,39 @@ join:
   ret void
 }
 
+; CHECK-LABEL: @advanced_by_some.rows8(
+; CHECK: store <8 x i32>
+define void @advanced_by_some(ptr noalias %out, i32 %pitch) #0 {
+  %x = call i32 @__rukh_thread_x()
+  %odd = trunc i32 %x to i1
+  br i1 %odd, label %moves, label %join
+moves:
+  %further = add i32 %x, %pitch
+  br label %join
+join:
+  %at = phi i32 [ %x, %0 ], [ %further, %moves ]
+  %i = sext i32 %at to i64
+  %to = getelementptr i32, ptr %out, i64 %i
+  store i32 %x, ptr %to
+  ret void
+}
+
+; CHECK-LABEL: @one_column.rows8(
+; CHECK-NOT: masked
+; CHECK: ret void
+define void @one_column(ptr noalias %in, i32 %first) #0 {
+  %x = call i32 @__rukh_thread_x()
+  %at = add i32 %x, %first
+  %i = sext i32 %at to i64
+  %from = getelementptr i32, ptr %in, i64 %i
+  %is_edge = icmp eq i32 %x, 15
+  br i1 %is_edge, label %edge, label %done
+edge:
+  %value = load i32, ptr %from
+  store i32 %value, ptr @tile
+  br label %done
+done:
+  ret void
+}
+
 attributes #0 = { "rukh-kernel" }
