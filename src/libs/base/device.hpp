@@ -53,6 +53,12 @@ class Device {
     result.first_ = first, result.workspace_ = workspace;
     return result;
   }
+  /// The same device and workspace, for `count` pieces of its only problem.
+  Device in_pieces(Index count) const {
+    Device result = *this;
+    result.count_ = count;
+    return result;
+  }
   /// One that only measures, and keeps in `peak` the most workspace that was taken.
   Device measuring(std::size_t& peak) const {
     Device result = *this;

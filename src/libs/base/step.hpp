@@ -77,6 +77,9 @@ struct Reduction {
 ///     solo(f)                      f(part) on one such team: for a chain of short operations, whose barriers cost less
 ///     sum(n, f)                    returns the sum of f(i) to all. Its type has a commutative + and a zero by default
 ///     dot(n, x, y), axpy(n, a, x, y)    x^H y, and y += a x, on contiguous elements
+///     scale(n, a, x, y)            y := a x, likewise. y may be x
+///     subtract_outer(a, x, y)      A -= x y^H
+///     subtract_mirrored(a, x, y)   A -= x y^H + y x^H, in its lower triangle
 ///
 /// So a barrier must also lie between the scalar code's load of an element and a store to it. These products have none
 /// of their own, so that independent ones can share a sync(). Several in a row may accumulate in the same y.
@@ -85,7 +88,11 @@ struct Reduction {
 ///     dots(y, alpha, a, x)             y := alpha A^H x
 ///     hemv(y, alpha, a, x)             y := alpha A x, for the Hermitian matrix that A's lower triangle stands for
 ///
-/// Their A is column-major. Every sum has an order that the shapes and the instruction set alone decide.
+/// A team with kMakesRoundTrips has a cache that holds a few columns, and does two products in one pass over A:
+///
+///     round_trip(y, alpha, a, x, u, weight, z)    y += alpha A^H x, then u -= y, and then z := weight A u
+///
+/// Each A is column-major. Every sum has an order that the shapes and the instruction set alone decide.
 struct Teamwork {
   Index teams;
   Index breadth;                    ///< the elements that a team can work on between two barriers

@@ -28,33 +28,42 @@ struct ByDevice {
 inline constexpr Index kSymmBlock = 1024;       ///< the largest symmetric block that is written out whole for gemm
 inline constexpr Index kTrmmBlock = 512;        ///< and triangular one, in which half of the work is on zeros
 inline constexpr Index kTrmmBatchBlock = 256;   ///< the same where all the blocks of a triangle make one batch
-inline constexpr Index kTrtriBlock = 128;       ///< the largest triangle that is inverted by one trsm
 inline constexpr Index kNarrowTile = 1024;      ///< the order of the tiles that are widened to float for gemm
 
 // LAPACK's algorithms
 inline constexpr Index kUnpivotedPanel = 16;    ///< the columns at which the LU of a block-tridiagonal stops halving
-inline constexpr Index kCholeskyLeaf = 32;      ///< the order at which potrf stops halving
 inline constexpr Index kLdlSubstitutedColumns = 2;  ///< for more, sytrs rearranges the factor for trsm
-inline constexpr Index kLauumBlock = 256;       ///< the rows of L^H L in one gemm
-inline constexpr Index kLdlPanel = 64;          ///< sytrf's columns between two updates
-inline constexpr Index kCondensePanel = 32;     ///< those of sytrd and gebrd
+inline constexpr Index kCholeskyLeaf = 160;     ///< the order at which potrf stops halving,
+inline constexpr Index kCholeskyGrain = 32;     ///< which it does at a multiple of this
 inline constexpr Index kCondenseRest = 64;      ///< as in ROCm, so many last columns are reduced without panels
 inline constexpr Index kSvdQrRatio = 2;         ///< an SVD begins with QR from so many rows for each column,
 inline constexpr Index kSvdQrRows = 64;         ///< if there are more rows than this
 inline constexpr Index kJacobiDividesFrom = 16; ///< as in ROCm, syevdj divides a matrix from this order on
+inline constexpr Index kJacobiAmpleSweeps = 15; ///< with fewer, the caller may mean to stop Jacobi's method early
+inline constexpr Index kLeastInLanes = 5;       ///< the smallest batch that is sure to be solved side by side
 inline constexpr Index kQrWhole = 64;           ///< a QR of up to so many rows and columns is one panel,
 inline constexpr Index kQrFlatRows = 4;         ///< and so is any of up to so many rows
-inline constexpr Index kQrShortRows = 128;      ///< a QR of up to so many rows
-inline constexpr Index kQrShortLeaf = 32;       ///< has at least so many columns in a panel
+inline constexpr Index kQrTreeLeaf = 32;        ///< the columns of a panel that a tree factors,
+inline constexpr Index kQrTreeBlockBytes = 16 * kKiB;  ///< and how much of each a leaf of the tree has
 inline constexpr Index kQrFew = 2;              ///< the largest batch that counts as few problems
 inline constexpr Index kQrBlockedColumns = 128; ///< with more columns, panels are as wide as a block of reflectors
 inline constexpr Index kReflectorBlocks[] = {32, 64, 128};  ///< narrow, middle and wide blocks of reflectors
 //                                            CPU    GPU
-inline constexpr ByDevice kQrLeaf            {16,     32};  ///< the columns of QR's panel step
+inline constexpr ByDevice kTrtriBlock        {32,     128}; ///< the largest triangle that is inverted by one trsm,
+inline constexpr ByDevice kLauumBlock        {32,     256}; ///< and whose L^H L is one gemm
+inline constexpr ByDevice kLdlPanel          {32,     64};  ///< sytrf's columns between two updates,
+inline constexpr ByDevice kCondensePanel     {16,     32};  ///< and those of sytrd and gebrd
+inline constexpr ByDevice kDirectColumnBytes {12288,  0};   ///< reflectors are applied without gemm to such columns,
+inline constexpr ByDevice kDirectColumns     {128,    0};   ///< and to so few, which are copied if they must be
+inline constexpr ByDevice kQrLeaf            {128,    32};  ///< the columns of QR's panel step
 inline constexpr ByDevice kQrLeafOfFew       {0,      128}; ///< more are free while a GPU has a block for each
+inline constexpr ByDevice kQrTreeRows        {kNever, 16384};  ///< a lone panel of so many rows is factored by a tree
 inline constexpr ByDevice kMiddleBlocksFrom  {192,    0};   ///< the breadth of an operand that repays middle blocks,
 inline constexpr ByDevice kWideBlocksFrom    {768,    256}; ///< and wide ones
-inline constexpr ByDevice kMostIterated      {kNever, 48};  ///< larger values-only problems go to parallel bisection
+inline constexpr ByDevice kMostIterated      {12,     48};  ///< larger values-only problems go to Laguerre's iteration
+inline constexpr ByDevice kRowsPerFewVector  {8,      kNever}; ///< the order for each vector, for inverse iteration
+inline constexpr ByDevice kJacobiYieldsFrom  {4,      96};  ///< from this order, Jacobi takes only graded matrices,
+inline constexpr ByDevice kJacobiInLanesTo   {48,     0};   ///< but for real batches up to this
 inline constexpr ByDevice kInverseIterations {8,      256}; ///< the vectors that stein works on at once
 
 namespace cpu {
@@ -116,6 +125,24 @@ inline constexpr Index kTriangleGrain = 16;           ///< triangles are halved 
 inline constexpr Index kTriangleOfFewColumns = 32;    ///< the largest that a kernel takes whole for a narrow B
 inline constexpr Index kCompactedBytes = 32 * kKiB;   ///< a triangle of a larger span is copied for a wide B
 inline constexpr Index kCachedRightBytes = 128 * kKiB;///< a larger B is fetched ahead, a few strips at a time
+
+// LAPACK's steps
+inline constexpr Index kShortLoop = 4;                ///< a shorter loop does not repay the choice of an instruction set
+inline constexpr Index kTeamSumsBytes = 4 * kMiB;     ///< of the sums of all the parts of a product
+inline constexpr Index kShortestCopiedRun = 8;        ///< a matrix is not copied along a shorter side
+inline constexpr Index kTransposedRows = 64;          ///< a transposing copy takes so many rows at a time
+inline constexpr Index kTiledCholeskyFrom = 6;        ///< the order from which Cholesky uses gemm's register tile
+inline constexpr Index kCholeskyInLanesTo = 32;       ///< and up to which a real batch is faster side by side
+inline constexpr Index kSparseMixFrom = 64;           ///< divide and conquer looks for zeros in a mix of so many rows:
+inline constexpr Index kSparseMixElements = 4;        ///< a column with up to so many elements is sparse,
+inline constexpr Index kSparseMixShare = 4;           ///< and one in so many must be
+inline constexpr Index kMixTileBytes = 4 * kMiB, kMostMixTile = 512;  ///< of the rest, for one gemm
+inline constexpr Index kLeastReflections = 16;        ///< of a column by a reflector, that repay making blocks
+inline constexpr Index kTallReflectorBytes = 64 * kKiB;   ///< a longer reflector is applied by stretches
+inline constexpr Index kReflectorStretchBytes = 4 * kKiB; ///< of this length,
+inline constexpr Index kReflectorParts = 32;              ///< which make at most so many partial sums
+inline constexpr Index kReflectorRunBytes = 192 * kKiB;   ///< of the shorter ones that are applied in one pass,
+inline constexpr Index kReflectedSlabBytes = 12 * kKiB;   ///< and of the columns that go through them together
 
 // LU
 struct LuPanel {

@@ -333,7 +333,8 @@ void check_driver(Trial& t, const std::string& method, bool generalised, Index n
   Array &count = each(t), &info = t.info(), &residual = each(t, w.type);
   count.on_host = in_place;
 
-  const Argument tolerance = Argument::real(t.type, 0);
+  // With a tolerance above epsilon, Jacobi's routines rotate every matrix.
+  const Argument tolerance = Argument::real(t.type, jacobi && t.draw(0, 1) == 1 ? 1.01 * epsilon(t.type) : 0);
   std::vector<Argument> list;
   const auto add = [&](bool wanted, const std::vector<Argument>& more) {
     if (wanted) list.insert(list.end(), more.begin(), more.end());

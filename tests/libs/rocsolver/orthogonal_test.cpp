@@ -90,6 +90,22 @@ TEST(Geqrf, ManyPanels) {
   });
 }
 
+// The CPU applies such reflectors by stretches, and a GPU recovers them from a tree.
+TEST(Geqrf, TallMatricesMatchLapack) {
+  trials("sdcz", 1, kPlainOnly, [](Trial& t) {
+    const Index m = 16'400 + t.draw(0, 99), n = t.type == 'd' ? 35 : 11;
+    Array &a = t.matrix(m, n), &tau = t.packed(n);
+    run(t, routine(t, "geqrf"), {m, n, a, tau});
+    t.expect({&a, &tau}, 1000, [&](Index b) { lapack(zgeqrf_, {m, n, a.data(b), a.step, tau.data(b)}, kWithWork); });
+  });
+}
+
+TEST(Geqrf, TallHardMatrices) {
+  trials("s", Hardness::kKinds, kPlainOnly, [](Trial& t) {
+    check_factorisation(t, kLayouts[t.number % 2], t.number % 2 ? "qlf" : "qrf", 16'385, 3, Hardness(t));
+  });
+}
+
 TEST(Large, Geqrf) {
   trials("d", 2, kPlainOnly, [](Trial& t) {
     const auto [m, n] = t.number == 0 ? std::array{300, 1000} : std::array{20'000, 33};
@@ -120,6 +136,16 @@ TEST(Orgqr, MatchesLapack) {
                [&](Index) { lapack(layout.generate, {m, n, k, a.data(0), a.step, tau.data(0)}, kWithWork); });
     });
   }
+}
+
+TEST(Large, Orgqr) {
+  trials("dc", 2, kPlainOnly, [](Trial& t) {
+    const auto [m, n] = t.number == 0 ? std::array{8300, 38} : std::array{1600, 170};
+    Array &a = t.matrix(m, n), &tau = t.packed(n - 1);
+    prepare(a, {&tau}, [&] { lapack(zgeqrf_, {m, n - 1, a.data(0), a.step, tau.data(0)}, kWithWork); });
+    t.call(routine(t, "orgqr"), {m, n, n - 1, a, tau});
+    t.expect({&a}, 100, [&](Index) { lapack(zungqr_, {m, n, n - 1, a.data(0), a.step, tau.data(0)}, kWithWork); });
+  });
 }
 
 /// The arguments that the orm* routines share.

@@ -1,6 +1,8 @@
 // Fills and copies vectors and matrices.
 #pragma once
 
+#include <utility>
+
 #include "libs/base/device.hpp"
 
 namespace rukh::linalg {
@@ -60,14 +62,21 @@ struct Copy {
 
   Elementwise effort() const { return elementwise(to); }
 
-  template <class Team>
-  RUKH_ANYWHERE void operator()(Team team, Index b) const {
-    if (unless_failed.array.data && unless_failed.failed(b)) return;
-    if (gate.get() == T(0)) return SetDiagonal<T>{to, T(0)}(team, b);
+  RUKH_ANYWHERE bool skips(Index b) const { return unless_failed.array.data && unless_failed.failed(b); }
+  /// What is loaded, and where it is stored.
+  RUKH_ANYWHERE std::pair<Matrix<const T>, Matrix<T>> operands(Index b) const {
     Matrix<const T> x = from[b];
     Matrix<T> y = to[b];
     x.conjugate = x.conjugate != y.conjugate;
     if (window.size > 0) x.data += window[b][0] * x.col_stride, y.cols = window[b][1];
+    return {x, y};
+  }
+
+  template <class Team>
+  RUKH_ANYWHERE void operator()(Team team, Index b) const {
+    if (skips(b)) return;
+    if (gate.get() == T(0)) return SetDiagonal<T>{to, T(0)}(team, b);
+    auto [x, y] = operands(b);
 
     // Rows that lie wholly in the part are a plain copy.
     const Index top = shape.fill == Fill::full ? 0 : shape.fill == Fill::lower ? std::min(y.rows, y.cols) : y.rows;

@@ -125,4 +125,10 @@ struct Trmm {
   }
 };
 
+/// For a stored diagonal. It takes no workspace, and would run even on a device that only measures.
+template <class T>
+void trmm(const Device& device, Fill fill, ScalarIn<T> alpha, MatricesIn<T> a, MatricesIn<T> b, Matrices<T> c) {
+  if (!device.only_measures()) device.run(Trmm<T>{fill, Diagonal::stored, alpha, a, b, c});
+}
+
 }  // namespace rukh::linalg

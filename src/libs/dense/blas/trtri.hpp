@@ -1,33 +1,36 @@
-// The inverse of a triangular matrix, in place and without workspace.
+// The inverse of a triangular matrix, without workspace.
 #pragma once
 
 #include "libs/base/staging.hpp"
 #include "libs/dense/blas/move.hpp"
+#include "libs/dense/blas/trmm.hpp"
 #include "libs/dense/blas/trsm.hpp"
 #include "libs/dense/tuning.hpp"
 
 namespace rukh::linalg {
 
-/// A := A^-1, for a triangular A whose other triangle is zero and whose diagonal is stored.
+/// X := A^-1, for the triangle `fill`. X is stored in the same order as A. It holds the identity, or if `in_place` it
+/// is A, with zeros in the other triangle.
 ///
-///     [A11    ]^-1   [ A11^-1                   ]
-///     [A21 A22]    = [-A22^-1 A21 A11^-1  A22^-1]
+///     [A11    ]^-1   [X11    ]        X21 = -A22^-1 A21 X11
+///     [A21 A22]    = [X21 X22]
 template <class T>
-void invert_in_place(Device device, Fill fill, Matrices<T> a) {
-  const Index n = a.rows;
-  if (n <= tuning::kTrtriBlock) {
+void invert_triangle(Device device, Fill fill, Diagonal diagonal, MatricesIn<T> a, Matrices<T> x, bool in_place) {
+  const Index n = a.rows, block = tuning::kTrtriBlock(device);
+  if (n <= block) {
+    if (!in_place) return trsm(device, fill, diagonal, T(1), a, x);
     return in_staged_groups<T>(device, a.count, n * n, [&](Index first, Index count, T* staging) {
-      const auto inverse = Matrices<T>::packed(staging, count, n, n), part = a.problems(first, count);
+      const auto inverse = Matrices<T>::packed(staging, count, n, n);
       set_identity(device, inverse);
-      trsm(device, fill, Diagonal::stored, T(1), part, inverse);
-      copy(device, inverse, part, {fill});
+      trsm(device, fill, diagonal, T(1), a.problems(first, count), inverse);
+      copy(device, inverse, x.problems(first, count), {fill});
     });
   }
-  const Halves h(fill, n, tuning::kTrtriBlock);
-  trsm(device, fill, Diagonal::stored, T(-1), h.a22(a), h.a21(a));
-  trsm(device, flipped(fill), Diagonal::stored, T(1), h.a11(a).transposed(), h.a21(a).transposed());
-  invert_in_place(device, fill, h.a11(a));
-  invert_in_place(device, fill, h.a22(a));
+  const Halves h(fill, n, block);
+  invert_triangle(device, fill, diagonal, h.a11(a), h.a11(x), in_place);
+  trmm(device, flipped(fill), T(-1), h.a11(x).transposed(), h.a21(a).transposed(), h.a21(x).transposed());
+  trsm(device, fill, diagonal, T(1), h.a22(a), h.a21(x));
+  invert_triangle(device, fill, diagonal, h.a22(a), h.a22(x), in_place);
 }
 
 }  // namespace rukh::linalg

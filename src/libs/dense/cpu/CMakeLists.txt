@@ -3,9 +3,11 @@ find_path(RUKH_HIGHWAY_INCLUDE hwy/highway.h REQUIRED)
 
 set(unfused axpy.cpp copy.cpp gemm.cpp getrf.cpp kernels.cpp narrow.cpp scratch.cpp swap.cpp trsm.cpp)
 add_library(rukh_linalg_cpu STATIC ${unfused} blas_steps.cpp forms.cpp lanes.cpp lapack_steps.cpp level2.cpp team.cpp)
+target_sources(rukh_linalg_cpu PRIVATE cholesky.cpp copy_matrix.cpp mix.cpp reflectors.cpp team_products.cpp)
 set_source_files_properties(${unfused} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set_source_files_properties(blas_steps.cpp PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;-mtune=generic")
-target_compile_options(rukh_linalg_cpu PRIVATE -fno-math-errno)
+# Tuning for x86-64-v2 would split the unaligned 32-byte loads of the higher levels.
+target_compile_options(rukh_linalg_cpu PRIVATE -fno-math-errno -mtune=generic)
 
 # simd/ and lanes/ are built once for each instruction set. Highway gives their functions a target attribute and a
 # namespace of their own, so no wider instruction can leak into an inline function that other files share.

@@ -29,10 +29,15 @@ template <class R> constexpr Sometimes<Axpy<Complex<R>, Complex<R>>> kForm<Axpy<
 // With AVX-512's dot products.
 template <class In, class Out, class S>
 constexpr Sometimes<NarrowGemm<In, Out, S>> kForm<NarrowGemm<In, Out, S>> = run_narrow_gemm;
+// For all but the smallest matrices. Batches of tiny real ones are factored in lanes.
+template <class T> constexpr Sometimes<Copy<T>>            kForm<Copy<T>>            = run_copy;
+template <class T> constexpr Sometimes<CholeskyBlock<T>>   kForm<CholeskyBlock<T>>   = run_cholesky_block;
+template <class T> constexpr Sometimes<QrPanel<T>>         kForm<QrPanel<T>>         = run_qr_panel;
+template <class T> constexpr Sometimes<ApplyReflectors<T>> kForm<ApplyReflectors<T>> = run_apply_reflectors;
+// Where many values have deflated.
+template <class R> constexpr Sometimes<ApplyMix<R>> kForm<ApplyMix<R>> = run_apply_mix;
 // For batches of tiny matrices.
-template <std::floating_point R> constexpr Sometimes<CholeskyBlock<R>> kForm<CholeskyBlock<R>> = run_in_lanes;
-template <std::floating_point R> constexpr Sometimes<QrPanel<R>>       kForm<QrPanel<R>>       = run_in_lanes;
-template <std::floating_point R> constexpr Sometimes<JacobiEigen<R>>   kForm<JacobiEigen<R>>   = run_in_lanes;
+template <std::floating_point R> constexpr Sometimes<JacobiEigen<R>> kForm<JacobiEigen<R>> = run_in_lanes;
 
 // clang-format on
 

@@ -9,6 +9,7 @@
 #include "libs/dense/blas/vector.hpp"
 #include "libs/dense/cpu/team.hpp"
 #include "libs/dense/lapack/lu.hpp"
+#include "libs/dense/lapack/mix.hpp"
 #include "libs/dense/lapack/steps/cholesky.hpp"
 #include "libs/dense/lapack/steps/householder.hpp"
 #include "libs/dense/lapack/steps/jacobi.hpp"
@@ -29,6 +30,11 @@ template <class T> void run_trmm(Device device, const Trmm<T>& step);
 template <class T> void run_swap_rows(Device device, const SwapRows<T>& step);
 template <class T> void run_getrf(Device device, const Getrf<T>& step);
 template <class In, class Out, class S> bool run_narrow_gemm(Device device, const NarrowGemm<In, Out, S>& step);
+template <class T> bool run_copy(Device device, const Copy<T>& step);
+template <class T> bool run_cholesky_block(Device device, const CholeskyBlock<T>& step);
+template <class T> bool run_qr_panel(Device device, const QrPanel<T>& step);
+template <class T> bool run_apply_reflectors(Device device, const ApplyReflectors<T>& step);
+template <class R> bool run_apply_mix(Device device, const ApplyMix<R>& step);
 template <class R> bool run_in_lanes(Device device, const CholeskyBlock<R>& step);
 template <class R> bool run_in_lanes(Device device, const QrPanel<R>& step);
 template <class R> bool run_in_lanes(Device device, const JacobiEigen<R>& step);

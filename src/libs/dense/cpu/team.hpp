@@ -1,6 +1,7 @@
 // How the CPU runs a step's general kernel: its teams for each kind of effort, as base/step.hpp specifies them.
 #pragma once
 
+#include <bit>
 #include <vector>
 
 #include "libs/base/parallel.hpp"
@@ -50,6 +51,7 @@ class SumTeam {
 class Team {
  public:
   static constexpr int kWarp = 1, kLanes = 32;
+  static constexpr bool kMakesRoundTrips = true;
 
   explicit Team(int threads, void* local = nullptr) : threads_(threads), local_(local) {}
 
@@ -66,9 +68,11 @@ class Team {
   }
   template <class F>
   void each(Index m, Index n, F f) const {
+    if (m < kShort && n < kShort) return HostShare().each(m, n, f);
     spread(n, m, [=](Index j) {
-      const F own = f;  // a copy that no store can change
-      for (Index i = 0; i < m; ++i) own(i, j);
+      at_chosen_level([=](auto /*level*/) {
+        for (Index i = 0; i < m; ++i) f(i, j);
+      });
     });
   }
   template <class F>
@@ -84,7 +88,7 @@ class Team {
   template <class F>
   void in_lanes(Index n, Index cost, F f) const {
     spread(ceil_div(n, kLanes), cost * kLanes,
-           [&](Index i) { at_chosen_level([&](auto /*level*/) { f(i * kLanes); }); });
+           [&](Index i) { at_chosen_level([&](auto /*level*/) { [[clang::always_inline]] f(i * kLanes); }); });
   }
   template <class F>
   void once(F f) const {
@@ -96,35 +100,90 @@ class Team {
   }
   template <class F>
   void split_finely(Index n, Index cost, F f) const {
-    spread(n, cost, [&](Index i) { at_chosen_level([&](auto /*level*/) { f(Team(1), i); }); });
+    spread(n, cost, [&](Index i) { at_chosen_level([&](auto /*level*/) { [[clang::always_inline]] f(Team(1), i); }); });
   }
   template <class F>
   void solo(F f) const {
     f(Team(1));
   }
   template <class F>
-  auto sum(Index n, F f) const {
-    decltype(f(0)) result{};
-    for (Index i = 0; i < n; ++i) result = result + f(i);
-    return result;
+  [[gnu::always_inline]] auto sum(Index n, F f) const {
+    return add(n, f, decltype(f(0)){});
   }
 
   template <class T>
-  static T dot(Index n, const T* x, const T* y);
+  static T dot(Index n, const T* x, const T* y) {
+    if (n >= kShort) return long_dot(n, x, y);
+    T sum = 0;
+    for (Index i = 0; i < n; ++i) sum += conj(x[i]) * y[i];
+    return sum;
+  }
   template <class T>
-  static void axpy(Index n, T alpha, const T* x, T* y);
+  static void axpy(Index n, T alpha, const T* x, T* y) {
+    if (n >= kShort) return long_axpy(n, alpha, x, y);
+    for (Index i = 0; i < n; ++i) y[i] += alpha * x[i];
+  }
+  template <class T>
+  static void scale(Index n, T alpha, const T* x, T* y) {
+    if (n >= kShort) return long_scale(n, alpha, x, y);
+    for (Index i = 0; i < n; ++i) y[i] = alpha * x[i];
+  }
+  template <class T>
+  void subtract_outer(Matrix<T> a, const T* x, const T* y) const;
+  template <class T>
+  static void subtract_mirrored(Matrix<T> a, const T* x, const T* y);
   template <class T>
   void product(T* y, T alpha, Matrix<T> a, Matrix<T> x, bool onto) const;
   template <class T>
   void dots(T* y, T alpha, Matrix<T> a, const T* x) const;
   template <class T>
   void hemv(T* y, T alpha, Matrix<T> a, const T* x) const;
+  template <class T>
+  void round_trip(T* y, T alpha, Matrix<T> a, const T* x, T* u, Real<T> weight, T* z) const;
 
  private:
+  static constexpr Index kShort = tuning::cpu::kShortLoop;
+
+  template <class T>
+  static T long_dot(Index n, const T* x, const T* y);
+  template <class T>
+  static void long_axpy(Index n, T alpha, const T* x, T* y);
+  template <class T>
+  static void long_scale(Index n, T alpha, const T* x, T* y);
+
+  template <class F, class Sum>
+  static Sum add(Index n, F f, Sum result) {
+    for (Index i = 0; i < n; ++i) result = result + f(i);
+    return result;
+  }
+  /// In two loops that can be vectorised, of which the second goes if the key is not used. Sizes are not negative, so
+  /// their bits have their order.
+  template <class F, class R>
+  [[gnu::always_inline]] static Largest<R> add(Index n, F f, Largest<R> /*zero*/) {
+    using Bits = std::conditional_t<sizeof(R) == 4, std::int32_t, std::int64_t>;
+    const auto find_size = [=](auto /*level*/) {
+      Bits most = 0;
+      for (Index i = 0; i < n; ++i) most = std::max(most, std::bit_cast<Bits>(f(i).size));
+      return std::bit_cast<R>(most);
+    };
+    const R size = n < 2 * kShort ? find_size(AtLevel<Level::v2>()) : at_chosen_level(find_size);
+    constexpr int kNone = std::numeric_limits<int>::max();
+    int key = size > 0 ? kNone : 0;
+    for (Index i = 0; i < n; ++i) {
+      const Largest<R> term = f(i);
+      key = std::min(key, term.size >= size ? term.key : kNone);
+    }
+    if (key != kNone) return {size, key};
+    // The first loop may have fused a product that this one has rounded.
+    Largest<R> most{};
+    for (Index i = 0; i < n; ++i) most = most + f(i);
+    return {size, most.key};
+  }
+
   void share(Index n, Index cost, const void* data, void (*range)(const void*, Index first, Index end)) const;
-  /// y += the sums that add(first, count, sums) adds to `sums`, for strips that cover A's columns.
+  /// y += the `rows` sums that add(first, end, sums) adds to `sums`, for strips that cover so many columns.
   template <class T, class Add>
-  void by_strips(T* y, Matrix<T> a, Index elements, const Add& add) const;
+  void by_strips(T* y, Index rows, Index cols, Index elements, const Add& add) const;
 
   int threads_;
   void* local_;

@@ -13,6 +13,7 @@
 #include "libs/dense/blas/vector.hpp"
 #include "libs/dense/lapack/cholesky.hpp"
 #include "libs/dense/lapack/lu.hpp"
+#include "libs/dense/lapack/mix.hpp"
 #include "libs/dense/lapack/norm.hpp"
 #include "libs/dense/lapack/steps/bisection.hpp"
 #include "libs/dense/lapack/steps/condense_small.hpp"

@@ -31,7 +31,7 @@ struct Potrf {
     const Index n = a.rows;
     if (n <= tuning::kCholeskyLeaf) return device.run(CholeskyBlock<T>{a, infos, is_first});
 
-    const Index n1 = split_point(n, tuning::kCholeskyLeaf);
+    const Index n1 = split_point(n, tuning::kCholeskyGrain);
     const Matrices<T> a11 = a.block(0, 0, n1, n1), a21 = a.block(n1, 0, n - n1, n1), a22 = trailing(a, n1);
     Potrf{a11, infos, is_first}(device);
     divide_by_adjoint(device, a11, a21);

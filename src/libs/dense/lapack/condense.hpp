@@ -11,7 +11,7 @@ namespace rukh::linalg {
 /// Q^H A Q = T, for the lower triangle of a plain A. T replaces it, with Q's vectors below.
 template <class T>
 void sytrd(Device device, Matrices<T> a, Vectors<Real<T>> d, Vectors<Real<T>> e, Vectors<T> tau) {
-  const Index n = a.rows, width = n > tuning::kCondenseRest ? tuning::kCondensePanel : 0;
+  const Index n = a.rows, width = n > tuning::kCondenseRest ? tuning::kCondensePanel(device) : 0;
   const Vectors<T> spare = device.vectors<T>(TridiagonalPanel<T>::spare_size(n, width));
   // As columns of [V W V], the update V W^H + W V^H is one product.
   const Matrices<T> vwv = device.matrices<T>(n, 3 * width);
@@ -35,7 +35,7 @@ void sytrd(Device device, Matrices<T> a, Vectors<Real<T>> d, Vectors<Real<T>> e,
 /// Q^H A P = B, for a plain, tall A. B replaces it, with Q's vectors below and the adjoints of P's above.
 template <class T>
 void gebrd(Device device, Matrices<T> a, Vectors<Real<T>> d, Vectors<Real<T>> e, Vectors<T> tauq, Vectors<T> taup) {
-  const Index m = a.rows, n = a.cols, width = n > tuning::kCondenseRest ? tuning::kCondensePanel : 0;
+  const Index m = a.rows, n = a.cols, width = n > tuning::kCondenseRest ? tuning::kCondensePanel(device) : 0;
   const Vectors<T> spare = device.vectors<T>(n > 0 ? m + n : 0);
   // As columns of [X V] and [U Y], the update V Y^H + X U^H is one product.
   const Matrices<T> xv = device.matrices<T>(m, 2 * width), uy = device.matrices<T>(n, 2 * width);

@@ -1,13 +1,15 @@
 // The eigenvalues of a symmetric tridiagonal matrix and the singular values of an upper bidiagonal one, with vectors.
 //
-// Vectors come from divide and conquer, whose leaves use the QR iteration. Values alone come from the QR iteration, or
-// from bisection where that sequential method would leave the device idle. Where the method that a routine names would
-// be more accurate, `sharpen` makes up the difference. Nothing waits for the device.
+// Vectors come from divide and conquer, whose leaves use the QR iteration, or if they are few from inverse iteration.
+// Values alone come from Laguerre's iteration, or for a small matrix from the QR iteration. Where the method that a
+// routine names would be more accurate, `sharpen` makes up the difference. Nothing waits for the device.
 #pragma once
 
 #include "libs/dense/blas/gemm.hpp"
 #include "libs/dense/blas/move.hpp"
+#include "libs/dense/lapack/mix.hpp"
 #include "libs/dense/lapack/steps/graded.hpp"
+#include "libs/dense/lapack/steps/inverse_iteration.hpp"
 #include "libs/dense/lapack/steps/merge.hpp"
 #include "libs/dense/lapack/steps/scale.hpp"
 #include "libs/dense/tuning.hpp"
@@ -52,37 +54,43 @@ template <class R>
 inline constexpr R kIterationCeiling = std::numeric_limits<R>::max() / 1024;
 
 template <class R>
-void bisect(Device device, const CondensedProblem<R>& problem, Vectors<R> values, bool only_small, Infos infos) {
+void bisect(Device device, const CondensedProblem<R>& problem, Vectors<R> values, bool only_small, Range<R> range,
+            Infos infos) {
   const Index spacing = problem.is_bidiagonal ? 2 : 1;
   const Diagonals<R> x(device, problem.d, problem.e, spacing * values.size, 1, spacing);
-  device.run(Bisect<R>{x.d, x.e, x.units, problem.is_bidiagonal ? reversed(values) : values, only_small, infos});
+  device.run(Bisect<R>{x.d, x.e, x.units, problem.is_bidiagonal ? reversed(values) : values, only_small, range, infos,
+                       device.vectors<Search<R>>(range.size())});
 }
 
 template <class R>
 void iterate_if_graded(Device device, const CondensedProblem<R>& problem, Vectors<R> values, Matrices<R> u,
-                       Matrices<R> v, Infos infos) {
+                       Matrices<R> v, Infos infos, Vectors<int> missing = {}) {
   const Diagonals<R> x(device, problem.d, problem.e, values.size, kIterationCeiling<R>);
   const Matrices<Rotation<R>> logs = device.matrices<Rotation<R>>(IterateIfGraded<R>::kSweeps * v.rows, 2);
   device.run(IterateIfGraded<R>{problem.method, problem.is_bidiagonal, x.d, x.e, x.units, problem.flat, values, u, v,
-                                infos, logs, device.vectors<int>(3)});
+                                infos, logs, device.vectors<int>(3), missing});
 }
 
 /// Gives results that are accurate relative to the largest value the accuracy of the problem's method.
 template <class R>
 void sharpen(Device device, const CondensedProblem<R>& problem, Vectors<R> values, Matrices<R> u, Matrices<R> v,
              Infos infos) {
-  if (problem.method != Method::divide) bisect(device, problem, values, true, infos);
+  if (problem.method != Method::divide) bisect(device, problem, values, true, {0, values.size}, infos);
   iterate_if_graded(device, problem, values, u, v, infos);
 }
 
-/// values := the eigenvalues, ascending, or the singular values, descending.
+/// values := the eigenvalues, ascending, or the singular values, descending. Only `count` from `first` on need be
+/// right.
 template <class R>
-void condensed_values(Device device, CondensedProblem<R> problem, Vectors<R> values, Infos infos) {
+void condensed_values(Device device, CondensedProblem<R> problem, Vectors<R> values, Infos infos, Index first = 0,
+                      Index count = tuning::kNever) {
   clear(device, infos);
   if (values.size == 0) return;
   if (values.size > tuning::kMostIterated(device)) {
     problem.method = Method::bisect;
-    bisect(device, problem, values, false, infos);
+    count = std::min(count, values.size - first);
+    if (problem.is_bidiagonal) first = values.size - first - count;
+    bisect(device, problem, values, false, {first, first + count}, infos);
     return iterate_if_graded<R>(device, problem, values, {}, {}, infos);
   }
   const Diagonals<R> x(device, problem.d, problem.e, values.size, kIterationCeiling<R>);
@@ -117,9 +125,9 @@ void divide_and_conquer(Device device, const CondensedProblem<R>& problem, Vecto
     for (Index node = 0; node < level.nodes; ++node) {
       const Index i = level.begin(node), m = level.length(node), j = parents.begin(node / 2),
                   n = parents.length(node / 2);
-      gemm(device, R(1), v.block(i, i, m, m), v_mix.block(i, j, m, n), R(0), other_v.block(i, j, m, n));
+      device.run(ApplyMix<R>{v.block(i, i, m, m), v_mix.block(i, j, m, n), other_v.block(i, j, m, n)});
       if (is_bidiagonal)
-        gemm(device, R(1), u.block(i, i, m, m), u_mix.block(i, j, m, n), R(0), other_u.block(i, j, m, n));
+        device.run(ApplyMix<R>{u.block(i, i, m, m), u_mix.block(i, j, m, n), other_u.block(i, j, m, n)});
     }
     std::swap(u, other_u), std::swap(v, other_v);
   }
@@ -141,6 +149,30 @@ void condensed_vectors(Device device, const CondensedProblem<R>& problem, Vector
     sharpen(device, problem, values, u.block(0, 0, problem.is_bidiagonal ? n : 0, n), v.block(0, 0, n, n), infos);
   else if (problem.method == Method::bisect)
     sharpen<R>(device, problem, values, {}, {}, infos);
+}
+
+/// condensed_vectors for a tridiagonal matrix, where only a few columns of V from `first` on need be right.
+template <class R>
+void few_vectors(Device device, const CondensedProblem<R>& problem, Vectors<R> values, Matrices<R> v, Index first,
+                 Index count, Infos infos) {
+  const Index n = values.size;
+  condensed_values(device, problem, values, infos);
+  const Diagonals<R> x(device, problem.d, problem.e, n);
+  const Vectors<int> failed = device.vectors<int>(1);
+  device.run(InverseIteration<R>{x.d,
+                                 x.e,
+                                 x.units,
+                                 {},
+                                 {},
+                                 {},
+                                 values.segment(first, count),
+                                 v.col_range(first, count),
+                                 device.vectors<int>(count),
+                                 failed,
+                                 device.vectors<int>(2),
+                                 device.vectors<R>(count),
+                                 device.matrices<R>(std::min(count, tuning::kInverseIterations(device)), 3 * n)});
+  iterate_if_graded<R>(device, problem, values, {}, v, infos, failed);
 }
 
 /// C := C X, for a real X.

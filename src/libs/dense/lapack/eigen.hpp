@@ -12,10 +12,10 @@ namespace rukh::linalg {
 
 /// values := all eigenvalues, ascending, and Z := the eigenvectors from `first` on, for as many columns as it has.
 /// A is the triangle `fill`, and may be Z. As in LAPACK, an upper one is reduced from its last column, which keeps the
-/// small eigenvalues of a matrix that grows towards that end.
+/// small eigenvalues of a matrix that grows towards that end. Only `wanted` values from `first` on need be right.
 template <class T>
 void syevd(Device device, Method method, Fill fill, Matrices<T> a, Vectors<Real<T>> values, Index first, Matrices<T> z,
-           Infos infos) {
+           Infos infos, Index wanted = tuning::kNever) {
   using R = Real<T>;
   const Index n = a.rows;
   if (n == 0) return clear(device, infos);
@@ -27,13 +27,16 @@ void syevd(Device device, Method method, Fill fill, Matrices<T> a, Vectors<Real<
   sytrd(device, h, d, e, tau);
 
   if (z.cols == 0) {
-    condensed_values(device, problem, values, infos);
+    condensed_values(device, problem, values, infos, first, wanted);
   } else if (!kIsComplex<T> && z.cols == n) {
     condensed_vectors<R>(device, problem, values, {}, real_parts(z), infos);
   } else {
     Device inner = device;
     const Matrices<R> all = inner.matrices<R>(n, n);
-    condensed_vectors<R>(inner, problem, values, {}, all, infos);
+    if (n > SolveLeaves<R>::kMostSize && n / z.cols >= tuning::kRowsPerFewVector(device))
+      few_vectors(inner, problem, values, all, first, z.cols, infos);
+    else
+      condensed_vectors<R>(inner, problem, values, {}, all, infos);
     copy_real(inner, all.col_range(first, z.cols), z);
   }
   apply(device, Reflectors<T>{h, tau}.shifted(), Side::left, false, z);
@@ -44,12 +47,17 @@ void syevd(Device device, Method method, Fill fill, Matrices<T> a, Vectors<Real<
   device.run(RestoreValues<R>{values, units, infos});
 }
 
+/// An ordinary matrix may be left to syevd, unless its values are to stay in the order of its diagonal.
 template <class T>
 void syevj(Device device, Fill fill, Matrices<T> a, bool wants_vectors, bool sorts, Vectors<Real<T>> values,
-           Sweeps<Real<T>> sweeps, bool only_graded = false) {
-  const Index size = JacobiEigen<T>::work_size(a.rows, wants_vectors);
+           Sweeps<Real<T>> sweeps, bool always_yields = false) {
+  const Index n = a.rows, size = JacobiEigen<T>::work_size(n, wants_vectors);
+  const bool in_lanes = !kIsComplex<T> && a.count >= tuning::kLeastInLanes && n <= tuning::kJacobiInLanesTo(device);
+  const bool only_graded = always_yields || (sorts && !in_lanes && yields(device, sweeps, n));
+  const Matrices<T> z = device.matrices<T>(n, only_graded && wants_vectors ? n : 0);
+  if (only_graded) syevd(device, Method::divide, fill, a, values, 0, z, as_infos(sweeps.infos));
   const Vectors<T> work = device.vectors<T>(size * Index{sizeof(T)} <= kLocalBytes ? 0 : size);
-  device.run(JacobiEigen<T>{a, fill, values, wants_vectors, sorts, sweeps, work, only_graded});
+  device.run(JacobiEigen<T>{a, fill, values, wants_vectors, sorts, sweeps, work, only_graded, z});
 }
 
 /// ROCm's drivers divide a matrix only for its vectors, and only if it is not small.
@@ -61,12 +69,10 @@ void syevdj(Device device, Fill fill, Matrices<T> a, bool wants_vectors, Vectors
   using R = Real<T>;
   constexpr int kMostSweeps = 50;
   const Index n = a.rows;
-  const bool rotates = n > 0 && !divides(n, wants_vectors), only_rotates = rotates && !divides(n, true);
-  if (!only_rotates)
-    syevd(device, Method::divide, fill, a, values, 0, a.col_range(0, wants_vectors ? n : 0), as_infos(infos));
-  if (!rotates) return;
+  if (n == 0 || divides(n, wants_vectors))
+    return syevd(device, Method::divide, fill, a, values, 0, a.col_range(0, wants_vectors ? n : 0), as_infos(infos));
   const Sweeps<R> sweeps{0, kMostSweeps, device.vectors<R>(1), device.vectors<int>(1), infos};
-  syevj(device, fill, a, wants_vectors, true, values, sweeps, !only_rotates);
+  syevj(device, fill, a, wants_vectors, true, values, sweeps, divides(n, true));
 }
 
 /// The B of a generalised problem, which B = L L^H turns into the standard problem C y = lambda y:

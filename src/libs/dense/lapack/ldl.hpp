@@ -14,7 +14,7 @@ template <class T>
 void sytrf(Device device, Fill fill, Matrices<T> stored, Index columns, Vectors<int> pivots, Vectors<int> done,
            Infos infos) {
   const bool mirrored = fill == Fill::upper;
-  const Index n = stored.rows, width = std::min(columns, tuning::kLdlPanel);
+  const Index n = stored.rows, width = std::min(columns, tuning::kLdlPanel(device));
   const Matrices<T> view = mirrored ? reversed(stored) : stored, a = made_plain(device, view, Fill::lower);
   const Matrices<T> l = device.matrices<T>(n, width + 1), w = device.matrices<T>(n, width + 1);
   Index begin = 0;

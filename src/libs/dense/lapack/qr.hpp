@@ -6,11 +6,52 @@
 
 namespace rukh::linalg {
 
+template <class T>
+void geqrf(Device device, Matrices<T> a, Vectors<T> tau);
+
+/// The blocks of so many rows of one matrix in the workspace, as a batch.
+template <class T>
+Matrices<T> blocks_of_rows(Matrices<T> a, Index rows) {
+  return {{a.start.data, nullptr, rows, a.start.offset}, a.rows / rows, rows, a.cols, 1, a.col_stride};
+}
+
+/// geqrf for one very tall matrix, by a tree (Demmel and others, 2012). Blocks of rows are factored apart, and then the
+/// stack of their triangles. The first columns of the tree's Q give the reflectors that LAPACK would have stored.
+template <class T>
+void geqrf_by_tree(Device device, Matrices<T> a, Vectors<T> tau) {
+  const Index m = a.rows, n = a.cols, height = tuning::kQrTreeBlockBytes / sizeof(T), count = ceil_div(m, height);
+  const Matrices<T> v = device.matrices<T>(count * height, n), q = device.matrices<T>(count * height, n);
+  const Reflectors<T> root{device.matrices<T>(count * n, n), device.vectors<T>(n)};
+  const Matrices<T> root_q = device.matrices<T>(count * n, n);
+  const Matrices<T> scalars = device.matrices<T>(count * n, 1);
+  const Reflectors<T> leaves{blocks_of_rows(v, height), column(blocks_of_rows(scalars, n), 0)};
+
+  copy(device, a, v.row_range(0, m));
+  set_zero(device, v.row_range(m, v.rows - m));
+  device.run(QrPanel<T>{leaves.v, leaves.tau});
+  copy(device, leaves.v.row_range(0, n), blocks_of_rows(root.v, n), {Fill::upper, Shape::triangular});
+  geqrf(device, root.v, root.tau);
+
+  set_identity(device, root_q);
+  apply_together(device, root, Side::left, false, root_q);
+  set_zero(device, q);
+  copy(device, blocks_of_rows(root_q, n), blocks_of_rows(q, height).row_range(0, n));
+  apply_together(device.in_pieces(count), leaves, Side::left, false, blocks_of_rows(q, height));
+
+  const Matrices<T> u = q.row_range(0, n), below = a.row_range(n, m - n);
+  device.run(RecoverReflectors<T>{u, root.v, a.row_range(0, n), tau});
+  copy(device, q.row_range(n, m - n), below);
+  trsm(device, Fill::lower, Diagonal::stored, T(1), u.transposed(), below.transposed());
+}
+
 /// A = Q R in place, for a plain A.
 template <class T>
 void geqrf(Device device, Matrices<T> a, Vectors<T> tau) {
-  const Index leaf = std::max({tuning::kQrLeaf(device), a.rows <= tuning::kQrShortRows ? tuning::kQrShortLeaf : 0,
-                               a.count <= tuning::kQrFew ? tuning::kQrLeafOfFew(device) : 0});
+  const bool is_tree = a.count == 1 && a.rows >= tuning::kQrTreeRows(device);
+  const Index leaf =
+      is_tree ? tuning::kQrTreeLeaf
+              : std::max(tuning::kQrLeaf(device), a.count <= tuning::kQrFew ? tuning::kQrLeafOfFew(device) : 0);
+  if (is_tree && a.cols > 1 && a.cols <= leaf) return geqrf_by_tree(device, a, tau);
   if (a.cols <= leaf || std::max(a.rows, a.cols) <= tuning::kQrWhole || a.rows <= tuning::kQrFlatRows)
     return device.run(QrPanel<T>{a, tau});
 

@@ -64,10 +64,21 @@ void apply_block(Device device, Side side, Matrices<T> v, Matrices<T> t, Matrice
   gemm(device, T(-1), v, amounts, T(1), c);
 }
 
-/// C := Q C or C Q, or the same with Q^H, for reflectors that make one block.
+/// Whether the columns of C are too short or too few to repay triangular factors and gemm.
 template <class T>
-void apply_together(Device device, Reflectors<T> q, Side side, bool adjoint, Matrices<T> c) {
+bool is_reflected_directly(const Device& device, Matrices<T> c) {
+  return c.cols <= tuning::kDirectColumns(device) ||
+         (is_plain(c) && c.rows * Index{sizeof(T)} <= tuning::kDirectColumnBytes(device));
+}
+
+/// C := Q C or C Q, or the same with Q^H, for reflectors that make one block. If C `is_identity` in as many
+/// columns as they are, some of the work may be saved.
+template <class T>
+void apply_together(Device device, Reflectors<T> q, Side side, bool adjoint, Matrices<T> c, bool is_identity = false) {
   if (c.empty()) return;
+  if (side == Side::left && !q.backward && is_plain(c) && is_reflected_directly(device, q.rows_of(c)))
+    return device.run(
+        ApplyReflectors<T>{made_plain(device, q.v, Fill::lower), q.tau, adjoint, q.rows_of(c), is_identity});
   const Matrices<T> v = q.written_out(device), t = triangular_factor(device, v, q.tau);
   c = side == Side::left ? q.rows_of(c) : q.rows_of(c.transposed()).transposed();
   apply_block(device, side, v, adjoint ? t.adjoint() : t, c);
@@ -85,6 +96,15 @@ inline Index block_width(const Device& device, Index breadth) {
 /// C := Q C or C Q, or the same with Q^H. Q may be smaller than C, and then acts on the end that its vectors reach.
 template <class T>
 void apply(Device device, Reflectors<T> q, Side side, bool adjoint, Matrices<T> c) {
+  if (c.empty() || q.tau.size <= 0) return;
+  // C Q is the adjoint of Q^H C^H. A narrow C is turned so that Q acts on plain columns from the left.
+  const Matrices<T> reached = q.rows_of(side == Side::left ? c : c.adjoint());
+  const Matrices<T> turned = q.backward ? upside_down(reached) : reached;
+  if ((side == Side::right || q.backward) && turned.cols <= std::min(tuning::kDirectColumns(device), 8 * q.tau.size)) {
+    const Matrices<T> plain = copy_of(device, turned);
+    apply(device, Reflectors<T>{q.v, q.tau}, Side::left, adjoint != (side == Side::right), plain);
+    return copy(device, plain, turned);
+  }
   const Index width = block_width(device, side == Side::left ? c.cols : c.rows), blocks = ceil_div(q.tau.size, width);
   const bool first_block_first = (side == Side::left) == adjoint;
   for (Index k = 0; k < blocks; ++k)
@@ -100,7 +120,7 @@ void generate(Device device, Reflectors<T> q, Matrices<T> to) {
   q.backward = false;
   set_identity(device, x);
   for (Index j = round_up(q.tau.size, width) - width; j >= 0; j -= width)
-    apply_together(device, q.part(j, width), Side::left, false, trailing(x, j + shift));
+    apply_together(device, q.part(j, width), Side::left, false, trailing(x, j + shift), true);
   copy(device, x, to);
 }
 

@@ -9,10 +9,10 @@
 namespace rukh::linalg {
 
 /// values := all singular values of a plain, tall A, which is destroyed. U and V get the vectors from `first` on, for
-/// as many columns as they have. U may have more than A.
+/// as many columns as they have. U may have more than A. Only `wanted` values from `first` on need be right.
 template <class T>
 void svd_of_tall(Device device, Matrices<T> a, Vectors<Real<T>> values, Index first, Matrices<T> u, Matrices<T> v,
-                 Vectors<const int> flat, Infos infos) {
+                 Vectors<const int> flat, Infos infos, Index wanted) {
   using R = Real<T>;
   const Index m = a.rows, n = a.cols;
   const Reflectors<T> q{a, device.vectors<T>(n)};
@@ -21,7 +21,7 @@ void svd_of_tall(Device device, Matrices<T> a, Vectors<Real<T>> values, Index fi
   if (m >= tuning::kSvdQrRatio * n && m > tuning::kSvdQrRows) {
     geqrf(device, a, q.tau);
     const Matrices<T> r = copy_of(device, a.row_range(0, n), {Fill::upper, Shape::triangular});
-    svd_of_tall(device, r, values, first, top, v, flat, infos);
+    svd_of_tall(device, r, values, first, top, v, flat, infos, wanted);
     return apply(device, q, Side::left, false, u);
   }
 
@@ -29,7 +29,7 @@ void svd_of_tall(Device device, Matrices<T> a, Vectors<Real<T>> values, Index fi
   const Reflectors<T> p{a.row_range(0, n).adjoint(), device.vectors<T>(n)};
   gebrd(device, a, d, e, q.tau, p.tau);
   const CondensedProblem<R> problem{Method::iterate, true, d, e, flat};
-  if (u.cols == 0 && v.cols == 0) return condensed_values(device, problem, values, infos);
+  if (u.cols == 0 && v.cols == 0) return condensed_values(device, problem, values, infos, first, wanted);
   {
     Device inner = device;
     const Matrices<R> left = inner.matrices<R>(n + 1, n + 1), right = inner.matrices<R>(n + 1, n + 1);
@@ -55,20 +55,20 @@ void as_tall(Device& device, Matrices<T> a, Matrices<T> u, Matrices<T> v, Solve 
 /// The same as svd_of_tall for any A and any views, and A is left as it was.
 template <class T>
 void gesvd(Device device, Matrices<T> a, Vectors<Real<T>> values, Index first, Matrices<T> u, Matrices<T> v,
-           Infos infos) {
+           Infos infos, Index wanted = tuning::kNever) {
   using R = Real<T>;
   if (a.empty()) return clear(device, infos);
   as_tall(device, a, u, v, [&](Matrices<T> tall, Matrices<T> left, Matrices<T> right) {
     const Vectors<R> units = device.vectors<R>(1);
     device.run(Normalise<T>{tall, units, Device(device).vectors<R>(tall.cols), false, kSafeToSum<R>});
     const Vectors<int> flat = find_flat(device, tall, left.cols > 0 || right.cols > 0);
-    svd_of_tall(device, tall, values, first, left, right, flat, infos);
+    svd_of_tall(device, tall, values, first, left, right, flat, infos, wanted);
     device.run(RestoreValues<R>{values, units, infos});
   });
 }
 
 /// By one-sided Jacobi rotations, which leave A V with orthogonal columns. U is the Q of their QR factorisation, so it
-/// is orthogonal even where they vanish.
+/// is orthogonal even where they vanish. An ordinary matrix may be left to gesvd.
 template <class T>
 void gesvdj(Device device, Matrices<T> a, Vectors<Real<T>> values, Matrices<T> u, Matrices<T> v,
             Sweeps<Real<T>> sweeps) {
@@ -76,9 +76,11 @@ void gesvdj(Device device, Matrices<T> a, Vectors<Real<T>> values, Matrices<T> u
   as_tall(device, a, u, v, [&](Matrices<T> tall, Matrices<T> left, Matrices<T> right) {
     const Index n = tall.cols;
     const Matrices<T> rotations = device.matrices<T>(right.cols > 0 ? n : 0, n);
-    const Reflectors<T> q{device.matrices<T>(left.cols > 0 ? tall.rows : 0, n), device.vectors<T>(n)};
+    const Reflectors<T> q{device.matrices<T>(tall.rows, left.cols > 0 ? n : 0), device.vectors<T>(n)};
+    const bool only_graded = yields(device, sweeps, n);
+    if (only_graded) gesvd(device, tall, values, 0, q.v, right, as_infos(sweeps.infos));
     set_identity(device, rotations);
-    device.run(JacobiSvd<T>{tall, rotations, q.v, right, values, sweeps, device.matrices<R>(n, 4)});
+    device.run(JacobiSvd<T>{tall, rotations, q.v, right, values, sweeps, device.matrices<R>(n, 4), only_graded});
     if (left.cols == 0) return;
     geqrf(device, q.v, q.tau);
     set_identity(device, left);

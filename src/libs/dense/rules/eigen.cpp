@@ -68,7 +68,7 @@ void range_in(Call& call, Method method, const Pencil<T>& pencil, bool vectors, 
             const Matrices<T> y = device.matrices<T>(n, z.cols);
             const Infos info = as_infos(device(infos));
             linalg::syevd(device, divides(n, vectors) ? method : Method::bisect, to_fill(uplo), device(a), all,
-                          range.first, y, info);
+                          range.first, y, info, range.size());
             own.restore(device, y);
             device.run(Copy<T>{y, device(z), {}, {}, device(selection).choose(device, all, false, info)});
           });
@@ -201,7 +201,7 @@ void stebz(Call& call, rocblas_erange erange, rocblas_eorder eorder, Index n, R 
         const Diagonals<R> x(device, d, e, n);
         device.run(BisectRange<R>{x.d, x.e, x.units, range, abstol, eorder == rocblas_eorder_blocks, nev, nsplit,
                                   iblock.vectors(n), isplit.vectors(n), infos, w.vectors(n), device.vectors<R>(n),
-                                  device.matrices<int>(n + 2, 4)});
+                                  device.vectors<Search<R>>(n), device.matrices<int>(n + 2, 4)});
       });
 }
 

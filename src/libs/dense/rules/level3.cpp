@@ -91,7 +91,7 @@ void trtri(Call& call, rocblas_fill uplo, rocblas_diagonal diag, Index n, Array<
   if (a.empty()) return;
   call.run({reads(triangle(as, n, uplo, diag)), writes(inverse)}, [=](Device device) {
     copy(device, a, inverse, Shape::of_triangle(to_fill(uplo), to_diagonal(diag)));
-    invert_in_place(device, to_fill(uplo), inverse);
+    invert_triangle(device, to_fill(uplo), Diagonal::stored, inverse, inverse, true);
   });
 }
 

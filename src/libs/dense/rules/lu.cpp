@@ -124,7 +124,7 @@ template <class T>
 void trtri(Call& call, rocblas_fill uplo, rocblas_diagonal diag, Index n, Array<T> as, Infos infos) {
   const Matrices<T> a = as_lower(uplo, as.matrices(n, n));
   solve(call, {updates(a, Fill::lower), results(call, infos)}, [=](Device device) {
-    const Matrices<T> x = device.matrices<T>(n, n);
+    const Matrices<T> x = square_like(device, a);
     linalg::trtri(device, to_diagonal(diag), device(a), x, device(infos));
     const Index unit = diag == rocblas_diagonal_unit && n > 0 ? 1 : 0, order = n - unit;
     device.run(

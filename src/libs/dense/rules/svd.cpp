@@ -137,7 +137,7 @@ void gesvdx(Call& call, rocblas_svect left, rocblas_svect right, rocblas_srange 
         [=](Device device) {
           const Vectors<R> all = device.vectors<R>(k);
           const Matrices<T> x = device.matrices<T>(m, u.cols), y = device.matrices<T>(n, v.cols);
-          linalg::gesvd(device, device(a), all, selection.range.first, x, y, device(infos));
+          linalg::gesvd(device, device(a), all, selection.range.first, x, y, device(infos), most);
           const Vectors<int> windows = device(selection).choose(device, all, true, device(infos));
           device.run(Copy<T>{x, device(u), {}, {}, windows});
           device.run(Copy<T>{y, device(v), {}, {}, windows});

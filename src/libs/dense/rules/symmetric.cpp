@@ -46,10 +46,10 @@ template <class T>
 void potri(Call& call, rocblas_fill uplo, Index n, Array<T> as, Infos infos) {
   const Matrices<T> a = as_lower(uplo, as.matrices(n, n));
   solve(call, {updates(a, Fill::lower), results(call, infos)}, [=](Device device) {
-    const Matrices<T> x = device.matrices<T>(n, n), inverse = device.matrices<T>(n, n);
+    const Matrices<T> x = square_like(device, a);
     linalg::trtri(device, Diagonal::stored, device(a), x, device(infos));
-    linalg::lauum(device, x, inverse);
-    device.run(Copy<T>{inverse, device(a), {Fill::lower, Shape::hermitian_part}, device(infos)});
+    linalg::lauum(device, x);
+    device.run(Copy<T>{x, device(a), {Fill::lower, Shape::hermitian_part}, device(infos)});
   });
 }
 
@@ -57,9 +57,8 @@ template <class T>
 void lauum(Call& call, rocblas_fill uplo, Index n, Array<T> as) {
   const Matrices<T> a = as_lower(uplo, as.matrices(n, n));
   solve(call, {updates(a, Fill::lower)}, [=](Device device) {
-    const Matrices<T> l = copy_of(device, a, {Fill::lower, Shape::triangular}), product = device.matrices<T>(n, n);
-    linalg::lauum(device, l, product);
-    device.run(Copy<T>{product, a, {Fill::lower, Shape::hermitian_part}});
+    linalg::lauum(device, a);
+    if (kIsComplex<T>) copy(device, a, a, {Fill::lower, Shape::hermitian_part});
   });
 }
 

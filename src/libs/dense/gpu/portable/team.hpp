@@ -9,6 +9,7 @@ namespace rukh::linalg::gpu {
 class Team {
  public:
   static constexpr int kWarp = 32, kLanes = 1;
+  static constexpr bool kMakesRoundTrips = false;
 
   /// This thread's team in a launch of `blocks` blocks for each team. All the sizes are powers of two.
   __device__ Team(unsigned blocks, unsigned* counter)
@@ -93,6 +94,20 @@ class Team {
   template <class T>
   __device__ void axpy(Index n, T alpha, const T* x, T* y) const {
     each(n, [=](Index i) { y[i] += alpha * x[i]; });
+  }
+  template <class T>
+  __device__ void scale(Index n, T alpha, const T* x, T* y) const {
+    each(n, [=](Index i) { y[i] = alpha * x[i]; });
+  }
+  template <class T>
+  __device__ void subtract_outer(Matrix<T> a, const T* x, const T* y) const {
+    each(a.rows, a.cols, [=](Index i, Index j) { a(i, j) -= x[i] * conj(y[j]); });
+  }
+  template <class T>
+  __device__ void subtract_mirrored(Matrix<T> a, const T* x, const T* y) const {
+    each(a.rows, a.cols, [=](Index i, Index j) {
+      if (i >= j) a(i, j) = a(i, j) - x[i] * conj(y[j]) - y[i] * conj(x[j]);
+    });
   }
 
   template <class T>

@@ -40,7 +40,10 @@ constexpr Real<T> square(T x) {
 
 template <class T>
 RUKH_ANYWHERE Real<T> largest_part(T x) {
-  return abs1(imag(x)) <= abs1(real(x)) || !is_finite(real(x)) ? abs1(real(x)) : abs1(imag(x));
+  if constexpr (kIsComplex<T>)
+    return abs1(x.im) <= abs1(x.re) || !is_finite(x.re) ? abs1(x.re) : abs1(x.im);
+  else
+    return abs1(x);
 }
 
 template <class R>
@@ -58,6 +61,18 @@ RUKH_ANYWHERE R power_of_two_near(R size) {
   const R normal = size < kTiny<R> ? kTiny<R> : size < 1 / kTiny<R> ? size : 1 / kTiny<R>;
   return __builtin_bit_cast(R, __builtin_bit_cast(Bits<R>, normal) & ~kSignificand);
 }
+
+/// Divides by multiplying, and in two stages, since the reciprocal itself might not be in range.
+template <class T>
+class Divisor {
+ public:
+  RUKH_ANYWHERE explicit Divisor(T x) : exact_(1 / power_of_two_near(largest_part(x))), rest_(T(1) / (x * exact_)) {}
+  constexpr T divide(T x) const { return x * exact_ * rest_; }
+
+ private:
+  Real<T> exact_;
+  T rest_;
+};
 
 /// The plane rotation with c f + s g = r and c g - s f = 0.
 template <class R>
@@ -157,7 +172,8 @@ RUKH_ANYWHERE Real<T> normalise(Team team, Matrix<T> a, Real<T>* sizes, Real<T> 
   // A subnormal size needs a second factor.
   const R rest = size < kTiny<R> ? power_of_two_near(size / unit) : 1, first = 1 / unit, second = 1 / rest;
   const bool finite = is_finite(size);
-  team.each(a.rows, a.cols, [=](Index i, Index j) { a(i, j) = finite ? a(i, j) * first * second : T(0); });
+  if (first != 1 || second != 1 || !finite)
+    team.each(a.rows, a.cols, [=](Index i, Index j) { a(i, j) = finite ? a(i, j) * first * second : T(0); });
   return !finite ? std::numeric_limits<R>::quiet_NaN() : size == 0 ? 0 : unit * rest;
 }
 

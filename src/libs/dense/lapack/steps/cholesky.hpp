@@ -18,7 +18,7 @@ struct CholeskyBlock {
   template <class Team>
   RUKH_ANYWHERE void operator()(Team team, Index b) const {
     using R = Real<T>;
-    if (!is_first && infos.failed(b)) return;
+    if (has_failed(b)) return;
     const Matrix<T> a = as[b];
     const Index n = a.rows;
     const Matrix<T> l{team.template local<T>(), n, n, 1, n | 1};
@@ -41,9 +41,14 @@ struct CholeskyBlock {
       if (i == j) a(i, j) = j < done ? square_root(pivot) : pivot;
       if (i > j && j < done) a(i, j) = l(i, j) / square_root(pivot);
     });
-    if (!team.leader()) return;
+    if (team.leader()) report(b, done);
+  }
+
+  RUKH_ANYWHERE bool has_failed(Index b) const { return !is_first && infos.failed(b); }
+  /// So many pivots were positive.
+  RUKH_ANYWHERE void report(Index b, Index done) const {
     if (is_first) infos.clear(b);
-    if (done < n) infos.set(b, done);
+    if (done < as.rows) infos.set(b, done);
   }
 };
 

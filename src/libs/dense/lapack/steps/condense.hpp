@@ -107,19 +107,22 @@ struct BidiagonalPanel {
       const Matrix<T> earlier_y = y.block(j + 1, 0, n, j), earlier_u = u.block(j + 1, 0, n, j);
       T* const new_y = &y(j + 1, j);
       T* const new_u = &u(j + 1, j);
-      team.dots(new_y, tauq, a.block(j, j + 1, m, n), v);
+      const Matrix<T> right = a.block(j, j + 1, m, n);
+      if (!Team::kMakesRoundTrips) team.dots(new_y, tauq, right, v);
       team.dots(p, tauq, earlier_v, v);
       team.dots(q, tauq, earlier_x, v);
       team.sync();
-      team.product(new_y, T(-1), earlier_y, column_at(p, j), true);
+      team.product(new_y, T(-1), earlier_y, column_at(p, j), !Team::kMakesRoundTrips);
       team.product(new_y, T(-1), earlier_u, column_at(q, j), true);
 
       // The adjoint of row j, brought up to date, gives the next reflector of P.
       team.product(new_u, T(-1), earlier_y, row_adjoint(a, j, j), false);
       team.product(new_u, T(-1), earlier_u, row_adjoint(x, j, j), true);
       team.sync();
+      [[maybe_unused]] const Real<T> unit = power_of_two_near(abs1(ds[b][j]));
       team.solo([&](Team part) {
-        part.each(n, [&](Index k) { new_u[k] += conj(a(j, j + 1 + k)) - new_y[k]; });
+        part.each(n, [&](Index k) { new_u[k] += conj(a(j, j + 1 + k)) - (Team::kMakesRoundTrips ? T(0) : new_y[k]); });
+        if constexpr (Team::kMakesRoundTrips) team.round_trip(new_y, tauq, right, v, new_u, 1 / unit, &x(j, j));
         const Reflection<T> g = make_reflector(part, n, new_u);
         part.once([&] { new_u[0] = T(1), es[b][j] = g.beta, taups[b][j] = g.tau; });
         part.each(n, [&](Index k) { a(j, j + 1 + k) = conj(new_u[k]); });
@@ -128,7 +131,8 @@ struct BidiagonalPanel {
       // The new column of X is taup (A - V Y^H - X U^H) u.
       const T taup = taups[b][j];
       T* const new_x = &x(j + 1, j);
-      team.product(new_x, taup, a.block(j + 1, j + 1, m - 1, n), column_at(new_u, n), false);
+      if (!Team::kMakesRoundTrips || taup == T(0) || !finish_trip(team, m - 1, es[b][j] / unit, &right(1, 0), new_x))
+        team.product(new_x, taup, right.block(1, 0, m - 1, n), column_at(new_u, n), false);
       team.dots(p, taup, y.block(j + 1, 0, n, j + 1), new_u);
       team.dots(q, taup, earlier_u, new_u);
       team.sync();
@@ -136,6 +140,18 @@ struct BidiagonalPanel {
       team.product(new_x, T(-1), x.block(j + 1, 0, m - 1, j), column_at(q, j), true);
       team.sync();
     }
+  }
+
+ private:
+  /// A round trip multiplies A by the row r before that has become a reflector (Howell and others, 2008). As
+  /// tau u = e_0 - r / beta, this turns z = A r into tau A u. It refuses if z may have left the range of the numbers.
+  template <class Team>
+  static RUKH_ANYWHERE bool finish_trip(Team team, Index m, Real<T> beta, const T* first_column, T* z) {
+    constexpr Real<T> kMostRatio = 1024;
+    if (!(abs1(beta) <= kMostRatio && abs1(beta) >= 1 / kMostRatio && is_finite(real(team.dot(m, z, z))))) return false;
+    team.scale(m, T(-1 / beta), z, z);
+    team.axpy(m, T(1), first_column, z);
+    return true;
   }
 };
 

@@ -29,13 +29,11 @@ struct TridiagonalRest {
       team.once([&] { v[0] = T(1), es[b][j] = h.beta, taus[b][j] = h.tau; });
 
       // A := A - v w^H - w v^H, where w = y - (tau y^H v / 2) v and y = tau A v.
-      team.hemv(w, h.tau, a.block(j + 1, j + 1, m, m), v);
+      const Matrix<T> rest = trailing(a, j + 1);
+      team.hemv(w, h.tau, rest, v);
       team.sync();
       team.axpy(m, T(-0.5) * h.tau * team.dot(m, w, v), v, w);
-      team.split(m, m, [=](Team part, Index k) {
-        T* const column = &a(j + 1 + k, j + 1 + k);
-        part.axpy(m - k, -conj(w[k]), v + k, column), part.axpy(m - k, -conj(v[k]), w + k, column);
-      });
+      team.subtract_mirrored(rest, v, w);
     }
   }
 };
@@ -60,11 +58,13 @@ struct BidiagonalRest {
       T* const v = &a(j, j);
       team.solo([&](Team part) {
         const Reflection<T> h = make_reflector(part, m, v);
-        part.once([&] { v[0] = h.beta, ds[b][j] = h.beta, tauqs[b][j] = h.tau, taups[b][j] = T(0); });
+        part.once([&] { v[0] = n > 0 ? 1 : h.beta, ds[b][j] = h.beta, tauqs[b][j] = h.tau, taups[b][j] = T(0); });
       });
       if (n == 0) return;
-      const T tauq = conj(tauqs[b][j]);
-      team.split(n, 2 * m, [=](Team part, Index k) { reflect(part, m, v, tauq, &a(j, j + 1 + k)); });
+      const Matrix<T> right = a.block(j, j + 1, m, n);
+      team.dots(u, tauqs[b][j], right, v);
+      team.sync();
+      team.subtract_outer(right, v, u);
 
       team.solo([&](Team part) {
         part.each(n, [&](Index k) { u[k] = conj(a(j, j + 1 + k)); });
@@ -75,7 +75,7 @@ struct BidiagonalRest {
       const Matrix<T> rest = a.block(j + 1, j + 1, m - 1, n);
       team.product(x, taups[b][j], rest, column_at(u, n), false);
       team.sync();
-      team.split(n, m, [=](Team part, Index k) { part.axpy(m - 1, -conj(u[k]), x, &rest(0, k)); });
+      team.subtract_outer(rest, x, u);
     }
   }
 };

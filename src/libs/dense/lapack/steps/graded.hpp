@@ -56,6 +56,7 @@ struct IterateIfGraded {
   Infos infos;
   Matrices<Rotation<R>> logs;  ///< a column for V and one for U, with room for kSweeps n rotations if V has rows
   Vectors<int> lengths;        ///< of the two logs, and whether more will follow
+  Vectors<const int> missing;  ///< optional: if not zero, the vectors must be found whatever the matrix
 
   Teamwork effort() const { return {d.count, d.size * std::max<Index>(vs.rows, 1)}; }
 
@@ -68,7 +69,8 @@ struct IterateIfGraded {
     // Bisection divides the matrix by its size, which can make a value underflow that the matrix itself can hold.
     const R lost = most * Sturm<R>::kLeastAccurate;
     const bool recovers = method != Method::divide && most > 1 / kEpsilon<R> && count_below(team, b, lost) > 0;
-    const bool rotates = vs.rows > 0 && (flat.size == 0 || flat[b][0] == 0) && is_graded(team, b, most);
+    const bool rotates = (missing.size > 0 && missing[b][0] != 0) ||
+                         (vs.rows > 0 && (flat.size == 0 || flat[b][0] == 0) && is_graded(team, b, most));
     if (!recovers && !rotates) return;
 
     const Matrix<R> sides[] = {vs[b].block(0, 0, rotates ? vs.rows : 0, n),

@@ -28,8 +28,7 @@ RUKH_ANYWHERE Reflection<T> make_reflector(Team team, Index n, T* x) {
     squares = real(team.dot(n - 1, tail, tail));
   }
   const R beta = -with_sign_of(real(alpha), square_root(square(alpha) + squares));
-  const T scale = T(1) / (alpha - beta);
-  team.each(n - 1, [=](Index i) { tail[i] *= scale; });
+  team.scale(n - 1, T(1) / (alpha - beta), tail, tail);
   return {beta * unit, (beta - alpha) / beta};
 }
 
@@ -63,6 +62,61 @@ struct QrPanel {
         const Reflection<T> h = make_reflector(part, m, &a(j, j));
         if (part.leader()) a(j, j) = h.beta, tau[j] = h.tau;
       });
+    }
+  }
+};
+
+/// C := H_0 H_1 ... C, or with the adjoint of that product, for a plain V and C. It makes no triangular factor, which
+/// small operands do not repay.
+template <class T>
+struct ApplyReflectors {
+  Matrices<T> vs;
+  Vectors<T> taus;
+  bool adjoint;
+  Matrices<T> cs;
+  bool is_identity;  ///< in the first columns of C, of which a reflector then leaves those before its own alone
+
+  Teamwork effort() const { return {cs.count, cs.rows * cs.cols * taus.size}; }
+
+  template <class Team>
+  RUKH_ANYWHERE void operator()(Team team, Index b) const {
+    const Matrix<T> v = vs[b], c = cs[b];
+    const Vector<T> tau = taus[b];
+    team.split(c.cols, 2 * c.rows * tau.size, [&](Team part, Index k) {
+      for (Index step = 0; step < tau.size; ++step) {
+        const Index j = adjoint ? step : tau.size - 1 - step;
+        if (is_identity && k < j) continue;
+        reflect(part, c.rows - j, &v(j, j), adjoint ? conj(tau[j]) : tau[j], &c(j, k));
+      }
+    });
+  }
+};
+
+/// Finds the reflectors whose product begins with given orthonormal columns Q, but for their signs S: they are the V of
+/// Q - S = V U (Ballard and others, 2015). Each sign makes its pivot at least 1, so this LU needs no swaps.
+///
+/// It works on the top squares. That of Q gets U, and that of A gets V, with S R above it.
+template <class T>
+struct RecoverReflectors {
+  Matrices<T> qs, rs, as;
+  Vectors<T> taus;
+
+  Teamwork effort() const { return {as.count, as.rows * as.cols}; }
+
+  template <class Team>
+  RUKH_ANYWHERE void operator()(Team team, Index b) const {
+    const Matrix<T> q = qs[b], r = rs[b], a = as[b];
+    const Index n = a.rows;
+    for (Index j = 0; j < n; ++j) {
+      const Real<T> sign = -with_sign_of(real(q(j, j)), Real<T>(1));
+      const T pivot = q(j, j) - sign;
+      team.each(n - j, [=](Index k) {
+        a(j, j + k) = sign * r(j, j + k);
+        if (k > 0) a(j + k, j) = q(j + k, j) / pivot;
+      });
+      if (team.leader()) q(j, j) = pivot, taus[b][j] = -sign * pivot;
+      team.each(n - j - 1, n - j - 1,
+                [=](Index i, Index k) { q(j + 1 + i, j + 1 + k) -= a(j + 1 + i, j) * q(j, j + 1 + k); });
     }
   }
 };

@@ -4,14 +4,14 @@
 // the earlier ones of its block whose eigenvalues are near, which the iteration alone would not do.
 #pragma once
 
-#include "libs/dense/lapack/steps/bisection.hpp"
+#include "libs/dense/lapack/steps/sturm.hpp"
 
 namespace rukh::linalg {
 
 template <class R>
 struct InverseIteration {
-  Vectors<R> d, e, units;  ///< e is as long as d; the matrix has been divided by the unit
-  Vectors<const int> wanted, blocks, block_ends;
+  Vectors<R> d, e, units;                         ///< e is as long as d; the matrix has been divided by the unit
+  Vectors<const int> wanted, blocks, block_ends;  ///< optional: or else the matrix is one block, and all of Z is wanted
   Vectors<const R> values;
   Matrices<R> zs;
   Vectors<int> failures, infos;
@@ -24,17 +24,19 @@ struct InverseIteration {
   template <class Team>
   RUKH_ANYWHERE void operator()(Team team, Index b) const {
     constexpr int kSteps = 4, kMostPasses = 8;
-    const Index n = d.size, count = std::min<Index>(std::max(wanted[b][0], 0), n), lanes = factors.rows;
+    const Index n = d.size, lanes = factors.rows;
+    const Index count = blocks.size > 0 ? std::min<Index>(std::max(wanted[b][0], 0), n) : zs.cols;
     const R unit = units[b][0], divisor = unit > 0 ? unit : 1;
     const Matrix<R> z = zs[b];
     R* const shift = shifts[b].data;
-    const auto block = [&](Index j) { return Block(*this, b, blocks[b][j]); };
+    const auto number = [&](Index j) { return blocks.size > 0 ? blocks[b][j] : 1; };
+    const auto block = [&](Index j) { return Block(*this, b, number(j)); };
 
     // Equal eigenvalues are moved apart, so that each favours another vector.
     team.once([&] {
       for (Index j = 0; j < count; ++j) {
         shift[j] = values[b][j] / divisor;
-        if (j > 0 && blocks[b][j] == blocks[b][j - 1] && values[b][j] >= values[b][j - 1])
+        if (j > 0 && number(j) == number(j - 1) && values[b][j] >= values[b][j - 1])
           shift[j] = std::max(shift[j], shift[j - 1] + 10 * kEpsilon<R> * abs1(shift[j]));
       }
     });
@@ -65,8 +67,7 @@ struct InverseIteration {
           settled = settled && !shrank;
           if (team.leader()) failures[b][j] = shrank;
           Index end = j + 1;
-          while (end < count && blocks[b][end] == blocks[b][j] && (all_near || abs1(shift[end] - shift[j]) <= near))
-            ++end;
+          while (end < count && number(end) == number(j) && (all_near || abs1(shift[end] - shift[j]) <= near)) ++end;
           team.split(end - j - 1, own.size, [&](Team part, Index k) {
             R* const y = &z(own.first, j + 1 + k);
             part.axpy(own.size, -part.dot(own.size, x, y), x, y);
@@ -85,7 +86,7 @@ struct InverseIteration {
           team.sum(own.size, [&](Index i) { return Largest<R>::of(abs1(own.times(x, i) - value * x[i])); }).size;
       const auto values_are_rough = [&](R radius) {
         const Index given = team.sum(count, [&](Index k) {
-          return int{blocks[b][k] == blocks[b][j] && abs1(values[b][k] / divisor - value) <= radius};
+          return int{number(k) == number(j) && abs1(values[b][k] / divisor - value) <= radius};
         });
         return given > own.eigenvalues_within(2 * radius, value);
       };
@@ -116,7 +117,9 @@ struct InverseIteration {
     const R *d, *e;
 
     RUKH_ANYWHERE Block(const InverseIteration& step, Index b, Index number) {
-      if (number >= 1 && number <= step.d.size) {
+      if (step.blocks.size == 0) {
+        size = step.d.size;
+      } else if (number >= 1 && number <= step.d.size) {
         const Index begin = number > 1 ? step.block_ends[b][number - 2] : 0, end = step.block_ends[b][number - 1];
         if (begin >= 0 && begin < end && end <= step.d.size) first = begin, size = end - begin;
       }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "libs/dense/lapack/steps/arithmetic.hpp"
+#include "libs/dense/tuning.hpp"
 
 namespace rukh::linalg {
 
@@ -58,13 +59,30 @@ struct Sweeps {
   }
   /// A shade less than is asked for, since the norms have been rounded.
   constexpr R goal() const { return R(0.99) * (tolerance > 0 ? tolerance : kEpsilon<R>); }
+  /// Whether another method, which reports to the same `infos`, has.
+  template <class Team>
+  RUKH_ANYWHERE bool has_succeeded(Team team, Index b) const {
+    const bool success = infos[b][0] == 0;
+    team.sync();
+    return success;
+  }
   RUKH_ANYWHERE void report(Index b, R residual, int count, bool converged) const {
     residuals[b][0] = residual, counts[b][0] = count, infos[b][0] = converged ? 0 : 1;
   }
 };
 
+/// Whether an ordinary matrix may be left to divide and conquer, which is as accurate on it and several times faster.
+/// Not if the caller asks for rough results, which Jacobi's method finds sooner.
+template <class R>
+bool yields(const Device& device, Sweeps<R> sweeps, Index n) {
+  return sweeps.tolerance <= kEpsilon<R> && sweeps.most >= tuning::kJacobiAmpleSweeps &&
+         n >= tuning::kJacobiYieldsFrom(device);
+}
+
 /// A matrix counts as graded if the square of a row's norm is not zero, and yet this far below another's.
 inline constexpr int kGradedRatio = 4096;
+/// From this ratio on, rotations find the small values more accurately than divide and conquer does.
+inline constexpr int kMildlyGradedRatio = 256;
 
 /// The eigenvalues of a Hermitian A. Its eigenvectors replace it if they are wanted and the sweeps converge.
 ///
@@ -78,8 +96,9 @@ struct JacobiEigen {
   Vectors<R> values;
   bool wants_vectors, sorts;
   Sweeps<R> sweeps;
-  Vectors<T> work;   ///< of work_size elements, or none if those fit in local memory
-  bool only_graded;  ///< other matrices have their results already
+  Vectors<T> work;               ///< of work_size elements, or none if those fit in local memory
+  bool only_graded;              ///< other matrices have their values already, unless their `info` says otherwise,
+  Matrices<const T> found = {};  ///< and their vectors here
 
   /// The matrix and its vectors, with a column of zeros to make their number even, and a round's rotations.
   static constexpr Index work_size(Index n, bool vectors) { return (n + 2) * ((n + 1) * (vectors ? 2 : 1) + 3); }
@@ -121,9 +140,16 @@ struct JacobiEigen {
     const R goal = norm * sweeps.goal();
 
     const auto row = [=](Index i) { return sizes[i] + square(h(i, i)); };
-    const R least = team.sum(n, [=](Index i) { return Largest<R>::of(row(i)); }).size / kGradedRatio;
-    const bool graded = team.sum(n, [=](Index i) { return int{row(i) > 0 && row(i) < least}; }) > 0;
-    if (only_graded && !graded) return;
+    const R most = team.sum(n, [=](Index i) { return Largest<R>::of(row(i)); }).size;
+    const auto has_row_below = [&](R least) {
+      return team.sum(n, [=](Index i) { return int{row(i) > 0 && row(i) < least}; }) > 0;
+    };
+    const bool graded = has_row_below(most / kGradedRatio);
+    if (only_graded && !has_row_below(most / kMildlyGradedRatio) && sweeps.has_succeeded(team, b)) {
+      team.each(v.rows, n, [=, z = v.rows > 0 ? found[b] : Matrix<const T>{}](Index i, Index j) { a(i, j) = z(i, j); });
+      if (team.leader()) sweeps.report(b, 0, 0, true);
+      return;
+    }
     const Threshold threshold{square(goal / (2 * n)), graded};
     const auto unsettled_in_row = [=](Index i) {
       int large = 0;
@@ -204,6 +230,8 @@ struct JacobiSvd {
   Vectors<R> values;
   Sweeps<R> sweeps;
   Matrices<R> work;  ///< four elements for each column of A
+  bool
+      only_graded;  ///< other matrices have their values and sorted columns already, unless their `info` says otherwise
 
   /// The elements of A^H A for two columns.
   struct Gram {
@@ -227,6 +255,11 @@ struct JacobiSvd {
     const auto squared_cosine = [=](Index p, Index q, R alpha, R beta, T gamma) {
       return alpha > floors[p] && beta > floors[q] ? square(gamma / (square_root(alpha) * square_root(beta))) : 0;
     };
+
+    if (only_graded && sweeps.has_succeeded(team, b) && !is_graded(team, a, squares)) {
+      if (team.leader()) sweeps.report(b, 0, 0, true);
+      return;
+    }
 
     int count = 0;
     bool converged = false;
@@ -275,9 +308,31 @@ struct JacobiSvd {
       values[b][places[j]] = square_root(squares[j]) * unit;
     });
     const Matrix<T> sorted_a = sorted_as[b], sorted_v = sorted_vs[b];
-    team.each(sorted_a.rows, n, [=](Index i, Index j) { sorted_a(i, places[j]) = a(i, j); });
+    team.each(m, sorted_a.cols, [=](Index i, Index j) { sorted_a(i, places[j]) = a(i, j); });
     team.each(v.rows, n, [=](Index i, Index j) { sorted_v(i, places[j]) = v(i, j); });
     if (team.leader()) sweeps.report(b, off * unit * unit, count, converged && is_finite(unit));
+  }
+
+ private:
+  /// By its columns or by its rows. `squares` has room for the former.
+  template <class Team>
+  static RUKH_ANYWHERE bool is_graded(Team team, Matrix<T> a, R* squares) {
+    const auto count_small = [&](Index n, auto size) {
+      const R least = team.sum(n, [=](Index i) { return Largest<R>::of(size(i)); }).size / kMildlyGradedRatio;
+      return team.sum(n, [=](Index i) { return int{size(i) < least}; });
+    };
+    team.split(a.cols, a.rows, [=](Team part, Index j) {
+      const R sum = real(part.dot(a.rows, &a(0, j), &a(0, j)));
+      if (part.leader()) squares[j] = sum;
+    });
+    const auto row = [=](Index i) {
+      R sum = 0;
+      for (Index j = 0; j < a.cols; ++j) sum += square(a(i, j));
+      return sum;
+    };
+    // Small rows matter only if too few others are left to give the matrix its rank.
+    return count_small(a.cols, [=](Index j) { return squares[j]; }) > 0 ||
+           2 * count_small(a.rows, row) > a.rows - a.cols;
   }
 };
 

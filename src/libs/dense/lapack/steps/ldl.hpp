@@ -26,19 +26,26 @@ struct LdlPanel {
     constexpr R kAlpha = 0.6403882032022076;  // (1 + sqrt 17) / 8, which bounds the growth best
     const Matrix<T> a = as[b], l = ls[b], w = ws[b];
     const Index n = a.rows;
-    const auto position = [&](Index i) { return mirrored ? n - 1 - i : i; };
+    const auto position = [last = mirrored ? n - 1 : 0, step = mirrored ? -1 : 1](Index i) {
+      return int(last) + step * int(i);
+    };
     Index k = begin == 0 ? 0 : done[b][0];
     if (begin == 0 && team.leader()) infos.clear(b);
-    team.each(n - begin, l.cols, [&](Index i, Index j) { l(begin + i, j) = w(begin + i, j) = T(0); });
 
-    for (Index c = 0; k < end;) {
+    Index c = 0;
+    while (k < end) {
       // Column j, up to date, goes to column `to` of W. Returns its largest element off the diagonal.
       const auto fetch = [&](Index j, Index to) {
-        team.each(n - k, [&](Index i) { w(k + i, to) = k + i >= j ? a(k + i, j) : a(j, k + i); });
-        team.product(&w(k, to), T(-1), l.block(k, 0, n - k, c), w.block(j, 0, 1, c).transposed(), true);
+        T* const column = &w(0, to);
+        if (j > k) team.each(j - k, [=](Index i) { column[k + i] = a(j, k + i); });
+        team.each(n - j, [=, from = &a(j, j)](Index i) { column[j + i] = from[i]; });
+        team.product(column + k, T(-1), l.block(k, 0, n - k, c), w.block(j, 0, 1, c).transposed(), true);
         team.sync();
         const R diagonal = abs1(w(j, to));
-        const auto size = [&](Index i) { return Largest<R>::of(k + i == j ? 0 : abs1(w(k + i, to)), position(k + i)); };
+        const auto size = [=](Index i) {
+          const R own = abs1(column[k + i]);
+          return Largest<R>::of(k + i == j ? 0 : own, position(k + i));
+        };
         return std::pair(diagonal, team.sum(n - k, size));
       };
       const auto [own, below] = fetch(k, c);
@@ -51,7 +58,7 @@ struct LdlPanel {
         if (!(own >= kAlpha * below.size * (below.size / beside.size))) {
           pivot = r;
           if (other >= kAlpha * beside.size)
-            team.each(n - k, [&](Index i) { w(k + i, c) = w(k + i, c + 1); });
+            team.each(n - k, [to = &w(k, c), from = &w(k, c + 1)](Index i) { to[i] = from[i]; });
           else
             width = 2;
         }
@@ -69,7 +76,8 @@ struct LdlPanel {
       eliminate(team, a.block(k, k, n - k, width), l.block(k, c, n - k, width), w.block(k, c, n - k, width));
       k += width, c += width;
     }
-    if (k > end) team.each(w.cols, [&](Index j) { w(end, j) = T(0); });
+    team.each(n - end, l.cols - c, [&](Index i, Index j) { l(end + i, c + j) = w(end + i, c + j) = T(0); });
+    if (k > end) team.each(c, [&](Index j) { l(end, j) = w(end, j) = T(0); });
     if (team.leader()) done[b][0] = k;
   }
 
@@ -77,16 +85,23 @@ struct LdlPanel {
   /// L := W D^-1 below D, which is the top square of W. Both go to A.
   template <class Team>
   static RUKH_ANYWHERE void eliminate(Team team, Matrix<T> a, Matrix<T> l, Matrix<T> w) {
-    const T d11 = w(0, 0);
+    const Index rows = a.rows - a.cols;
+    const T d11 = w(0, 0), *const x = &w(a.cols, 0);
+    T *const a_x = &a(a.cols, 0), *const l_x = &l(a.cols, 0);
     if (a.cols == 1) {
-      return team.each(a.rows,
-                       [=](Index i) { a(i, 0) = i == 0 ? d11 : l(i, 0) = d11 == T(0) ? w(i, 0) : w(i, 0) / d11; });
+      if (team.leader()) a(0, 0) = d11;
+      const Divisor<T> pivot(d11 == T(0) ? T(1) : d11);
+      return team.each(rows, 1, [=](Index i, Index) { a_x[i] = l_x[i] = pivot.divide(x[i]); });
     }
     // D is divided by its off-diagonal element, which is its largest.
-    const T d21 = w(1, 0), p = d11 / d21, q = w(1, 1) / d21, scale = T(1) / (p * q - T(1));
-    team.each(a.rows, [=](Index i) {
-      a(i, 0) = i < 2 ? w(i, 0) : l(i, 0) = scale * ((q * w(i, 0) - w(i, 1)) / d21);
-      if (i > 0) a(i, 1) = i < 2 ? w(i, 1) : l(i, 1) = scale * ((p * w(i, 1) - w(i, 0)) / d21);
+    const T d21 = w(1, 0), d22 = w(1, 1), p = d11 / d21, q = d22 / d21, scale = T(1) / (p * q - T(1));
+    if (team.leader()) a(0, 0) = d11, a(1, 0) = d21, a(1, 1) = d22;
+    const T* const y = &w(2, 1);
+    T *const a_y = &a(2, 1), *const l_y = &l(2, 1);
+    const Divisor<T> pivot(d21);
+    team.each(rows, 2, [=](Index i, Index j) {
+      const T own = (j == 0 ? x : y)[i], other = (j == 0 ? y : x)[i];
+      (j == 0 ? a_x : a_y)[i] = (j == 0 ? l_x : l_y)[i] = scale * pivot.divide((j == 0 ? q : p) * own - other);
     });
   }
 };

@@ -17,7 +17,7 @@ namespace rukh::linalg {
 /// Those hold the rotations and the sorting too, so that no size depends on the data. It computes in double precision.
 template <class R>
 struct Merge {
-  static constexpr Index kReals = 11, kIntegers = 6;
+  static constexpr Index kReals = 15, kIntegers = 6;
 
   Condensed<R> matrix;
   Level level;
@@ -71,15 +71,33 @@ struct Merge {
     });
 
     const Matrix<R> v_mix = v_mixes[b].block(lo, lo, size, size), u_mix = u_mixes[b].block(lo, lo, size, size);
-    team.each(size, size, [=](Index column, Index row) {
-      const Index i = x.slots[row], j = x.slots[x.order[column]];
-      double in_v = row == x.order[column] ? 1 : 0, in_u = in_v;
-      if (i >= 0 && j >= 0) {
-        const double element = x.corrected[i] / secular.distance(i, {x.origins[j], x.offsets[j]});
-        in_v = element * x.v_scales[j], in_u = (i == 0 ? -1 : x.poles[i] * element) * x.u_scales[j];
+    team.each(size, [=](Index column) {
+      // The scales of a column that has deflated are zero, and its root lies beyond all the poles.
+      const Index j = x.slots[x.order[column]];
+      x.columns[0][column] = j < 0 ? 0 : x.origins[j], x.columns[1][column] = j < 0 ? kFar : x.offsets[j];
+      x.columns[2][column] = j < 0 ? 0 : x.v_scales[j], x.columns[3][column] = j < 0 ? 0 : x.u_scales[j];
+    });
+    team.split_finely(size, 2 * size, [&](Team part, Index row) {
+      const Index i = x.slots[row];
+      R *const in_v = &v_mix(row, 0), *const in_u = &u_mix(row, 0);
+      if (i < 0) {
+        const auto identity = [=, order = x.order](R* to) {
+          part.each(size, [=](Index k) { to[k] = order[k] == row; });
+        };
+        identity(in_v);
+        if (x.squared) identity(in_u);
+        return;
       }
-      v_mix(row, column) = in_v;
-      if (x.squared) u_mix(row, column) = in_u;
+      const double pole = x.poles[i], weight = x.corrected[i];
+      const auto [origins, offsets, v_scales, u_scales] = x.columns;
+      if (!x.squared)
+        return part.each(size, [=](Index k) { in_v[k] = weight / ((pole - origins[k]) - offsets[k]) * v_scales[k]; });
+      part.each(size, [=](Index k) {
+        const double element = weight / ((pole - origins[k]) * (pole + origins[k]) - offsets[k]);
+        const double left_element = i == 0 ? -1 : pole * element;
+        const double v_scale = v_scales[k], u_scale = u_scales[k];
+        in_v[k] = element * v_scale, in_u[k] = left_element * u_scale;
+      });
     });
     team.ranges(size, [&](Index first, Index end) {
       for (Index r = x.counts[1] - 1; r >= 0; --r) {
@@ -91,6 +109,8 @@ struct Merge {
   }
 
  private:
+  static constexpr double kFar = 0x1p20;
+
   /// A node's part of the workspace.
   struct Node {
     bool squared;
@@ -103,6 +123,7 @@ struct Merge {
     double *origins, *offsets;            // the root that follows each pole
     double *u_scales, *v_scales;          // the reciprocal norms of its vectors
     double *cosines, *sines;              // by rotation
+    double* columns[4];                   // by column of the result: its origin, offset and two scales
     int *order, *slots, *kept;            // the columns by rank, the slot of each column or -1, the column of each slot
     int *from, *onto;                     // the columns of each rotation
     int* counts;                          // of the slots and of the rotations
@@ -113,6 +134,7 @@ struct Merge {
       z = &r(0, 0), results = &r(0, 1), poles = &r(0, 2), weights = &r(0, 3), corrected = &r(0, 4);
       origins = &r(0, 5), offsets = &r(0, 6), u_scales = &r(0, 7), v_scales = &r(0, 8);
       cosines = &r(0, 9), sines = &r(0, 10);
+      for (int k = 0; k < 4; ++k) columns[k] = &r(0, 11 + k);
       const Matrix<int> n = merge.integers[b].block(lo, 0, size, kIntegers);
       order = &n(0, 0), slots = &n(0, 1), kept = &n(0, 2), from = &n(0, 3), onto = &n(0, 4), counts = &n(0, 5);
     }

@@ -30,7 +30,7 @@ struct Secular {
   /// The root between p_j and the next pole, by Li's middle way (1993): the terms on either side are replaced by a
   /// constant and their nearest pole, to match in value and slope. A step that leaves the bracket becomes a bisection.
   template <class Team>
-  RUKH_ANYWHERE Root root(Team team, Index j) const {
+  [[gnu::always_inline]] RUKH_ANYWHERE Root root(Team team, Index j) const {
     const bool last = j == size - 1;
     const double width = last ? 2 * total(team, size, [&](Index i) { return square(z[i]); }) : gap(d[j + 1], d[j]);
 
@@ -85,7 +85,7 @@ struct Secular {
   };
 
   template <class Team>
-  RUKH_ANYWHERE Terms terms(Team team, Index first, Index end, Root x) const {
+  [[gnu::always_inline]] RUKH_ANYWHERE Terms terms(Team team, Index first, Index end, Root x) const {
     return team.sum(end - first, [&](Index k) {
       const double quotient = z[first + k] / distance(first + k, x);
       return Terms{z[first + k] * quotient, quotient * quotient};
