@@ -112,6 +112,22 @@ TEST_F(Streams, SpinningKernelsDoNotStarveTheOneThatReleasesThem) {
   EXPECT_OK(hipDeviceSynchronize());
 }
 
+TEST_F(Streams, WaitForTheDeviceFindsTheBusyOnesAmongMany) {
+  std::vector<hipStream_t> streams(300);
+  for (hipStream_t& stream : streams) ASSERT_OK(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+  const Word x;
+  const auto dawdle = [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(2)); };
+  for (int round = 0; round < 6; ++round) {
+    hipStream_t stream = streams[round % 3 * 149];
+    ASSERT_OK(hipLaunchHostFunc(stream, dawdle, nullptr));
+    ASSERT_OK(launch(affine, 1, 1, stream, x.data(), 1, 1));
+    ASSERT_OK(hipDeviceSynchronize());
+    EXPECT_OK(hipStreamQuery(stream));
+    EXPECT_EQ(x.get(), round + 1);
+  }
+  for (hipStream_t stream : streams) EXPECT_OK(hipStreamDestroy(stream));
+}
+
 TEST_F(Streams, CallbackRunsOnAnotherThreadInOrder) {
   struct Seen {
     const Word* x;

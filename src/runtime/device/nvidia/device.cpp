@@ -115,7 +115,9 @@ class GpuDevice final : public Device {
   void prefetch(const void* memory, std::size_t bytes, bool to_host, Queue& queue) override {
     gpu_.enter();
     // Only a hint, which some systems cannot follow.
-    cuMemPrefetchAsync(memory, bytes, to_host ? kHost : gpu_.device(), static_cast<StreamQueue&>(queue).stream());
+    CUstream stream = static_cast<StreamQueue&>(queue).stream();
+    cuMemPrefetchAsync(memory, bytes, to_host ? kHost : gpu_.device(), stream);
+    gpu_.primary().note_work(stream);
   }
 
   [[nodiscard]] bool can_reach(const Device& peer) const override {
@@ -171,7 +173,7 @@ class GpuDevice final : public Device {
     return std::make_unique<StreamQueue>(gpu_, priority);
   }
 
-  void synchronize() override { gpu_.synchronize(); }
+  void synchronize() override { wait_for_all_queues(gpu_); }
 
   Markers mark_all() override { return mark_all_queues(gpu_); }
 
@@ -202,6 +204,7 @@ class GpuDevice final : public Device {
   void load_expected() {
     std::call_once(loading_expected_, [&] {
       gpu_.enter();
+      gpu_.scratch().borrow(Space::pinned, kMostStagedBytes);  // or the first small copy would take milliseconds
       std::size_t bytes = 0;
       for (const image::Image* image : expected_) {
         if (!image->ptx || image->kernel_count == 0 || bytes >= kMostEarlyPtxBytes) continue;

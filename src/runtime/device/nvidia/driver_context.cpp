@@ -13,6 +13,9 @@ namespace {
 
 constexpr int kSpareStreams = 112;
 
+/// The driver's wait for a context takes 20 ns for each of its streams.
+constexpr std::size_t kManyStreams = 256;
+
 }  // namespace
 
 DriverContext::DriverContext(CUcontext handle) : handle_(handle) {
@@ -51,7 +54,7 @@ CUstream DriverContext::make_stream(int priority) {
   CUstream stream = nullptr;
   check(cuStreamCreateWithPriority(&stream, kStreamNonBlocking, priority));
   const std::lock_guard lock(streams_mutex_);
-  or_undo([&] { streams_.insert(stream); }, [&] { cuStreamDestroy(stream); });
+  or_undo([&] { unused_.insert(stream); }, [&] { cuStreamDestroy(stream); });
   --spare_streams_;
   return stream;
 }
@@ -60,16 +63,30 @@ void DriverContext::destroy_stream(CUstream stream) {
   enter();
   {
     const std::lock_guard lock(streams_mutex_);
-    spare_streams_ += static_cast<int>(streams_.erase(stream));
+    spare_streams_ += static_cast<int>(used_.erase(stream) + unused_.erase(stream));
   }
   cuStreamDestroy(stream);
+}
+
+void DriverContext::note_work(CUstream stream) {
+  const std::lock_guard lock(streams_mutex_);
+  used_.insert(unused_.extract(stream));
+}
+
+bool DriverContext::has_many_streams() {
+  const std::lock_guard lock(streams_mutex_);
+  return used_.size() + unused_.size() > kManyStreams;
 }
 
 void DriverContext::for_each_busy_stream(const std::function<void(CUstream)>& visit) {
   enter();
   const std::lock_guard lock(streams_mutex_);
-  for (CUstream stream : streams_) {
-    if (!finished(cuStreamQuery(stream))) visit(stream);
+  for (auto stream = used_.begin(); stream != used_.end();) {
+    if (finished(cuStreamQuery(*stream))) {
+      unused_.insert(used_.extract(stream++));
+    } else {
+      visit(*stream++);
+    }
   }
 }
 
@@ -95,7 +112,7 @@ void DriverContext::unload_retired() {
 
 bool DriverContext::is_idle() {
   const std::lock_guard lock(streams_mutex_);
-  return std::ranges::all_of(streams_, [](CUstream stream) { return finished(cuStreamQuery(stream)); });
+  return std::ranges::all_of(used_, [](CUstream stream) { return finished(cuStreamQuery(stream)); });
 }
 
 // A thread that has been admitted may be waiting for a kernel, so even the gate is only tried.

@@ -44,6 +44,12 @@ class DriverContext {
   /// The same, once a graph has taken up to so many for itself.
   void replace_streams(int taken, const IdleLock&);
 
+  /// The stream has been given something, under the admission that is still held. The others count as idle.
+  void note_work(CUstream stream);
+
+  /// So many that the driver is slow to wait for them all.
+  [[nodiscard]] bool has_many_streams();
+
   void for_each_busy_stream(const std::function<void(CUstream)>& visit);
 
   /// Enters the context. The result is to be held while work is put in one of its streams.
@@ -76,7 +82,10 @@ class DriverContext {
   std::atomic<std::size_t> stack_bytes_ = 1024;  ///< the driver's default
   std::atomic<int> spare_streams_ = 0;           ///< the driver has room for at least so many more
   std::mutex streams_mutex_;
-  std::set<CUstream> streams_;
+  // Each stream is in one of these, by whether it has been given something since it was last seen to be idle. Moving it
+  // allocates nothing, and so cannot fail after its work is queued.
+  std::set<CUstream> used_;
+  std::set<CUstream> unused_;
   std::vector<Retired> retired_;  ///< under the same lock
 };
 

@@ -64,15 +64,12 @@ void Gpu::sleep_in_waits(bool sleeps) {
   if (sleeps_.exchange(sleeps) != sleeps) check(cuDevicePrimaryCtxSetFlags(device_, sleeps ? kBlockingWaits : 0));
 }
 
-// The primary context's streams wait for all that runs in a secondary context.
-void Gpu::synchronize() {
-  if (!started()) return;
+void Gpu::synchronize(const std::function<void()>& wait) {
   enter();
   ++waiting_;
   busy_ = false;
-  const Result result = cuCtxSynchronize();
+  or_undo(wait, [&] { --waiting_; });
   --waiting_;
-  check_unless_exiting(result);
 }
 
 void Gpu::one_at_a_time(CUstream stream, const std::function<void()>& submit) {

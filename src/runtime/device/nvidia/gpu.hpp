@@ -55,7 +55,9 @@ class Gpu {
   /// Work has been queued since the last `synchronize`. The driver's free would wait for it.
   [[nodiscard]] bool may_be_busy() const { return busy_ || waiting_ != 0; }
   void note_work() { busy_.store(true, std::memory_order_relaxed); }
-  void synchronize();
+
+  /// `wait` does the waiting.
+  void synchronize(const std::function<void()>& wait);
 
   [[nodiscard]] bool sleeps() const { return sleeps_; }
   void sleep_in_waits(bool sleeps);

@@ -18,14 +18,19 @@ void* Slab::allocate(std::size_t bytes, const std::function<void*(std::size_t)>&
     spare.pop_back();
     return memory;
   }
-  if (!start_) start_ = static_cast<std::byte*>(source(kBytes));
-  if (used_ + units(bytes) * kUnit > kBytes) return nullptr;
-  return start_ + std::exchange(used_, used_ + units(bytes) * kUnit);
+  if (used_ + units(bytes) * kUnit > kChunkBytes) {
+    if (chunk_count_ == kMostChunks) return nullptr;
+    chunks_[chunk_count_] = static_cast<std::byte*>(source(kChunkBytes));
+    ++chunk_count_;
+    used_ = 0;
+  }
+  return chunks_[chunk_count_ - 1] + std::exchange(used_, used_ + units(bytes) * kUnit);
 }
 
 bool Slab::release(void* memory, std::size_t bytes) {
   const std::lock_guard lock(mutex_);
-  if (memory < start_ || memory >= start_ + used_) return false;
+  const auto holds = [&](const std::byte* chunk) { return memory >= chunk && memory < chunk + kChunkBytes; };
+  if (std::ranges::none_of(std::span(chunks_).first(chunk_count_), holds)) return false;
   spare_[units(bytes) - 1].push_back(memory);
   return true;
 }

@@ -17,21 +17,23 @@ class Slab {
  public:
   static constexpr std::size_t kLargest = 4096;
 
-  /// Null if the slab is full. The first call gets its memory from `source`.
+  /// Null if the slab is full. It gets its memory from `source`, a chunk at a time.
   void* allocate(std::size_t bytes, const std::function<void*(std::size_t)>& source);
 
   /// False if the memory is not the slab's.
   bool release(void* memory, std::size_t bytes);
 
  private:
-  static constexpr std::size_t kBytes = std::size_t{16} << 20;
+  static constexpr std::size_t kChunkBytes = std::size_t{16} << 20;
+  static constexpr std::size_t kMostChunks = 8;
   static constexpr std::size_t kUnit = 256;
 
   static std::size_t units(std::size_t bytes) { return (bytes + kUnit - 1) / kUnit; }
 
   std::mutex mutex_;
-  std::byte* start_ = nullptr;
-  std::size_t used_ = 0;
+  std::array<std::byte*, kMostChunks> chunks_{};
+  std::size_t chunk_count_ = 0;
+  std::size_t used_ = kChunkBytes;  ///< of the last
   std::array<std::vector<void*>, kLargest / kUnit> spare_;
 };
 

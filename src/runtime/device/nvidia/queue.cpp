@@ -14,9 +14,6 @@ using namespace std::chrono_literals;
 /// The driver's pitched copies and fills take no greater pitch.
 constexpr std::size_t kMostPitch = INT32_MAX;
 
-/// The driver takes so much ordinary memory into a stream without waiting for it.
-constexpr std::size_t kMostStagedBytes = 64 << 10;
-
 class EventMarker final : public Marker {
  public:
   EventMarker(Gpu& gpu, bool timed) : gpu_(gpu), timed_(timed), event_(gpu.take_event(timed)) {}
@@ -68,6 +65,15 @@ Markers mark_all_queues(Gpu& gpu) {
   return markers;
 }
 
+// The primary context's streams wait for all that runs in a secondary context.
+void wait_for_all_queues(Gpu& gpu) {
+  if (!gpu.started()) return;
+  gpu.synchronize([&] {
+    if (!gpu.primary().has_many_streams()) return check_unless_exiting(cuCtxSynchronize());
+    for (const auto& marker : mark_all_queues(gpu)) marker->wait();
+  });
+}
+
 // The driver's lowest priority is 0, and lower numbers go first.
 StreamQueue::StreamQueue(Gpu& gpu, int priority) : gpu_(gpu), stream_(gpu.primary().make_stream(priority - 1)) {}
 
@@ -79,42 +85,51 @@ StreamQueue::~StreamQueue() {
   gpu_.primary().destroy_stream(stream_);
 }
 
+// What fails may have queued a part.
+template <class Put>
+void StreamQueue::admit(Put put) {
+  const auto admission = gpu_.primary().admit();
+  const auto note = [&] {
+    gpu_.primary().note_work(stream_);
+    gpu_.note_work();
+  };
+  or_undo(put, note);
+  note();
+}
+
 void StreamQueue::submit(Work&& work) {
   std::visit(
       [&]<class Kind>(Kind& each) {
         if constexpr (std::is_same_v<Kind, Launch>) {
           put(each);  // which must first find its context
         } else {
-          const auto admission = gpu_.primary().admit();
-          put(each);
+          admit([&] { put(each); });
         }
       },
       work);
-  gpu_.note_work();
 }
 
 void StreamQueue::replay(const Bundle& bundle) {
-  const auto admission = gpu_.primary().admit();
-  check(cuGraphLaunch(static_cast<const DriverGraph&>(bundle).executable(), stream_));
-  gpu_.note_work();
+  admit([&] { check(cuGraphLaunch(static_cast<const DriverGraph&>(bundle).executable(), stream_)); });
 }
 
 void StreamQueue::put(Launch& launch) {
   Kernel& kernel = Kernel::of(launch);
   const Kernel::Entry entry = kernel.place(launch.stack_limit);
-  const auto admission = gpu_.primary().admit();
-  std::unique_lock lock(arguments_mutex_, std::defer_lock);
-  Launch actual = launch;
-  void* arguments = nullptr;
-  if (kernel.has_arguments_in_memory()) {
-    lock.lock();
-    arguments = upload(launch.arguments);
-    actual.arguments = std::as_bytes(std::span(&arguments, 1));
-    actual.one_parameter = true;
-  }
-  if (!launch.cooperative) return start(kernel, entry, actual);
-  // The kernels of a module share the counter behind their grid barrier.
-  gpu_.one_at_a_time(stream_, [&] { start(kernel, entry, actual); });
+  admit([&] {
+    std::unique_lock lock(arguments_mutex_, std::defer_lock);
+    Launch actual = launch;
+    void* arguments = nullptr;
+    if (kernel.has_arguments_in_memory()) {
+      lock.lock();
+      arguments = upload(launch.arguments);
+      actual.arguments = std::as_bytes(std::span(&arguments, 1));
+      actual.one_parameter = true;
+    }
+    if (!launch.cooperative) return start(kernel, entry, actual);
+    // The kernels of a module share the counter behind their grid barrier.
+    gpu_.one_at_a_time(stream_, [&] { start(kernel, entry, actual); });
+  });
 }
 
 void* StreamQueue::upload(std::span<const std::byte> arguments) {
@@ -140,6 +155,7 @@ void StreamQueue::start(const Kernel& kernel, const Kernel::Entry& entry, Launch
   check(cuStreamWaitEvent(branch.stream, before.event(), 0));
   launch.overlap = false;
   kernel.start(entry, launch, branch.stream);
+  context.note_work(branch.stream);
   check(cuEventRecord(branch.done, branch.stream));
   gpu_.enter();
   check(cuStreamWaitEvent(stream_, branch.done, 0));
@@ -193,13 +209,12 @@ std::shared_ptr<Marker> StreamQueue::mark(bool timed) {
   gpu_.enter();
   auto marker = std::make_shared<EventMarker>(gpu_, timed);
   check(cuEventRecord(marker->event(), stream_));
+  gpu_.primary().note_work(stream_);
   return marker;
 }
 
 void StreamQueue::follow(Marker& marker) {
-  const auto admission = gpu_.primary().admit();
-  check(cuStreamWaitEvent(stream_, static_cast<EventMarker&>(marker).event(), 0));
-  gpu_.note_work();
+  admit([&] { check(cuStreamWaitEvent(stream_, static_cast<EventMarker&>(marker).event(), 0)); });
 }
 
 bool StreamQueue::idle() {

@@ -10,6 +10,9 @@
 
 namespace rukh::device::nvidia {
 
+/// The driver takes so much ordinary memory into a stream without waiting for it.
+inline constexpr std::size_t kMostStagedBytes = 64 << 10;
+
 class StreamQueue final : public Queue {
  public:
   StreamQueue(Gpu& gpu, int priority);
@@ -39,6 +42,10 @@ class StreamQueue final : public Queue {
   void put(const WriteValue& write) { gpu_.words().write(write, stream_); }
   void put(const WaitValue& wait) { gpu_.words().wait(wait, stream_); }
 
+  /// Calls `put`, which gives the stream something.
+  template <class Put>
+  void admit(Put put);
+
   void start(const Kernel& kernel, const Kernel::Entry& entry, Launch& launch);
   void* upload(std::span<const std::byte> arguments);
 
@@ -52,5 +59,6 @@ class StreamQueue final : public Queue {
 };
 
 Markers mark_all_queues(Gpu& gpu);
+void wait_for_all_queues(Gpu& gpu);
 
 }  // namespace rukh::device::nvidia
