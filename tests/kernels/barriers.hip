@@ -143,6 +143,21 @@ KERNEL_TEST(Barriers, LoopEndsOnASharedValue) {
   }).is([](int i) { return thread_after(i, i / 100 + 1, 100); });
 }
 
+KERNEL_TEST(Barriers, BehindAnAssertionInABranch) {
+  on_device(2, 2 * warpSize, [] __device__(int i) {
+    __shared__ int cells[2 * warpSize];
+    const int t = threadIdx.x;
+    cells[t] = i;
+    if (t % warpSize < 2) {
+      if (opaque(i) < 0) __builtin_trap();
+      __syncthreads();
+      cells[t] = cells[(t ^ warpSize) + 2];
+    }
+    __syncthreads();
+    return cells[t ^ warpSize];
+  }).is([](int i) { return i % warpSize < 2 ? i + 2 : i ^ warpSize; });
+}
+
 KERNEL_TEST(Barriers, ThatReduce) {
   for (const int size : {1, 45, 256}) {
     on_device<Row<6>>(3, size, [] __device__(int) {

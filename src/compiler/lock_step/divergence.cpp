@@ -70,7 +70,9 @@ SmallPtrSet<const BasicBlock*, 16> blocks_after_barriers(const Function& functio
     for (const Instruction& step : reverse(*block)) {
       if (is_barrier(step) || may_hide_join(step)) return is_barrier(step);
     }
-    return found.contains(block) && block->getSingleSuccessor();
+    // Lanes that have parted since the barrier need not be together where their ways meet.
+    const auto has_one_way_on = [](const BasicBlock* each) { return each->getSingleSuccessor() != nullptr; };
+    return found.contains(block) && has_one_way_on(block) && all_of(predecessors(block), has_one_way_on);
   };
   // One round for the ways forward, and one for those that lead back round a loop.
   const ReversePostOrderTraversal order(&function);
@@ -116,7 +118,8 @@ class Wave final : public TargetTransformInfoImplCRTPBase<Wave> {
   bool hasBranchDivergence(const Function*) const override { return true; }
   InstructionUniformity getInstructionUniformity(const Value* value) const override {
     const auto* call = dyn_cast<IntrinsicInst>(value);
-    if (call && (call->getIntrinsicID() == Intrinsic::nvvm_vote_any_sync || is_barrier(*call)))
+    if (call && (is_contained({Intrinsic::nvvm_vote_any_sync, Intrinsic::nvvm_activemask}, call->getIntrinsicID()) ||
+                 is_barrier(*call)))
       return InstructionUniformity::AlwaysUniform;
     if (steady_loads_.contains(value)) return InstructionUniformity::Default;
     return differs_by_lane(value) ? InstructionUniformity::NeverUniform : InstructionUniformity::Default;
@@ -125,6 +128,24 @@ class Wave final : public TargetTransformInfoImplCRTPBase<Wave> {
  private:
   Values steady_loads_;
 };
+
+/// As if no branch led to a dead end. Otherwise nothing after an assertion would post-dominate what comes before it.
+PostDominatorTree live_post_dominators(Function& function) {
+  SmallVector<std::pair<Use*, BasicBlock*>> diverted;
+  for (BasicBlock& block : function) {
+    const auto live = find_if(successors(&block), [](const BasicBlock* next) { return !is_dead_end(*next); });
+    if (live == succ_end(&block)) continue;
+    for (Use& edge : block.getTerminator()->operands()) {
+      auto* next = dyn_cast<BasicBlock>(edge);
+      if (!next || !is_dead_end(*next)) continue;
+      diverted.emplace_back(&edge, next);
+      edge.set(*live);
+    }
+  }
+  PostDominatorTree tree(function);
+  for (const auto [edge, next] : diverted) edge->set(next);
+  return tree;
+}
 
 }  // namespace
 
@@ -151,7 +172,7 @@ Branches divergent_branches(Function& function) {
 
 Branches branches_guarding(Function& function, const Branches& branches, InstructionTest matches) {
   // The closure of control dependence: a branch decides on the blocks between it and its post-dominator.
-  const PostDominatorTree post_dominators(function);
+  const PostDominatorTree post_dominators = live_post_dominators(function);
   DenseMap<const BasicBlock*, SmallVector<const BasicBlock*, 2>> deciders;
   SmallSetVector<const BasicBlock*, 16> decided;
   for (const BasicBlock& block : function) {
@@ -159,6 +180,7 @@ Branches branches_guarding(Function& function, const Branches& branches, Instruc
     if (count_if(successors(&block), [](const BasicBlock* next) { return !is_dead_end(*next); }) < 2) continue;
     const DomTreeNode* end = post_dominators.getNode(&block)->getIDom();
     for (const BasicBlock* next : successors(&block)) {
+      if (is_dead_end(*next)) continue;
       for (const DomTreeNode* node = post_dominators.getNode(next); node != end; node = node->getIDom())
         deciders[node->getBlock()].push_back(&block);
     }

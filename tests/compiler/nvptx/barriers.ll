@@ -83,4 +83,40 @@ done:
   ret void
 }
 
+; CHECK-LABEL: @skipped_behind_an_assertion(
+; CHECK: vote
+define ptx_kernel void @skipped_behind_an_assertion(ptr %out, i1 %fails) #0 {
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %c = icmp ult i32 %t, 7
+  br i1 %c, label %check, label %join
+check:
+  br i1 %fails, label %stop, label %wait
+stop:
+  call void @llvm.trap()
+  unreachable
+wait:
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  br label %join
+join:
+  store i32 1, ptr %out
+  ret void
+}
+
+; CHECK-LABEL: @an_assertion_in_a_branch_skips_nothing(
+; CHECK-NOT: vote
+; CHECK: ret void
+define ptx_kernel void @an_assertion_in_a_branch_skips_nothing(i1 %fails) #0 {
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %c = icmp ult i32 %t, 7
+  br i1 %c, label %check, label %join
+check:
+  br i1 %fails, label %stop, label %join
+stop:
+  call void @llvm.trap()
+  unreachable
+join:
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  ret void
+}
+
 attributes #0 = { "rukh-kernel" }
