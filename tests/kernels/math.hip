@@ -103,6 +103,9 @@ KERNEL_TEST(Math, Exact) {
   EXPECT_MATH(std::floor(x) + 2 * std::ceil(y), 0, {-1000, 1000});
   EXPECT_MATH(std::round(x) + 2 * std::rint(y) + std::trunc(y), 0, {-1000, 1000});
   EXPECT_MATH(std::fmod(x, y), 0, {-1000, 1000});
+  EXPECT_MATH(std::fmod(x * 0x1p14F, y), 0, {-1000, 1000});
+  EXPECT_MATH(std::fmod(std::rint(x), std::rint(y / 8)), 0, {-100, 100});
+  EXPECT_MATH(std::round(std::nextafter(std::rint(x) / 2, y)), 0, {-2, 2, false});
   EXPECT_MATH(std::remainder(x, y), 0, {-1000, 1000});
   EXPECT_MATH(std::copysign(std::fmin(x, y), std::fmax(x, y) - 3), 0, {-10, 10});
   EXPECT_MATH(std::ldexp(x, int(y)) + 0, 0, {-60, 60, false});
@@ -200,13 +203,14 @@ KERNEL_TEST(Math, ExponentialsAndLogarithms) {
   EXPECT_MATH(std::pow(std::rint(x), std::rint(y / 2)), 0, {0, 14, false});
   EXPECT_MATH(std::cbrt(x), 2, {-1e9, 1e9});
   EXPECT_MATH(std::hypot(x, y), 2, {-1e30, 1e30});
+  EXPECT_MATH(std::hypot(x, y), 2, {-1e-10, 1e-10});
   EXPECT_EXTRA(rsqrt, (x), 1 / std::sqrt(x), 2, {0, 1e9});
   EXPECT_EXTRA(rcbrt, (x), 1 / std::cbrt(x), 2, {-1e9, 1e9});
   EXPECT_EXTRA(norm3d, (x, y, 3), std::sqrt(x * x + y * y + 9), 2, {-100, 100, false});
 }
 
 KERNEL_TEST(Math, Trigonometry) {
-  for (const double range : {7.0, 1e4, 1e30}) {
+  for (const double range : {7.0, 1e4, 2e9, 1e30}) {
     EXPECT_MATH(std::sin(x), 2, {-range, range});
     EXPECT_MATH(std::cos(x), 2, {-range, range});
     EXPECT_MATH(std::tan(x), 3, {-range, range});

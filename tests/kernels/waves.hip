@@ -44,6 +44,26 @@ KERNEL_TEST(Waves, ShufflesOfEveryWidth) {
   }
 }
 
+KERNEL_TEST(Waves, RunOfShufflesInWholeAndPartialWaves) {
+  constexpr int kThreads = 2 * kW + 21;
+  constexpr int kAbsent = kW + 6;
+  on_device<Row<7>>(1, kThreads, [] __device__(int i) {
+    if (i == kAbsent) return Row<7>{};
+    return Row<7>{__shfl_down(i, 16), __shfl_down(i, 3, 8), __shfl_up(i, 2),           __shfl_up(i, 1, 4),
+                  __shfl_xor(i, 13),  __shfl(i, 6, 16),     __shfl(i, __lane_id() + 5)};
+  }).is([](int i) {
+    if (i == kAbsent) return Row<7>{};
+    const auto from = [](int t) { return t < kThreads && t != kAbsent ? t : 0; };
+    return Row<7>{from(i % kW + 16 < kW ? i + 16 : i),
+                  from(i % 8 + 3 < 8 ? i + 3 : i),
+                  from(i % kW >= 2 ? i - 2 : i),
+                  from(i % 4 >= 1 ? i - 1 : i),
+                  from(i ^ 13),
+                  from(i - i % 16 + 6),
+                  from(i - i % kW + (i + 5) % kW)};
+  });
+}
+
 KERNEL_TEST(Waves, ShufflesOfEveryType) {
   on_device<Row<4, double>>(1, dim3(8, 16), [] __device__(int i) {
     return Row<4, double>{__shfl_xor(i * 0.5f, 9), __shfl_xor_sync(~0ull, i + 1e-9, 1),

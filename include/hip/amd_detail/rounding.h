@@ -34,8 +34,8 @@ __HIP_FN To round_to(From x, Round direction) {
 /* The bfloat16 nearest to x. A NaN stays a NaN. */
 __HIP_FN unsigned short bfloat16_bits(float x) {
   const unsigned bits = bit_cast<unsigned>(x);
-  if ((bits & 0x7fffffff) > 0x7f800000) return static_cast<unsigned short>(bits >> 16 | ((bits & 0xffff) != 0));
-  return static_cast<unsigned short>((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+  const unsigned nearest = bits + 0x7fff + (bits >> 16 & 1), sticky = bits | ((bits & 0xffff) + 0xffff);
+  return static_cast<unsigned short>(((bits & 0x7fffffff) > 0x7f800000 ? sticky : nearest) >> 16);
 }
 /* As AMD's, it goes through a float. A number just beyond a tie, by less than a float can tell, counts as the tie. */
 __HIP_FN unsigned short bfloat16_bits(double x) {

@@ -18,6 +18,7 @@ rukh_bitcode_objects(rukh_device_bitcode
 set(ptx --target=nvptx64-nvidia-cuda -march=sm_75 --cuda-path=${CMAKE_CURRENT_BINARY_DIR} --cuda-feature=+ptx80
         -nogpulib -fno-builtin)
 rukh_bitcode_objects(rukh_nvptx_bitcode SOURCES nvptx.cpp FLAGS ${ptx})
+rukh_bitcode_objects(rukh_nvptx_math_bitcode SOURCES nvptx_math.cpp FLAGS ${ptx} -ffp-contract=on)
 rukh_bitcode_objects(rukh_nvptx_host_bitcode SOURCES nvptx_host.cpp FLAGS ${ptx} -fno-unroll-loops)
 rukh_bitcode_objects(rukh_cpu_bitcode
   SOURCES cpu/bfloat.cpp cpu/deferred.cpp cpu/fibers.cpp cpu/loops.cpp cpu/primitives.cpp
@@ -31,7 +32,7 @@ add_custom_command(OUTPUT ${folder}/device.bc
   DEPENDS make-device-library ${RUKH_OCML} rukh_device_bitcode $<TARGET_OBJECTS:rukh_device_bitcode>
   COMMAND_EXPAND_LISTS VERBATIM)
 set(bitcode ${folder}/device.bc)
-foreach(name cpu nvptx nvptx_host)
+foreach(name cpu nvptx nvptx_math nvptx_host)
   add_custom_command(OUTPUT ${folder}/${name}.bc
     COMMAND ${RUKH_LLVM_BIN}/llvm-link -o ${folder}/${name}.bc $<TARGET_OBJECTS:rukh_${name}_bitcode>
     DEPENDS rukh_${name}_bitcode $<TARGET_OBJECTS:rukh_${name}_bitcode>

@@ -50,4 +50,17 @@ T polynomial(T x, T constant, Rest... rest) {
   }
 }
 
+// Minimax fits for the relative error of the final result.
+
+/// 2^r, for |r| <= 1/2.
+inline float exp2_near_zero(float r) {
+  return polynomial(r, 1.0F, 0x1.62e430p-1F, 0x1.ebfbdcp-3F, 0x1.c6aee8p-5F, 0x1.3b2d4cp-7F, 0x1.5f3e54p-10F,
+                    0x1.41fbbap-13F);
+}
+
+/// (exp r - 1 - r) / r^2, for |r| <= (ln 2) / 2.
+inline float exp_tail(float r) {
+  return polynomial(r, 0x1.fffffcp-2F, 0x1.555492p-3F, 0x1.5558f2p-5F, 0x1.1239e0p-7F, 0x1.6a2436p-10F);
+}
+
 }  // namespace rukh::math

@@ -102,9 +102,7 @@ float exponential2(float x) {
   x = clamp(x, -152.0F, 129.0F);
   const float rounded = x + kRounder;
   const float r = x - (rounded - kRounder);
-  return scale_by_rounded(polynomial(r, 1.0F, 0x1.62e430p-1F, 0x1.ebfbdcp-3F, 0x1.c6aee8p-5F, 0x1.3b2d4cp-7F,
-                                     0x1.5f3e54p-10F, 0x1.41fbbap-13F),
-                          rounded);
+  return scale_by_rounded(exp2_near_zero(r), rounded);
 }
 
 float exponential(float x) {
@@ -112,8 +110,7 @@ float exponential(float x) {
   const float rounded = x * kLog2E + kRounder;
   const float n = rounded - kRounder;
   const float r = n * -kLn2Low + (n * -kLn2High + x);
-  const float tail = polynomial(r, 0x1.fffffcp-2F, 0x1.555492p-3F, 0x1.5558f2p-5F, 0x1.1239e0p-7F, 0x1.6a2436p-10F);
-  return scale_by_rounded(1 + (r * r * tail + r), rounded);
+  return scale_by_rounded(1 + (r * r * exp_tail(r) + r), rounded);
 }
 
 /// Gives `finish` e, f and t, where ln x = e ln 2 + f + t and |t| is much less than |f|.

@@ -27,6 +27,8 @@ class BuiltinLowering {
     if (id == Intrinsic::amdgcn_implicitarg_ptr || id == Intrinsic::amdgcn_dispatch_ptr) return lower_packet(call);
 
     IRBuilder<> builder(&call);
+    // A back end may have a quicker function for a call that need not be exact.
+    builder.getFastMathFlags().setApproxFunc(isa<FPMathOperator>(call) && call.hasApproxFunc());
     const SmallVector<Value*> arguments(call.args());
     if (Value* result = expand(builder, call.getCalledFunction()->getName(), id, call.getType(), arguments)) {
       replace(call, result);

@@ -122,15 +122,6 @@ void keep_subnormals(AtomicRMWInst& update) {
   add_with_subnormals(copy_where(is_tiny, update));
 }
 
-bool may_be_private(const Value* pointer) {
-  SmallVector<const Value*> objects;
-  getUnderlyingObjects(pointer, objects, nullptr, 0);
-  return !all_of(objects, [](const Value* object) {
-    const auto* argument = dyn_cast<Argument>(object);
-    return argument ? is_kernel(*argument->getParent()) && !argument->hasByValAttr() : isa<GlobalVariable>(object);
-  });
-}
-
 /// An atomic instruction faults on private memory, where a load and a store will do.
 template <class T>
 void allow_private_memory(Module& module, bool (*lower)(T*)) {
@@ -172,6 +163,15 @@ void use_loop(AtomicRMWInst& update) {
         succeeded = at.CreateExtractValue(pair, 1);
         found = at.CreateBitOrPointerCast(at.CreateExtractValue(pair, 0), desired->getType());
       });
+}
+
+bool may_be_private(const Value* pointer) {
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(pointer, objects, nullptr, 0);
+  return !all_of(objects, [](const Value* object) {
+    const auto* argument = dyn_cast<Argument>(object);
+    return argument ? is_kernel(*argument->getParent()) && !argument->hasByValAttr() : isa<GlobalVariable>(object);
+  });
 }
 
 bool is_in_shared_memory(const Value* pointer) {

@@ -25,6 +25,8 @@ T& copy_where(Value* condition, T& instruction) {
 /// Replaces the update with a loop of compare-and-swap, which takes quadratic time where many threads contend.
 void use_loop(AtomicRMWInst& update);
 
+bool may_be_private(const Value* pointer);
+
 /// Whether the pointer is known to be in a block's shared memory.
 bool is_in_shared_memory(const Value* pointer);
 

@@ -16,6 +16,20 @@ CodeGenerator ptx_code_generator(const Target& target) {
   return {"nvptx64-nvidia-cuda", "sm_75", "+ptx80", ptx_opt_level(target)};
 }
 
+/// Sets an option for as long as it lasts, unless the value is empty.
+class LlvmOption {
+ public:
+  LlvmOption(StringRef name, StringRef value) : option_(*cl::getRegisteredOptions().lookup(name)) {
+    if (!value.empty()) option_.addOccurrence(0, name, value);
+  }
+  LlvmOption(const LlvmOption&) = delete;
+  LlvmOption& operator=(const LlvmOption&) = delete;
+  ~LlvmOption() { option_.reset(); }
+
+ private:
+  cl::Option& option_;
+};
+
 }  // namespace
 
 void retarget_to_ptx(Module& module, const Target& target) {
@@ -33,11 +47,21 @@ void optimise_for_ptx(Module& module, const Target& target) {
     generator.run_llvm_passes(module, "cgscc(inline,function(sroa)),globaldce");
     keep_accesses(module);
   }
-  // At -O3, loops are unrolled about as far as nvcc unrolls them. ptxas leaves alone those that LLVM has unrolled.
-  cl::Option& unrolled_size = *cl::getRegisteredOptions().lookup("unroll-partial-threshold");
-  if (target.opt_level == 3) unrolled_size.addOccurrence(0, unrolled_size.ArgStr, "300");
-  generator.run_llvm_passes(module, "default<O" + std::to_string(ptx_opt_level(target)) + ">,globaldce");
-  unrolled_size.reset();
+  // Loops are unrolled about as far as nvcc unrolls them. The libraries are tuned to LLVM's way.
+  const std::string level = "O" + std::to_string(ptx_opt_level(target));
+  const LlvmOption size("unroll-partial-threshold", target.opt_level == 3 ? "300" : "");
+  {
+    const LlvmOption later("unroll-runtime", target.library ? "" : "false");
+    generator.run_llvm_passes(module, "default<" + level + ">,globaldce");
+  }
+  if (target.library) return;
+  // A loop of unknown length is often short. So it gets four rounds, with those that are left over written out, and
+  // ptxas goes further where that pays.
+  const LlvmOption rounds("unroll-max-count", "4");
+  const LlvmOption rest("unroll-remainder", "true");
+  generator.run_llvm_passes(
+      module, "function(loop-unroll<" + level +
+                  ";no-partial;no-peeling;runtime>,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg)");
 }
 
 void write_ptx(Module& module, const Target& target, Interface& interface) {

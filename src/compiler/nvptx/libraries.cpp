@@ -1,7 +1,9 @@
-// The two bitcode libraries of this back end.
+// The bitcode libraries of this back end.
 //
 // link_ptx_primitives defines the primitives, and swaps in the hardware's own versions of some functions of the device
-// library. link_host_services comes last, so that no analysis sees the loops in which a thread waits for the host.
+// library. link_ptx_math does so for further math functions, which Rukh's own libraries go without, so that their
+// results stay the same. link_host_services comes last, so that no analysis sees the loops in which a thread waits for
+// the host.
 
 #include "abi/channel.hpp"
 #include "compiler/lower/lower.hpp"
@@ -30,6 +32,25 @@ void link_ptx_primitives(Module& module, const Target& target) {
     if (portable && !native.isDeclaration()) portable->deleteBody();
   }
   link_for_ptx(module, std::move(library));
+}
+
+void link_ptx_math(Module& module, const Target& target) {
+  std::unique_ptr<Module> library = open_library(module, target, "nvptx_math");
+  SmallVector<Function*> replaced;
+  for (Function* portable : SmallVector<Function*>(make_pointer_range(module))) {
+    if (portable->isDeclaration() || !portable->hasLocalLinkage()) continue;
+    const Function* exact = library->getFunction(("rukh.ptx." + portable->getName()).str());
+    const Function* rough = library->getFunction(("rukh.ptx.afn." + portable->getName()).str());
+    if (!exact && !rough) continue;
+    for (CallInst* call : calls_to(portable)) {
+      if (const Function* own = rough && call->hasApproxFunc() ? rough : exact)
+        call->setCalledFunction(module.getOrInsertFunction(own->getName(), own->getFunctionType()));
+    }
+    // The new function may leave unusual arguments to the old.
+    replaced.emplace_back(portable)->setLinkage(GlobalValue::ExternalLinkage);
+  }
+  link_for_ptx(module, std::move(library));
+  for (Function* portable : replaced) portable->setLinkage(GlobalValue::InternalLinkage);
 }
 
 void link_host_services(Module& module, const Target& target) {

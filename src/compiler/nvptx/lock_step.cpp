@@ -5,6 +5,9 @@
 // keep_accesses and reload_in_waits make accesses volatile where AMD's code would really make them, and ptxas might
 // not.
 //
+// mark_unchanging_loads lets a kernel read through the cache for constant data, and so in any order, what none of its
+// threads can write. LLVM finds that only for a restricted parameter whose address is not looked at.
+//
 // mark_waiting_kernels sets image::kMayWait, as the CPU's back end does if there is one. A graph queues no other branch
 // behind such a kernel.
 
@@ -57,6 +60,24 @@ void reload_in_waits(Module& module) {
     for (const Value* object : objects) {
       if (const auto* parameter = dyn_cast<Argument>(object))
         const_cast<Argument*>(parameter)->removeAttr(Attribute::NoAlias);
+    }
+  }
+}
+
+void mark_unchanging_loads(Module& module) {
+  Footprints footprints(module);
+  for (Function* kernel : kernels(module)) {
+    Footprint::Objects written = 0;
+    for (const Instruction& instruction : instructions(*kernel)) {
+      const Footprint own = is_barrier(instruction) ? Footprint{} : footprints.of(instruction);
+      const auto* sum = dyn_cast<AtomicRMWInst>(&instruction);
+      written |= !own.counts ? own.writes : sum ? footprints.behind(sum->getPointerOperand()) : Footprint::kAll;
+    }
+    for (LoadInst* load : all<LoadInst>(*kernel)) {
+      const Footprint::Objects read = footprints.of(*load).reads;
+      if (read != 0 && (read & written) == 0 && !footprints.may_be_shared(load->getPointerOperand()) &&
+          !may_be_private(load->getPointerOperand()))
+        load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(module.getContext(), {}));
     }
   }
 }

@@ -11,6 +11,7 @@ namespace rukh::compiler {
 void retarget_to_ptx(Module& module, const Target& target);
 void mark_stateless_kernels(Module& module, Interface& interface);
 void link_ptx_primitives(Module& module, const Target& target);
+void link_ptx_math(Module& module, const Target& target);
 void form_ptx_kernels(Module& module, Interface& interface);
 void place_ptx_variables(Module& module, Interface& interface);
 
@@ -20,6 +21,8 @@ void optimise_for_ptx(Module& module, const Target& target);
 void avoid_irreducible_loops(Module& module);
 void reload_in_waits(Module& module);
 void mark_waiting_kernels(Module& module, Interface& interface);
+void gather_adjacent_loads(Module& module);
+void mark_unchanging_loads(Module& module);
 void use_ptx_arithmetic(Module& module);
 void translate_atomics(Module& module);
 void use_ptx_side_stack(Module& module);
@@ -27,6 +30,7 @@ void hide_dynamic_allocations(Module& module);
 void meet_at_marks(Module& module);
 void rejoin_after_recursion(Module& module);
 void bring_warps_to_barriers(Module& module);
+void copy_shuffles_for_whole_warps(Module& module);
 void compute_wave_masks(Module& module);
 void widen_odd_integers(Module& module);
 void link_host_services(Module& module, const Target& target);

@@ -52,9 +52,20 @@ define i32 @address_may_be_private(ptr %p) {
   ret i32 %old
 }
 
+; CHECK-LABEL: @only_rough_quotients_are_approximated(
+; CHECK-NEXT: %exact = fdiv float
+; CHECK-NEXT: @llvm.nvvm.rcp.approx.ftz.f(float %y)
+; CHECK-NEXT: fmul afn float %exact
+define float @only_rough_quotients_are_approximated(float %x, float %y) {
+  %exact = fdiv float %x, %y
+  %rough = fdiv afn float %exact, %y
+  ret float %rough
+}
+
 ; CHECK-LABEL: @conversions(
 ; CHECK-NEXT: @llvm.nvvm.f2i.rz
-; CHECK-NEXT: @llvm.fptosi.sat.i32.f64
+; CHECK-NEXT: @llvm.nvvm.d2i.rz
+; CHECK-NEXT: fcmp ord double %d, %d
 define void @conversions(float %f, double %d) {
   call i32 @llvm.fptosi.sat.i32.f32(float %f)
   call i32 @llvm.fptosi.sat.i32.f64(double %d)
