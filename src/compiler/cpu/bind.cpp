@@ -95,6 +95,12 @@ void load_arguments(Module& module) {
 }
 
 void lay_out_shared_variables(Module& module, const Target& target, SharedLayout& offsets) {
+  // A vector that straddles two cache lines takes twice as long to load or store.
+  constexpr uint64_t kLine = 64;
+  for (GlobalVariable& variable : module.globals()) {
+    if (!target.check && is_shared(variable) && (size_of(variable) == 0 || size_of(variable) >= 4 * kLine))
+      variable.setAlignment(std::max(variable.getAlign().valueOrOne(), Align(kLine)));
+  }
   offsets = lay_out_shared_memory(kernels(module), target.check ? image::kRedZoneBytes : 0);
 }
 

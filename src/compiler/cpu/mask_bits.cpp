@@ -190,7 +190,9 @@ void simplify_waves(Module& module, const Target& target, Body& body) {
       run_llvm_passes(*function, "adce");
       continue;
     }
-    run_llvm_passes(*function, "adce,instcombine<no-verify-fixpoint>,early-cse,simplifycfg,instsimplify,simplifycfg");
+    run_llvm_passes(
+        *function,
+        "adce,instcombine<no-verify-fixpoint>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg");
     forward_shared_stores(*function);
   }
 }

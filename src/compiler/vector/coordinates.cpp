@@ -86,7 +86,12 @@ std::optional<Coordinate> widen_coordinate(StrandBuilder& builder, Primitive pri
   const Position lanes =
       position_at(builder, builder.CreateAdd(builder.splat(index()), builder.steps(builder.getInt32Ty(), 1)));
   Value* end = builder.CreateAdd(first[0], builder.getInt32(builder.width()));
-  return Coordinate{first[axis], builder.CreateICmpULE(end, row_length(builder)),
+  Value* room = row_length(builder);
+  if (axis == 2) {
+    end = builder.CreateAdd(builder.CreateMul(first[1], room), end);
+    room = builder.CreateMul(block_size(builder, 1), room);
+  }
+  return Coordinate{first[axis], builder.CreateICmpULE(end, room),
                     builder.CreateSub(lanes[axis], builder.splat(first[axis]))};
 }
 

@@ -24,9 +24,9 @@ namespace {
 
 /// A kernel's arguments cannot point into shared memory.
 bool leaves_shared_memory(const Instruction& instruction) {
-  if (!instruction.mayWriteToMemory() || isa<FenceInst>(instruction)) return true;
-  const auto* store = dyn_cast<StoreInst>(&instruction);
-  const auto* object = store ? dyn_cast<Instruction>(getUnderlyingObject(store->getPointerOperand())) : nullptr;
+  if (isa<FenceInst>(instruction)) return true;
+  const Value* pointer = getLoadStorePointerOperand(&instruction);
+  const auto* object = pointer ? dyn_cast<Instruction>(getUnderlyingObject(pointer)) : nullptr;
   return object && (isa<AllocaInst>(object) || object->hasMetadata(LLVMContext::MD_invariant_load));
 }
 
@@ -81,25 +81,48 @@ class Forwarder {
         assumptions_(function),
         evolution_(function, library_, assumptions_, dominators_, loops_) {}
 
-  void run(BasicBlock& block) {
+  void forward_stores(BasicBlock& block) {
     SmallVector<StoreInst*> fresh;  // all that they wrote is still there
     for (Instruction& instruction : make_early_inc_range(block)) {
       const bool shared = shared_vector(instruction) != nullptr;
       if (auto* load = dyn_cast<LoadInst>(&instruction); load && shared) {
         forward(fresh, *load);
       } else if (auto* store = dyn_cast<StoreInst>(&instruction); store && shared) {
-        erase_if(fresh, [&](StoreInst* earlier) {
-          const std::optional<int64_t> bytes = distance(*earlier, *store);
-          return !bytes || (*bytes < size_of(*earlier) && -*bytes < size_of(*store));
-        });
+        erase_if(fresh, [&](StoreInst* earlier) { return may_overlap(*earlier, *store); });
         fresh.push_back(store);
-      } else if (!leaves_shared_memory(instruction)) {
+      } else if (instruction.mayWriteToMemory() && !leaves_shared_memory(instruction)) {
         fresh.clear();
       }
     }
   }
 
+  /// Each step of a reduction stores its values, and now nothing may read any but the last.
+  void drop_overwritten_stores(BasicBlock& block) {
+    SmallVector<StoreInst*> coming;
+    for (Instruction& instruction : make_early_inc_range(reverse(block))) {
+      if (auto* store = dyn_cast<StoreInst>(&instruction); store && shared_vector(*store)) {
+        const auto covers = [&](StoreInst* later) {
+          return size_of(*later) == size_of(*store) && distance(*store, *later) == 0;
+        };
+        if (any_of(coming, covers)) {
+          store->eraseFromParent();
+        } else {
+          coming.push_back(store);
+        }
+      } else if (isa<LoadInst>(instruction) && shared_vector(instruction)) {
+        erase_if(coming, [&](StoreInst* later) { return may_overlap(instruction, *later); });
+      } else if (instruction.mayReadFromMemory() && !leaves_shared_memory(instruction)) {
+        coming.clear();
+      }
+    }
+  }
+
  private:
+  bool may_overlap(Instruction& a, Instruction& b) {
+    const std::optional<int64_t> bytes = distance(a, b);
+    return !bytes || (*bytes < size_of(a) && -*bytes < size_of(b));
+  }
+
   static int64_t size_of(Instruction& access) { return access.getDataLayout().getTypeStoreSize(shared_vector(access)); }
 
   std::optional<int64_t> distance(Instruction& from, Instruction& to) {
@@ -145,7 +168,8 @@ class Forwarder {
 
 void forward_shared_stores(Function& function) {
   Forwarder forwarder(function);
-  for (BasicBlock& block : function) forwarder.run(block);
+  for (BasicBlock& block : function) forwarder.forward_stores(block);
+  for (BasicBlock& block : function) forwarder.drop_overwritten_stores(block);
 }
 
 }  // namespace rukh::compiler

@@ -59,6 +59,36 @@ void mask_remainder(BinaryOperator& remainder) {
                                        builder.CreateAdd(divisor, Constant::getAllOnesValue(divisor->getType()))));
 }
 
+/// Where strands run on through the rows, threadIdx.y * blockDim.x + threadIdx.x is linear though neither term is.
+void count_through_rows(BinaryOperator& sum) {
+  using namespace PatternMatch;
+  const auto is = [](Primitive primitive) { return [=](const Value* value) { return is_value_of(value, primitive); }; };
+  const auto is_rows = [&](const Value* value) {
+    const auto* product = dyn_cast<BinaryOperator>(value);
+    return product && product->getOpcode() == Instruction::Mul &&
+           any_of(product->operand_values(), is(Primitive::thread_y)) &&
+           any_of(product->operand_values(), is(Primitive::block_dim_x));
+  };
+  // The sum may have one more term, in any order.
+  SmallVector<Value*, 4> terms;
+  for (Value* operand : sum.operand_values()) {
+    Value* a = nullptr;
+    Value* b = nullptr;
+    match(operand, m_Add(m_Value(a), m_Value(b))) ? terms.append({a, b}) : terms.push_back(operand);
+  }
+  if (!sum.getType()->isIntegerTy(32) || count_if(terms, is_rows) != 1 || count_if(terms, is(Primitive::thread_x)) != 1)
+    return;
+  IRBuilder<> builder(&sum);
+  Value* width = call_primitive(builder, Primitive::block_dim_x);
+  Value* plane = builder.CreateMul(width, call_primitive(builder, Primitive::block_dim_y));
+  Value* before = builder.CreateMul(call_primitive(builder, Primitive::thread_z), plane);
+  Value* total = builder.CreateSub(call_primitive(builder, Primitive::thread_index), before);
+  for (Value* term : terms) {
+    if (!is_rows(term) && !is(Primitive::thread_x)(term)) total = builder.CreateAdd(total, term);
+  }
+  replace(sum, total);
+}
+
 void test_row_end(Function& kernel, const StrandLayout& layout) {
   hoist_allocas(kernel);
   BasicBlock& entry = kernel.getEntryBlock();
@@ -111,6 +141,8 @@ void prepare_to_vectorise(Function& function, const StrandLayout& layout) {
       restore_extension(*operation);
     } else if (operation->getOpcode() == Instruction::URem) {
       mask_remainder(*operation);
+    } else if (operation->getOpcode() == Instruction::Add && !layout.in_rows) {
+      count_through_rows(*operation);
     }
   }
   if (layout.joins == 0) use_known_columns(function);
