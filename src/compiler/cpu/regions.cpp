@@ -12,8 +12,7 @@
 //
 // A poll is a cut too, at which a strand stays until no other has anything to do but poll.
 //
-// It follows plan_body. It leaves a body on fibers if a callee waits, or if it polls and has no barrier, since fibers
-// that never wait cost little.
+// It follows plan_body. It leaves a body on fibers if a callee waits, or if a large kernel only polls.
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -325,6 +324,17 @@ class RegionCutter {
   Align frame_alignment_{4};
 };
 
+/// Fibers that never wait share one stack, while each strand has a frame. And a poll's region repeats its loop.
+bool gains_by_regions(Function& kernel) {
+  constexpr unsigned kMostInstructions = 2000;
+  const auto is_private_array = [](const Instruction& variable) {
+    return isa<AllocaInst>(variable) && !cast<AllocaInst>(variable).getAllocatedType()->isVectorTy();
+  };
+  return any_of(instructions(kernel), is_call_to<Primitive::barrier>) ||
+         (any_of(instructions(kernel), is_call_to<Primitive::poll>) &&
+          none_of(instructions(kernel), is_private_array) && kernel.getInstructionCount() <= kMostInstructions);
+}
+
 }  // namespace
 
 void cut_into_regions(Module& module, Body& body) {
@@ -335,7 +345,7 @@ void cut_into_regions(Module& module, Body& body) {
     const auto waits_in_callee = [&](const Instruction& call) {
       return call.getFunction() != &kernel && is_call_to<Primitive::barrier, Primitive::poll>(call);
     };
-    if (none_of(instructions(kernel), is_call_to<Primitive::barrier>) || reaches(kernel, waits_in_callee)) return;
+    if (!gains_by_regions(kernel) || reaches(kernel, waits_in_callee)) return;
   }
   Type* word = Type::getInt32Ty(kernel.getContext());
   Function* resumable = move_body(kernel, FunctionType::get(word, {word}, false));

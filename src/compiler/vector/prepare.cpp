@@ -157,7 +157,7 @@ void prepare_to_vectorise(Function& function, const StrandLayout& layout) {
   simplify_control_flow(function);
   if (layout.alone) return;
   if (layout.width < layout.wave_size) take_turns_at_marks(function);
-  if (is_kernel(function) && layout.in_rows && !layout.whole_rows) interleave_strided_loops(function, layout);
+  if (is_kernel(function) && !layout.whole_rows) interleave_strided_loops(function, layout);
 }
 
 }  // namespace rukh::compiler

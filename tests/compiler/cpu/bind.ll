@@ -6,7 +6,7 @@ declare i32 @__rukh_thread_x()
 ; CHECK-LABEL: define void @kernel(ptr %strand)
 ; CHECK-DAG: [[ARGUMENTS:%.*]] = call ptr @__rukh_cpu_arguments(ptr %strand)
 ; CHECK-DAG: [[SHARED:%.*]] = call ptr @__rukh_cpu_shared_memory(ptr %strand)
-; CHECK-DAG: getelementptr i8, ptr [[SHARED]], i64 16
+; CHECK-DAG: getelementptr i8, ptr [[SHARED]], i64 64
 ; CHECK-DAG: [[SECOND:%.*]] = getelementptr inbounds i8, ptr [[ARGUMENTS]], i64 8
 ; CHECK: load ptr, ptr [[SECOND]], {{.*}}!invariant.load
 ; CHECK: call void @recursive(ptr %strand)

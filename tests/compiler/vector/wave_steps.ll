@@ -41,11 +41,12 @@ done:
 }
 
 ; CHECK-LABEL: @step_in_registers.rows32(
-; CHECK: store <32 x i32>
-; CHECK-NOT: {{load <32 x i32>|br }}
+; CHECK: load <32 x i32>
+; CHECK-NOT: {{load <32 x i32>|br |store}}
 ; CHECK: load <1 x i32>
 ; CHECK-NOT: {{load <32 x i32>|br }}
-; CHECK: ret void
+; CHECK: store <32 x i32>
+; CHECK-NEXT: ret void
 define void @step_in_registers(ptr %p) #0 {
 entry:
   %x = call i32 @__rukh_thread_x()
