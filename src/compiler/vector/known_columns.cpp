@@ -9,6 +9,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "compiler/support/primitives.hpp"
+#include "compiler/vector/axes.hpp"
 #include "compiler/vector/shapes.hpp"
 
 namespace rukh::compiler {
@@ -34,7 +35,7 @@ Value* implied_column(Value* condition, bool outcome, unsigned depth = kMostLogi
 
 /// Returns the value itself if it does not come from threadIdx.x by a few steps of arithmetic.
 Value* in_column(Value* value, Value* column, Instruction& user, unsigned depth = 6) {
-  if (is_value_of(value, Primitive::thread_x)) return column;
+  if (is_value_of(value, Primitive::thread_x)) return IRBuilder<>(&user).CreateZExtOrTrunc(column, value->getType());
   auto* step = dyn_cast<Instruction>(value);
   if (depth == 0 || !step || !(is_sum_or_product(*step) || isa<SExtInst, ZExtInst, GetElementPtrInst>(step)))
     return value;

@@ -85,10 +85,10 @@ join:
 ; CHECK-LABEL: @one_column.rows8(
 ; CHECK-NOT: masked
 ; CHECK: ret void
-define void @one_column(ptr noalias %in, i32 %first) #0 {
+define void @one_column(ptr noalias %in, i64 %first) #0 {
   %x = call i32 @__rukh_thread_x()
-  %at = add i32 %x, %first
-  %i = sext i32 %at to i64
+  %wide = zext i32 %x to i64
+  %i = add i64 %wide, %first
   %from = getelementptr i32, ptr %in, i64 %i
   %is_edge = icmp eq i32 %x, 15
   br i1 %is_edge, label %edge, label %done
