@@ -19,10 +19,10 @@ struct Strides {
 
 __device__ dim3 in_grid() { return {blockIdx.x * blockDim.x + threadIdx.x, threadIdx.y, threadIdx.z}; }
 
-/// Cells that start as their own numbers, and a copy on the host that a wave changes one access at a time.
-class Cells {
+/// ApartCells that start as their own numbers, and a copy on the host that a wave changes one access at a time.
+class ApartCells {
  public:
-  Cells() { std::iota(host_.begin(), host_.end(), 0); }
+  ApartCells() { std::iota(host_.begin(), host_.end(), 0); }
 
   int* at(int cell) const { return device_.data() + cell; }
 
@@ -71,7 +71,7 @@ __global__ void move_within(int* cells, Strides strides, int distance) {
 KERNEL_TEST(Apart, ArraysThatOverlapKeepLockStep) {
   for (const dim3 block : kOneWave) {
     for (const Strides strides : kStrides) {
-      Cells cells;
+      ApartCells cells;
       for (const int distance : kDistances) {
         move_cells<<<1, block>>>(cells.at(kMiddle), cells.at(kMiddle + distance), strides);
         move_between_ends<<<1, block>>>({cells.at(kMiddle), cells.at(kMiddle + 600), distance - 600}, strides);
@@ -93,7 +93,7 @@ KERNEL_TEST(Apart, RoundsThatOverlapKeepLockStep) {
   const Strides strides{1, 40, 100};
   for (const dim3 block : kOneWave) {
     for (const int step : {0, 1, 16, -17, 40, 200}) {
-      Cells cells;
+      ApartCells cells;
       for (const int distance : {0, 3, 200, 401, -599}) {
         move_in_rounds<<<1, block>>>(cells.at(kMiddle), cells.at(kMiddle + distance), strides, step, 3);
         for (int round = 0; round < 3; ++round)
@@ -113,7 +113,7 @@ __global__ void move_pairs(const int* from, int* to) {
 
 KERNEL_TEST(Apart, AThreadSeesItsOwnStores) {
   for (const int distance : {0, 1, -1, 2, 8, 9, 1000}) {
-    Cells cells;
+    ApartCells cells;
     move_pairs<<<1, 32>>>(cells.at(kMiddle), cells.at(kMiddle + distance));
     for (const int item : {0, 1}) cells.move(32, {8, 0, 0}, kMiddle + item, kMiddle + distance + item);
     cells.check();
