@@ -203,6 +203,7 @@ const Pass kCpuEntries[] = {
     {"define-entries", define_entries},
     {"assign-isa", assign_isa},
     {"optimise-entries", optimise_entries},
+    {"hoist-divisions", hoist_divisions, {vectorised}},
     {"spread-mask-bits", spread_mask_bits, {vectorised, unless<has_mask_registers>}},
     {"widen-masks", widen_masks, {vectorised, unless<has_mask_registers>}},
 };

@@ -14,6 +14,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+import arrays
 from program import BLOCK, FIXED, STATEMENT, Node, Program, choose
 
 FEATURES = ("arrays", "atomics", "barriers", "calls", "floats", "gotos", "returns", "waves")
@@ -455,9 +456,11 @@ class ViewedProgram(Program):
 
 
 def generate(seed: int, size: int, without: Sequence[str]) -> Program:
-    """`size` is roughly the number of statements."""
+    """`size` is roughly the number of statements. With 1, all kernels are those of arrays.py."""
     generator = Generator(seed, size, without)
     pick = generator.random
+    if size == 1 or pick.random() < 0.2:
+        return arrays.generate(seed, pick)
     # Adding p1 to a thread's index wraps inside a wave, at 8, 16 and 32 bits. p2 is a stride.
     parameters = (pick.randrange(1000), 2**32 - pick.randrange(1, 70), pick.choice([1, 1, 2]))
     view, grid, block = (

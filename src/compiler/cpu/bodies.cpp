@@ -18,7 +18,7 @@
 namespace rukh::compiler {
 namespace {
 
-static_assert(kAnyLength == schedule::kAnyLength);
+static_assert(kAnyLength == schedule::kAnyLength && kMostDivisors == schedule::kMostDivisors);
 static_assert(kSharedReach <= schedule::kSharedPadding);
 
 /// Twice what an AMD GPU allows.
@@ -90,6 +90,8 @@ void choose_layout(Module& module, image::Isa isa, Body& body) {
 
 void vectorise_body(Module& module, Body& body) {
   body.function = vectorise_kernel(*module.getFunction(body.kernel), body.layout)->getName();
+  if (body.layout.has_spans())
+    body.limits = define_span_limits(*module.getFunction(body.kernel), body.layout)->getName();
 }
 
 void simplify_vector_code(Module& module, const Target& target, image::Isa isa, Body& body) {
@@ -117,6 +119,8 @@ void plan_body(Module& module, const Target& target, const SharedLayout& offsets
   plan.whole_rows = body.layout.whole_rows;
   plan.grid_axis = body.layout.grid_axis;
   plan.alone = body.layout.alone;
+  plan.strided = body.layout.strided;
+  plan.shortest_span = body.layout.divided ? body.layout.shortest_span : 0;
   Function& kernel = *module.getFunction(body.kernel);
   plan.sliceable = is_sliceable(kernel, target);
   plan_deferred_sums(kernel, plan);
@@ -131,7 +135,11 @@ void plan_body(Module& module, const Target& target, const SharedLayout& offsets
 
 void keep_only_bodies(Module& module, const Target& target, const Bodies& bodies) {
   for (Function* kernel : kernels(module)) kernel->setLinkage(GlobalValue::InternalLinkage);
-  for (const Body& body : bodies) module.getFunction(body.function)->setLinkage(GlobalValue::ExternalLinkage);
+  for (const Body& body : bodies) {
+    for (const std::string& name : {body.function, body.limits}) {
+      if (!name.empty()) module.getFunction(name)->setLinkage(GlobalValue::ExternalLinkage);
+    }
+  }
   SmallVector<GlobalValue*> variables(make_pointer_range(module.globals()));
   appendToCompilerUsed(module, variables);
   run_llvm_passes(module, "globaldce");

@@ -19,6 +19,7 @@ enum class Form {
 struct Body {
   std::string kernel;             ///< or its copy for launches that are apart
   std::string function = kernel;  ///< the kernel itself, or its vector form
+  std::string limits = {};        ///< the function of define_span_limits, if it has spans
   StrandLayout layout;            ///< of one thread, for scalar code
   Form form = Form::straight;
   schedule::Plan plan{};

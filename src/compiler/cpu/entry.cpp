@@ -30,6 +30,7 @@ class EntryBuilder {
     describe(*run, *module_.getFunction(bodies.front().function));
     for (const Body& body : drop_end(bodies)) {
       Value* full = call_scheduler("fills_strands", builder_.getInt1Ty(), {run->getArg(1), store_plan(body.plan)});
+      if (body.layout.has_spans()) full = builder_.CreateAnd(measure_spans(body, *run), full);
       if (body.kernel != kernel.name)
         full = builder_.CreateAnd(call_scheduler("is_apart", builder_.getInt1Ty(), run->getArg(2)), full);
       BasicBlock* fits = BasicBlock::Create(module_.getContext(), "rows", run);
@@ -76,6 +77,16 @@ class EntryBuilder {
     return new GlobalVariable(module_, value->getType(), true, GlobalValue::PrivateLinkage, value, "rukh.plan");
   }
 
+  /// Returns whether the body can run the launch's spans.
+  Value* measure_spans(const Body& body, Function& run) {
+    Function* limits = module_.getFunction(body.limits);
+    limits->setLinkage(GlobalValue::InternalLinkage);
+    limits->addFnAttr(Attribute::AlwaysInline);
+    spans_ = at_start(run).CreateAlloca(builder_.getInt64Ty(), builder_.getInt32(sizeof(schedule::Spans) / 8));
+    return call_scheduler("measure_spans", builder_.getInt1Ty(),
+                          {run.getArg(0), run.getArg(1), store_plan(body.plan), limits, spans_});
+  }
+
   Function* define_dispatch(const Body& body, Constant* plan, Function* region) {
     const IRBuilderBase::InsertPointGuard guard(builder_);
     Function* dispatch = start("rukh.regions", builder_.getInt32Ty(), {builder_.getPtrTy(), builder_.getInt32Ty()});
@@ -111,14 +122,18 @@ class EntryBuilder {
     }
     Constant* plan = store_plan(body.plan);
     if (body.form == Form::regions) function = define_dispatch(body, plan, function);
+    SmallVector<Value*> arguments{run.getArg(0), run.getArg(1), run.getArg(2), plan, function};
+    if (body.layout.whole_rows)
+      arguments.push_back(body.layout.has_spans() ? spans_ : ConstantPointerNull::get(builder_.getPtrTy()));
     constexpr StringLiteral kSchedulers[] = {"run_straight", "run_regions", "run_fibers"};
     call_scheduler(body.layout.whole_rows ? "run_rows" : kSchedulers[static_cast<int>(body.form)], builder_.getVoidTy(),
-                   {run.getArg(0), run.getArg(1), run.getArg(2), plan, function});
+                   arguments);
     builder_.CreateRetVoid();
   }
 
   Module& module_;
   IRBuilder<> builder_;
+  Value* spans_ = nullptr;
 };
 
 /// Inlines from the top down, so that function pointers and region numbers are constants by the time they are used.

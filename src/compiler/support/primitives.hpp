@@ -53,6 +53,7 @@ enum class Primitive {
   carried,
   row_length,
   column,
+  span_start,
   poll,
   take_turns,
   check_stack,

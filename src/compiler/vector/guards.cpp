@@ -79,6 +79,23 @@ BasicBlock* add_way_in(BranchInst& test, BasicBlock* latch) {
   return way;
 }
 
+/// A mask that was computed before the lanes are asked about it would cost the full strands too.
+Value* repeat_comparisons(Value* condition, Instruction& before, const Shapes& shapes,
+                          unsigned depth = kMostLogicDepth) {
+  using namespace PatternMatch;
+  if (depth == 0 || !shapes.of(condition).is_varying() ||
+      (!isa<ICmpInst>(condition) && !match(condition, m_LogicalOp())))
+    return condition;
+  const auto* compare = dyn_cast<ICmpInst>(condition);
+  if (compare && !compares_position(*compare, [&](const Value* value) { return shapes.of(value); })) return condition;
+  Instruction* copy = cast<Instruction>(condition)->clone();
+  if (!compare) {
+    for (Use& operand : copy->operands()) operand.set(repeat_comparisons(operand, before, shapes, depth - 1));
+  }
+  copy->insertBefore(before.getIterator());
+  return copy;
+}
+
 class GuardCopier {
  public:
   GuardCopier(Function& kernel, const StrandLayout& layout) : kernel_(kernel), layout_(layout) {}
@@ -192,7 +209,9 @@ class GuardCopier {
       }
     }
     for (const Original& entry : entries) {
-      if (!entry.latch) region.push_back(entry.test->getParent()->splitBasicBlock(entry.test, "some"));
+      if (entry.latch) continue;
+      region.push_back(entry.test->getParent()->splitBasicBlock(entry.test, "some"));
+      entry.test->setCondition(repeat_comparisons(entry.test->getCondition(), *entry.test, shapes));
     }
 
     ValueToValueMapTy clones;

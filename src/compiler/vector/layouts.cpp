@@ -148,10 +148,10 @@ unsigned best_axis(Function& kernel, const Traffic& traffic) {
 }
 
 /// Whether a turn would cost as much as the kernel's own work, which has registers to spare for a wider strand.
-bool is_light(Function& kernel) {
+bool is_light(Function& kernel, bool in_loops) {
   constexpr unsigned kMostInstructions = 100;
-  return kernel.getInstructionCount() <= kMostInstructions && !has_cycle(kernel) &&
-         functions_reached_from(kernel).size() == 1 && !reaches(kernel, is_barrier);
+  return kernel.getInstructionCount() <= kMostInstructions && !in_loops && functions_reached_from(kernel).size() == 1 &&
+         !reaches(kernel, is_barrier);
 }
 
 /// What the rows of a block read in common, march through or scatter over stays in the cache only if they run together.
@@ -179,10 +179,13 @@ bool try_whole_rows(Function& kernel, const Traffic& traffic, StrandLayout& layo
     const auto asks_for_grid = [&](const Instruction& call) {
       return primitive_of(call) == along(Primitive::grid_dim_x, grid_axis);
     };
-    if (has_cycle(kernel) && any_of(instructions(kernel), asks_for_grid)) continue;  // a strided loop
     whole.grid_axis = grid_axis;
     whole.joins = joinable_length(kernel, whole);
     if (whole.joins == 0) continue;
+    choose_spans(kernel, whole);
+    if (!whole.strided && has_cycle(kernel) && any_of(instructions(kernel), asks_for_grid)) continue;  // takes turns
+    // Loops would gather in each round.
+    whole.shortest_span = traffic.in_loops ? kShortestSpan / 4 : kShortestSpan;
     whole.by_rows = streams(traffic, layout.axis);
     layout = whole;
     return true;
@@ -209,7 +212,7 @@ StrandLayout layout_in_rows(Function& kernel, const Machine& machine, unsigned w
   const bool has_rows = reaches(kernel, is_call_to<Primitive::thread_y, Primitive::thread_z>) && !ignores_x(traffic);
   const auto row = [&](unsigned width) { return has_rows ? std::min(width, kUsualRow) : width; };
   // Strands as wide as a wave take no turns at marks.
-  const unsigned widest = row(is_light(kernel) ? 2 * machine.widest : machine.widest);
+  const unsigned widest = row(is_light(kernel, has_cycle(kernel)) ? 2 * machine.widest : machine.widest);
   const bool whole =
       needs_whole_waves(kernel, kOneTurn) || (widest >= wave_size && reaches(kernel, is_call_to<Primitive::lock_step>));
   const unsigned width = whole ? wave_size : row(machine.widest);
@@ -217,7 +220,9 @@ StrandLayout layout_in_rows(Function& kernel, const Machine& machine, unsigned w
   layout.in_order = whole || needs_order(kernel);
   layout.axis = layout.in_order ? ignores_x(traffic) && !is_watched(kernel) : best_axis(kernel, traffic);
   if (!layout.in_order && try_whole_rows(kernel, traffic, layout)) {
-    layout.width = layout.part = std::clamp(widest, machine.widest, kWidestStrand);
+    const bool light =
+        !has_rows && !layout.divided && is_light(kernel, layout.strided ? traffic.in_loops : has_cycle(kernel));
+    layout.width = layout.part = std::min(light ? 2 * machine.widest : machine.widest, kWidestStrand);
     return layout;
   }
   arrange_rows(kernel, traffic, layout);

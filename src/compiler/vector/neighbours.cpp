@@ -152,6 +152,12 @@ void show_alignment(Instruction& product, unsigned part) {
   product.replaceUsesWithIf(aligned, [&](const Use& use) { return use.getUser() != aligned; });
 }
 
+Value* column_of_thread(IRBuilderBase& builder, const StrandLayout& layout) {
+  Value* column = call_primitive(builder, Primitive::column);
+  if (!layout.has_spans()) return column;
+  return builder.CreateAdd(call_primitive(builder, Primitive::span_start), column, "", true, true);
+}
+
 void use_columns(Function& kernel, const Sums& sums, const StrandLayout& layout) {
   for (Instruction* instruction : sums.disturbed()) {
     instruction->dropPoisonGeneratingFlags();
@@ -164,7 +170,7 @@ void use_columns(Function& kernel, const Sums& sums, const StrandLayout& layout)
     if (is_call_to<Primitive::block_x>(*call)) {
       blocks.emplace_back(call);
     } else if (is_call_to<Primitive::thread_x>(*call)) {
-      replace(*call, column_in_grid(builder, layout));
+      replace(*call, column_of_thread(builder, layout));
     }
   }
   for (Value* block : blocks) {
@@ -183,12 +189,8 @@ unsigned joinable_length(Function& kernel, const StrandLayout& layout) {
   return in_callee ? 0 : Sums(kernel, layout.whole_rows, layout.axis, layout.grid_axis).joinable_length();
 }
 
-Value* column_in_grid(IRBuilderBase& builder, const StrandLayout& layout) {
-  Value* first = builder.CreateAnd(call_primitive(builder, Primitive::column), builder.getInt32(-layout.width));
-  return builder.CreateAdd(first, call_primitive(builder, Primitive::thread_x));
-}
-
 void prepare_to_join(Function& kernel, const StrandLayout& layout) {
+  if (layout.has_spans()) use_spans(kernel, layout);
   const Sums sums(kernel, layout.whole_rows);
   if (layout.whole_rows) return use_columns(kernel, sums, layout);
   for (Instruction* instruction : sums.disturbed()) {

@@ -97,11 +97,11 @@ void test_row_end(Function& kernel, const StrandLayout& layout) {
   IRBuilder<>(idle).CreateRetVoid();
   entry.getTerminator()->eraseFromParent();
   IRBuilder<> builder(&entry);
-  Value* x = layout.whole_rows ? column_in_grid(builder, layout) : call_primitive(builder, Primitive::thread_x);
-  Value* length = call_primitive(builder, layout.whole_rows ? Primitive::grid_dim_x : Primitive::row_length);
-  if (layout.whole_rows) length = builder.CreateMul(length, call_primitive(builder, Primitive::block_dim_x));
-  builder.CreateCondBr(layout.whole_rows ? builder.CreateICmpULT(x, length) : builder.CreateICmpSLT(x, length), start,
-                       idle);
+  Value* x = call_primitive(builder, layout.whole_rows ? Primitive::column : Primitive::thread_x);
+  const bool to_grids_end = layout.whole_rows && !layout.has_spans();
+  Value* length = call_primitive(builder, to_grids_end ? Primitive::grid_dim_x : Primitive::row_length);
+  if (to_grids_end) length = builder.CreateMul(length, call_primitive(builder, Primitive::block_dim_x));
+  builder.CreateCondBr(to_grids_end ? builder.CreateICmpULT(x, length) : builder.CreateICmpSLT(x, length), start, idle);
 }
 
 /// The ranks keep the marks in order, even if the code around them is copied. Rank 0 is left to strided loops.

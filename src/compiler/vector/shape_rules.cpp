@@ -98,6 +98,7 @@ class Rules {
         shape.guarded = !layout_.in_rows;  // the part may run into the next row
         return shape;
       }
+      case Primitive::column:
       case Primitive::thread_index: return Shape::linear(1, aligned);
       case Primitive::block_dim_x: return Shape::uniform(layout_.is_full() && layout_.joins == 0 ? aligned : 0);
       case Primitive::ballot:

@@ -61,6 +61,10 @@ struct StrandLayout {
   bool whole_rows = false;
   /// The axis of the grid that then takes the place of x: `axis`, or x itself.
   unsigned grid_axis = 0;
+  // Whole rows may be cut into spans; see spans.cpp.
+  bool strided = false;
+  bool divided = false;
+  unsigned shortest_span = 0;  ///< with which a divided body is still the better one
 
   /// The block is one row, and has just this strand.
   bool alone = false;
@@ -69,10 +73,11 @@ struct StrandLayout {
   bool is_wave() const { return width == wave_size && in_order; }
   /// Whether each lane of each strand has a thread.
   bool is_full() const { return in_rows && !padded; }
+  bool has_spans() const { return strided || divided; }
   /// Whether it is the layout that most launches get.
   bool is_usual() const { return is_full() || whole_rows; }
   /// Of such a one, whether the kernel needs no other. A launch has fewer than 2^32 threads along x.
-  bool runs_any_launch() const { return whole_rows && joins == kAnyLength && axis == 0; }
+  bool runs_any_launch() const { return whole_rows && joins == kAnyLength && axis == 0 && !has_spans(); }
 };
 
 /// The fastest layout for the blocks whose rows it divides, and one for all other blocks.
@@ -82,8 +87,19 @@ StrandLayout layout_for_any_block(Function& kernel, const Machine& machine, unsi
 /// What the layout's `joins` may be, as far as the kernel's arithmetic goes.
 unsigned joinable_length(Function& kernel, const StrandLayout& layout);
 
-/// For whole rows: the thread's place in its row of the grid.
-Value* column_in_grid(IRBuilderBase& builder, const StrandLayout& layout);
+/// A kernel's rows are cut at the multiples of up to this many numbers.
+inline constexpr unsigned kMostDivisors = 4;
+/// Shorter spans would leave a light kernel's strands too empty.
+inline constexpr unsigned kShortestSpan = 16;
+
+/// Finds whether a layout in whole rows can be strided, and divided.
+void choose_spans(Function& kernel, StrandLayout& layout);
+
+/// Adds a function that writes the bound of the kernel's loop, and then its divisors, to an array of 64-bit words.
+Function* define_span_limits(Function& kernel, const StrandLayout& layout);
+
+/// Rewrites the kernel to run within one span.
+void use_spans(Function& kernel, const StrandLayout& layout);
 
 /// A faster layout than layout_in_rows would otherwise choose, if the kernel's shared arrays show that its blocks have
 /// no more than a wave.

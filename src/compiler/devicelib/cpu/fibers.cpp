@@ -227,7 +227,7 @@ RUKH_INLINE void __rukh_cpu_leave(Fiber* fiber) { --fiber->depth; }
   const u64 call_bytes = recursion_bytes + plan->stack_bytes;
   const u64 position_bytes = round_up(call_bytes / 2, 64);
   const u64 stack_bytes = staggered(position_bytes + call_bytes + plan->stack_bytes + kServiceBytes);
-  constexpr u64 kRecordBytes = 256;
+  constexpr u64 kRecordBytes = 320;
   static_assert(sizeof(Fiber) + sizeof(Wave) <= kRecordBytes);
 
   const u32 count = strands_for(blocks->block[0] * blocks->block[1] * blocks->block[2], *plan);

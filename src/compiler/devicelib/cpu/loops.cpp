@@ -88,21 +88,36 @@ RUKH_INLINE void __rukh_cpu_run_straight(const void* arguments, const image::Blo
   });
 }
 
-/// The same for a body in whole rows.
+/// Returns whether a body with spans can run the launch. `limits` writes the loop's bound, and then the divisors.
+RUKH_INLINE bool __rukh_cpu_measure_spans(const void* arguments, const image::Blocks* blocks, const Plan* plan,
+                                          void (*limits)(Strand*, u64*), Spans* spans) {
+  Strand strand{};
+  strand.arguments = arguments;
+  strand.block_size = turned(blocks->block, 0);
+  strand.grid_size = turned(blocks->grid, 0);
+  u64 numbers[1 + kMostDivisors] = {};
+  limits(&strand, numbers);
+  return find_spans(*blocks, *plan, numbers, *spans);
+}
+
+/// The same as run_straight, for a body in whole rows.
 RUKH_INLINE void __rukh_cpu_run_rows(const void* arguments, const image::Blocks* blocks, image::Context* context,
-                                     const Plan* plan, Body body) {
+                                     const Plan* plan, Body body, const Spans* spans) {
   Strand strand = first_strand(arguments, *blocks, context, *plan, 1, 0);
   const DeferredSums sums(strand, *plan);
-  Sheets sheets(*blocks, *context, *plan);
+  Sheets sheets(*blocks, *context, *plan, spans);
   while (const Sheet* next = sheets.next()) {
     Sheet sheet = *next;
     strand.block = sheet.block;
-    strand.thread = sheet.corner;
+    strand.thread = {0, sheet.corner.y, sheet.corner.z};
+    strand.span_start = sheet.start;
+    strand.row_length = sheet.length;
     do {
       strand.column = sheet.begin;
+      strand.first_index = sheet.index;
       do {
-        strand.index = sheet.index + strand.column;
-        context->running_thread = strand.index;
+        strand.index = strand.column;
+        context->running_thread = strand.first_index + strand.column;
         body(&strand);
       } while ((strand.column += plan->width) != sheet.end);
       sheet.index += sheet.pitch;

@@ -25,6 +25,8 @@ struct Plan {
   std::uint32_t whole_rows;
   std::uint32_t grid_axis;
   std::uint32_t alone;
+  std::uint32_t strided;
+  std::uint32_t shortest_span;  ///< 0 unless it is divided
 
   std::uint32_t sliceable;         ///< see image::kSliceable
   std::uint32_t shared_bytes;      ///< where dynamic shared memory starts
@@ -41,6 +43,14 @@ struct Plan {
 
 /// In Plan::joins: whatever blockDim.x is.
 inline constexpr std::uint32_t kAnyLength = ~0U;
+
+inline constexpr std::uint32_t kMostDivisors = 4;
+
+/// How one launch is cut into the spans of vector/spans.cpp.
+struct Spans {
+  std::uint64_t end;     ///< of the last round
+  std::uint64_t period;  ///< a span starts at each multiple of this, unless it is 0
+};
 
 /// Strands that stay together hand values that they all have to the next region in this many words.
 inline constexpr std::uint32_t kCarriedWords = 8;

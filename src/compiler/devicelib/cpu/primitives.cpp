@@ -63,6 +63,7 @@ RUKH_INLINE u64 __rukh_cpu_side_stack_bytes(const Strand* strand) { return stran
 RUKH_INLINE char* __rukh_cpu_frame(const Strand* strand) { return strand->frame; }
 RUKH_INLINE u32 __rukh_cpu_row_length(const Strand* strand) { return strand->row_length; }
 RUKH_INLINE u32 __rukh_cpu_column(const Strand* strand) { return strand->column; }
+RUKH_INLINE u32 __rukh_cpu_span_start(const Strand* strand) { return strand->span_start; }
 RUKH_INLINE u64* __rukh_cpu_carried(const Strand* strand) { return strand->carried; }
 
 RUKH_INLINE bool __rukh_cpu_is_shared(const Strand* strand, const void* pointer) {
@@ -100,12 +101,14 @@ RUKH_INLINE void __rukh_cpu_release(const Strand* strand, void* memory) {
 RUKH_INLINE void __rukh_cpu_grid_barrier(const Strand* strand) { strand->context->grid_barrier(strand->context); }
 
 RUKH_INLINE void __rukh_cpu_trap(const Strand* strand, u32 fault, u32 thread) {
-  report(strand->context, static_cast<image::Fault>(fault), {strand->block, strand->block_size, thread}, nullptr);
+  report(strand->context, static_cast<image::Fault>(fault),
+         {strand->block, strand->block_size, strand->first_index + thread}, nullptr);
 }
 
 RUKH_INLINE void __rukh_cpu_assert_fail(const Strand* strand, const char* condition, const char* file, u32 line,
                                         const char* function, u32 thread) {
-  report_assertion(strand->context, {strand->block, strand->block_size, thread}, condition, file, line, function);
+  report_assertion(strand->context, {strand->block, strand->block_size, strand->first_index + thread}, condition, file,
+                   line, function);
 }
 
 /// Stacks have no guard pages: a thousand of them for each worker would use up the process's memory mappings.

@@ -64,7 +64,9 @@ struct Strand {
   u32 wave_size;
   u32 count;       ///< of the strands that run together, at most
   u32 row_length;  ///< the threads in a row of those
-  u32 column;      ///< in whole rows, the place of its first thread in a row of the grid
+  u32 column;      ///< in whole rows, the place of its first thread in a row of the grid, or in a span
+  u32 span_start;
+  u32 first_index;  ///< what a report adds to `index`
   u32 dynamic_shared_bytes;
   const void* arguments;
   image::Context* context;
