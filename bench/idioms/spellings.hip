@@ -7,6 +7,7 @@ namespace {
 
 using In = const float*;
 using Out = float*;
+using Byte = unsigned char;
 
 /// The rectangle as a volume, with a quarter of its width.
 __host__ __device__ int3 volume_of(Sizes s) { return {s.width / 4, s.height / 4, 16}; }
@@ -153,6 +154,30 @@ const Idioms kSpellings{
           if (i < s.count) out[i] = a[i] + b[i];
         },
         kSum),
+    twins<float>(
+        "sixteen items each", 64, [](Sizes s) { return blocks_for(s.count / 16, 64); },
+        [](In a, In b, Out out, Sizes s) {
+          const int first = 16 * (blockIdx.x * blockDim.x + threadIdx.x);
+          if (first + 16 > s.count) return;
+          for (int k = 0; k < 16; ++k) out[first + k] = a[first + k] + b[first + k];
+        },
+        [](In a, In b, Out out, Sizes s) {
+          for (int i = 0; i < s.count / 16 * 16; ++i) out[i] = a[i] + b[i];
+        }),
+    twins<float>(
+        "thread's number in blocks of 10 by 10", {10, 10}, [](Sizes s) { return blocks_for(s.count, 100); },
+        [](In a, In b, Out out, Sizes s) {
+          const int i = blockIdx.x * blockDim.x * blockDim.y + threadIdx.y * blockDim.x + threadIdx.x;
+          if (i < s.count) out[i] = a[i] + b[i];
+        },
+        kSum),
+    twins<float>(
+        "blocks of one thread", 1, [](Sizes s) { return s.count; },
+        [](In a, In b, Out out, Sizes) { out[blockIdx.x] = a[blockIdx.x] + b[blockIdx.x]; }, kSum),
+    plane<Byte>("image of bytes", {16, 16},
+                [](const Byte* a, const Byte* b, Byte* out, int x, int y, Sizes s) {
+                  out[y * s.width + x] = a[y * s.width + x] > b[y * s.width + x] ? 255 : 0;
+                }),
     flat_beside(
         "three indices from divisions",
         [](In a, In b, Out out, int i, Sizes s) {

@@ -138,6 +138,9 @@ enum KernelFlags : std::uint32_t {
   kChecked = 1U << 2,
   /// Nothing ties the waves of a block together, and its CPU code heeds Context::slice_end.
   kSliceable = 1U << 3,
+  /// Its CPU code must be given blocks whose rows are laid end to end, so that y is 1. With the second flag z is 1 too.
+  kFlatRows = 1U << 4,
+  kFlatPlanes = 1U << 5,
   /// It reaches no variable that can change, so on NVIDIA it may run from any copy of its PTX.
   kPtxStateless = 1U << 8,
   /// Its PTX takes one pointer, to its arguments in device memory.
@@ -156,7 +159,7 @@ inline constexpr std::uint64_t kUsualPtxSideStack = 2048;
 inline constexpr std::uint32_t kNeedsThreadLayout = 1;
 /// It reads Context::slice_begin and Context::slice_end.
 inline constexpr std::uint32_t kNeedsSlices = 2;
-/// It reads Context::apart, and writes Context::running_grid_axis.
+/// It reads Context::apart and writes Context::running_grid_axis, and its kernel may have kFlatRows.
 inline constexpr std::uint32_t kNeedsApart = 4;
 /// The bits that this release knows.
 inline constexpr std::uint32_t kKnownNeeds = kNeedsThreadLayout | kNeedsSlices | kNeedsApart;

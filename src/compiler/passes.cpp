@@ -165,7 +165,9 @@ const Pass kCpuThreads[] = {
     {"split-copies", with<split_copies, 0>, {unless<checked>, unless<vectorised>}},
     {"remove-anchors", remove_anchors, {unless<checks_everything>}},
     {"mark-polls", mark_polls, {unless<checks_everything>}},
+    {"flatten-blocks", flatten_blocks, {unless<checked>, vectorised, users_code}},
     {"copy-apart-kernels", copy_apart_kernels, {unless<checked>, vectorised, users_code}},
+    {"test-items-at-once", test_items_at_once, {unless<checked>, vectorised, users_code}},
     {"merge-stores", merge_stores, {unless<checked>, vectorised}},
     {"mark-exchanges", with<mark_exchanges, LaneOrder::any>, {unless<checks_everything>, users_code}},
     {"mark-deferred-sums", mark_deferred_sums, {unless<checked>, vectorised, users_code}},
@@ -254,11 +256,12 @@ void compile_for_isa(Compilation c) {
   };
   Budget budget(*c.module, c.target, c.interface, x86_machine(c.isa), make);
   for (const KernelInfo& kernel : c.interface.kernels) {
+    const bool is_flat = (kernel.flags & image::kFlatRows) != 0;  // so its rows may have any length
     const bool has_copy = c.module->getFunction(apart_name(kernel.name)) != nullptr;
     for (const bool in_rows : {true, false}) {
       const Body& body = budget.add({.kernel = in_rows && has_copy ? apart_name(kernel.name) : kernel.name,
                                      .layout = {.wave_size = c.target.wave_size, .in_rows = in_rows}});
-      if (!vectorised(c) || (body.layout.runs_any_launch() && !has_copy)) break;
+      if (!vectorised(c) || (body.layout.runs_any_launch() && !has_copy && !is_flat)) break;
     }
   }
   c.bodies = std::move(budget).settle();

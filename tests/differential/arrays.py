@@ -10,6 +10,7 @@ from program import BLOCK, FIXED, STATEMENT, Node, Program, choose
 
 MOST_ITEMS = 2000
 LAUNCHES = [((grid, 1), (block, 1, 1)) for grid in (1, 2, 7, 20) for block in (1, 20, 32, 64, 100, 256)]
+LAUNCHES += [((50, 1), (1, 1, 1)), ((33, 2), (1, 2, 1))] * 2
 LAUNCHES += [((9, 2), (8, 2, 1)), ((3, 1), (33, 2, 2)), ((40, 3), (4, 1, 1)), ((2, 1), (128, 3, 1))]
 
 COLUMN = "[blockIdx.x * blockDim.x + threadIdx.x|threadIdx.x + T(blockDim.x) * blockIdx.x|blockIdx.x * WIDTH + threadIdx.x]"
@@ -20,6 +21,7 @@ FRAMES = [
     *[f"for (T i = {COLUMN}; i < n; i += {STRIDE}) {{\n$0}}"] * 2,
     f"const T x = {COLUMN};\nif (x >= [n|n|n / 2]) return;\nfor (T i = x; i < n; i += {STRIDE}) {{\n$0\n[|out[4 * AT] += x;]\n}}",
 ]
+BY_BLOCK = "const T i = blockIdx.x;\nif (i < n) {\n$0}"
 
 # D and E are sizes, and AT is the item's number in all rows.
 INDEX = "[AT|AT|i / D|i % D|i / D % E|i / (D * E)|i % (D * E) / D|i % (D * E) % D|i / 48 + i % 24|(i + 1) % D|i / 2|i / 4]"
@@ -32,6 +34,9 @@ STATEMENTS = [
     f"for (T k = 0; k < E; ++k) out[AT] += in[k + {INDEX}];",
     f"for (int k = 0; k < 4; ++k) out[4 * AT + k] [=|+=] in[4 * AT + k] + {VALUE};",
     "for (int k = 0; k < 4; ++k) if (4 * i + k < 4 * n - D) out[4 * AT + k] [=|+=] in[4 * AT + k];",
+    "for (int k = 0; k < 3; ++k) {\nif (3 * i + k >= 3 * n - E) break;\nout[3 * AT + k] = in[3 * AT + k] + 1;\n}",
+    f"if (AT < 500) for (int k = 0; k < 16; ++k) out[16 * AT + k] = in[16 * AT + [k|k|15 - k]] + {VALUE};",
+    f"if (i >= E) ((u[8|16]*)out)[AT] += ((const u[8|16]*)in)[AT + 1] + {VALUE};",
     f"words[8000 * PART + AT] = out[AT + 4000] + {VALUE};",
 ]
 
@@ -52,5 +57,6 @@ def generate(seed: int, pick: random.Random) -> Program:
     start += "u32 p0, u32 p1, u32 p2) {\nusing T = [int|int|u32|long|u64];\nconst T n = p0, D = p1, E = p2;\n"
     start += "const T row = (blockIdx.y * blockDim.z + threadIdx.z) * blockDim.y + threadIdx.y;\n" if rows > 1 else "const T row = 0;\n"
     start += f"constexpr u32 WIDTH = {block[0]};\nu32* out = output->words;\n"
-    kernel = Node(FIXED, settled(start + pick.choice(FRAMES) + "\n}"), [Node(BLOCK, children=body)])
+    frame = BY_BLOCK if block[0] == 1 and pick.random() < 0.7 else pick.choice(FRAMES)
+    kernel = Node(FIXED, settled(start + frame + "\n}"), [Node(BLOCK, children=body)])
     return Program(seed, Node(BLOCK, children=[kernel]), grid, block, sizes)

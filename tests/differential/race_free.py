@@ -37,6 +37,10 @@ JOINED_LAUNCHES += [((9, 1), (3, 5, 7)), ((4, 1), (16, 16, 1)), ((10, 1), (100, 
 # The same with x and y exchanged, so that the rows of the grid run along y.
 TURNED = {name: text.replace(".x", ".y") for name, text in JOINED.items()}
 TURNED |= {f"{name}.y": f"{name}.x" for name in ("threadIdx", "blockDim", "blockIdx", "gridDim")}
+# Only a thread's number in its block is left, so the block may as well be one row.
+FLAT = {"threadIdx.x": "((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x)"}
+FLAT |= {"blockDim.x": "(blockDim.x * blockDim.y * blockDim.z)"}
+FLAT |= {f"threadIdx.{axis}": "0u" for axis in "yz"} | {f"blockDim.{axis}": "1u" for axis in "yz"}
 ALONG_Y = {"threadIdx.x": "0u"}
 ALONG_Y_BLOCKS = [(1, 256, 1), (1, 64, 1), (1, 64, 2), (1, 32, 3), (1, 70, 1), (1, 16, 5)]
 TRANSPOSED = {f"{name}.{a}": f"{name}.{b}" for name in ("threadIdx", "blockDim") for a, b in ("xy", "yx")}
@@ -452,7 +456,7 @@ class ViewedProgram(Program):
 
     def source(self) -> str:
         names = dict(self.view)
-        return re.sub(r"\w+\.[xy]|__lane_id\(\)", lambda found: names.get(found[0], found[0]), str(self.code))
+        return re.sub(r"\w+\.[xyz]|__lane_id\(\)", lambda found: names.get(found[0], found[0]), str(self.code))
 
 
 def generate(seed: int, size: int, without: Sequence[str]) -> Program:
@@ -464,7 +468,7 @@ def generate(seed: int, size: int, without: Sequence[str]) -> Program:
     # Adding p1 to a thread's index wraps inside a wave, at 8, 16 and 32 bits. p2 is a stride.
     parameters = (pick.randrange(1000), 2**32 - pick.randrange(1, 70), pick.choice([1, 1, 2]))
     view, grid, block = (
-        pick.choice([{}] * 4 + [JOINED, JOINED, TURNED, ALONG_Y, TRANSPOSED]),
+        pick.choice([{}] * 4 + [JOINED, JOINED, TURNED, FLAT, ALONG_Y, TRANSPOSED]),
         pick.choice(GRIDS),
         pick.choice(BLOCKS),
     )

@@ -26,6 +26,7 @@ void loop_tail_calls(Module& module);
 void remove_anchors(Module& module);
 void wrap_shared_addresses(Module& module, bool optimised);
 void split_copies(Module& module, uint64_t least_bytes);
+void flatten_blocks(Module& module, Interface& interface);
 void copy_apart_kernels(Module& module, Interface& interface);
 void mark_exchanges(Module& module, LaneOrder order);
 

@@ -49,6 +49,22 @@ Polynomial low_bits(Polynomial a, unsigned bits) {
   return a;
 }
 
+std::optional<Polynomial> substituted(const Polynomial& plain, const std::map<Unknown, Polynomial>& values) {
+  Polynomial result{{}, plain.exact_bits};
+  for (const auto& [product, factor] : plain.factors) {
+    Polynomial term = just(1);
+    for (const Unknown unknown : product) {
+      const auto value = values.find(unknown);
+      term = times(term, value == values.end() ? just(unknown) : value->second);
+      if (term.factors.size() > kMostProducts) return std::nullopt;
+    }
+    result = plus(result, times(term, factor));
+  }
+  return result;
+}
+
+Unknown side_along(unsigned axis) { return {Unknown::Kind::launch, image::side_number(axis)}; }
+
 bool is_of_launch(const Polynomial& polynomial) {
   return all_of(make_first_range(polynomial.factors), [](const Polynomial::Product& product) {
     return product.empty() || product.back().kind == Unknown::Kind::launch;
@@ -96,7 +112,7 @@ Unknown Polynomials::unknown_for(const Value* value) {
     const auto is = [&](Primitive x) { return call && primitive_of(*call) == along(x, axis); };
     if (is(Primitive::thread_x)) return {Kind::thread, axis};
     if (is(Primitive::block_x)) return {Kind::block, axis};
-    if (is(Primitive::block_dim_x)) return {Kind::launch, image::side_number(axis)};
+    if (is(Primitive::block_dim_x)) return side_along(axis);
     if (is(Primitive::grid_dim_x)) return {Kind::launch, image::side_number(3 + axis)};
   }
   const uint64_t bits = layout_.getTypeSizeInBits(value->getType());
@@ -169,17 +185,35 @@ Polynomial Polynomials::of_access(const Value* address, const BasicBlock& block)
     const Polynomial start = of(phi.getIncomingValueForBlock(loop->getLoopPredecessor()));
     counters[unknown_for(&phi)] = plus(start, times(step, just(Unknown{Unknown::Kind::round})));
   }
-  Polynomial result{{}, plain.exact_bits};
-  for (const auto& [product, factor] : plain.factors) {
-    Polynomial term = just(1);
-    for (const Unknown unknown : product) {
-      const auto counter = counters.find(unknown);
-      term = times(term, counter == counters.end() ? just(unknown) : counter->second);
-      if (term.factors.size() > kMostProducts) return plain;
-    }
-    result = plus(result, times(term, factor));
+  return substituted(plain, counters).value_or(plain);
+}
+
+bool Polynomials::is_expanded(const Value* value) { return of(value).factors != just(unknown_for(value)).factors; }
+
+bool Polynomials::is_small(const Value* value) {
+  const Polynomial polynomial = of(value);
+  if (polynomial.factors.size() != 1 || polynomial.factors.begin()->second != 1) return false;
+  const Polynomial::Product& product = polynomial.factors.begin()->first;
+  size_t found = 0;
+  for (const unsigned axis : {0, 1, 2})
+    found += is_contained(product, side_along(axis)) || is_contained(product, Unknown{Unknown::Kind::thread, axis});
+  return found == product.size();
+}
+
+bool Polynomials::is_same_when_flat(const Value* value, unsigned axes) {
+  Polynomial place, side = just(1);
+  std::map<Unknown, Polynomial> flat;
+  for (const unsigned axis : seq(axes)) {
+    const Unknown coordinate{Unknown::Kind::thread, axis};
+    place = plus(place, times(side, just(coordinate)));
+    side = times(side, just(side_along(axis)));
+    flat[coordinate] = just(0);
+    flat[side_along(axis)] = just(1);
   }
-  return result;
+  flat[{Unknown::Kind::thread, 0}] = place;
+  flat[side_along(0)] = side;
+  const std::optional<Polynomial> result = substituted(of(value), flat);
+  return result && result->factors == of(value).factors;
 }
 
 }  // namespace rukh::compiler

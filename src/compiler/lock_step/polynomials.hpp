@@ -47,6 +47,17 @@ class Polynomials {
   /// The counters of the innermost loop that moves the address are expanded too, if each round makes the access.
   Polynomial of_access(const Value* address, const BasicBlock& block);
 
+  /// Whether its polynomial is made of those of its operands.
+  bool is_expanded(const Value* value);
+
+  /// Whether it is a coordinate of the thread or a side of the block, or a product of two or three such, for different
+  /// axes.
+  bool is_small(const Value* value);
+
+  /// Whether it keeps its value if the block's first two or three axes are laid out in one row. That takes the same of
+  /// its unknowns, and of what it extends, unless that is small.
+  bool is_same_when_flat(const Value* value, unsigned axes);
+
  private:
   Polynomial of(const Value* value, unsigned depth = 0);
   std::optional<Polynomial> expand(const Value* value, unsigned depth);

@@ -72,6 +72,7 @@ class Motions {
     if (isa<TruncInst, ZExtInst, SExtInst, FreezeInst>(instruction)) return operand(0);
     if (match(&instruction, m_AddLike(m_Value(), m_Value()))) return plus_scaled(operand(0), operand(1), 1);
     if (match(&instruction, m_Sub(m_Value(), m_Value()))) return plus_scaled(operand(0), operand(1), -1);
+    if (match(&instruction, m_Not(m_Value()))) return plus_scaled(0, operand(0), -1);
     if (match(&instruction, m_Mul(m_Value(), m_ConstantInt(number)))) return plus_scaled(0, operand(0), number);
     if (match(&instruction, m_Shl(m_Value(), m_ConstantInt(number))))
       return plus_scaled(0, operand(0), int64_t{1} << number % 62);

@@ -87,6 +87,7 @@ int64_t element_bytes(const Instruction& instruction) {
 struct Field {
   Instruction* access;
   int64_t first, count;  ///< of its elements in the record
+  int64_t record_length;
 
   int64_t end() const { return first + count; }
 };
@@ -97,10 +98,10 @@ using RecordKey = std::tuple<Value*, decltype(Sum::terms), int64_t, int64_t>;
 /// Finds an access's place, if records are `stride` bytes apart.
 std::optional<std::pair<RecordKey, Field>> locate(Instruction& access, const Sum& address, int64_t stride) {
   const int64_t size = element_bytes(access);
-  if (stride <= size || stride > kMostFields * size || stride % size != 0 || address.offset % size != 0)
+  if (stride <= size || stride > kLongestRecord * size || stride % size != 0 || address.offset % size != 0)
     return std::nullopt;
   const Field field{&access, mod(address.offset, stride) / size,
-                    static_cast<int64_t>(getLoadStoreType(&access)->getPrimitiveSizeInBits()) / 8 / size};
+                    static_cast<int64_t>(getLoadStoreType(&access)->getPrimitiveSizeInBits()) / 8 / size, stride / size};
   if (field.end() * size > stride) return std::nullopt;
   return {{{address.root, address.terms, size, divideFloorSigned(address.offset, stride)}, field}};
 }
@@ -108,7 +109,7 @@ std::optional<std::pair<RecordKey, Field>> locate(Instruction& access, const Sum
 /// Records are taken to be as long as the shortest step, of several elements, that a thread's index can make.
 int64_t shortest_step(const Sum& address, uint64_t size, function_ref<bool(const Value*)> moves) {
   using namespace PatternMatch;
-  uint64_t shortest = kMostFields * size + 1;
+  uint64_t shortest = kLongestRecord * size + 1;
   for (const auto& [term, factor] : address.terms) {
     uint64_t multiple = 1;
     if (match(term.first, m_Shl(m_Value(), m_ConstantInt(multiple)))) multiple = uint64_t{1} << (multiple & 63);
@@ -138,8 +139,15 @@ struct Merged {
   Value* pointer;
 };
 
+bool is_worth_merging(ArrayRef<Field> fields) {
+  uint32_t present = 0;
+  for (const Field& field : fields) present |= maskTrailingOnes<uint32_t>(field.count) << field.first;
+  const int64_t length = fields.front().record_length;
+  return fields.size() >= 2 && (length <= kMostFields || popcount(present) == length);
+}
+
 void load_at_once(ArrayRef<Field> fields) {
-  if (fields.size() < 2) return;
+  if (!is_worth_merging(fields)) return;
   Merged merged(fields, fields.front());
   IRBuilder<>& builder = merged.builder;
   Value* record = builder.CreateAlignedLoad(merged.type, merged.pointer, merged.alignment);
@@ -155,8 +163,8 @@ void load_at_once(ArrayRef<Field> fields) {
 
 /// The fields do not overlap. They are merged if they leave no gap either.
 void store_at_once(ArrayRef<Field> fields) {
-  if (fields.size() < 2) return;
-  int64_t first = kMostFields, end = 0, count = 0;
+  if (!is_worth_merging(fields)) return;
+  int64_t first = kLongestRecord, end = 0, count = 0;
   for (const Field& field : fields) {
     first = std::min(first, field.first);
     end = std::max(end, field.end());
@@ -252,6 +260,13 @@ class StoreMerger {
 
 }  // namespace
 
+bool are_neighbours(StoreInst& first, StoreInst& second) {
+  const DataLayout& layout = first.getDataLayout();
+  const Sum a(first.getPointerOperand(), layout), b(second.getPointerOperand(), layout);
+  return a.root == b.root && a.terms == b.terms &&
+         static_cast<uint64_t>(b.offset) - a.offset == layout.getTypeStoreSize(getLoadStoreType(&first));
+}
+
 void merge_stores(Module& module) {
   Footprints footprints(module);
   SmallVector<SmallVector<Field>> records;
@@ -264,6 +279,11 @@ void merge_stores(Module& module) {
 
 void merge_loads(Function& function, const StrandLayout& layout, uint64_t uniform_arguments) {
   const Shapes shapes(function, layout, uniform_arguments);
+  // Those pay only where their fields need not be taken apart.
+  const bool stores_long_records = any_of(all<StoreInst>(function), [](const StoreInst* store) {
+    const auto* type = dyn_cast<FixedVectorType>(store->getValueOperand()->getType());
+    return type && type->getNumElements() > kMostFields;
+  });
   SmallVector<SmallVector<Field>> records;
   for (BasicBlock& block : function) {
     std::map<RecordKey, size_t> open;
@@ -279,7 +299,7 @@ void merge_loads(Function& function, const StrandLayout& layout, uint64_t unifor
       const int64_t stride = shape.is_varying() ? shortest_step(address, size, moves) : shape.stride;
       if (shape.is_varying() && stride > kMostGatheredBytes) continue;
       const auto own = locate(*load, address, stride);
-      if (!own) continue;
+      if (!own || (own->second.record_length > kMostFields && !stores_long_records)) continue;
       const auto [known, is_new] = open.try_emplace(own->first, records.size());
       (is_new ? records.emplace_back() : records[known->second]).push_back(own->second);
     }

@@ -9,6 +9,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/lock_step/divergence.hpp"
+#include "compiler/lock_step/footprints.hpp"
 #include "compiler/lock_step/lock_step.hpp"
 #include "compiler/support/primitives.hpp"
 #include "compiler/support/shared_memory.hpp"
@@ -154,6 +155,19 @@ bool is_light(Function& kernel, bool in_loops) {
          !reaches(kernel, is_barrier);
 }
 
+/// Whether all that it stores has at most half a word, so that the usual strand would not fill a register.
+bool has_narrow_items(Function& kernel) {
+  return all_of(all<StoreInst>(kernel), [&](const StoreInst* store) {
+    return kernel.getDataLayout().getTypeStoreSize(store->getValueOperand()->getType()) <= 2;
+  });
+}
+
+/// Whether it is a copy that has no marks, as its launches are apart.
+bool relies_on_launch(Function& kernel) {
+  return any_of(instructions(kernel), [](const Instruction& access) { return access.hasMetadata(kApart); }) &&
+         !reaches(kernel, is_call_to<Primitive::lock_step>);
+}
+
 /// What the rows of a block read in common, march through or scatter over stays in the cache only if they run together.
 bool streams(const Traffic& traffic, unsigned axis) {
   const auto [near, far] = traffic.along[axis];
@@ -221,11 +235,16 @@ StrandLayout layout_in_rows(Function& kernel, const Machine& machine, unsigned w
   layout.axis = layout.in_order ? ignores_x(traffic) && !is_watched(kernel) : best_axis(kernel, traffic);
   if (!layout.in_order && try_whole_rows(kernel, traffic, layout)) {
     const bool light =
-        !has_rows && !layout.divided && is_light(kernel, layout.strided ? traffic.in_loops : has_cycle(kernel));
+        (!has_rows || has_narrow_items(kernel)) && !layout.divided && is_light(kernel, layout.strided ? traffic.in_loops : has_cycle(kernel));
     layout.width = layout.part = std::min(light ? 2 * machine.widest : machine.widest, kWidestStrand);
     return layout;
   }
   arrange_rows(kernel, traffic, layout);
+  // The other body keeps its marks, which would cost a light kernel much in blocks of an odd width.
+  if (!layout.in_order && layout.axis == 0 && is_light(kernel, has_cycle(kernel)) && relies_on_launch(kernel)) {
+    layout.padded = layout.tests_row_end = true;
+    layout.width = layout.part = std::min(layout.width, kUsualRow);
+  }
   layout.in_one_row = whole && !has_rows;
   if (whole) layout.part = choose_part(kernel, layout);
   return layout;

@@ -62,7 +62,7 @@ class StrandAccess {
       const bool masked = !owned_ && has_masked_instructions();
       return builder_.choose(
           owned_ || masked ? flag() : flag_and_full(), [&] { return each_leaf(&StrandAccess::load_consecutive); },
-          gathered);
+          [&] { return masked || !ends_rows() ? gathered() : load_run(gathered); });
     }
     const bool overlap = record_length() * size_of(leaves_.front()) > shape_.stride;
     if (is_shuffled() && leaves_.size() > 1 && !overlap) return load_shuffled(records_to_load());
@@ -96,6 +96,7 @@ class StrandAccess {
         return is_consecutive() ? consecutive() : scatter(linear_addresses(), data);
       };
       const auto partial = [&] {
+        if (is_consecutive() && !has_masked_instructions() && ends_rows()) return store_run(data.front(), scattered);
         return is_consecutive() && has_masked_instructions() && !is_brief()
                    ? builder_.choose(flag(), consecutive, scattered)
                    : scattered();
@@ -218,7 +219,8 @@ class StrandAccess {
   /// The elements are all alike, and the lanes' are a few elements apart.
   bool is_shuffled() const {
     const int64_t size = size_of(leaves_.front());
-    return shape_.stride > 0 && shape_.stride % size == 0 && shape_.stride / size <= kMostFields && has_alike_leaves();
+    return shape_.stride > 0 && shape_.stride % size == 0 && has_alike_leaves() &&
+ shape_.stride / size <= (is_dense() && !is_brief() ? kLongestRecord : kMostFields);
   }
   bool has_alike_leaves() const {
     const Leaf& first = leaves_.front();
@@ -271,6 +273,47 @@ class StrandAccess {
                                  in_address_order(builder_.mask()));
     }
     return {};
+  }
+
+  /// Whether the mask is likely to be that of a row's first or last strand, whose active lanes follow each other.
+  bool ends_rows() const {
+    return builder_.layout().tests_row_end && !builder_.is_full() && !is_brief() && !owned_ && leaves_.size() == 1 &&
+           shape_.stride > 0;
+  }
+
+  Value* is_one_run() {
+    Value* bits = builder_.bits(builder_.mask());
+    Value* carried = builder_.CreateAdd(bits, builder_.CreateAnd(bits, builder_.CreateNeg(bits)));
+    return builder_.both(flag(), builder_.CreateIsNull(builder_.CreateAnd(bits, carried)));
+  }
+
+  /// Copies the elements of such a run between memory and their places in `buffer`.
+  void copy_run(Value* buffer, bool to_buffer) {
+    Value* stride = builder_.getInt64(shape_.stride);
+    Value* count = builder_.CreateUnaryIntrinsic(Intrinsic::ctpop, builder_.bits(builder_.mask()));
+    Value* offset = builder_.CreateMul(builder_.first_active_lane(), stride);
+    Value* places[] = {builder_.CreatePtrAdd(base_, offset), builder_.CreatePtrAdd(buffer, offset)};
+    builder_.CreateMemCpy(places[to_buffer], Align(), places[!to_buffer], Align(),
+                          builder_.CreateMul(builder_.CreateZExt(count, stride->getType()), stride));
+  }
+
+  Leaves load_run(function_ref<Leaves()> otherwise) {
+    const auto copied = [&] {
+      AllocaInst* buffer = builder_.new_variable(builder_.wide(leaves_.front().type));
+      copy_run(buffer, true);
+      return Leaves{builder_.CreateAlignedLoad(buffer->getAllocatedType(), buffer, buffer->getAlign())};
+    };
+    return builder_.choose(is_one_run(), copied, otherwise);
+  }
+
+  Leaves store_run(Value* data, function_ref<Leaves()> otherwise) {
+    const auto copied = [&] {
+      AllocaInst* buffer = builder_.new_variable(data->getType());
+      builder_.CreateAlignedStore(data, buffer, buffer->getAlign());
+      copy_run(buffer, false);
+      return Leaves{};
+    };
+    return builder_.choose(is_one_run(), copied, otherwise);
   }
 
   /// In elements, from a record's start to the end of its last leaf.

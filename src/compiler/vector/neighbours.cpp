@@ -17,6 +17,7 @@
 #include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "compiler/support/control_flow.hpp"
 #include "compiler/support/primitives.hpp"
 #include "compiler/vector/axes.hpp"
 #include "compiler/vector/vector.hpp"
@@ -152,6 +153,12 @@ void show_alignment(Instruction& product, unsigned part) {
   product.replaceUsesWithIf(aligned, [&](const Use& use) { return use.getUser() != aligned; });
 }
 
+/// Whether it looks like a short job for blocks of one thread, in which blockIdx.x is the whole sum.
+bool counts_blocks(Function& kernel) {
+  return any_of(instructions(kernel), is_call_to<Primitive::block_x>) &&
+         none_of(instructions(kernel), is_call_to<Primitive::thread_x>) && !has_cycle(kernel);
+}
+
 Value* column_of_thread(IRBuilderBase& builder, const StrandLayout& layout) {
   Value* column = call_primitive(builder, Primitive::column);
   if (!layout.has_spans()) return column;
@@ -186,10 +193,18 @@ unsigned joinable_length(Function& kernel, const StrandLayout& layout) {
            is_contained({along(Primitive::thread_x, layout.axis), along(Primitive::block_x, layout.grid_axis)},
                         primitive_of(call));
   });
-  return in_callee ? 0 : Sums(kernel, layout.whole_rows, layout.axis, layout.grid_axis).joinable_length();
+  if (in_callee) return 0;
+  if (layout.whole_rows && layout.axis == 0 && counts_blocks(kernel)) return 1;
+  return Sums(kernel, layout.whole_rows, layout.axis, layout.grid_axis).joinable_length();
 }
 
 void prepare_to_join(Function& kernel, const StrandLayout& layout) {
+  if (layout.whole_rows && layout.axis == 0 && counts_blocks(kernel)) {
+    for (CallInst* call : all<CallInst>(kernel)) {
+      if (is_call_to<Primitive::block_x>(*call)) call->setCalledFunction(declare(*kernel.getParent(), Primitive::column));
+    }
+    return;
+  }
   if (layout.has_spans()) use_spans(kernel, layout);
   const Sums sums(kernel, layout.whole_rows);
   if (layout.whole_rows) return use_columns(kernel, sums, layout);

@@ -131,11 +131,19 @@ inline constexpr uint64_t kMostUnrolledBytes = 64;
 
 /// A strand moves records of up to this many elements with wide instructions and shuffles.
 inline constexpr int64_t kMostFields = 8;
+/// And longer ones, if the kernel moves all their elements.
+inline constexpr int64_t kLongestRecord = 16;
 /// It gathers records of up to this size with one load for each lane.
 inline constexpr int64_t kMostGatheredBytes = 16;
 
 /// Takes the place of phis whose values are all computed alike.
 void merge_twin_values(Module& module);
+
+/// Whether the second store begins where the first ends.
+bool are_neighbours(StoreInst& first, StoreInst& second);
+
+/// Copies the code for a thread's items, for when all pass their tests. It must come before merge_stores.
+void test_items_at_once(Module& module);
 
 /// Makes one store of those to the fields of a record. It must come before mark_exchanges.
 void merge_stores(Module& module);

@@ -67,11 +67,12 @@ extern "C" {
 
 RUKH_INLINE bool __rukh_cpu_is_apart(const image::Context* context) { return context->apart != 0; }
 
-/// Whether the launch is one for a body that has no partly empty strands.
+/// Whether the launch is one for a faster body, which has few strands that are partly empty, or none.
 RUKH_INLINE bool __rukh_cpu_fills_strands(const image::Blocks* blocks, const Plan* plan) {
   if (plan->whole_rows != 0) return has_whole_rows(*blocks, *plan);
   const Triple size = turned_block(*blocks, *plan);
   if (plan->alone != 0) return size.x == plan->width && size.y * size.z == 1;
+  if (plan->padded != 0) return 2 * size.x >= plan->width;
   if (plan->in_order != 0 && plan->axis != 0 && blocks->block[0] != 1) return false;
   if (plan->part != plan->width && size.x * size.y * size.z % plan->width != 0) return false;
   return size.x % plan->part == 0 || (plan->joins != 0 && choose_tiling(*blocks, *plan).group != 1);

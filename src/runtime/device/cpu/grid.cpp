@@ -66,6 +66,12 @@ bool is_worth_waking(float time) {
   return sum >= kWorthWaking;
 }
 
+Launch flattened(Launch launch, std::uint32_t flags) {
+  if ((flags & image::kFlatRows) != 0) launch.block.x *= std::exchange(launch.block.y, 1);
+  if ((flags & image::kFlatPlanes) != 0) launch.block.x *= std::exchange(launch.block.z, 1);
+  return launch;
+}
+
 }  // namespace
 
 /// One launch while it runs.
@@ -73,9 +79,10 @@ class Grid {
  public:
   Grid(Kernel& kernel, const Launch& launch)
       : kernel_(kernel),
-        launch_(launch),
+        launch_(flattened(launch, kernel.image_.flags)),
+        asked_block_(launch.block),
         count_(std::uint64_t{launch.grid.x} * launch.grid.y * launch.grid.z),
-        apart_(kernel.image_.spacing && allocations().is_apart(*kernel.image_.spacing, launch)) {}
+        apart_(kernel.image_.spacing && allocations().is_apart(*kernel.image_.spacing, launch_)) {}
 
   /// For independent blocks.
   void run_in_ranges();
@@ -94,7 +101,8 @@ class Grid {
   void relieve_stall(Clock::time_point now);
 
   Kernel& kernel_;
-  const Launch& launch_;
+  const Launch launch_;
+  const dim3 asked_block_;  ///< as the program knows it
   const std::uint64_t count_;
   const bool apart_;
   std::uint32_t slices_ = 1;  ///< of each block. They are the pieces that `dealer_` counts.
@@ -204,7 +212,12 @@ class Grid::Runner final : image::Context, FaultSource {
     const std::uint64_t further =
         at.block[0] + launch.grid.x * (at.block[1] + std::uint64_t{launch.grid.y} * at.block[2]);
     return {coordinates(running_block + further, launch.grid),
-            coordinates(at.thread[0] + launch.block.x * (at.thread[1] + launch.block.y * at.thread[2]), launch.block)};
+            thread_at(at)};
+  }
+
+  [[nodiscard]] std::string thread_at(const image::Position& at) const {
+    const dim3 block = grid_.launch_.block;
+    return coordinates(at.thread[0] + block.x * (at.thread[1] + block.y * at.thread[2]), grid_.asked_block_);
   }
 
   [[nodiscard]] std::string whereabouts() const override {
@@ -285,8 +298,8 @@ class Grid::Runner final : image::Context, FaultSource {
     }
     static std::mutex first_fault;
     first_fault.lock();
-    report("kernel %s, block (%u, %u, %u), thread (%u, %u, %u): %s%s%s", name().c_str(), at.block[0], at.block[1],
-           at.block[2], at.thread[0], at.thread[1], at.thread[2], cause.c_str(), detail ? ": " : ".",
+    report("kernel %s, block (%u, %u, %u), thread %s: %s%s%s", name().c_str(), at.block[0], at.block[1],
+           at.block[2], thread_at(at).c_str(), cause.c_str(), detail ? ": " : ".",
            detail ? detail : "");
     std::abort();
   }
