@@ -23,11 +23,6 @@ struct Columns {
 #pragma unroll
     for (int k = 0; k < kWidth; ++k) to[k] = P::load(at[k] + i, count);
   }
-  /// A column is too short for the hardware to notice in time.
-  [[gnu::always_inline]] void prefetch(Index i) const {
-#pragma unroll
-    for (int k = 0; k < kWidth; ++k) __builtin_prefetch(at[k] + i);
-  }
 };
 
 /// y += the columns times their factors. Complex ones take one shuffle for all.
@@ -238,7 +233,7 @@ void Team::hemv(T* y, T alpha, Matrix<T> a, const T* x) const {
   by_strips(out, padded, n, n * n / 2, [&](Index first, Index end, T* all_sums) {
     with_vectors<T>([=, sums = all_sums + pad]<class P>(P) RUKH_INLINED {
       for (Index j = end - round_up(end - first, kWidth); j < end; j += kWidth) {
-        const Columns<T> columns(a, j), next(a, j + kWidth);
+        const Columns<T> columns(a, j);
         T factors[kWidth], found[kWidth];
         std::copy_n(in + j, kWidth, factors);
         Dots<T, P> below;
@@ -258,7 +253,6 @@ void Team::hemv(T* y, T alpha, Matrix<T> a, const T* x) const {
         }
 #pragma nounroll
         for (P loaded[kWidth]; i < n; i += P::kSize) {
-          next.prefetch(i);
           columns.load(loaded, i, P::kSize);
           rows(i, loaded);
         }
