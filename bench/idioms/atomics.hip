@@ -35,6 +35,15 @@ const Idioms kAtomics{
         [](const int* a, const int* b, int* out, Sizes s) {
           for (int i = 0; i < s.count; ++i) ++out[a[i] * 16 + b[i]];
         }),
+    twins<int>(
+        "atomic histogram by a grid-stride loop", kBlock, [](Sizes) { return 16; },
+        [](const int* a, const int*, int* out, Sizes s) {
+          for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < s.count; i += gridDim.x * blockDim.x)
+            atomicAdd(out + a[i], 1);
+        },
+        [](const int* a, const int*, int* out, Sizes s) {
+          for (int i = 0; i < s.count; ++i) ++out[a[i]];
+        }),
     flat_beside<int>(
         "atomic maximum of each bin",
         [](const int* a, const int* b, int* out, int i, Sizes) { atomicMax(out + a[i], b[i] * 100 - i); },
