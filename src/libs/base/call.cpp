@@ -180,11 +180,11 @@ Workspace Call::workspace(std::size_t bytes) const {
 
 // BLAS needs microseconds for operands of this size. A solver may iterate for much longer.
 bool Call::is_brief(std::span<const Operand> operands) const {
-  constexpr double kBriefBytes = 256 << 10;
+  constexpr double kBriefBytes = 1 << 20;
   double bytes = 0;
   for (const Operand& operand : operands) {
     const Bands<const std::byte>& a = operand.elements;
-    bytes += static_cast<double>(a.rows) * a.cols * a.count * operand.element_bytes;
+    bytes += static_cast<double>(a.height()) * a.cols * a.count * operand.element_bytes;
   }
   return entry_.routine.is_blas && bytes <= kBriefBytes;
 }

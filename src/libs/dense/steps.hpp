@@ -13,6 +13,7 @@
 
 /// These have no general kernel: they are algorithms, or every device has its own form.
 #define RUKH_WHOLE_STEPS(X)                                                                                       \
+  RUKH_IN_ALL(X, Symv) RUKH_IN_ALL(X, Trmv) RUKH_IN_ALL(X, Syrk)                                                  \
   RUKH_IN_ALL(X, CopyVectors) RUKH_IN_ALL(X, Gemv) RUKH_IN_ALL(X, Trsv) RUKH_IN_ALL(X, RankUpdate)                \
   RUKH_IN_ALL(X, Gemm) RUKH_IN_ALL(X, Trsm) RUKH_IN_ALL(X, Symm) RUKH_IN_ALL(X, Trmm) RUKH_NARROW_GEMMS(X)        \
   RUKH_IN_ALL(X, SwapRows) RUKH_IN_ALL(X, Getrf) RUKH_IN_ALL(X, Potrf) RUKH_IN_REALS(X, ApplyMix)

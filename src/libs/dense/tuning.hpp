@@ -86,18 +86,21 @@ inline constexpr Index kSharesPerThread = 4;          ///< of an element-wise st
 // Vectors
 inline constexpr Index kVectorGrainBytes = 4 * kKiB;  ///< threads share a copy or an axpy in multiples of this
 inline constexpr double kBytesPerCycle = 8;           ///< from memory to one core
+inline constexpr double kCachedBytesPerCycle = 20;    ///< and from the outer caches
+inline constexpr Index kSumRunBytes = 16 * kKiB;      ///< of a vector that a kernel sums at once
 inline constexpr Index kStreamedCopyBytes = 16 * kMiB;///< a larger copy is stored past the caches
 inline constexpr Index kSumRun = 2048;                ///< terms of a reduction that are added one after the other
 inline constexpr Index kSumJob = 1 << 16;             ///< and in one job
 
 // Matrices by vectors
-inline constexpr Index kGemvJob = 1 << 16;            ///< elements of A in a job,
+inline constexpr Index kGemvJobBytes = 128 * kKiB;    ///< of A in a job,
 inline constexpr Index kGemvLeastColumns = 32;        ///< which has at least so many columns of a transposed A
 inline constexpr Index kGemvParts = 16;               ///< the most partial sums of an element
 inline constexpr Index kGemvStrip = 32;               ///< the columns that are dealt to a part together
 inline constexpr Index kGemvRunBytes = 64 * kKiB;     ///< of x or y, which stay in the cache during a pass
-inline constexpr Index kGemvLongestBytes = 4 * kMiB;  ///< of x or y in one pass, and of all its parts' sums
-inline constexpr Index kTrsvBlock = 64;               ///< the order at which trsv stops halving
+inline constexpr Index kNarrowBand = 7;               ///< up to so many diagonals are taken one by one
+inline constexpr Index kTrsvShareBytes = 256 * kKiB;  ///< trsv halves a triangle whose corner is larger than this
+inline constexpr double kCyclesToSolve = 16;          ///< for one unknown, whose division the next must wait for
 inline constexpr Index kTeamStrip = 16;               ///< the same three for the products inside a step: columns,
 inline constexpr Index kTeamPartElements = 1 << 15;   ///< elements for each part,
 inline constexpr Index kTeamParts = 8;                ///< and parts
@@ -117,14 +120,25 @@ inline constexpr Index kStreamedJobLength = 512;      ///< a job takes at least 
 inline constexpr double kUnsharedCycles = 2e6;        ///< threads with less work than this each pack for themselves
 inline constexpr Index kSlicedBytes = 256 * kKiB;     ///< of the largest C whose k is sliced
 inline constexpr Index kShortestSlice = 1024, kMostSlices = 64, kAllSlicesBytes = 8 * kMiB;
-inline constexpr Index kPrefetchedBytes = 16 * kKiB;  ///< the next problem of a batch is fetched if it is this small
+inline constexpr Index kMostDotsAcross = 24;          ///< a C that is wider and higher is never done by dot products,
+inline constexpr Index kDotsRunBytes = 8 * kKiB;      ///< which take so much of each row at a time
+inline constexpr Index kTinyOrder = 24;               ///< a product with no larger size goes straight to the kernels
+inline constexpr Index kPrefetchedBytes = 16 * kKiB;  ///< the next problem of a batch is fetched if it is this small,
+inline constexpr Index kFollowingBytes = 1 * kKiB;    ///< and lies further away than this
 inline constexpr Index kNarrowLeastColumns = 64, kNarrowMostColumns = 1024;  ///< of a job on 16-bit or 8-bit numbers
 
 // Triangles
+inline constexpr Index kFewColumns = 3;               ///< level 2 may take so many columns of B, one by one
+inline constexpr Index kSymmCopyBytes = 256 * kKiB;   ///< of a symmetric matrix that is written out whole
+inline constexpr Index kSyr2kCopyBytes = 1 * kMiB;    ///< of what syr2k copies to make one product of its two:
+inline constexpr Index kMirroredOrder = 12;           ///< a whole square, up to this order plus 2 k,
+inline constexpr Index kSideBySideTerms = 48;         ///< or else both operands, up to this k
 inline constexpr Index kTriangleGrain = 16;           ///< triangles are halved at a multiple of this
 inline constexpr Index kTriangleOfFewColumns = 32;    ///< the largest that a kernel takes whole for a narrow B
 inline constexpr Index kCompactedBytes = 32 * kKiB;   ///< a triangle of a larger span is copied for a wide B
-inline constexpr Index kCachedRightBytes = 128 * kKiB;///< a larger B is fetched ahead, a few strips at a time
+inline constexpr Index kCachedRightBytes = 128 * kKiB;///< a larger B is fetched ahead, a few strips at a time,
+inline constexpr Index kFetchedRightBytes = 8 * kKiB; ///< and at least so much
+inline constexpr Index kOrderInPlace = 16;            ///< so many rows of B may be worked on where they lie
 
 // LAPACK's steps
 inline constexpr Index kShortLoop = 4;                ///< a shorter loop does not repay the choice of an instruction set

@@ -42,9 +42,12 @@ rukh_run(linalg_same_bits TIMEOUT 600
 rukh_run(linalg_gpu_path TIMEOUT 600 SETTINGS LD_LIBRARY_PATH=$<TARGET_FILE_DIR:rukh_linalg_gpu_path>
   COMMAND linalg_test ${numbers})
 rukh_run(linalg_nvidia NEEDS nvidia TIMEOUT 1200 COMMAND linalg_test --gtest_filter=-Indices.*)
+set(by_level Copy Swap Axpy Scal Rot Dot Asum Nrm2 Search Gemv Gbmv Symv Trmv Trsv Bands Ger Syr Gemm Gemmt Syrk Symm
+             Trsm Getr* Gesv)
+list(JOIN by_level .*: by_level)
 foreach(isa v2 v3 v4)
   rukh_run(linalg_${isa} NEEDS ${isa} SETTINGS RUKH_LINALG_ISA=${isa}
-    COMMAND linalg_test --gtest_filter=Copy.*:Gemm.*:Gemmt.*:Trsm.*:Getr*:Gesv.*)
+    COMMAND linalg_test --gtest_filter=${by_level}.*)
 endforeach()
 # Products of bfloat16 numbers and of bytes have kernels of their own where the processor has these instructions.
 foreach(extension avx512_bf16 avx512_vnni)

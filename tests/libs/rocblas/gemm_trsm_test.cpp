@@ -138,6 +138,14 @@ TEST(Gemm, OneLongOperandInEveryTransposition) {
   }
 }
 
+TEST(Gemm, FewRowsOrColumnsInEveryTransposition) {
+  sweep("sdcz", 45, [](Trial& t) {
+    t.set_count(1);
+    const auto [few, others, k] = std::array{t.size(7), t.size(60), 30 + t.size(2500)};
+    t.draw(0, 1) == 0 ? check_gemm(t, few, others, k) : check_gemm(t, others, few, k);
+  });
+}
+
 TEST(Gemm, ManySmallProblems) {
   sweep("sdcz", 6, [](Trial& t) {
     const Index n = std::array{16, 2, 8, 5, 32, 17}[t.number];

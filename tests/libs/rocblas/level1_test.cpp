@@ -180,6 +180,11 @@ TEST(Nrm2, NeitherOverflowsNorUnderflows) {
   EXPECT_EQ(norm({1e200, 1, 1e-200}), 1e200);
   EXPECT_EQ(norm({1, -INFINITY}), INFINITY);
   EXPECT_TRUE(std::isnan(norm({1e300, kNan})) && std::isnan(norm({1e-300, kNan})));
+  for (const double size : {1e-300, 1e-140, 1e145, 1e300}) {  // long stretches of very different sizes
+    std::vector<double> x(10'000, size * 1e-20);
+    x.resize(20'000, size), x.resize(30'000, 0);
+    EXPECT_NEAR(norm(x) / size, 100, 1e-11) << size;
+  }
   float single = 0;
   EXPECT_STATUS(rocblas_snrm2(handle, 1, OnDevice<float>{1e20}, 1, &single), success);
   EXPECT_EQ(single, 1e20F);

@@ -104,7 +104,6 @@ TEST(Gemv, LongAndThin) {
   });
 }
 
-// The CPU takes such vectors in pieces.
 TEST(Large, BandsWithVectorsOfManyMegabytes) {
   sweep("z", 4, [](Trial& t) {
     t.set_count(1);
@@ -127,6 +126,13 @@ TEST(Large, BandsWithVectorsOfManyMegabytes) {
         cblas_zgbmv(CblasColMajor, cblas(op), rows, kLong, 1, 1, alpha.data(0), a.data(0), 3, x.data(0), -1,
                     beta.data(0), y.data(0), 1);
     });
+  });
+}
+
+TEST(Gemv, EveryShortColumn) {
+  sweep("sdcz", 2 * 66, [](Trial& t) {
+    const Index n = t.size(20);
+    check_gemv(t, t.number % 2 ? kNone : t.pick({kTranspose, kAdjoint}), t.number / 2 + 1, n);
   });
 }
 
@@ -210,10 +216,57 @@ TEST(Trsv, MatchesBlasInEveryStorage) {
     sweep("sdcz", kTrials, [&](Trial& t) { check_triangular(t, true, storage); });
 }
 
+// These are cut into several blocks, and a solve into halves.
+TEST(Bands, LongOnesMatchBlas) {
+  sweep("sdcz", 12, [](Trial& t) {
+    t.set_count(1);
+    const bool solves = t.number % 3 == 2;
+    const Index k = std::array{0, 2, 6, 20}[t.number / 3], n = solves && k < 20 ? 17'001 : 2501;
+    const rocblas_fill uplo = t.fill();
+    const rocblas_operation op = t.operation();
+    const rocblas_diagonal diag = t.diagonal();
+    Array &a = t.matrix(k + 1, n), &x = t.vector(n, t.increment());
+    a.transform(
+        [&](Index i, Index, Z value) { return i == (uplo == kLower ? 0 : k) ? value + 2.0 : value / (k + 1.0); });
+    if (t.number % 3 == 0) {
+      Array &y = t.vector(n, t.increment()), &alpha = t.scalar({2, 1}), &beta = t.scalar(-3.0);
+      t.call(is_complex(t.type) ? "rocblas_?hbmv" : "rocblas_?sbmv", {uplo, n, k, alpha, a, x, beta, y});
+      return t.expect({&y}, sum_roundings(k), [&](Index) {
+        cblas_zhbmv(CblasColMajor, cblas(uplo), n, k, alpha.data(0), a.data(0), a.step, x.data(0), x.step, beta.data(0),
+                    y.data(0), y.step);
+      });
+    }
+    t.call(solves ? "rocblas_?tbsv" : "rocblas_?tbmv", {uplo, op, diag, n, k, a, x});
+    t.expect({&x}, sum_roundings(k), [&](Index) {
+      (solves ? cblas_ztbsv : cblas_ztbmv)(CblasColMajor, cblas(uplo), cblas(op), cblas(diag), n, k, a.data(0), a.step,
+                                           x.data(0), x.step);
+    });
+  });
+}
+
+TEST(Bands, AnInfinityReachesOnlyTheRowsThatItIsAPartOf) {
+  sweep("sd", 24, [](Trial& t) {
+    const Index n = 70, k = t.size(30), place = t.draw(0, n - 1);
+    const rocblas_fill uplo = t.fill();
+    const rocblas_operation op = t.operation();
+    const bool symmetric = t.number % 2 == 0, lower = (uplo == kLower) == (op == kNone);
+    Array &a = t.matrix(k + 1, n).fill(1), &x = t.vector(n, 1), &y = symmetric ? t.vector(n, 1) : x;
+    x.transform([&](Index, Index j, Z) { return j == place ? HUGE_VAL : 0; });
+    if (symmetric)
+      t.call("rocblas_?sbmv", {uplo, n, k, t.scalar(1.0), a, x, t.scalar(0.0), y});
+    else
+      t.call("rocblas_?tbmv", {uplo, op, rocblas_diagonal_non_unit, n, k, a, x});
+    y.transform([&](Index, Index i, Z) {
+      return std::abs(i - place) <= k && (symmetric || (lower ? i >= place : i <= place)) ? HUGE_VAL : 0;
+    });
+    t.expect({}, 0, [](Index) {});
+  });
+}
+
 TEST(Ger, MatchesBlas) {
   for (const std::string_view name : {"rocblas_?ger", "rocblas_?geru", "rocblas_?gerc"}) {
     sweep(name.ends_with('r') ? "sd" : "cz", kTrials, [&](Trial& t) {
-      const auto [m, n] = std::array{order(t), order(t)};
+      const auto [m, n] = t.number == 11 ? std::array<Index, 2>{17'001, 5} : std::array{order(t), order(t)};
       Array &a = t.matrix(m, n), &x = t.vector(m, t.increment()), &y = t.vector(n, t.increment()),
             &alpha = t.any_scalar();
       if (alpha.values[0] == 0.0) x.fill(kNan), y.fill(kNan);

@@ -65,8 +65,8 @@ TEST(Gemmt, MatchesBlas) {
 }
 
 /// `kind` is k, kx or 2k.
-void check_rank_k(Trial& t, bool hermitian, const std::string& kind) {
-  const auto [n, k] = shape(t, 200);
+void check_rank_k(Trial& t, bool hermitian, const std::string& kind, std::array<Index, 2> sizes) {
+  const auto [n, k] = sizes;
   const rocblas_operation mirrored = hermitian ? kAdjoint : kTranspose;
   const rocblas_operation op = is_complex(t.type) ? t.pick({kNone, mirrored}) : t.operation(),
                           other = op == kNone ? mirrored : kNone;
@@ -93,15 +93,26 @@ void check_rank_k(Trial& t, bool hermitian, const std::string& kind) {
 
 TEST(Syrk, AndItsRelativesMatchBlas) {
   for (const char* kind : {"k", "kx", "2k"}) {
-    sweep("sdcz", kTrials, [&](Trial& t) { check_rank_k(t, false, kind); });
-    sweep("cz", kTrials, [&](Trial& t) { check_rank_k(t, true, kind); });
+    sweep("sdcz", kTrials, [&](Trial& t) { check_rank_k(t, false, kind, shape(t, 200)); });
+    sweep("cz", kTrials, [&](Trial& t) { check_rank_k(t, true, kind, shape(t, 200)); });
   }
+}
+
+TEST(Syrk, FarFromSquare) {
+  sweep("sdcz", 12, [](Trial& t) {
+    t.set_count(1);
+    constexpr std::array<std::array<Index, 2>, 6> kShapes{
+        {{1, 3000}, {5, 1500}, {13, 300}, {9, 5000}, {170, 1}, {150, 50}}};
+    const bool hermitian = is_complex(t.type) && t.draw(0, 1) == 1;
+    check_rank_k(t, hermitian, t.number < 6 ? "k" : "2k", kShapes[t.number % 6]);
+  });
 }
 
 TEST(Symm, MatchesBlas) {
   for (const bool hermitian : {false, true}) {
-    sweep(hermitian ? "cz" : "sdcz", kTrials, [&](Trial& t) {
-      const auto [order, others] = shape(t, t.type == 'c' ? 1030 : 530);
+    sweep(hermitian ? "cz" : "sdcz", kTrials + 2, [&](Trial& t) {
+      const auto [order, others] =
+          t.number >= kTrials ? std::array<Index, 2>{270, 2} : shape(t, t.type == 'c' ? 1030 : 530);
       const rocblas_side side = t.side();
       const rocblas_fill uplo = t.fill();
       const Index m = side == rocblas_side_left ? order : others, n = order + others - m;

@@ -83,19 +83,45 @@ struct ApplyDiagonal {
 /// y := alpha (D + S + S^T) x + beta y, where the triangle A is its diagonal D and its strict part S. A Hermitian
 /// matrix has S^H, and only the real part of D.
 template <class T>
-void symv(Device device, Fill fill, bool hermitian, Scalar<T> alpha, BandsIn<T> a, VectorsIn<T> x, Scalar<T> beta,
-          Vectors<T> y) {
-  device.run(ApplyDiagonal<T>{hermitian, alpha, a, x, beta, y});
-  device.run(Gemv<T>{alpha, {a.strict(fill), Operator<T>::mirrored, hermitian}, x, T(1), y});
-}
+struct Symv {
+  Fill fill;
+  bool hermitian;
+  Scalar<T> alpha;
+  Bands<const T> a;
+  Vectors<const T> x;
+  Scalar<T> beta;
+  Vectors<T> y;
+
+  bool empty() const { return y.empty(); }
+  /// The same without D, and with another factor for y.
+  Gemv<T> beside_diagonal(Scalar<T> factor) const {
+    return {alpha, {a.strict(fill), Operator<T>::mirrored, hermitian}, x, factor, y};
+  }
+
+  void operator()(Device device) const {
+    device.run(ApplyDiagonal<T>{hermitian, alpha, a, x, beta, y});
+    device.run(beside_diagonal(T(1)));
+  }
+};
 
 /// x := M x for a triangular M. `spare` has room for x.
 template <class T>
-void trmv(Device device, Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> x, T* spare) {
-  const Vectors<T> before{{spare, nullptr, x.size}, x.count, x.size, 1};
-  copy(device, x, before);
-  if (diagonal == Diagonal::unit) m.a = m.a.strict(fill);
-  device.run(Gemv<T>{T(1), m, before, T(diagonal == Diagonal::unit ? 1 : 0), x});
-}
+struct Trmv {
+  Fill fill;
+  Diagonal diagonal;
+  Operator<T> m;
+  Vectors<T> x;
+  T* spare;
+
+  bool empty() const { return x.empty(); }
+  Vectors<T> before() const { return {{spare, nullptr, x.size}, x.count, x.size, 1}; }
+  /// M without a unit diagonal.
+  Operator<T> stored() const { return {diagonal == Diagonal::unit ? m.a.strict(fill) : m.a, m.form, m.conjugate}; }
+
+  void operator()(Device device) const {
+    copy(device, x, before());
+    device.run(Gemv<T>{T(1), stored(), before(), T(diagonal == Diagonal::unit ? 1 : 0), x});
+  }
+};
 
 }  // namespace rukh::linalg

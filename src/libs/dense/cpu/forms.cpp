@@ -23,9 +23,20 @@ template <class T> constexpr Always<Getrf<T>>       kForm<Getrf<T>>       = run_
 // These see to the structure as they pack.
 template <class T> constexpr Always<Symm<T>>        kForm<Symm<T>>        = run_symm;
 template <class T> constexpr Always<Trmm<T>>        kForm<Trmm<T>>        = run_trmm;
-// For vectors without gaps.
-template <std::floating_point R> constexpr Sometimes<Axpy<R, R>> kForm<Axpy<R, R>> = run_axpy;
-template <class R> constexpr Sometimes<Axpy<Complex<R>, Complex<R>>> kForm<Axpy<Complex<R>, Complex<R>>> = run_axpy;
+// These see to the diagonal in the same pass.
+template <class T> constexpr Always<Symv<T>>        kForm<Symv<T>>        = run_symv;
+template <class T> constexpr Always<Trmv<T>>        kForm<Trmv<T>>        = run_trmv;
+template <class T> constexpr Sometimes<Syrk<T>>     kForm<Syrk<T>>        = run_syrk;
+// For the four precisions.
+template <class T> concept Precision = std::floating_point<Real<T>>;
+template <class S, Precision T> constexpr Sometimes<Scal<S, T>> kForm<Scal<S, T>> = run_level1;
+template <class S, Precision T> constexpr Sometimes<Rot<S, T>>  kForm<Rot<S, T>>  = run_level1;
+template <Precision T> constexpr Sometimes<SwapVectors<T>> kForm<SwapVectors<T>> = run_level1;
+template <Precision T> constexpr Sometimes<Axpy<T, T>>     kForm<Axpy<T, T>>     = run_level1;
+template <Precision T> constexpr Sometimes<Dot<T, T>>      kForm<Dot<T, T>>      = run_level1;
+template <Precision T> constexpr Sometimes<Asum<T>>        kForm<Asum<T>>        = run_level1;
+template <Precision T> constexpr Sometimes<Nrm2<T>>        kForm<Nrm2<T>>        = run_level1;
+template <Precision T> constexpr Sometimes<FindExtreme<T>> kForm<FindExtreme<T>> = run_level1;
 // With AVX-512's dot products.
 template <class In, class Out, class S>
 constexpr Sometimes<NarrowGemm<In, Out, S>> kForm<NarrowGemm<In, Out, S>> = run_narrow_gemm;

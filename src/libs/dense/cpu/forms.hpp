@@ -4,7 +4,10 @@
 #include "libs/dense/blas/gemm.hpp"
 #include "libs/dense/blas/matrix_vector.hpp"
 #include "libs/dense/blas/narrow.hpp"
+#include "libs/dense/blas/reductions.hpp"
+#include "libs/dense/blas/rotation.hpp"
 #include "libs/dense/blas/symm.hpp"
+#include "libs/dense/blas/syrk.hpp"
 #include "libs/dense/blas/trmm.hpp"
 #include "libs/dense/blas/vector.hpp"
 #include "libs/dense/cpu/team.hpp"
@@ -19,12 +22,22 @@ namespace rukh::linalg::cpu {
 // clang-format off
 
 template <class T> void run_copy(Device device, const CopyVectors<T>& step);
-template <class T> bool run_axpy(Device device, const Axpy<T, T>& step);
+template <class T> bool run_level1(Device device, const SwapVectors<T>& step);
+template <class T> bool run_level1(Device device, const Axpy<T, T>& step);
+template <class S, class T> bool run_level1(Device device, const Scal<S, T>& step);
+template <class S, class T> bool run_level1(Device device, const Rot<S, T>& step);
+template <class T> bool run_level1(Device device, const Dot<T, T>& step);
+template <class T> bool run_level1(Device device, const Asum<T>& step);
+template <class T> bool run_level1(Device device, const Nrm2<T>& step);
+template <class T> bool run_level1(Device device, const FindExtreme<T>& step);
+template <class T> void run_symv(Device device, const Symv<T>& step);
+template <class T> void run_trmv(Device device, const Trmv<T>& step);
 template <class T> void run_gemv(Device device, const Gemv<T>& step);
 template <class T> void run_trsv(Device device, const Trsv<T>& step);
 template <class T> void run_rank_update(Device device, const RankUpdate<T>& step);
 template <class T> void run_gemm(Device device, const Gemm<T>& step);
 template <class T> void run_symm(Device device, const Symm<T>& step);
+template <class T> bool run_syrk(Device device, const Syrk<T>& step);
 template <class T> void run_trsm(Device device, const Trsm<T>& step);
 template <class T> void run_trmm(Device device, const Trmm<T>& step);
 template <class T> void run_swap_rows(Device device, const SwapRows<T>& step);

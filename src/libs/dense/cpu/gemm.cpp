@@ -1,21 +1,24 @@
 // gemm on the CPU: cuts a product into blocks that fit the caches, and shares them among threads.
 //
-//  - `blocked` is Goto's algorithm. The threads pack a wide panel of B together, and each multiplies it by blocks of A
+//  - `Blocked` is Goto's algorithm. The threads pack a wide panel of B together, and each multiplies it by blocks of A
 //    that it packs for itself.
 //  - `streamed` is for a C with few rows or few columns. The long operand is used too seldom to repay packing, so it is
 //    read where it lies, once, while its next block arrives from memory.
+//  - `by_dots` is for such a C too, if k is contiguous in the long operand. One row or column goes to level 2.
 //  - `sliced` is for a small C and a long k. Slices of k are multiplied apart, and their products added in order.
 //    It also serves, with one slice, where forming the transpose of a small C saves transposing a long A.
 //
 // The shapes alone choose among these and cut k. Threads and caches only cut m and n, which changes no bit.
 #include "libs/dense/cpu/gemm.hpp"
 
+#include <cmath>
 #include <memory>
 
 #include "libs/base/parallel.hpp"
 #include "libs/dense/cpu/forms.hpp"
+#include "libs/dense/cpu/level2.hpp"
 #include "libs/dense/cpu/scratch.hpp"
-#include "libs/dense/cpu/symmetry.hpp"
+#include "libs/dense/cpu/vector_kernels.hpp"
 
 namespace rukh::linalg::cpu {
 namespace {
@@ -23,49 +26,16 @@ namespace {
 using namespace tuning::cpu;
 
 template <class T>
-double cycles(const Kernels<T>& kernels, double m, double n, double k) {
-  return kernels.cycles(m * n * k) + (m * k + k * n + m * n) * sizeof(T) / 16;
+double cycles_of(const GemmProblem<T>& p) {
+  return gemm_cycles<T>(p.c.rows, p.fill == Fill::full ? p.c.cols : (p.c.cols + 1) / 2, p.a.cols);
 }
 
 /// Multiplies the block of C whose first entry is (top, left), but only where `fill` contains it.
 template <class T>
 void multiply_part(const Kernels<T>& kernels, const Product<T>& block, Fill fill, Index top, Index left) {
   Lookahead none;
-  if (fill == Fill::full) return kernels.multiply(block, none);
-
-  const Index mr = kernels.tile_rows, nr = kernels.tile_cols;
-  Scratch scratch;
-  T* const tile = scratch.take<T>(mr * nr);
-  for (Index j = 0; j < block.n; j += nr) {
-    const Index cols = std::min(nr, block.n - j);
-    const auto multiply_rows = [&](Index first, Index end, T* c, Index ldc) {
-      if (first < end)
-        kernels.multiply(
-            {end - first, cols, block.k, block.alpha, block.a.from(first), block.b.from(j), block.beta, c, ldc}, none);
-    };
-    // The diagonal crosses these columns in the tiles from row `above` to row `below`.
-    const Index diagonal = left + j - top;
-    const Index above = std::min(std::max<Index>(diagonal, 0) / mr * mr, block.m);
-    const Index below = std::min(round_up(std::max<Index>(diagonal + cols, 0), mr), block.m);
-    T* const c = block.c + j * block.ldc;
-    if (fill == Fill::upper)
-      multiply_rows(0, above, c, block.ldc);
-    else
-      multiply_rows(below, block.m, c + below, block.ldc);
-
-    for (Index i = above; i < below; i += mr) {
-      const Index rows = std::min(mr, below - i);
-      const auto for_each_wanted = [&](auto visit) {
-        for (Index col = 0; col < cols; ++col)
-          for (Index row = 0; row < rows; ++row)
-            if (contains(fill, i + row, diagonal + col)) visit(tile[row + col * mr], c[i + row + col * block.ldc]);
-      };
-      std::fill_n(tile, mr * nr, T(0));
-      if (block.beta != T(0)) for_each_wanted([](T& copy, T& entry) { copy = entry; });
-      multiply_rows(i, i + rows, tile, mr);
-      for_each_wanted([](T& copy, T& entry) { entry = copy; });
-    }
-  }
+  const bool is_whole = contains(fill, top, left + block.n - 1) && contains(fill, top + block.m - 1, left);
+  is_whole ? kernels.multiply(block, none) : kernels.multiply_part(block, fill, left - top);
 }
 
 /// Whether the kernels read A about as fast where it lies as they would a packed copy, counting the time to make it.
@@ -132,7 +102,8 @@ class Blocked {
         const Index counter = block % counters;
         packed[buffer].await((earlier + 1) * packs);
         turns[counter].await(phase * ceil_div(blocks - counter, counters) + block / counters);
-        update(phase, block % rows_.pieces, block / rows_.pieces);
+        const Index row = block % rows_.pieces;  // the longest rows of a triangle go first
+        update(phase, p_.fill == Fill::lower ? rows_.pieces - 1 - row : row, block / rows_.pieces);
         turns[counter].add();
         used[buffer].add();
       }
@@ -250,27 +221,52 @@ void streamed(const Kernels<T>& kernels, const GemmProblem<T>& p, int threads) {
   });
 }
 
-/// One block of `blocked` is all of a small product, which then needs no planning.
+/// Whether one block of `Blocked` would be all of a product, which then needs no planning.
 template <class T>
-void blocked(const Kernels<T>& kernels, const GemmProblem<T>& p, int threads) {
-  const Index m = p.c.rows, n = p.c.cols, k = p.a.cols;
-  if (threads > 1 || k > kernels.depth || m * k * Index{sizeof(T)} > kUnpackedBytes ||
-      !read_b_in_place(kernels, p.b, m))
-    return Blocked<T>(kernels, p, threads).run();
+bool is_one_block(const Kernels<T>& kernels, const GemmProblem<T>& p) {
+  const Index m = p.c.rows, k = p.a.cols;
+  return k <= kernels.depth && m * k * Index{sizeof(T)} <= kUnpackedBytes && read_b_in_place(kernels, p.b, m);
+}
+
+template <class T>
+void multiply_block(const Kernels<T>& kernels, const GemmProblem<T>& p) {
   const auto multiply = [&](const Panels<T>& a) {
     const Panels<T> b = Panels<T>::in_place(p.b.transposed());
-    multiply_part(kernels, {m, n, k, p.alpha, a, b, p.beta, p.c.data, p.c.col_stride}, p.fill, 0, 0);
+    multiply_part(kernels, {p.c.rows, p.c.cols, p.a.cols, p.alpha, a, b, p.beta, p.c.data, p.c.col_stride}, p.fill, 0,
+                  0);
   };
-  if (read_a_in_place(kernels, p.a, n)) return multiply(Panels<T>::in_place(p.a));
+  if (read_a_in_place(kernels, p.a, p.c.cols)) return multiply(Panels<T>::in_place(p.a));
   Scratch scratch;
   multiply(panels_of_a(kernels, p.a, false, scratch));
+}
+
+/// The m by n block of C at (i, j), on one thread. The block of a triangle begins on its diagonal.
+template <class T>
+void multiply_alone(const Kernels<T>& kernels, const GemmProblem<T>& p, Index i, Index j, Index m, Index n) {
+  const Index k = p.a.cols;
+  const GemmProblem<T> part{p.alpha, p.a.block(i, 0, m, k), p.b.block(0, j, k, n),
+                            p.beta,  p.c.block(i, j, m, n), p.fill};
+  is_one_block(kernels, part) ? multiply_block(kernels, part) : Blocked<T>(kernels, part, 1).run();
 }
 
 /// Gives each thread one block of C and shares nothing. For a short product, packing twice costs less than fetching
 /// from another core's cache.
 template <class T>
 void partitioned(const Kernels<T>& kernels, const GemmProblem<T>& p, int threads) {
-  const Index m = p.c.rows, n = p.c.cols, k = p.a.cols;
+  const Index m = p.c.rows, n = p.c.cols;
+  if (threads == 1) return multiply_alone(kernels, p, 0, 0, m, n);
+  if (p.fill != Fill::full) {
+    // Strips of equal areas, each of which runs from the diagonal to the edge.
+    const Index grain = p.fill == Fill::lower ? kernels.tile_cols : kernels.tile_rows;
+    const auto start = [&](Index job) {
+      return std::min(n, round_up(n * (1 - std::sqrt(1 - 1.0 * job / threads)), grain));
+    };
+    return run_jobs(threads, threads, [&](Index job, int) {
+      const Index i = start(job), width = start(job + 1) - i;
+      if (width > 0)
+        multiply_alone(kernels, p, i, i, p.fill == Fill::lower ? n - i : width, p.fill == Fill::lower ? width : n - i);
+    });
+  }
   // The grid whose blocks read least of A and B.
   Index down = 1;
   const auto cost = [&](Index rows) { return m / rows + n * rows / threads; };
@@ -279,24 +275,74 @@ void partitioned(const Kernels<T>& kernels, const GemmProblem<T>& p, int threads
   const Cut rows(m, round_up(ceil_div(m, down), kernels.tile_rows), kernels.tile_rows);
   const Cut cols(n, ceil_div(n, threads / rows.pieces));
   run_jobs(threads, rows.pieces * cols.pieces, [&](Index job, int) {
-    const Index i = rows.first(job % rows.pieces), height = rows.length_of(job % rows.pieces);
-    const Index j = cols.first(job / rows.pieces), width = cols.length_of(job / rows.pieces);
-    blocked<T>(kernels,
-               {p.alpha, p.a.block(i, 0, height, k), p.b.block(0, j, k, width), p.beta, p.c.block(i, j, height, width)},
-               1);
+    const Index down_piece = job % rows.pieces, across = job / rows.pieces;
+    multiply_alone(kernels, p, rows.first(down_piece), cols.first(across), rows.length_of(down_piece),
+                   cols.length_of(across));
+  });
+}
+
+/// Whether dot products, with their lanes along k, take fewer cycles than register tiles with their lanes down C.
+template <class T>
+bool is_better_by_dots(const Kernels<T>& kernels, const GemmProblem<T>& p) {
+  const Index lanes = kernels.vector_bytes / sizeof(T);
+  const bool tall = p.c.rows >= p.c.cols;
+  if (std::min(p.c.rows, p.c.cols) > kMostDotsAcross || p.a.cols < 2 * lanes) return false;
+  const bool a_runs_along = p.a.col_stride == 1, b_runs_along = p.b.row_stride == 1;
+  if (!(tall ? a_runs_along : b_runs_along) && !(p.c.rows == p.c.cols && b_runs_along)) return false;
+
+  // For each term. A vector's multiply-add takes half a cycle if there are enough sums to hide its latency.
+  const double m = p.c.rows, n = p.c.cols, parts = kIsComplex<T> ? 2 : 1, transposing = 0.25 + sizeof(T) / 16.0;
+  const double tiles =
+      std::max(4.0, ceil_div(p.c.rows, lanes) * n * parts * 0.55) + (p.a.row_stride == 1 ? 0 : m * transposing);
+  const double dots = (p.fill == Fill::full ? m : m / 2 + 2) * n * (parts * 0.65 / lanes + 3 * parts / p.a.cols) +
+                      (a_runs_along ? 0 : m * transposing) + (b_runs_along ? 0 : n * transposing);
+  return dots < tiles;
+}
+
+/// Threads share the longer side of C. Each keeps a run of the other operand in its cache, with k contiguous.
+template <class T>
+void by_dots(const Kernels<T>& kernels, const GemmProblem<T>& p, int threads) {
+  const bool tall = p.c.rows >= p.c.cols;
+  const Cut runs(p.a.cols, kDotsRunBytes / sizeof(T), kCacheLine / sizeof(T));
+  run_ranges(p.fill == Fill::full ? threads : 1, tall ? p.c.rows : p.c.cols, 12, [&](Index first, Index size, int) {
+    const Index i = tall ? first : 0, j = tall ? 0 : first, m = tall ? size : p.c.rows, n = tall ? p.c.cols : size;
+    for (Index run = 0; run < runs.pieces; ++run) {
+      Scratch scratch;
+      const Index k = runs.length_of(run);
+      const auto along_k = [&](Matrix<const T> x) {
+        if (x.col_stride == 1) return Panels<T>::in_place(x);
+        T* const copy = scratch.take<T>(x.rows * k);
+        kernels.copy(x.data, x.col_stride, x.row_stride, copy, k, k, x.rows);
+        return Panels<T>::in_place({copy, x.rows, k, k, 1, x.conjugate});
+      };
+      const Panels<T> a = along_k(p.a.block(i, runs.first(run), m, k));
+      const Panels<T> b = along_k(p.b.block(runs.first(run), j, k, n).transposed());
+      vector_kernels<T>().multiply_by_dots(
+          {m, n, k, p.alpha, a, b, run == 0 ? p.beta : T(1), &p.c(i, j), p.c.col_stride}, p.fill);
+    }
   });
 }
 
 /// For a column-major C.
 template <class T>
 void unsliced(const Kernels<T>& kernels, const GemmProblem<T>& p, int threads) {
-  if (is_thin(kernels, p))
+  if (is_better_by_dots(kernels, p))
+    by_dots(kernels, p, threads);
+  else if (is_thin(kernels, p))
     streamed(kernels, p, threads);
-  else if (threads > 1 && p.fill == Fill::full &&
-           cycles(kernels, p.c.rows, p.c.cols, p.a.cols) < kUnsharedCycles * threads)
+  else if (threads == 1 || cycles_of(p) < kUnsharedCycles * threads)
     partitioned(kernels, p, threads);
   else
-    blocked(kernels, p, threads);
+    Blocked<T>(kernels, p, threads).run();
+}
+
+/// Leaves a product with one column to level 2, if that has its form.
+template <class T>
+bool by_vector(const GemmProblem<T>& p, int threads) {
+  if (p.c.cols > 1 || p.b.conjugate) return false;
+  const std::optional<OneOperator<T>> a = as_operator(p.a);
+  if (a) gemv<T>(p.alpha, *a, column(p.b, 0), p.beta, column(p.c, 0), threads);
+  return a.has_value();
 }
 
 /// How many slices of k to multiply apart: none unless each is much more work than adding its product to the others.
@@ -320,6 +366,12 @@ bool is_better_transposed(const Kernels<T>& kernels, const GemmProblem<T>& p) {
   return 8 * (transposed + moving * m * n / k) < 7 * direct;
 }
 
+/// Whether a product with a column-major C is so short that a better way would not repay the search for it.
+template <class T>
+bool is_tiny(const Kernels<T>& kernels, const GemmProblem<T>& p) {
+  return std::max({p.c.rows, p.c.cols, p.a.cols}) <= kTinyOrder && is_one_block(kernels, p);
+}
+
 template <class T>
 void sliced(const Kernels<T>& kernels, const GemmProblem<T>& p, int threads) {
   // An odd number of cache lines for each column spreads a row over the cache's sets.
@@ -332,16 +384,17 @@ void sliced(const Kernels<T>& kernels, const GemmProblem<T>& p, int threads) {
   run_jobs(threads, slices.pieces, [&](Index s, int) {
     const Index first = slices.first(s), k = slices.length_of(s);
     const Matrix<T> product{products + s * size, m, n, 1, ld};
-    unsliced<T>(kernels, {T(1), p.a.block(0, first, m, k), p.b.block(first, 0, k, n), T(0), product},
+    unsliced<T>(kernels, {T(1), p.a.block(0, first, m, k), p.b.block(first, 0, k, n), T(0), product, p.fill},
                 slices.pieces == 1 ? threads : 1);
   });
   run_ranges(threads_for(m * n * slices.pieces, threads), n, 1, [&](Index first, Index cols, int) {
     for (Index j = first; j < first + cols; ++j) {
       T* const sums = products + j * ld;
+      const Index top = p.fill == Fill::lower ? j : 0, end = p.fill == Fill::upper ? j + 1 : m;
       for (Index s = 1; s < slices.pieces; ++s)
-        for (Index i = 0; i < m; ++i) sums[i] += sums[s * size + i];
+        for (Index i = top; i < end; ++i) sums[i] += sums[s * size + i];
       const T alpha = p.alpha, beta = p.beta;
-      for (Index i = p.fill == Fill::lower ? j : 0, end = p.fill == Fill::upper ? j + 1 : m; i < end; ++i) {
+      for (Index i = top; i < end; ++i) {
         const T term = alpha * sums[i];
         p.c(i, j) = beta == T(0) ? term : beta == T(1) ? term + p.c(i, j) : term + beta * p.c(i, j);
       }
@@ -376,48 +429,52 @@ template <class T>
 void gemm(const GemmProblem<T>& p, int threads) {
   if (p.c.row_stride != 1) return gemm(p.transposed(), threads);
   const Kernels<T>& kernels = cpu::kernels<T>();
-  if (threads > 1) threads = threads_for(cycles(kernels, p.c.rows, p.c.cols, p.a.cols), threads);
+  if (is_tiny(kernels, p)) return multiply_block(kernels, p);
+  if (by_vector(p, threads) || by_vector(p.transposed(), threads)) return;
+  if (threads > 1) threads = threads_for(cycles_of(p), threads);
   if (slice_count(p) > 1) {
     // The products may be stored either way round. The long operand goes on the side where it needs no packing.
     const bool as_given = (p.c.rows >= p.c.cols ? p.a.row_stride : p.b.row_stride) == 1;
     return sliced(kernels, as_given ? p : p.transposed(), threads);
   }
-  is_better_transposed(kernels, p) ? sliced(kernels, p.transposed(), threads) : unsliced(kernels, p, threads);
+  if (!is_better_by_dots(kernels, p) && is_better_transposed(kernels, p))
+    return sliced(kernels, p.transposed(), threads);
+  unsliced(kernels, p, threads);
 }
 
 template <class T>
-void run_symm(Device device, const Symm<T>& step) {
-  const auto& [fill, hermitian, alpha_in, a, b, beta_in, c] = step;
-  const T alpha = alpha_in.get(), beta = beta_in.get();
-  if (alpha == T(0)) return run_gemm<T>(device, {alpha, a, b, beta, c});
-  const Kernels<T>& kernels = cpu::kernels<T>();
-  const Symmetry symmetry{fill, hermitian};
-  run_batch(c.count, cycles(kernels, c.rows, c.cols, a.cols), [&](Index i, Workers workers) {
-    const GemmProblem<T> p{alpha, a[i], b[i], beta, c[i]};
-    if (c.row_stride == 1)
-      Blocked<T>(kernels, p, workers.threads, symmetry).run();
-    else
-      Blocked<T>(kernels, p.transposed(), workers.threads, {}, symmetry.transposed()).run();
-  });
+void symmetric_gemm(const GemmProblem<T>& p, Symmetry of_a, int threads) {
+  if (p.c.row_stride == 1)
+    Blocked<T>(kernels<T>(), p, threads, of_a).run();
+  else
+    Blocked<T>(kernels<T>(), p.transposed(), threads, {}, of_a.transposed()).run();
 }
 
 template <class T>
 void run_gemm(Device /*device*/, const Gemm<T>& step) {
   const auto& [alpha_in, a, b, beta_in, c, fill] = step;
   const T alpha = a.cols == 0 ? T(0) : alpha_in.get(), beta = beta_in.get();
-  if (alpha == T(0) && beta == T(1)) return;
-  if (alpha != T(0) && c.count == 1) return gemm<T>({alpha, a[0], b[0], beta, c[0], fill}, library::worker_count());
-  const double cycles_each = cycles(cpu::kernels<T>(), c.rows, c.cols, alpha == T(0) ? 0 : a.cols);
-  // Small problems are over before the hardware has noticed where they lie.
-  const bool small = alpha != T(0) && (c.rows * c.cols + (c.rows + c.cols) * a.cols) * sizeof(T) <= kPrefetchedBytes;
-  run_batch(c.count, cycles_each, [&](Index i, Workers workers) {
-    if (small && i + 1 < c.count) {
+  if (alpha == T(0)) {
+    if (beta == T(1)) return;
+    return run_batch(c.count, gemm_cycles<T>(c.rows, c.cols, 0),
+                     [&](Index i, Workers workers) { scale(beta, c[i], fill, workers.threads); });
+  }
+  const auto problem = [&](Index i) { return GemmProblem<T>{alpha, a[i], b[i], beta, c[i], fill}; };
+  if (c.count == 1) return gemm(problem(0), library::worker_count());
+
+  // Small problems are over before the hardware has noticed where they lie, unless each follows the one before.
+  const auto follows = [](const auto& x) {
+    return !x.start.pointers && std::abs(x.start.stride) <= x.rows * x.cols + kFollowingBytes / Index{sizeof(T)};
+  };
+  const bool fetches = (c.rows * c.cols + (c.rows + c.cols) * a.cols) * sizeof(T) <= kPrefetchedBytes &&
+                       !(follows(a) && follows(b) && follows(c));
+  const Kernels<T>& kernels = cpu::kernels<T>();
+  const bool are_tiny = c.row_stride == 1 && is_tiny(kernels, problem(0));
+  run_batch(c.count, cycles_of(problem(0)), [&](Index i, Workers workers) {
+    if (fetches && i + 1 < c.count) {
       for (const Matrix<const T> next : {a[i + 1], b[i + 1], Matrix<const T>(c[i + 1])}) Lookahead(next).finish();
     }
-    if (alpha == T(0))
-      scale(beta, c[i], fill, workers.threads);
-    else
-      gemm<T>({alpha, a[i], b[i], beta, c[i], fill}, workers.threads);
+    are_tiny ? multiply_block(kernels, problem(i)) : gemm(problem(i), workers.threads);
   });
 }
 
@@ -425,7 +482,7 @@ void run_gemm(Device /*device*/, const Gemm<T>& step) {
   template Index block_rows(const Kernels<T>&, Index); \
   template void gemm(const GemmProblem<T>&, int);      \
   template void run_gemm(Device, const Gemm<T>&);      \
-  template void run_symm(Device, const Symm<T>&);
+  template void symmetric_gemm(const GemmProblem<T>&, Symmetry, int);
 RUKH_FOR_EACH_PRECISION(RUKH_INSTANTIATE)
 
 }  // namespace rukh::linalg::cpu

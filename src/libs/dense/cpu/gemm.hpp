@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libs/dense/cpu/kernels.hpp"
+#include "libs/dense/cpu/symmetry.hpp"
 
 namespace rukh::linalg::cpu {
 
@@ -22,6 +23,17 @@ struct GemmProblem {
 /// No dimension is zero, nor is alpha. Uses as many of `threads` as pay.
 template <class T>
 void gemm(const GemmProblem<T>& problem, int threads);
+
+/// The same for a large A of which one triangle is stored.
+template <class T>
+void symmetric_gemm(const GemmProblem<T>& problem, Symmetry of_a, int threads);
+
+/// Roughly what a product costs one thread.
+template <class T>
+double gemm_cycles(double m, double n, double k) {
+  constexpr double kToStart = 100;
+  return kernels<T>().cycles(m * n * k) + (m * k + k * n + m * n) * sizeof(T) / 16 + kToStart;
+}
 
 /// The rows of a packed block of A, `depth` columns wide, that stay in the second-level cache.
 template <class T>

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "libs/dense/cpu/vector_kernels.hpp"
 #include "support/processor.hpp"
 
 namespace rukh::linalg::cpu {
@@ -35,12 +36,21 @@ const Kernels<T>& kernels() {
   return table;
 }
 
+template <class T>
+const VectorKernels<T>& vector_kernels() {
+  static const VectorKernels<T> table =
+      at_chosen_level([](auto level) { return vector_kernels_for<T, level.value>(); });
+  return table;
+}
+
 Index level2_bytes() {
   static const Index bytes = std::clamp<Index>(sysconf(_SC_LEVEL2_CACHE_SIZE), 256 << 10, 2 << 20);
   return bytes;
 }
 
-#define RUKH_INSTANTIATE(T) template const Kernels<T>& kernels();
+#define RUKH_INSTANTIATE(T)             \
+  template const Kernels<T>& kernels(); \
+  template const VectorKernels<T>& vector_kernels();
 RUKH_FOR_EACH_PRECISION(RUKH_INSTANTIATE)
 
 }  // namespace rukh::linalg::cpu

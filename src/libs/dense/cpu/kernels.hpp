@@ -70,7 +70,11 @@ struct Kernels {
   void (*multiply)(const Product<T>& product, Lookahead& ahead);
   /// The same, for operands in place, of which A is much the larger and comes from memory.
   void (*multiply_tall)(const Product<T>& product, Lookahead& ahead);
+  /// The same for the triangle `fill` of C, whose diagonal has the entries (j + offset, j).
+  void (*multiply_part)(const Product<T>& product, Fill fill, Index offset);
 
+  /// to := from, where `to` is column-major and `from` has either order.
+  void (*copy)(const T* from, Index row_stride, Index col_stride, T* to, Index ld, Index rows, Index cols);
   /// Copy A, or the transpose of B, into `packed`, which has room for whole panels.
   Panels<T> (*pack_a)(Matrix<const T> a, T* packed);
   Panels<T> (*pack_b)(Matrix<const T> b_transposed, T* packed);

@@ -1,13 +1,14 @@
-// Level 2 on the CPU. A is read once, a few columns at a time, even where it stands for both halves of a symmetric
-// matrix.
+// Level 2 on the CPU: cuts the work for the kernels of simd/level2.hpp. A is read once, even where it stands for both
+// halves of a symmetric matrix.
 //
-// The result is cut into blocks. Where those are too few to share out, the terms are dealt in strips to several parts,
-// whose sums are added in order at the end. The shape alone decides the cuts.
-#include <memory>
-#include <utility>
+// A product's result is cut into blocks. Where those are too few to share out, the terms are dealt in strips to several
+// parts, whose sums are added in order at the end. The shape alone decides the cuts.
+#include "libs/dense/cpu/level2.hpp"
 
-#include "libs/dense/blas/reductions.hpp"
+#include <cstring>
+
 #include "libs/dense/cpu/forms.hpp"
+#include "libs/dense/cpu/vector_kernels.hpp"
 
 namespace rukh::linalg::cpu {
 namespace {
@@ -16,276 +17,271 @@ using namespace tuning::cpu;
 
 struct Span {
   Index begin, end;
+
+  Index size() const { return end - begin; }
 };
 
-/// One pass over some columns of A, which adds A x to `sums` if kPlain, and A^T x or A^H x if kTransposed.
-template <class T, bool kPlain, bool kTransposed>
-struct Sweep {
-  /// The more columns go together, the less often x and the sums are read.
-  static constexpr int kColumns = kPlain && kTransposed && !kIsComplex<T> ? 8 : 4;
-
-  Band<const T> a;
-  bool conjugate;
-  const T* x;
-  T* sums;
-
-  /// For columns j to j + kWidth, which all have these rows.
-  template <int kWidth>
-  [[gnu::always_inline]] void rectangle(Span rows, Index j) const {
-    using R = Real<T>;
-    const T* column[kWidth];
-    T factor[kWidth];
-    Sums<R, kIsComplex<T> ? 2 : 1> dot[kWidth] = {};
-    for (int k = 0; k < kWidth; ++k) {
-      column[k] = a.column(j + k);
-      factor[k] = kPlain ? x[j + k] : T(0);
-    }
-    [[maybe_unused]] const R sign = conjugate ? -1 : 1;
-    T* __restrict const out = sums;
-    for (Index i = rows.begin; i < rows.end; ++i) {
-      T sum = kPlain ? out[i] : T(0);
-#pragma unroll
-      for (int k = 0; k < kWidth; ++k) {
-        const T element = column[k][i];
-        if constexpr (kPlain) sum += element * factor[k];
-        if constexpr (kTransposed && kIsComplex<T>) {
-          const T product = T(element.re, sign * element.im) * x[i];
-          dot[k] = dot[k] + Sums<R, 2>{product.re, product.im};
-        } else if constexpr (kTransposed) {
-          dot[k] = dot[k] + Sums<R>{element * x[i]};
-        }
-      }
-      if constexpr (kPlain) out[i] = sum;
-    }
-    for (int k = 0; kTransposed && k < kWidth; ++k) out[j + k] += std::bit_cast<T>(dot[k]);
-  }
-
-  void operator()(Span rows, Span cols) const {
-    const auto rows_of = [&](Index j) {
-      return Span{std::max(rows.begin, a.first_row(j)), std::min(rows.end, a.end_row(j))};
-    };
-    const auto single = [&](Span part, Index j) __attribute__((noinline)) {
-      if (part.begin < part.end) rectangle<1>(part, j);
-    };
-    for (Index j = cols.begin; j < cols.end; j += kColumns) {
-      const Index width = std::min<Index>(kColumns, cols.end - j);
-      const Span shared{rows_of(j + width - 1).begin, rows_of(j).end};
-      const bool together = width == kColumns && shared.begin < shared.end;
-      if (together) at_chosen_level([=, this](auto /*level*/) { rectangle<kColumns>(shared, j); });
-      for (Index k = j; k < j + width; ++k) {
-        const Span own = rows_of(k);
-        single({own.begin, together ? shared.begin : own.end}, k);
-        if (together) single({shared.end, own.end}, k);
-      }
-    }
-  }
-};
-
-/// How the work on one matrix is cut.
-struct Plan {
-  Index block, blocks, parts, strip;
-
-  template <class T>
-  Plan(const Operator<T>& m, Index size) {
-    const bool transposed = m.form == m.transposed;
-    const Index terms = std::max<Index>(1, transposed ? m.a.height() : m.a.width());
-    // Long runs down the columns keep the prefetchers busy, while the run of x or of the sums stays in the cache.
-    constexpr Index kRun = kGemvRunBytes / sizeof(T);
-    block = m.form == m.mirrored ? size
-            : transposed ? round_up(std::max(kGemvLeastColumns, kGemvJob / terms), Sweep<T, false, true>::kColumns)
-                         : kRun;
-    strip = transposed ? kRun : kGemvStrip;
-    blocks = ceil_div(size, block);
-    const Index room = kGemvLongestBytes / sizeof(T) / std::max<Index>(size, 1);
-    parts = std::max<Index>(1, std::min({size * terms / kGemvJob / blocks, kGemvParts / blocks, terms / strip, room}));
-  }
-};
-
-/// sums[outputs] := the terms of M x in the strips that fall to `part`.
+/// About how many bytes A has. A short column counts as a cache line, for the cost of getting to it.
 template <class T>
-void add_part(const Operator<T>& m, Band<const T> a, const Plan& plan, Span outputs, Index part, const T* x, T* sums) {
-  std::fill(sums + outputs.begin, sums + outputs.end, T(0));
-  const Span terms = m.form == m.transposed ? Span{a.first_row(outputs.begin), a.end_row(outputs.end - 1)}
-                                            : Span{a.first_col(outputs.begin), a.end_col(outputs.end - 1)};
-  for (Index first = terms.begin + part * plan.strip; first < terms.end; first += plan.parts * plan.strip) {
-    const Span strip{first, std::min(first + plan.strip, terms.end)};
-    if (m.form == m.plain)
-      Sweep<T, true, false>{a, false, x, sums}(outputs, strip);
-    else if (m.form == m.transposed)
-      Sweep<T, false, true>{a, m.conjugate, x, sums}(strip, outputs);
-    else
-      Sweep<T, true, true>{a, m.conjugate, x, sums}(outputs, strip);
-  }
-}
-
-/// `buffer` has room for the parts' sums, and then for x if that has gaps.
-template <class T>
-void multiply(const Plan& plan, T alpha, const Operator<T>& m, Band<const T> a, Vector<const T> x, T beta, Vector<T> y,
-              T* buffer) {
-  T* const gathered = buffer + plan.parts * y.size;
-  for (Index i = 0; x.stride != 1 && i < x.size; ++i) gathered[i] = x[i];
-  const auto finish = [=](Span outputs) {
-    for (Index part = 1; part < plan.parts; ++part) {
-      for (Index i = outputs.begin; i < outputs.end; ++i) buffer[i] += buffer[part * y.size + i];
-    }
-    for (Index i = outputs.begin; i < outputs.end; ++i) y[i] = blend(alpha, buffer[i], beta, y[i]);
+double bytes_of(const BandShape& a) {
+  const auto corner = [&](Index along, Index across) {
+    const double length = std::max<Index>(along, 0), cut = std::max<double>(length - across, 0);
+    return (length * length - cut * cut) / 2;
   };
-  const auto work = [&](Index job) {
-    const Index part = job % plan.parts, first = job / plan.parts * plan.block;
-    const Span outputs{first, std::min(first + plan.block, y.size)};
-    add_part(m, a, plan, outputs, part, x.stride == 1 ? x.data : gathered, buffer + part * y.size);
-    if (plan.parts == 1) finish(outputs);
-  };
-  if (plan.blocks * plan.parts == 1) return work(0);
-  parallel_for(plan.blocks * plan.parts, work);
-  if (plan.parts > 1) finish({0, y.size});
+  const double elements =
+      1.0 * a.rows * a.cols - corner(a.rows - 1 - a.below, a.cols) - corner(a.cols - 1 - a.above, a.rows);
+  return std::clamp<double>(elements, 0, 1.0 * a.height() * a.cols) * sizeof(T) + 1.0 * kCacheLine * a.cols;
 }
 
 template <class T>
-void gemv(T alpha, const Operator<T>& m, Vectors<const T> x, T beta, Vectors<T> y);
+double cycles(const BandShape& a) {
+  return bytes_of<T>(a) / kCachedBytesPerCycle + 4 * kCyclesToStart;
+}
 
-/// gemv on pieces of x and y, which bounds the buffers.
+/// The products with all matrices of one shape.
 template <class T>
-void multiply_pieces(T alpha, const Operator<T>& m, Vectors<const T> x, T beta, Vectors<T> y) {
-  constexpr Index kPiece = kGemvLongestBytes / sizeof(T);
-  for (Index i = 0; i < y.size; i += kPiece) {
-    const Vectors<T> out = y.segment(i, std::min(kPiece, y.size - i));
-    T factor = beta;
-    for (Index j = 0; j < x.size; j += kPiece) {
-      const Vectors<const T> in = x.segment(j, std::min(kPiece, x.size - j));
-      const auto add = [&](Operator<T>::Form form) {
-        const Bands<const T> a =
-            form == m.transposed ? m.a.block(j, i, in.size, out.size) : m.a.block(i, j, out.size, in.size);
-        if (a.first_row(0) < a.rows && a.end_row(a.cols - 1) > 0)
-          gemv<T>(alpha, {a, form, m.conjugate}, in, std::exchange(factor, T(1)), out);
-      };
-      if (m.form != m.mirrored || i == j)
-        add(m.form);
-      else
-        add(m.plain), add(m.transposed);
-    }
-    if (factor != T(1)) gemv<T>(T(0), m, x, factor, out);
+class Products {
+ public:
+  using Form = Operator<T>::Form;
+  static constexpr Form plain = Form::plain, transposed = Form::transposed, mirrored = Form::mirrored;
+
+  Products(const BandShape& a, Form form) : size_(form == transposed ? a.cols : a.rows) {
+    constexpr Index kRun = kGemvRunBytes / sizeof(T), kJob = kGemvJobBytes / sizeof(T), kLine = kCacheLine / sizeof(T);
+    const Index terms = std::max<Index>(form == transposed ? a.height() : a.width(), 1);
+    const Index columns = round_up(std::max(kGemvLeastColumns, kJob / std::max(a.height(), kLine)), kLine);
+    // Long runs down the columns keep the prefetchers busy. Few terms want their sums in the nearest cache instead.
+    const Index rows = std::clamp<Index>(8 * std::min(terms, kRun), kRun / 16, form == mirrored ? 4 * kRun : kRun);
+    block_ = std::min(form == transposed ? columns : round_up(rows, kLine), padded<T>(size_));
+    blocks_ = ceil_div(size_, block_);
+    const Index jobs = std::min<double>(bytes_of<T>(a) / kGemvJobBytes, kGemvParts);
+    strip_ = form == transposed ? kRun : round_up(std::max(kGemvStrip, columns / 4), kLine);
+    if (form == transposed && jobs >= 2 * blocks_) strip_ = std::min(kRun, padded<T>(ceil_div(terms, jobs / blocks_)));
+    parts_ = std::max<Index>(std::min(jobs / blocks_, ceil_div(terms, strip_)), 1);
   }
-}
 
-/// x := M^-1 x. Both forms walk down the columns of A: the plain one eliminates with each, and the transposed one takes
-/// its product with what is already solved.
-template <class T>
-void substitute(Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> xs) {
-  const Index n = xs.size, group = kGemvJob / (n * n + 64) + 1;
-  const bool transposed = m.form == m.transposed, forward = (fill == Fill::lower) != transposed;
-  const auto entry = [&](T value) { return m.conjugate ? conj(value) : value; };
-  parallel_for(ceil_div(xs.count, group), [&](Index job) {
-    for (Index b = job * group; b < std::min(xs.count, (job + 1) * group); ++b) {
-      const Band<const T> a = m.a.strict(fill)[b];
-      const Vector<T> x = xs[b];
-      for (Index step = 0; step < n; ++step) {
-        const Index j = forward ? step : n - 1 - step, first = a.first_row(j), end = a.end_row(j);
-        const T* const column = a.column(j);
-        T value = x[j];
-        for (Index i = first; transposed && i < end; ++i) value -= entry(column[i]) * x[i];
-        if (diagonal == Diagonal::stored) value /= entry(column[j]);
-        x[j] = value;
-        for (Index i = first; !transposed && i < end; ++i) x[i] -= column[i] * value;
-      }
+  /// Whether all of x is read before y is written.
+  bool may_overwrite_x() const { return blocks_ == 1; }
+
+  void operator()(T alpha, const OneOperator<T>& m, const Vector<const T>& x, T beta, const Vector<T>& y,
+                  int threads) const {
+    const auto outputs_of = [&](Index block) { return Span{block * block_, std::min((block + 1) * block_, size_)}; };
+    const auto finish = [&](Span outputs, T* sums) {
+      add_diagonal(m, x, outputs, sums);
+      kernels_.combine(alpha, {sums, outputs.size(), 1}, beta, segment(y, outputs.begin, outputs.size()));
+    };
+    if (parts_ == 1) {
+      return run_ranges(blocks_ > 1 ? threads : 1, blocks_, 1, [&](Index first, Index count, int) {
+        with_buffer<T>(block_, [&](T* sums) {
+          for (Index block = first; block < first + count; ++block) {
+            const Span outputs = outputs_of(block);
+            if (beta == T(0) && y.stride == 1 && has_no_terms(m, outputs)) {
+              std::fill_n(&y[outputs.begin], outputs.size(), T(0));
+              continue;
+            }
+            add_part(m, x, outputs, 0, sums);
+            finish(outputs, sums);
+          }
+        });
+      });
     }
-  });
-}
+    Scratch scratch;
+    T* const all = scratch.take<T>(blocks_ * parts_ * block_);
+    run_jobs(threads, blocks_ * parts_,
+             [&](Index job, int) { add_part(m, x, outputs_of(job / parts_), job % parts_, all + job * block_); });
+    for (Index block = 0; block < blocks_; ++block) {
+      T* const sums = all + block * parts_ * block_;
+      for (Index part = 1; part < parts_; ++part) {
+        for (Index i = 0; i < block_; ++i) sums[i] += sums[part * block_ + i];
+      }
+      finish(outputs_of(block), sums);
+    }
+  }
 
-/// Updates a block of one problem. `x` and `y` are the vectors' parts for its rows, without gaps; `y` only for `both`.
-template <class T>
-void update_block(const RankUpdate<T>& update, Index b, Span rows, Span cols, const T* x, const T* y) {
-  const T alpha = update.alpha.get();
-  const Band<T> a = update.a[b];
-  for (Index j = cols.begin; j < cols.end; ++j) {
-    T* const column = a.column(j) + rows.begin;
-    const Index first = std::max<Index>(a.first_row(j) - rows.begin, 0),
-                end = std::min(rows.end, a.end_row(j)) - rows.begin;
-    const T p = alpha * update.mirror(update.y[b][j]), q = y ? update.mirror(alpha * update.x[b][j]) : T(0);
-    at_chosen_level([=](auto /*level*/) {
-      for (Index i = first; !y && i < end; ++i) column[i] += x[i] * p;
-      for (Index i = first; y && i < end; ++i) column[i] += x[i] * p + y[i] * q;
+ private:
+  /// A band may end long before its matrix does.
+  static bool has_no_terms(const OneOperator<T>& m, Span outputs) {
+    return m.diagonal == m.nothing && m.form != mirrored &&
+           (m.form == plain ? m.a.first_col(outputs.begin) >= m.a.cols : m.a.first_row(outputs.begin) >= m.a.rows);
+  }
+
+  /// sums := the terms of these outputs in the strips that fall to `part`.
+  void add_part(const OneOperator<T>& m, const Vector<const T>& x, Span outputs, Index part, T* sums) const {
+    std::memset(static_cast<void*>(sums), 0, kCacheLine);  // often all, and then needs no call
+    if (block_ > padded<T>(1)) std::memset(static_cast<void*>(sums), 0, block_ * sizeof(T));
+    const Band<const T>& a = m.a;
+    const auto [first, end] = outputs;
+    const auto for_strips = [&](Span terms, Index length, const auto& add) {
+      for (Index i = terms.begin + part * length; i < terms.end; i += parts_ * length)
+        add(i, std::min(length, terms.end - i));
+    };
+    const auto add_columns = [&](Span cols) {
+      for_strips(cols, strip_, [&](Index j, Index n) {
+        kernels_.add_row_sums({block(a, first, j, outputs.size(), n), segment(x, j, n), sums, nullptr, nullptr, false});
+      });
+    };
+    const auto add_rows = [&](Span rows) {
+      for_strips(rows, strip_, [&](Index i, Index n) {
+        with_adjacent(kernels_, segment(x, i, n), [&](const T* weights) {
+          kernels_.add_column_sums({block(a, i, first, n, outputs.size()), {}, nullptr, weights, sums, m.conjugate});
+        });
+      });
+    };
+    const Span cols{a.first_col(first), a.end_col(end - 1)}, rows{a.first_row(first), a.end_row(end - 1)};
+    if (m.form == plain) return add_columns(cols);
+    if (m.form == transposed) return add_rows(rows);
+
+    // The block on the diagonal serves twice. What lies beside it serves this block once, and another one too.
+    with_adjacent(kernels_, segment(x, first, outputs.size()), [&](const T* own) {
+      for_strips({0, outputs.size()}, strip_, [&](Index j, Index n) {
+        kernels_.add_both_sums(
+            {block(a, first, first + j, outputs.size(), n), {own + j, n, 1}, sums, own, sums + j, m.conjugate});
+      });
     });
-    if (update.hermitian && j >= rows.begin && j < rows.end) a(j, j) = real(a(j, j));
+    if (blocks_ == 1) return;
+    add_columns({cols.begin, first}), add_columns({end, cols.end});
+    add_rows({rows.begin, first}), add_rows({end, rows.end});
   }
-}
 
-template <class T>
-void gemv(T alpha, const Operator<T>& m, Vectors<const T> x, T beta, Vectors<T> y) {
-  if (alpha == T(0)) return run_kernel(ApplyDiagonal<T>{false, alpha, m.a, x, beta, y});  // which only scales y
-  if (std::max(x.size, y.size) * Index{sizeof(T)} > kGemvLongestBytes) return multiply_pieces(alpha, m, x, beta, y);
-  const Plan plan(m, y.size);
-  const Index group = kGemvJob / (m.a.height() * m.a.cols + 64) + 1;
-  parallel_for(ceil_div(y.count, group), [&](Index job) {
-    const auto buffer = std::make_unique_for_overwrite<T[]>(plan.parts * y.size + (x.stride == 1 ? 0 : x.size));
-    for (Index b = job * group; b < std::min(y.count, (job + 1) * group); ++b) {
-      multiply(plan, alpha, m, m.a[b], x[b], beta, y[b], buffer.get());
-    }
+  static void add_diagonal(const OneOperator<T>& m, const Vector<const T>& x, Span outputs, T* sums) {
+    if (m.diagonal == m.nothing) return;
+    const auto add = [&, &a = m.a](auto term) {
+      const T* element = &a(outputs.begin, outputs.begin);
+      for (Index i = outputs.begin; i < outputs.end; ++i, element += 1 + a.step + a.growth * i)
+        sums[i - outputs.begin] += term(*element, x[i]);
+    };
+    if (m.diagonal == m.ones) add([](const T&, T factor) { return factor; });
+    if (m.diagonal == m.stored) add([](const T& element, T factor) { return element * factor; });
+    if (m.diagonal == m.real) add([](const T& element, T factor) { return real(element) * factor; });
+  }
+
+  const VectorKernels<T>& kernels_ = vector_kernels<T>();
+  Index size_, block_, blocks_, parts_, strip_;
+};
+
+/// Calls product(products, M, b, threads) for each problem.
+template <class T, class Product>
+void for_each_problem(const Operator<T>& m, typename OneOperator<T>::Added diagonal, const Product& product) {
+  const Products<T> products(m.a, m.form);
+  run_batch(m.a.count, cycles<T>(m.a), [&](Index b, Workers workers) {
+    product(products, OneOperator<T>{m.a[b], m.form, m.conjugate, diagonal}, b, workers.threads);
   });
 }
 
-// By halving: solve for one half, take its share from the other, and solve for that.
 template <class T>
-void trsv(Fill fill, Diagonal diagonal, Operator<T> m, Vectors<T> x) {
-  const Index n = x.size;
-  if (n <= kTrsvBlock) return substitute(fill, diagonal, m, x);
-
-  const Index cut = split_point(n, kTrsvBlock);
-  const bool lower = fill == Fill::lower, forward = lower == (m.form == m.plain);
-  const auto solve = [&](bool first_half) {
-    const Index i = first_half ? 0 : cut, order = first_half ? cut : n - cut;
-    trsv<T>(fill, diagonal, {m.a.block(i, i, order, order), m.form, m.conjugate}, x.segment(i, order));
-  };
-  // Of a band, only the corner next to the cut joins the halves.
-  const Index reach = lower ? m.a.below : m.a.above, before = std::min(reach, cut), after = std::min(reach, n - cut);
-  const Bands<const T> corner =
-      lower ? m.a.block(cut, cut - before, after, before) : m.a.block(cut - before, cut, before, after);
-  const Vectors<T> x1 = x.segment(cut - before, before), x2 = x.segment(cut, after);
-
-  solve(forward);
-  if (reach > 0) gemv<T>(T(-1), {corner, m.form, m.conjugate}, forward ? x1 : x2, T(1), forward ? x2 : x1);
-  solve(!forward);
+void multiply_batch(const Gemv<T>& step, typename OneOperator<T>::Added diagonal) {
+  const T alpha = step.alpha.get(), beta = step.beta.get();
+  if (alpha == T(0)) return run_kernel(ApplyDiagonal<T>{false, alpha, step.m.a, step.x, beta, step.y});  // scales y
+  for_each_problem(step.m, diagonal, [&](const Products<T>& products, const OneOperator<T>& m, Index b, int threads) {
+    products(alpha, m, step.x[b], beta, step.y[b], threads);
+  });
 }
 
 }  // namespace
 
 template <class T>
-void run_rank_update(Device /*device*/, const RankUpdate<T>& update) {
-  if (update.alpha.get() == T(0)) return;
-  constexpr Index kRun = kGemvRunBytes / sizeof(T);
-  const Bands<T>& a = update.a;
-  const Index height = std::min(a.rows, kRun), width = std::min(a.cols, 4 * kGemvJob / height);
-  const Index down = ceil_div(a.rows, height), across = ceil_div(a.cols, width),
-              group = kGemvJob / (height * width + 64) + 1;
-  parallel_for(down * across * ceil_div(a.count, group), [&](Index job) {
-    const Index i = job % down * height, j = job / down % across * width, first = job / (down * across) * group;
-    const Span rows{i, std::min(i + height, a.rows)}, cols{j, std::min(j + width, a.cols)};
-    T copies[2][kRun];
-    const auto without_gaps = [&](Vector<const T> v, T* copy) -> const T* {
-      for (Index r = rows.begin; v.stride != 1 && r < rows.end; ++r) copy[r - i] = v[r];
-      return v.stride == 1 ? &v[i] : copy;
-    };
-    for (Index b = first; b < std::min(a.count, first + group); ++b) {
-      update_block(update, b, rows, cols, without_gaps(update.x[b], copies[0]),
-                   update.both ? without_gaps(update.y[b], copies[1]) : nullptr);
-    }
-  });
+void gemv(T alpha, const OneOperator<T>& m, const Vector<const T>& x, T beta, const Vector<T>& y, int threads) {
+  Products<T>(m.a, m.form)(alpha, m, x, beta, y, threads_for(cycles<T>(m.a), threads));
+}
+
+// By halving: solve for one half, take its share from the other, and solve for that. It pays where the share is worth
+// several threads.
+template <class T>
+void trsv(Diagonal diagonal, const OneOperator<T>& m, const Vector<T>& x, int threads) {
+  const bool lower = m.a.above == 0, transposed = m.form == Operator<T>::transposed;
+  // Of a band, only the corner next to the cut joins the halves.
+  const Index n = x.size, reach = lower ? m.a.below : m.a.above, side = std::min(reach, n / 2);
+  if (n <= kGemvRunBytes / Index{sizeof(T)} && side * side <= kTrsvShareBytes / Index{sizeof(T)}) {
+    const VectorKernels<T>& kernels = vector_kernels<T>();
+    return with_buffer<T>(padded<T>(n), [&](T* copy) {
+      std::fill_n(copy + padded<T>(n) - padded<T>(1), padded<T>(1), T(0));
+      kernels.copy(constant(x), {copy, n, 1});
+      kernels.substitute[lower][transposed](m.a, diagonal, m.conjugate, copy);
+      kernels.copy({copy, n, 1}, x);
+    });
+  }
+
+  const Halves h(lower ? Fill::lower : Fill::upper, n, kTriangleGrain);
+  const auto solve = [&](Index i, Index order) {
+    trsv<T>(diagonal, {block(m.a, i, i, order, order), m.form, m.conjugate}, segment(x, i, order), threads);
+  };
+  const Index rows = std::min(reach, h.n2), cols = std::min(reach, h.n1);
+  const Index i = lower ? h.i2 : h.n2 - rows, j = lower ? h.n1 - cols : h.i1;
+  const Vector<T> beside = segment(x, i, rows), above = segment(x, j, cols);
+  transposed ? solve(h.i2, h.n2) : solve(h.i1, h.n1);
+  if (reach > 0) {
+    gemv<T>(T(-1), {block(m.a, i, j, rows, cols), m.form, m.conjugate}, constant(transposed ? beside : above), T(1),
+            transposed ? above : beside, threads);
+  }
+  transposed ? solve(h.i1, h.n1) : solve(h.i2, h.n2);
 }
 
 template <class T>
 void run_gemv(Device /*device*/, const Gemv<T>& step) {
-  gemv(step.alpha.get(), step.m, step.x, step.beta.get(), step.y);
+  multiply_batch(step, OneOperator<T>::nothing);
+}
+
+template <class T>
+void run_symv(Device /*device*/, const Symv<T>& step) {
+  multiply_batch(step.beside_diagonal(step.beta), step.hermitian ? OneOperator<T>::real : OneOperator<T>::stored);
+}
+
+template <class T>
+void run_trmv(Device /*device*/, const Trmv<T>& step) {
+  const auto added = step.diagonal == Diagonal::unit ? OneOperator<T>::ones : OneOperator<T>::nothing;
+  for_each_problem(step.stored(), added,
+                   [&](const Products<T>& products, const OneOperator<T>& m, Index b, int threads) {
+                     const Vector<T> x = step.x[b], before = products.may_overwrite_x() ? x : step.before()[b];
+                     if (before.data != x.data) vector_kernels<T>().copy(constant(x), before);
+                     products(T(1), m, constant(before), T(0), x, threads);
+                   });
 }
 
 template <class T>
 void run_trsv(Device /*device*/, const Trsv<T>& step) {
-  trsv(step.fill, step.diagonal, step.m, step.x);
+  const auto& [fill, diagonal, m, x] = step;
+  run_batch(x.count, cycles<T>(m.a) + kCyclesToSolve * x.size,
+            [&](Index b, Workers workers) { trsv<T>(diagonal, {m.a[b], m.form, m.conjugate}, x[b], workers.threads); });
 }
 
-#define RUKH_INSTANTIATE(T)                                    \
-  template void run_gemv(Device, const Gemv<T>&);              \
-  template void run_rank_update(Device, const RankUpdate<T>&); \
-  template void run_trsv(Device, const Trsv<T>&);
+template <class T>
+void run_rank_update(Device /*device*/, const RankUpdate<T>& u) {
+  const T alpha = u.alpha.get();
+  if (alpha == T(0)) return;
+  const VectorKernels<T>& kernels = vector_kernels<T>();
+  const Cut rows(u.a.rows, kGemvRunBytes / sizeof(T), kCacheLine / sizeof(T));
+  const Cut cols(u.a.cols, kGemvJobBytes / sizeof(T) / rows.length);
+  // Updates these rows and columns of problem b.
+  const auto update = [&](Index b, Index i, Index m, Index j, Index n) {
+    const Band<T> a = u.a[b];
+    with_adjacent(kernels, segment(u.x[b], i, m), [&](const T* x) {
+      const auto add = [&](const T* y) {
+        kernels.add_outer_products(
+            {block(a, i, j, m, n), alpha, x, y, segment(u.y[b], j, n), segment(u.x[b], j, n), u.conjugate});
+      };
+      u.both ? with_adjacent(kernels, segment(u.y[b], i, m), add) : add(nullptr);
+    });
+    for (Index k = std::max(i, j); u.hermitian && k < std::min(i + m, j + n); ++k) a(k, k) = real(a(k, k));
+  };
+  run_batch(u.a.count, 2 * cycles<T>(u.a), [&](Index b, Workers workers) {
+    // A range of blocks runs along the rows, so that it gathers each piece of the vectors once.
+    run_ranges(workers.threads, rows.pieces * cols.pieces, 1, [&](Index first, Index count, int) {
+      for (Index down = first == 0 ? 0 : first / cols.pieces; down * cols.pieces < first + count; ++down) {
+        const Index j = cols.first(std::max<Index>(first - down * cols.pieces, 0));
+        const Index end = std::min(cols.first(first + count - down * cols.pieces), cols.size);
+        update(b, rows.first(down), rows.length_of(down), j, end - j);
+      }
+    });
+  });
+}
+
+#define RUKH_INSTANTIATE(T)                                                                       \
+  template void gemv(T, const OneOperator<T>&, const Vector<const T>&, T, const Vector<T>&, int); \
+  template void trsv(Diagonal, const OneOperator<T>&, const Vector<T>&, int);                     \
+  template void run_gemv(Device, const Gemv<T>&);                                                 \
+  template void run_symv(Device, const Symv<T>&);                                                 \
+  template void run_trmv(Device, const Trmv<T>&);                                                 \
+  template void run_trsv(Device, const Trsv<T>&);                                                 \
+  template void run_rank_update(Device, const RankUpdate<T>&);
 RUKH_FOR_EACH_PRECISION(RUKH_INSTANTIATE)
 
 }  // namespace rukh::linalg::cpu

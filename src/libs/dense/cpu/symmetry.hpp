@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "libs/base/view.hpp"
+#include "libs/dense/cpu/kernels.hpp"
 #include "libs/dense/cpu/scratch.hpp"
 
 namespace rukh::linalg::cpu {
@@ -23,18 +23,21 @@ struct Symmetry {
     if ((below || above) && !hermitian) return a.transposed().block(i, j, m, n);
     if (a.row_stride != 1) return transposed().block(a.transposed(), j, i, n, m, scratch).transposed();
 
-    // Both passes read down the columns of A.
+    // A few columns at a time are taken from the mirror image, in vectors, and then their stored part is put right.
+    constexpr Index kColumns = 16;
     const Matrix<T> copy{scratch.take<T>(m * n), m, n, 1, m};
-    for (Index c = 0; c < n; ++c) {
-      const Index first = lower ? std::clamp<Index>(j + c - i, 0, m) : 0;
-      const Index end = lower ? m : std::clamp<Index>(j + c - i + 1, 0, m);
-      std::copy(&a(i + first, j + c), &a(i + end, j + c), &copy(first, c));
-    }
-    for (Index r = 0; r < m; ++r) {
-      const Index diagonal = i + r - j;
-      for (Index c = lower ? std::max<Index>(diagonal + 1, 0) : 0; c < (lower ? n : std::min(diagonal, n)); ++c)
-        copy(r, c) = hermitian ? conj(a(j + c, i + r)) : a(j + c, i + r);
-      if (hermitian && diagonal >= 0 && diagonal < n) copy(r, diagonal) = real(copy(r, diagonal));
+    const auto row_of = [&](Index c) { return std::clamp<Index>(j + c - i, 0, m); };  // where the diagonal crosses it
+    for (Index left = 0; left < n; left += kColumns) {
+      const Index right = std::min(left + kColumns, n), top = lower ? 0 : row_of(left),
+                  bottom = lower ? row_of(right) : m;
+      if (top < bottom)
+        kernels<T>().copy(&a(j + left, i + top), a.col_stride, 1, &copy(top, left), m, bottom - top, right - left);
+      for (Index c = left; c < right; ++c) {
+        const Index first = lower ? row_of(c) : 0, end = lower ? m : row_of(c + 1);
+        if (hermitian) std::transform(&copy(top, c), &copy(bottom, c), &copy(top, c), conj<T>);
+        std::copy(&a(i + first, j + c), &a(i + end, j + c), &copy(first, c));
+        if (hermitian && row_of(c) < row_of(c + 1)) copy(row_of(c), c) = real(copy(row_of(c), c));
+      }
     }
     return {copy.data, m, n, 1, m, a.conjugate};
   }

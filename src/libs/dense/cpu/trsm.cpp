@@ -5,7 +5,9 @@
 #include "libs/base/parallel.hpp"
 #include "libs/dense/cpu/forms.hpp"
 #include "libs/dense/cpu/gemm.hpp"
+#include "libs/dense/cpu/level2.hpp"
 #include "libs/dense/cpu/scratch.hpp"
+#include "libs/dense/cpu/vector_kernels.hpp"
 
 namespace rukh::linalg::cpu {
 namespace {
@@ -27,7 +29,7 @@ void apply_block(typename Kernels<T>::Triangular kernel, Fill fill, Diagonal dia
     a = compact_triangle(fill, diagonal, a, scratch.take<T>(compact_triangle_size(n)));
 
   const bool large = n * b.cols * sizeof(T) > kCachedRightBytes;
-  const Index stretch = large ? 2 * kernels.strip_cols : b.cols;
+  const Index stretch = large ? round_up(kFetchedRightBytes / sizeof(T) / n + 1, 2 * kernels.strip_cols) : b.cols;
   threads = threads_for(cycles(kernels, n, b.cols), threads);
   run_ranges(threads, b.cols, kernels.strip_cols, [&](Index first, Index cols, int) {
     const auto part = [&](Index j) { return b.block(0, j, n, std::min(stretch, first + cols - j)); };
@@ -60,6 +62,37 @@ struct Blocks {
   }
 };
 
+/// The triangle for level 2, if B has too few columns to fill the lanes of the kernels here.
+template <class T>
+std::optional<OneOperator<T>> for_few_columns(Fill fill, Matrix<const T> a, Index cols) {
+  const Index lanes = kernels<T>().vector_bytes / sizeof(T);
+  return a.rows > 1 && cols <= std::min(lanes / 2, kFewColumns) ? as_operator(a, fill) : std::nullopt;
+}
+
+template <class T>
+void solve(Fill fill, Diagonal diagonal, T alpha, Matrix<const T> a, Matrix<T> b, int threads) {
+  const std::optional<OneOperator<T>> m = for_few_columns(fill, a, b.cols);
+  if (!m) return trsm(fill, diagonal, alpha, a, b, threads);
+  for (Index j = 0; j < b.cols; ++j) {
+    if (alpha != T(1)) vector_kernels<T>().scale(alpha, column(b, j));
+    trsv(diagonal, *m, column(b, j), threads);
+  }
+}
+
+template <class T>
+void multiply(Fill fill, Diagonal diagonal, T alpha, Matrix<const T> a, Matrix<const T> b, Matrix<T> c, int threads) {
+  std::optional<OneOperator<T>> m = for_few_columns(fill, a, b.cols);
+  if (!m || a.rows * Index{sizeof(T)} > kPanelBytes)
+    return trmm_by_halves(Blocks<T>{threads}, fill, diagonal, Scalar<T>(alpha), a, b, c);
+  if (diagonal == Diagonal::unit) (m->a.above == 0 ? m->a.above : m->a.below) = -1, m->diagonal = OneOperator<T>::ones;
+  Scratch scratch;
+  const Vector<T> before{scratch.take<T>(b.rows), b.rows, 1};
+  for (Index j = 0; j < b.cols; ++j) {
+    vector_kernels<T>().copy(column(b, j), before);
+    gemv<T>(alpha, *m, constant(before), T(0), column(c, j), threads);
+  }
+}
+
 }  // namespace
 
 template <class T>
@@ -86,17 +119,16 @@ void run_trsm(Device device, const Trsm<T>& step) {
   const T alpha = alpha_in.get();
   if (alpha == T(0)) return run_gemm<T>(device, {alpha, a, b, alpha, b});
   run_batch(b.count, cycles(kernels<T>(), b.rows, b.cols),
-            [&](Index i, Workers workers) { trsm(fill, diagonal, alpha, a[i], b[i], workers.threads); });
+            [&](Index i, Workers workers) { solve(fill, diagonal, alpha, a[i], b[i], workers.threads); });
 }
 
 template <class T>
 void run_trmm(Device device, const Trmm<T>& step) {
   const auto& [fill, diagonal, alpha_in, a, b, c] = step;
-  const Scalar<T> alpha = alpha_in.get();
-  if (alpha.known_to_be(0)) return run_gemm<T>(device, {alpha, a, b, alpha, c});
-  run_batch(c.count, cycles(kernels<T>(), c.rows, c.cols), [&](Index i, Workers workers) {
-    trmm_by_halves(Blocks<T>{workers.threads}, fill, diagonal, alpha, a[i], b[i], c[i]);
-  });
+  const T alpha = alpha_in.get();
+  if (alpha == T(0)) return run_gemm<T>(device, {alpha, a, b, alpha, c});
+  run_batch(c.count, cycles(kernels<T>(), c.rows, c.cols),
+            [&](Index i, Workers workers) { multiply(fill, diagonal, alpha, a[i], b[i], c[i], workers.threads); });
 }
 
 #define RUKH_INSTANTIATE(T)                                                       \

@@ -8,6 +8,7 @@
 #include "libs/dense/blas/reductions.hpp"
 #include "libs/dense/blas/rotation.hpp"
 #include "libs/dense/blas/symm.hpp"
+#include "libs/dense/blas/syrk.hpp"
 #include "libs/dense/blas/trmm.hpp"
 #include "libs/dense/blas/tropical.hpp"
 #include "libs/dense/blas/vector.hpp"

@@ -68,7 +68,7 @@ void symmetric(Call& call, bool hermitian, rocblas_fill uplo, const T* alpha, Ba
   const auto x = xs.checked_vectors(a.rows);
   const auto y = ys.checked_vectors(a.rows);
   product(call, alpha, a, x, beta, y, [=](Device device, Scalar<T> scale, Scalar<T> factor) {
-    linalg::symv(device, to_fill(uplo), hermitian, scale, a, x, factor, y);
+    device.run(Symv<T>{to_fill(uplo), hermitian, scale, a, x, factor, y});
   });
 }
 
@@ -86,7 +86,7 @@ void triangular(Call& call, bool solve, rocblas_fill uplo, rocblas_operation op,
     if (solve)
       device.run(Trsv<T>{fill, to_diagonal(diag), operator_for(op, a), x});
     else
-      linalg::trmv(device, fill, to_diagonal(diag), operator_for(op, a), x, spare);
+      device.run(Trmv<T>{fill, to_diagonal(diag), operator_for(op, a), x, spare});
   });
 }
 

@@ -3,14 +3,14 @@
 
 #include "libs/dense/blas/matrix.hpp"
 #include "libs/dense/blas/symm.hpp"
+#include "libs/dense/blas/syrk.hpp"
 #include "libs/dense/blas/trmm.hpp"
 #include "libs/dense/blas/trtri.hpp"
 
 namespace rukh::linalg::rules {
 namespace {
 
-/// C := alpha op(A) op(B)' + beta C in a triangle, where ' is the transpose, or the adjoint if C is Hermitian. With
-/// `both`, the mirror image of the product is added too.
+/// The rules of all that the step Syrk does.
 template <bool kHermitian, class T, class Alpha, class Beta>
 void rank_k_update(Call& call, bool both, rocblas_fill uplo, rocblas_operation op, Index n, Index k,
                    const Alpha* alpha_at, Array<const T> as, Array<const T> bs, const Beta* beta_at, Array<T> cs) {
@@ -22,14 +22,8 @@ void rank_k_update(Call& call, bool both, rocblas_fill uplo, rocblas_operation o
   const Scalar<T> alpha = k > 0 ? call.scalar_as<T>(alpha_at) : T(0), beta = call.scalar_as<T>(beta_at);
   if (alpha.known_to_be(0) && beta.known_to_be(1)) return;
   const Fill fill = to_fill(uplo);
-  call.run({reads(a).times(alpha), reads(b).times(alpha), updates(c, fill).times(beta)}, [=](Device device) {
-    // The imaginary parts that come in may be anything, even NaN; those that go out would be rounding errors.
-    if constexpr (kHermitian) device.run(MakeDiagonalReal<T>{alpha, beta, c});
-    const auto mirrored = [](Matrices<const T> x) { return kHermitian ? x.adjoint() : x.transposed(); };
-    gemm(device, alpha, a, mirrored(b), beta, c, fill);
-    if (both) gemm(device, kHermitian ? alpha.conjugated() : alpha, b, mirrored(a), T(1), c, fill);
-    if constexpr (kHermitian) device.run(MakeDiagonalReal<T>{alpha, beta, c});
-  });
+  call.run({reads(a).times(alpha), reads(b).times(alpha), updates(c, fill).times(beta)},
+           Syrk<T>{fill, kHermitian, both, alpha, a, b, beta, c});
 }
 
 }  // namespace

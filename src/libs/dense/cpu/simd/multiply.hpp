@@ -39,6 +39,8 @@ HWY_INLINE void write_tile(const Product<T>& p, const Tile<T, kVectors, kCols>& 
   };
   if (p.beta == T(1))
     write([&](Vec<T> sum, T* old) RUKH_INLINE_LAMBDA { return alpha.add_product(access.get(old), sum); });
+  else if (kIsComplex<T> && p.beta == T(0) && p.alpha == T(1))  // a complex 1 would turn an infinity into NaN
+    write([&](Vec<T> sum, T*) RUKH_INLINE_LAMBDA { return sum; });
   else if (p.beta == T(0))
     write([&](Vec<T> sum, T*) RUKH_INLINE_LAMBDA { return alpha.times(sum); });
   else

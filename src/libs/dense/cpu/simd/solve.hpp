@@ -125,6 +125,11 @@ void by_strips(Fill fill, Diagonal diagonal, T alpha, Matrix<const T> a, Matrix<
   for (Index j = 0, cols = 0; j < b.cols; j += cols) {
     const Index vectors = strip_vectors<T>(b.cols - j), width = vectors * kLanes<T>;
     cols = std::min(width, b.cols - j);
+    if (cols == width && n <= tuning::cpu::kOrderInPlace && c.col_stride == 1 && b.data == c.data) {
+      kKernels[vectors - 1](a, 0, diagonal, alpha, &c(upper ? n - 1 : 0, j), upper ? -c.row_stride : c.row_stride,
+                            ahead);
+      continue;
+    }
     if (cols < width)  // stale lanes could hold subnormals, which are slow
       for (Index i = 1; i <= n; ++i) store(hn::Zero(Tag<T>()), strip + i * width - kLanes<T>);
 

@@ -6,6 +6,7 @@
 #include "libs/dense/cpu/simd/small.hpp"
 #include "libs/dense/cpu/simd/solve.hpp"
 #include "libs/dense/cpu/simd/tall.hpp"
+#include "libs/dense/cpu/simd/triangle.hpp"
 
 namespace rukh::linalg::cpu {
 
@@ -21,6 +22,8 @@ Kernels<T> kernels_for() {
           .group_size = kLanes<Real<T>>,
           .multiply = multiply<T>,
           .multiply_tall = multiply_tall<T>,
+          .multiply_part = multiply_part<T>,
+          .copy = copy_matrix<T>,
           .pack_a = pack<T, kTileRows<T>>,
           .pack_b = pack<T, kTileCols<T>>,
           .solve = by_strips<T, kSubstitute<T>>,

@@ -1,0 +1,40 @@
+// Level 2 on one problem, for the CPU's other special forms.
+#pragma once
+
+#include <optional>
+
+#include "libs/dense/blas/matrix_vector.hpp"
+
+namespace rukh::linalg::cpu {
+
+/// The matrix of an Operator for one problem, to which a diagonal may be added.
+template <class T>
+struct OneOperator {
+  /// `stored` and `real` are where A would have its diagonal.
+  enum Added : std::uint8_t { nothing, ones, stored, real };
+
+  Band<const T> a;
+  Operator<T>::Form form;
+  bool conjugate = false;
+  Added diagonal = nothing;
+};
+
+/// The part `fill` of a matrix, unless that is the conjugate of one whose columns are contiguous.
+template <class T>
+std::optional<OneOperator<T>> as_operator(const Matrix<const T>& a, Fill fill = Fill::full) {
+  if (a.row_stride == 1 && !a.conjugate && (a.rows > 1 || a.col_stride != 1))
+    return OneOperator<T>{{BandShape::dense(a.rows, a.cols, a.col_stride, fill), a.data}, Operator<T>::plain};
+  if (a.col_stride != 1) return {};
+  const BandShape stored = BandShape::dense(a.cols, a.rows, a.row_stride, flipped(fill));
+  return OneOperator<T>{{stored, a.data}, Operator<T>::transposed, a.conjugate};
+}
+
+/// y := alpha M x + beta y, for an alpha that is not zero. Uses as many of `threads` as pay.
+template <class T>
+void gemv(T alpha, const OneOperator<T>& m, const Vector<const T>& x, T beta, const Vector<T>& y, int threads);
+
+/// x := M^-1 x, where A is a triangle.
+template <class T>
+void trsv(Diagonal diagonal, const OneOperator<T>& m, const Vector<T>& x, int threads);
+
+}  // namespace rukh::linalg::cpu
