@@ -9,8 +9,6 @@ namespace {
 
 /// A call that takes less than this many seconds is judged by its excess over the peer's time.
 constexpr double kShort = 20e-6, kAllowedExcess = 2e-6;
-/// In a mean, no ratio counts for more than this, so that a few slow peers cannot carry it.
-constexpr double kCap = 4;
 constexpr double kLevel = 0.85, kFarBehind = 0.6;
 
 bool is_short(const Result& result) { return result.scores[0].seconds < kShort; }
@@ -18,7 +16,7 @@ double excess(const Result& result) { return result.scores[0].seconds - best_pee
 
 double capped_mean(std::span<const Result> results) {
   std::vector<double> ratios;
-  for (const Result& result : results) ratios.push_back(std::min(result.ratio(), kCap));
+  for (const Result& result : results) ratios.push_back(std::min(result.ratio(), kMostCountedRatio));
   return geometric_mean(ratios);
 }
 
@@ -37,7 +35,7 @@ void print_long_calls(const std::vector<Family>& families) {
   fmt::print(
       "\n{} calls over {:g} us: geometric mean {:.2f} with ratios capped at {}, {:.1f}% at {} or more, {} under {}, "
       "worst {:.2f} ({})\n",
-      all.size(), kShort * 1e6, capped_mean(all), kCap, 100 - 100.0 * below(kLevel) / all.size(), kLevel,
+      all.size(), kShort * 1e6, capped_mean(all), kMostCountedRatio, 100 - 100.0 * below(kLevel) / all.size(), kLevel,
       below(kFarBehind), kFarBehind, all[0].ratio(), all[0].name);
 }
 
