@@ -102,6 +102,7 @@ const Pass kNvidia[] = {
     {"place-ptx-variables", place_ptx_variables},
     {"add-anchors", add_anchors, {users_code}},
     {"keep-ptx-math-calls", with<keep_math_calls, 12000>, {users_code}},
+    {"spare-long-functions", spare_long_functions, {users_code}},
     {"optimise-for-ptx", optimise_for_ptx},
     {"fold-math-calls", fold_math_calls},
     {"remove-anchors", remove_anchors},
@@ -125,7 +126,6 @@ const Pass kNvidia[] = {
     {"widen-odd-integers", widen_odd_integers},
     {"link-host-services", link_host_services},
     {"rename-symbols", rename_symbols},
-    {"spare-long-functions", spare_long_functions, {users_code}},
     {"write-ptx", write_ptx},
 };
 

@@ -24,7 +24,9 @@ constexpr uint64_t kLongKernelsInFile = 4;
 constexpr uint64_t kAllowedForKernel = 500, kAllowedForInstruction = 6;
 /// Layers of templates, such as Kokkos's, take any compiler seconds, and leave few instructions to show for it. What
 /// tells of them is that the source has hundreds of functions.
-constexpr uint64_t kUsualFunctions = 50, kAllowedForFurtherFunction = 1200;
+constexpr uint64_t kUsualFunctions = 150, kAllowedForFurtherFunction = 2000, kMostWithTemplates = 600000;
+/// In instructions. Such a kernel has most to lose, and least to save.
+constexpr uint64_t kShortKernel = 200;
 
 /// Masks take a word for each lane. A scalar takes none.
 uint64_t registers_for(Type* type, const Machine& machine) {
@@ -88,10 +90,11 @@ Budget::Budget(Module& module, const Target& target, const Interface& interface,
     length_ += length_of(own);
   }
   const uint64_t usual_length = Target().long_kernel;
+  const uint64_t for_code = kAllowedForInstruction * length_of(functions);
+  const uint64_t further = std::max(interface.source_functions, kUsualFunctions) - kUsualFunctions;
   const uint64_t usual =
       kLongKernelsInFile * usual_length + kAllowedForKernel * interface.kernels.size() +
-      kAllowedForInstruction * length_of(functions) +
-      kAllowedForFurtherFunction * (std::max(interface.source_functions, kUsualFunctions) - kUsualFunctions);
+      std::max(for_code, std::min(for_code + kAllowedForFurtherFunction * further, kMostWithTemplates));
   allowed_ = usual * target.long_kernel / usual_length;
   tolerated_ = std::max(allowed_, usual) * 5 / 4;
   trifle_ = kAllowedForKernel * target.long_kernel / usual_length;
@@ -107,8 +110,10 @@ const Body& Budget::add(const Body& request) {
   if (account.is_general()) {
     make(account, foretells_more_than(tolerated_, spent_) ? Brevity::no_guards : Brevity::none);
   } else {
-    make(account, foretells_more_than(allowed_, spent_ - spent_on_general_) ? Brevity::calls : Brevity::none);
-    length_so_far_ += length_of(functions_reached_from(*module_.getFunction(request.kernel)));
+    const uint64_t length = length_of(functions_reached_from(*module_.getFunction(request.kernel)));
+    const bool brief = length > kShortKernel && foretells_more_than(allowed_, spent_ - spent_on_general_);
+    make(account, brief ? Brevity::calls : Brevity::none);
+    length_so_far_ += length;
   }
   return account.body;
 }
@@ -133,7 +138,7 @@ uint64_t Budget::gain_of_shortening(const Account& account) const {
   const Brevity brevity = account.body.layout.brevity;
   if (account.cost <= trifle_ || brevity == (account.is_general() ? Brevity::no_guards : Brevity::calls)) return 0;
   const bool runs_seldom = account.is_general() != expects_small_blocks(*module_.getFunction(account.body.kernel));
-  return account.cost * (runs_seldom ? 6 : 2) / (brevity == Brevity::none ? 1 : 2);
+  return account.cost * (runs_seldom ? 12 : 2) / (brevity == Brevity::none ? 1 : 2);
 }
 
 void Budget::drop_faster_bodies() {

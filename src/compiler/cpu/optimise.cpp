@@ -31,6 +31,13 @@ uint64_t share_of(uint64_t limit, Module& module, const Target& target) {
   return scaled(limit, target) / std::clamp<size_t>(kernels(module).size(), 1, 5);
 }
 
+bool has_meetings(const Loop& loop) {
+  const auto is_meeting = [](const Instruction& call) {
+    return isa<CallInst>(call) && cast<CallInst>(call).isConvergent();
+  };
+  return any_of(loop.blocks(), [&](const BasicBlock* block) { return any_of(*block, is_meeting); });
+}
+
 }  // namespace
 
 void keep_cpu_math_calls(Module& module, const Target& target) {
@@ -46,9 +53,10 @@ void optimise_threads(Module& module, const Target& target) {
   if (target.opt_level == 0) return run_llvm_passes(module, kUnoptimised);
   const uint64_t longest = share_of(kLongestUnrolled, module, target);
   const auto before_unrolling = [&](Loop& loop, LoopInfo& loops, ScalarEvolution& evolution) {
-    // Where LLVM unrolls of its own accord, it has seen a gain, such as the constant steps of a tree.
-    const bool asked = hasUnrollTransformation(&loop) == TM_ForcedByUser;
-    if (!target.library) keep_rolled(loop, loops, evolution, asked ? longest : 2 * scaled(kLongestUnrolled, target));
+    if (target.library) return;
+    if (hasUnrollTransformation(&loop) == TM_ForcedByUser) return keep_rolled(loop, loops, evolution, longest);
+    // Where LLVM unrolls of its own accord, it has seen a gain. The steps of a tree gain most, by constant distances.
+    keep_rolled(loop, loops, evolution, 2 * (has_meetings(loop) ? scaled(kLongestUnrolled, target) : longest));
   };
   const std::string level = std::to_string(target.opt_level);
   run_llvm_passes(module, "thinlto-pre-link<O" + level + ">,function(lower-constant-intrinsics),globaldce",

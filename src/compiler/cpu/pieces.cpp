@@ -26,6 +26,16 @@ namespace {
 /// The usual length of a piece, in instructions.
 size_t piece_length(const Target& target) { return target.long_kernel / 10; }
 
+/// One on a whole wave of 64-bit values counts for several, and more still if it multiplies integers.
+size_t length_in_piece(const Instruction& instruction) {
+  const size_t length = std::max<size_t>(1, instruction.getType()->getPrimitiveSizeInBits() / 1024);
+  return length > 1 && instruction.getOpcode() == Instruction::Mul ? 4 * length : length;
+}
+
+size_t length_in_piece(const BasicBlock& block) {
+  return sum_of(map_range(block, [](const Instruction& instruction) { return length_in_piece(instruction); }));
+}
+
 using Piece = SmallVector<BasicBlock*, 0>;
 
 /// The entry block keeps the variables, and a return has a block to itself, since neither can move.
@@ -36,7 +46,7 @@ void split_blocks(Function& function, size_t usual) {
   for (ReturnInst* exit : all<ReturnInst>(function)) exit->getParent()->splitBasicBlock(exit);
   for (BasicBlock* block : SmallVector<BasicBlock*>(make_pointer_range(drop_begin(function)))) {
     const SmallVector<Instruction*> body(make_pointer_range(make_range(block->getFirstNonPHIIt(), block->end())));
-    const size_t parts = body.size() / usual + 1;
+    const size_t parts = std::min(length_in_piece(*block) / usual + 1, body.size());
     for (size_t part = parts - 1; part != 0; --part) block->splitBasicBlock(body[body.size() * part / parts]);
   }
 }
@@ -45,11 +55,11 @@ class PieceFinder {
  public:
   PieceFinder(Function& function, size_t usual) : order_(function), blocks_(order_.blocks()), usual_(usual) {
     lengths_.push_back(0);
-    for (const BasicBlock* block : blocks_) lengths_.push_back(lengths_.back() + block->size());
+    for (const BasicBlock* block : blocks_) lengths_.push_back(lengths_.back() + length_in_piece(*block));
     for (unsigned place = 0; place < blocks_.size(); ++place) {
       const bool opens = place <= 1 || order_.opening_place(place) <= 1;
       branches_.push_back(opens ? place : branches_[order_.opening_place(place)]);
-      branch_lengths_[branches_.back()] += blocks_[place]->size();
+      branch_lengths_[branches_.back()] += length(place, place + 1);
     }
   }
 
@@ -117,7 +127,8 @@ void cut(Function& function, size_t usual) {
 }  // namespace
 
 bool is_long(const Function& function, const Target& target) {
-  return function.getInstructionCount() > 4 * piece_length(target);
+  return sum_of(map_range(function, [](const BasicBlock& block) { return length_in_piece(block); })) >
+         4 * piece_length(target);
 }
 
 void cut_into_pieces(Module& module, const Target& target) {

@@ -38,6 +38,14 @@ TargetLibraryInfoImpl no_library(const Triple& triple) {
   return library;
 }
 
+constexpr StringLiteral kSparedAttribute = "rukh-spared";
+
+/// See spare_long_functions.
+bool is_spared(const Function* function) {
+  constexpr unsigned kMostInstructions = 2500;
+  return function && function->hasFnAttribute(kSparedAttribute) && function->getInstructionCount() > kMostInstructions;
+}
+
 struct VisitLoops : PassInfoMixin<VisitLoops> {
   PreservedAnalyses run(Loop& loop, LoopAnalysisManager&, LoopStandardAnalysisResults& results, LPMUpdater&) const {
     visit(loop, results.LI, results.SE);
@@ -59,6 +67,9 @@ void run(Unit& unit, const Triple& triple, StringRef pipeline, TargetMachine* ma
   PassInstrumentationCallbacks callbacks;
   TimeProfilingPassesHandler timer;
   timer.registerCallbacks(callbacks);
+  callbacks.registerShouldRunOptionalPassCallback([](StringRef pass, const Any& function) {
+    return pass != "SLPVectorizerPass" || !is_spared(any_cast<const Function*>(function));
+  });
   PassBuilder builder(machine, tuning, std::nullopt, &callbacks);
   builder.registerLateLoopOptimizationsEPCallback([&](LoopPassManager& passes, OptimizationLevel) {
     if (before_unrolling) passes.addPass(VisitLoops{{}, before_unrolling});
@@ -94,9 +105,7 @@ void bound_code_generation_time() {
   static_cast<cl::opt<unsigned>*>(cl::getRegisteredOptions().lookup("dag-maps-huge-region"))->setValue(64);
 }
 
-constexpr StringLiteral kSparedAttribute = "rukh-no-slsr";
-
-/// Carries out what spare_long_functions has decided.
+/// Spares them in the code generator.
 class QuadraticPassGate final : public OptPassGate {
  public:
   explicit QuadraticPassGate(Module& module) : module_(module), usual_(module.getContext().getOptPassGate()) {
@@ -107,8 +116,7 @@ class QuadraticPassGate final : public OptPassGate {
   bool isEnabled() const override { return true; }
   bool shouldRunPass(StringRef pass, StringRef unit) const override {
     if (pass != "slsr" || !unit.consume_front("function (")) return true;
-    const Function* function = module_.getFunction(unit.drop_back());
-    return !function || !function->hasFnAttribute(kSparedAttribute);
+    return !is_spared(module_.getFunction(unit.drop_back()));
   }
 
  private:
@@ -171,9 +179,8 @@ std::string CodeGenerator::emit(Module& module, bool assembly) const {
 }
 
 void spare_long_functions(Module& module) {
-  constexpr unsigned kMostInstructions = 2500;
   for (Function& function : module) {
-    if (function.getInstructionCount() > kMostInstructions) function.addFnAttr(kSparedAttribute);
+    if (!function.isDeclaration()) function.addFnAttr(kSparedAttribute);
   }
 }
 

@@ -42,7 +42,8 @@ using LoopVisitor = llvm::function_ref<void(llvm::Loop&, llvm::LoopInfo&, llvm::
 void run_llvm_passes(llvm::Module& module, llvm::StringRef pipeline, LoopVisitor before_unrolling = {});
 void run_llvm_passes(llvm::Function& function, llvm::StringRef pipeline);
 
-/// Makes the PTX code generator skip its strength reduction, which takes quadratic time, for each long function.
+/// Makes LLVM skip its straight-line vectoriser and strength reduction, which take quadratic time, for each function
+/// that is long by then.
 void spare_long_functions(llvm::Module& module);
 
 }  // namespace rukh::compiler
