@@ -215,6 +215,13 @@ SIGNATURE = "(const u32* in, u32 p0, u32 p1, u32 p2, u32 x, u32 y, u32* borrowed
 NESTING = 3  # The prelude has this many loop counters of each sort.
 
 
+# Ever fewer threads of each row have anything to do.
+STEPS = """for (u32 step = blockDim.x / 2; step != 0; step /= [2|4]) {
+__syncthreads();
+if (threadIdx.x [<|<=|>=|!=] step) [board[t] += step * U|u1 ^= board[t] + step];
+}
+__syncthreads();"""
+
 # Indices into `sheet` at fixed distances from each other. Each gives a thread a cell of its own.
 PATTERNS = ["t ^ 5", "2 * t + 1", "3 * t", "1279 - 5 * t", "t % 2 * 300 + t", "t + t / 4", "t ^ t >> 3", "t % 8 * 33 + t / 8"]
 
@@ -316,6 +323,7 @@ class Generator:
             forms += ["borrowed[U & 3] += U;"]
         if place.together and "barriers" in on:
             forms += ["__syncthreads();", "[u0|u1] += __syncthreads_count(B);", "u2 += !__syncthreads_[and|or](B);"]
+            forms += [STEPS] * 2 * (place.kernel and not place.shared)
             forms += ["u3 += exchange(board, t, U, U % size);"] * ("calls" in on and not place.shared)
         return self.statement_of(self.random.choice(forms), place)
 

@@ -23,6 +23,8 @@
 
 #include "compiler/cpu/block_uniformity.hpp"
 #include "compiler/cpu/cpu.hpp"
+#include "compiler/cpu/idle_strands.hpp"
+#include "compiler/support/code_generator.hpp"
 #include "compiler/support/primitives.hpp"
 #include "compiler/vector/builder.hpp"
 
@@ -49,6 +51,7 @@ class RegionCutter {
 
   void run() {
     split_at_cuts();
+    const IdleStrands idle(kernel_, uniformity_);
     move_variables_to_frame();
     struct Restored {
       Instruction* value;
@@ -72,6 +75,7 @@ class RegionCutter {
     for (Instruction* value : saved) keep_in_frame(*value);
     rewire();
     for (const auto& [value, crossed, copies] : restored) reconnect(*value, crossed, copies);
+    if (uniformity_.together && body_.layout.parts() == 1 && body_.layout.is_full()) idle.flag_returns(kernel_);
 
     body_.form = Form::regions;
     body_.regions = cuts_.size() + 1;
@@ -352,6 +356,8 @@ void cut_into_regions(Module& module, Body& body) {
   resumable->getArg(0)->setName("region");
   kernel.eraseFromParent();
   RegionCutter(*resumable, body).run();
+  // A strand that sits a region out should not first compute its masks and addresses.
+  if (body.layout.brevity == Brevity::none) run_llvm_passes(*resumable, "sink");
 }
 
 }  // namespace rukh::compiler

@@ -10,10 +10,10 @@ declare i32 @__rukh_thread_x() memory(none) speculatable nounwind willreturn
 ; CHECK: @early_return_before_a_branch: 2 regions, 4 bytes, apart
 
 ; CHECK-LABEL: define i32 @recomputed(i32 %region)
-; CHECK: ret i32 1073741825
+; CHECK: 1073741825
 ; CHECK: restore:
-; CHECK-NEXT: call i32 @__rukh_thread_x()
-; CHECK: ret i32 -2147483648
+; CHECK: call i32 @__rukh_thread_x()
+; CHECK: ret i32
 define void @recomputed() "rukh-kernel" {
   %x = call i32 @__rukh_thread_x()
   call void @__rukh_barrier()
@@ -114,5 +114,35 @@ loop:
   br i1 %more, label %loop, label %done
 done:
   store <8 x i32> %loaded, ptr @memory
+  ret void
+}
+
+; CHECK-LABEL: define i32 @upper_threads_rest(
+; CHECK: phi i32 [ 268435456, %choose ]
+define void @upper_threads_rest() "rukh-kernel" {
+  %x = call i32 @__rukh_thread_x()
+  %works = icmp ult i32 %x, 64
+  br i1 %works, label %work, label %join
+work:
+  store i32 %x, ptr @memory
+  br label %join
+join:
+  call void @__rukh_barrier()
+  ret void
+}
+
+; CHECK-LABEL: define i32 @lower_threads_rest(
+; CHECK: join:
+; CHECK-NOT: phi
+; CHECK: ret i32 1073741825
+define void @lower_threads_rest() "rukh-kernel" {
+  %x = call i32 @__rukh_thread_x()
+  %works = icmp ugt i32 %x, 64
+  br i1 %works, label %work, label %join
+work:
+  store i32 %x, ptr @memory
+  br label %join
+join:
+  call void @__rukh_barrier()
   ret void
 }

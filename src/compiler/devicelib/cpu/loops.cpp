@@ -22,7 +22,7 @@ struct Sweep {
 using Dispatch = u32 (*)(Sweep*, u32 number);
 
 /// Rows have a loop of their own, out of which all that depends only on y and z is hoisted. A strand of several parts
-/// mostly covers a row or more, so it would only pay for that.
+/// mostly covers a row or more, so it would only pay for that. `visit` returns whether to skip the rest of the row.
 template <class Visit>
 RUKH_INLINE inline void for_each_strand(Strand& strand, const Tile& tile, const Plan& plan, Visit visit) {
   const bool along_rows = plan.in_rows != 0 && plan.part == plan.width;
@@ -37,7 +37,12 @@ RUKH_INLINE inline void for_each_strand(Strand& strand, const Tile& tile, const 
       strand.index = index;
       strand.frame = frame;
       strand.context->running_thread = index;
-      visit();
+      if (visit() && along_rows) {
+        const u32 skipped = (row_end - thread.x - 1) / plan.width;
+        frame += u64{skipped + 1} * plan.frame_bytes;
+        index += (skipped + 1) * plan.width;
+        break;
+      }
       frame += plan.frame_bytes;
       index += plan.width;
       if (plan.alone != 0) return;
@@ -85,7 +90,10 @@ RUKH_INLINE void __rukh_cpu_run_straight(const void* arguments, const image::Blo
   Strand strand = first_strand(arguments, *blocks, context, *plan, tiling.strands, 0);
   const DeferredSums sums(strand, *plan);
   for_each_tile(strand, *blocks, *plan, tiling, [&](const Tile& tile) __attribute__((always_inline)) {
-    for_each_strand(strand, tile, *plan, [&]() __attribute__((always_inline)) { body(&strand); });
+    for_each_strand(strand, tile, *plan, [&]() __attribute__((always_inline)) {
+      body(&strand);
+      return false;
+    });
   });
 }
 
@@ -140,6 +148,7 @@ RUKH_INLINE u32 __rukh_cpu_sweep(Sweep* sweep, u32 number, const Plan* plan, Reg
       state = place ^ sweep->parity;
     }
     least = place < least ? place : least;
+    return false;
   });
   return least;
 }
@@ -148,10 +157,12 @@ RUKH_INLINE u32 __rukh_cpu_sweep(Sweep* sweep, u32 number, const Plan* plan, Reg
 RUKH_INLINE u32 __rukh_cpu_sweep_together(Sweep* sweep, u32 number, const Plan* plan, Region region) {
   Strand& strand = sweep->strand;
   u32 place = 0;
-  for_each_strand(strand, sweep->tile, *plan,
-                  [&]() __attribute__((always_inline)) { place = region(&strand, number); });
+  for_each_strand(strand, sweep->tile, *plan, [&]() __attribute__((always_inline)) {
+    place = region(&strand, number);
+    return (place & kRestIdle) != 0;
+  });
   __builtin_memcpy(strand.carried, strand.carried + kCarriedWords, plan->carried * sizeof(u64));
-  return place;
+  return place & ~kRestIdle;
 }
 
 /// For kernels that are cut into regions at their barriers. A barrier opens when no strand has anything else to do.

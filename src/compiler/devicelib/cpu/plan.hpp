@@ -65,5 +65,7 @@ enum class Meeting : std::uint32_t { nothing, ballot, shuffle, barrier };
 inline constexpr std::uint32_t kPolling = 1U << 29;
 inline constexpr std::uint32_t kAtBarrier = 1U << 30;
 inline constexpr std::uint32_t kFinished = 1U << 31;
+/// Strands that stay together may add this: the region has nothing to do for the rest of the row.
+inline constexpr std::uint32_t kRestIdle = 1U << 28;
 
 }  // namespace rukh::schedule
