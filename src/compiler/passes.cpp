@@ -204,6 +204,7 @@ const Pass kCpuEntries[] = {
     {"describe-coordinates", describe_coordinates, {unless<vectorised>}},
     {"define-entries", define_entries},
     {"assign-isa", assign_isa},
+    {"vectorise-serial-loops", vectorise_serial_loops, {vectorised}},
     {"optimise-entries", optimise_entries},
     {"hoist-divisions", hoist_divisions, {vectorised}},
     {"spread-mask-bits", spread_mask_bits, {vectorised, unless<has_mask_registers>}},

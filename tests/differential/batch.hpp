@@ -5,7 +5,7 @@ namespace rukh::differential {
 
 constexpr unsigned kInputWords = 1 << 16;  ///< Any 16-bit index is in range.
 constexpr unsigned kMostThreads = 1024;    ///< In a grid.
-constexpr unsigned kRegions = 40;          ///< The output has this many regions of kMostThreads words.
+constexpr unsigned kRegions = 50;          ///< The output has this many regions of kMostThreads words.
 constexpr unsigned kApproximate = 8;       ///< Results of transcendental functions, which nothing else depends on.
 constexpr unsigned kMostParameters = 512;
 

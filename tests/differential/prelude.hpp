@@ -44,6 +44,7 @@ HELPER u32 mix(u32 x) {
 HELPER u32 quotient(u32 a, u32 b) { return b ? a / b : a; }
 HELPER u32 signed_remainder(int a, int b) { return b == 0 || b == -1 ? a : a % b; }
 HELPER u64 wide_quotient(u64 a, u64 b) { return b ? a / b : a; }
+HELPER u64 wide_remainder(long a, long b) { return b == 0 || b == -1 ? a : a % b ^ a / b; }
 HELPER u32 load_below(const u32* in, u32 index, u32 limit) { return index < limit ? in[index] : index; }
 /// Any short is an index into this.
 HELPER const u32* centre(const u32* in) { return in + kInputWords / 2; }

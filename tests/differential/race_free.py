@@ -62,7 +62,9 @@ PURE = {
         "u32(B)",
         "mix(U)",
         "fold(W)",
+        "[quotient|signed_remainder](U, U)",
         "in[u16(U)]",
+        "u32(((const u8*)in + p0)[u16(U)])",
         "load_below(in, U, [100|60000])",
     ],
     "W": [
@@ -71,6 +73,8 @@ PURE = {
         "(u64(U) << 32 ^ U)",
         "u64(long(int(U)))",
         "wide_quotient(W, U % 5)",
+        "wide_quotient(W, W >> (U & 63))",
+        "wide_remainder(W, long(W) >> (U & 63))",
         "((const u64*)in)[U & 1023]",
     ],
     "B": [
@@ -194,7 +198,19 @@ STORES = [
     "OUT(38)[int(id) * int(p2)] += U;",
     "for (u32 k = U % 64, end = k + U % 6; k < end; ++k) u0 = u0 * 3 + in[k] * in[in[k + 1] % 256];",
     "for (u32 k = id % 200; in[k] % 4 != 0 && k < 300; ++k) u1 ^= in[k + 2], OUT(3)[id * 2 + (k & 1)] += k;",
+    "for ([int|u32|long] k = 0; k < int(p0 % 11); ++k) OUT(40)[int(id) * int(p0 % 11) + k] [=|+=] in[id * 3 + k] + u1;",
+    "for (int k = 0; k < int(p0 % 11); ++k) for (int m = k; m > 0 && in[id + m] % 4 != 0; --m) "
+    "OUT(40)[int(id) * int(p0 % 11) + m - 1] += OUT(40)[int(id) * int(p0 % 11) + m] + u2;",
     "if (t == 0) OUT(9)[id / size] += U;",
+]
+# Each thread walks a row of its own.
+WALKS = [
+    "for ([int|long] k = 0; k < int(p0 % 50); ++k) u0 = u0 [+|* 3 +] ((const [u8|u16|u32|u64]*)in)[int(id) * [9|int(p0 % 20)] + k];",
+    "for (int k = p0 % 30, row = U % 999; k > 0; --k) u1 = u1 * 5 + in[row + k] * in[k];",
+    "for (u32 k = U % 999, end = k + 20; k < end; ++k) { if (in[k] % 7 == 0) { u2 += k; break; } u3 ^= in[in[k] % 99]; }",
+    "if (B) for (u32 k = U % 999, n = 0; in[k] % [3|900] != 0 && n < 2000; n += 1 + in[k] % 2) "
+    "k = in[k + n] % 999, u1 += in[k + 1] * in[k + 9];",
+    "u0 += sum_of_run<[3|5|9]>((const [u8|u16|u32|u64]*)in + U % 999, 0);",
 ]
 ATOMICS = [
     "atomicAdd(OUT(10) + [0|U % 8|t], U);",
@@ -312,6 +328,7 @@ class Generator:
         forms += ["[f0|f1] [=|+=] F;", "[f0|f1] = F;", "d0 [=|*=] D;"] * ("floats" in on)
         forms += ["own[[U|i0|j0|3] & 7] [=|+=] U;", "own[U & 7] = U;", "lent[U & 3] ^= U;"] * ("arrays" in on)
         forms += ["__builtin_memcpy([own|own + 4|lent], in + [id * 4|u16(U)], [8|12|16]);"] * ("arrays" in on)
+        forms += WALKS
         forms += ["board[t] [=|+=] U;"] * 12 * (place.shared == "own")
         forms += [f"sheet[{self.pattern}] [=|+=] U;"] * 8 * (place.shared == "own")
         forms += ["if (threadIdx.x == [0|3|blockDim.x - 1] && B) u1 += in[id + [0|1|p0 % 8]];"] * place.kernel

@@ -18,7 +18,7 @@ function(kernel_test name)
 endfunction()
 
 set(language apart atomics barriers block_shapes calls control_flow deferred_sums groups idioms lanes lock_step memory
-  slices spans stack wave_steps waves)
+  own_loops slices spans stack wave_steps waves)
 kernel_test(kernels_scalar32 TOPICS ${language} FLAGS -O0 --offload-arch=gfx1030)
 kernel_test(kernels_scalar64 TOPICS ${language} FLAGS -O2 --offload-arch=gfx90a --rukh-lanes)
 kernel_test(kernels_vector32 TOPICS ${language} FLAGS -O3 --offload-arch=gfx1030)

@@ -96,6 +96,34 @@ KERNEL_TEST(ControlFlow, InactiveLanesDoNotDivide) {
   });
 }
 
+/// The dividends are next to multiples of the divisors, which have every length.
+template <class T>
+void test_division() {
+  using Bits = std::make_unsigned_t<T>;
+  for (const T common : {T(3), T(~Bits(0) / 7), T(-5)}) {
+    expect_as_on_host(
+        [common](int i) {
+          const auto number = [](unsigned seed) {
+            return Bits(T(uint64_t{mix(seed)} << 32 | mix(~seed)) >> mix(seed + 1) % (8 * sizeof(T)));
+          };
+          const auto near_multiple = [&](T n) { return T(Bits(T(number(i + 9999) | 1) / n) * n + i % 3 - 1); };
+          const T own = number(i) == 0 ? 1 : T(number(i)) == T(-1) && T(-1) < 0 ? 2 : T(number(i));
+          const T a = i % 16 == 0 ? T(~Bits(0) << (i / 16 % 2 * (8 * sizeof(T) - 1))) : near_multiple(own);
+          const T b = near_multiple(common);
+          return Row<5, double>{double(a / own), double(Bits(a / own) % 1024), double(a % own), double(b / common),
+                                double(b % common)};
+        },
+        10);
+  }
+}
+
+KERNEL_TEST(ControlFlow, DividesExactly) {
+  test_division<int>();
+  test_division<unsigned>();
+  test_division<long>();
+  test_division<unsigned long>();
+}
+
 KERNEL_TEST(ControlFlow, DivisionByZeroDoesNotTrap) {
   on_device(1, 64, [zero = opaque(0), minus_one = opaque(-1)] __device__(int i) {
     opaque(i / zero + i % zero + (INT32_MIN + zero) / minus_one + long(i) / (i & zero));

@@ -49,6 +49,7 @@ void offset_device_variables(Module& module);
 void describe_coordinates(Module& module, const SharedLayout& offsets);
 void define_entries(Module& module, const Target& target, const Interface& interface, const Bodies& bodies);
 void assign_isa(Module& module, image::Isa isa, Interface& interface);
+void vectorise_serial_loops(Module& module, const Target& target);
 void optimise_entries(Module& module, const Target& target);
 void hoist_divisions(Module& module);
 void spread_mask_bits(Module& module, image::Isa isa);

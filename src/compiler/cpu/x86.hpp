@@ -26,4 +26,7 @@ void flush_subnormals(Function& function);
 /// Moves halves and bytes out of records by way of the words that hold them.
 void shuffle_by_words(Function& function);
 
+/// The step of use_x86_arithmetic for an integer division or remainder.
+void use_x86_division(BinaryOperator& division);
+
 }  // namespace rukh::compiler

@@ -1,8 +1,8 @@
 // use_x86_arithmetic: spells out, for scalars and vectors alike, the operations on which x86 differs from a GPU.
 //
-// - Integer division never traps. It divides by one instead of by zero, and instead of by -1 where that overflows.
-// - Vectors of 32-bit integers divide through doubles, which is exact and which x86 has instructions for.
+// - Integer division never traps, and has a form for vectors (x86_division.cpp).
 // - Conversions to integers saturate, by selects around the plain conversion.
+// - Vectors of 64-bit integers become doubles through their halves, unless there is an instruction for that.
 // - A product that lowering chose to fuse is fused from x86-64-v3 on.
 // - A double or a fused product rounds to half through a float, where LLVM would call a function for each lane.
 // - Division and square root are exact, even where fast math would allow x86's coarse estimates.
@@ -12,6 +12,7 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include <bit>
 #include <cmath>
 
 #include "compiler/cpu/cpu.hpp"
@@ -20,47 +21,6 @@
 
 namespace rukh::compiler {
 namespace {
-
-Value* divide_through_doubles(IRBuilderBase& builder, Value* dividend, Value* divisor, bool is_signed) {
-  Type* type = dividend->getType();
-  Type* real = type->getWithNewType(builder.getDoubleTy());
-  if (is_signed) {
-    return builder.CreateFPToSI(
-        builder.CreateFDiv(builder.CreateSIToFP(dividend, real), builder.CreateSIToFP(divisor, real)), type);
-  }
-  return builder.CreateFPToUI(
-      builder.CreateFDiv(builder.CreateUIToFP(dividend, real), builder.CreateUIToFP(divisor, real)), type);
-}
-
-void make_division_safe(BinaryOperator& division) {
-  Value* dividend = division.getOperand(0);
-  Value* divisor = division.getOperand(1);
-  const APInt* constant = nullptr;
-  if (!division.isIntDivRem() || (PatternMatch::match(divisor, PatternMatch::m_APInt(constant)) && !constant->isZero()))
-    return;
-
-  IRBuilder<> builder(&division);
-  Type* type = division.getType();
-  const unsigned bits = type->getScalarSizeInBits();
-  const bool is_signed = is_contained({Instruction::SDiv, Instruction::SRem}, division.getOpcode());
-  dividend = builder.CreateFreeze(dividend);
-  divisor = builder.CreateFreeze(divisor);
-  Value* traps = builder.CreateIsNull(divisor);
-  if (is_signed) {
-    Value* least = builder.CreateICmpEQ(dividend, ConstantInt::get(type, APInt::getSignedMinValue(bits)));
-    traps = builder.CreateOr(traps,
-                             builder.CreateAnd(least, builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type))));
-  }
-  divisor = builder.CreateSelect(traps, ConstantInt::get(type, 1), divisor);
-  if (!type->isVectorTy() || bits > 32)
-    return replace(division, builder.CreateBinOp(division.getOpcode(), dividend, divisor));
-
-  Value* result = divide_through_doubles(builder, dividend, divisor, is_signed);
-  if (is_contained({Instruction::SRem, Instruction::URem}, division.getOpcode())) {
-    result = builder.CreateSub(dividend, builder.CreateMul(result, divisor));
-  }
-  replace(division, result);
-}
 
 Value* saturating_conversion(IRBuilderBase& builder, Value* real, Type* type, bool is_signed) {
   if (real->getType()->getScalarSizeInBits() < 32) {
@@ -76,6 +36,22 @@ Value* saturating_conversion(IRBuilderBase& builder, Value* real, Type* type, bo
                                 ConstantInt::get(type, most), result);
   return is_signed ? builder.CreateSelect(builder.CreateFCmpORD(real, real), result, Constant::getNullValue(type))
                    : result;
+}
+
+/// Each half goes into the low bits of a power of two. Only their sum rounds.
+void convert_through_halves(CastInst& conversion) {
+  Value* number = conversion.getOperand(0);
+  Type* real = conversion.getType();
+  if (!real->isVectorTy() || !real->getScalarType()->isDoubleTy() || !number->getType()->isIntOrIntVectorTy(64)) return;
+  IRBuilder<> builder(&conversion);
+  const bool is_signed = isa<SIToFPInst>(conversion);
+  const auto inside = [&](Value* half, double power) {
+    return builder.CreateBitCast(builder.CreateXor(half, std::bit_cast<uint64_t>(power)), real);
+  };
+  const double offset = 0x1p84 + (is_signed ? 0x1p63 : 0);
+  Value* high =
+      builder.CreateFSub(inside(builder.CreateLShr(number, 32), offset), ConstantFP::get(real, offset + 0x1p52));
+  replace(conversion, builder.CreateFAdd(high, inside(builder.CreateAnd(number, UINT32_MAX), 0x1p52)));
 }
 
 /// Rounds the exact number `near + error` to half. The float between is made odd if it is inexact, so that the two
@@ -174,13 +150,16 @@ void use_x86_arithmetic_in(Function& function, image::Isa isa) {
   if (flushes_subnormals(*function.getParent())) flush_subnormals(function);
   for (Instruction* instruction : all(function)) {
     forbid_estimates(*instruction);
-    if (auto* operation = dyn_cast<BinaryOperator>(instruction)) {
-      make_division_safe(*operation);
+    if (instruction->isIntDivRem()) {
+      use_x86_division(cast<BinaryOperator>(*instruction));
     } else if (auto* call = dyn_cast<IntrinsicInst>(instruction)) {
       expand(*call, isa);
     } else if (auto* narrowing = dyn_cast<FPTruncInst>(instruction)) {
       narrow_through_float(*narrowing);
     }
+  }
+  for (CastInst* conversion : all<CastInst>(function)) {
+    if (isa < image::kIsaV4 && llvm::isa<SIToFPInst, UIToFPInst>(conversion)) convert_through_halves(*conversion);
   }
 }
 

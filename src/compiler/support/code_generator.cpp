@@ -24,6 +24,7 @@ class AbstractGpu final : public TargetTransformInfoImplCRTPBase<AbstractGpu> {
 
   bool hasBranchDivergence(const Function*) const override { return true; }
   unsigned getInliningThresholdMultiplier() const override { return 11; }
+  TTI::PopcntSupportKind getPopcntSupport(unsigned) const override { return TTI::PSK_FastHardware; }
   // A table look-up is a gather.
   bool shouldBuildLookupTables() const override { return false; }
   void getPeelingPreferences(Loop*, ScalarEvolution&, TTI::PeelingPreferences& peeling) const override {
@@ -163,6 +164,10 @@ void CodeGenerator::adopt(Module& module) const {
 
 void CodeGenerator::run_llvm_passes(Module& module, StringRef pipeline) const {
   run(module, module.getTargetTriple(), pipeline, machine_.get());
+}
+
+void CodeGenerator::run_llvm_passes(Function& function, StringRef pipeline) const {
+  run(function, function.getParent()->getTargetTriple(), pipeline, machine_.get());
 }
 
 std::string CodeGenerator::emit(Module& module, bool assembly) const {

@@ -27,6 +27,7 @@ class CodeGenerator {
   void adopt(llvm::Module& module) const;
 
   void run_llvm_passes(llvm::Module& module, llvm::StringRef pipeline) const;
+  void run_llvm_passes(llvm::Function& function, llvm::StringRef pipeline) const;
 
   /// An object file, or assembly text.
   std::string emit(llvm::Module& module, bool assembly) const;

@@ -63,10 +63,11 @@ void print_layouts(Function& kernel, const StrandLayout& given) {
 const StringMap<void (*)(Function&, const StrandLayout&)> kVectoriserSteps = {
     {"prepare-to-vectorise", prepare_to_vectorise},
     {"widen-private-arrays", widen_private_arrays},
-    {"outline-ragged-loops",
-     [](Function& function, const StrandLayout& layout) { outline_ragged_loops(function, layout, ~uint64_t{0}); }},
+    {"outline-serial-loops",
+     [](Function& function, const StrandLayout& layout) { outline_serial_loops(function, layout, ~uint64_t{0}); }},
     {"merge-loads",
      [](Function& function, const StrandLayout& layout) { merge_loads(function, layout, ~uint64_t{0}); }},
+    {"merge-runs", [](Function& function, const StrandLayout& layout) { merge_runs(function, layout, ~uint64_t{0}); }},
     {"widen-indices",
      [](Function& function, const StrandLayout& layout) { widen_indices(function, layout, ~uint64_t{0}); }},
     {"copy-guarded-code", copy_guarded_code},

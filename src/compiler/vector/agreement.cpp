@@ -93,6 +93,11 @@ Value* lanes_agree(StrandValues& values, Value* condition, bool outcome, unsigne
 Value* answer_question(StrandValues& values, CallInst& question) {
   StrandBuilder& builder = values.builder();
   Value* subject = question.getArgOperand(0);
+  if (callee(question)->getName().starts_with(kSlicesApart)) return slices_are_apart(values, question);
+  if (callee(question)->getName() == kFewLanes) {
+    Value* active = builder.CreateUnaryIntrinsic(Intrinsic::ctpop, builder.bits(builder.mask()));
+    return builder.CreateICmpULE(builder.CreateZExtOrTrunc(active, subject->getType()), subject);
+  }
   if (callee(question)->getName() == kLanesAgree)
     return lanes_agree(values, subject, question.getArgOperand(1) == builder.getTrue(), kMostLogicDepth);
   if (values.shape(subject).is_varying()) return builder.getFalse();

@@ -166,8 +166,7 @@ Leaves StrandBuilder::for_each_active_part(function_ref<Leaves()> body) {
 Leaves StrandBuilder::for_each_lane(ArrayRef<Value*> inputs, function_ref<Leaves(ArrayRef<Value*>)> body, bool small) {
   const SaveAndRestore inside(side_paths_, side_paths_ + 1);
   const auto loop = [&] { return loop_over_lanes(inputs, body); };
-  // The body for any block is the slow one anyway, so it is kept short.
-  if (!small || on_unusual_path() || (!layout_.in_rows && width() > machine().narrowest)) return loop();
+  if (!small || !unrolls_lanes()) return loop();
   return choose(all(mask_), [&] { return unrolled_over_lanes(inputs, body); }, loop);
 }
 

@@ -78,6 +78,8 @@ class StrandBuilder : public IRBuilder<> {
   /// vector is passed as it is. Returns the vectors of what `body` returned. A body that is `small` is unrolled where
   /// the mask is full.
   Leaves for_each_lane(ArrayRef<Value*> inputs, function_ref<Leaves(ArrayRef<Value*>)> body, bool small = false);
+  /// The body for any block is the slow one anyway, so it is kept short.
+  bool unrolls_lanes() const { return !on_unusual_path() && (layout_.in_rows || width() <= machine().narrowest); }
 
  private:
   Leaves unrolled_over_lanes(ArrayRef<Value*> inputs, function_ref<Leaves(ArrayRef<Value*>)> body);

@@ -101,7 +101,8 @@ std::optional<std::pair<RecordKey, Field>> locate(Instruction& access, const Sum
   if (stride <= size || stride > kLongestRecord * size || stride % size != 0 || address.offset % size != 0)
     return std::nullopt;
   const Field field{&access, mod(address.offset, stride) / size,
-                    static_cast<int64_t>(getLoadStoreType(&access)->getPrimitiveSizeInBits()) / 8 / size, stride / size};
+                    static_cast<int64_t>(getLoadStoreType(&access)->getPrimitiveSizeInBits()) / 8 / size,
+                    stride / size};
   if (field.end() * size > stride) return std::nullopt;
   return {{{address.root, address.terms, size, divideFloorSigned(address.offset, stride)}, field}};
 }
@@ -260,11 +261,16 @@ class StoreMerger {
 
 }  // namespace
 
+std::optional<int64_t> distance_between(Instruction& from, Instruction& to) {
+  const DataLayout& layout = from.getDataLayout();
+  const Sum a(getLoadStorePointerOperand(&from), layout), b(getLoadStorePointerOperand(&to), layout);
+  if (a.root != b.root || a.terms != b.terms) return std::nullopt;
+  return static_cast<int64_t>(static_cast<uint64_t>(b.offset) - a.offset);
+}
+
 bool are_neighbours(StoreInst& first, StoreInst& second) {
-  const DataLayout& layout = first.getDataLayout();
-  const Sum a(first.getPointerOperand(), layout), b(second.getPointerOperand(), layout);
-  return a.root == b.root && a.terms == b.terms &&
-         static_cast<uint64_t>(b.offset) - a.offset == layout.getTypeStoreSize(getLoadStoreType(&first));
+  const int64_t size = first.getDataLayout().getTypeStoreSize(getLoadStoreType(&first));
+  return distance_between(first, second) == size;
 }
 
 void merge_stores(Module& module) {

@@ -2,16 +2,20 @@
 //
 // The address's shape picks the form: one scalar access, one plain vector access, a wide access with shuffles for small
 // records, or an access for each lane. A guarded address tests its flag, and a partial mask is tested for being full
-// where a masked instruction is slow or missing. No form touches global memory for an inactive lane. Shared and private
-// memory belong to the running strand alone, so there a partial store may read, blend and write back.
+// where a masked instruction is slow or missing. No form writes global memory for an inactive lane, or reads it outside
+// the page of an active one. Shared and private memory belong to the running strand alone, so there a partial store may
+// read, blend and write back.
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "compiler/vector/values.hpp"
 
 namespace rukh::compiler {
 namespace {
+
+constexpr int64_t kPageBytes = 4096;
 
 /// Each lane's address is base + index * scale. Without a base, `index` is the addresses.
 struct Addresses {
@@ -54,25 +58,21 @@ class StrandAccess {
         base_(shape_.is_varying() ? nullptr : values.base(pointer)) {}
 
   Leaves load() {
-    const auto gathered = [&] { return is_small_record() ? gather_records(addresses()) : gather(addresses()); };
+    const auto gathered = [&] { return gather_any(addresses()); };
     if (is_scattered()) return try_guess([](StrandAccess& access) { return access.load(); }, gathered);
     if (shape_.stride == 0)
       return builder_.choose(flag(), [&] { return each_leaf(&StrandAccess::broadcast); }, gathered);
     if (is_consecutive()) {
       const bool masked = !owned_ && has_masked_instructions();
       return builder_.choose(
-          owned_ || masked ? flag() : flag_and_full(), [&] { return each_leaf(&StrandAccess::load_consecutive); },
+          owned_ || masked ? flag() : flag_and_readable(), [&] { return each_leaf(&StrandAccess::load_consecutive); },
           [&] { return masked || !ends_rows() ? gathered() : load_run(gathered); });
     }
     const bool overlap = record_length() * size_of(leaves_.front()) > shape_.stride;
     if (is_shuffled() && leaves_.size() > 1 && !overlap) return load_shuffled(records_to_load());
-    return builder_.choose(
-        flag_and_full(),
-        [&] {
-          become_full();
-          return is_shuffled() ? load_shuffled(base_) : gather(linear_addresses());
-        },
-        gathered);
+    if (is_shuffled())
+      return builder_.choose(flag_and_readable(), [&] { return load_shuffled(readable(base_)); }, gathered);
+    return builder_.choose(flag(), [&] { return gather_any(linear_addresses()); }, gathered);
   }
 
   void store(const Leaves& data) {
@@ -129,6 +129,7 @@ class StrandAccess {
     // A whole variable in shared or private memory is small, though one term of an offset into it need not be.
     const bool small = owned_ && isa<GlobalVariable, AllocaInst>(root) && constant.isSignedIntN(24);
     if (!small) {
+      separate_uniform_terms(terms);
       for (auto& [index, factor] : terms) {
         if (values_.shape(index).is_uniform())
           base = builder_.CreatePtrAdd(base, term(values_.base(index), builder_.getInt64Ty(), factor));
@@ -161,6 +162,32 @@ class StrandAccess {
   }
   Value* at(Value* pointer, uint64_t offset) {
     return offset == 0 ? pointer : builder_.CreatePtrAdd(pointer, builder_.getInt64(offset));
+  }
+  /// Takes the uniform terms out of sums that cannot wrap round. What is left is often the same in each round of a
+  /// loop, or for several accesses, so that its lanes are taken out of their vector only once.
+  void separate_uniform_terms(SmallMapVector<Value*, APInt, 4>& terms) {
+    SmallMapVector<Value*, APInt, 4> separate;
+    const auto add = [&](Value* term, const APInt& factor) {
+      separate.try_emplace(term, 64, 0).first->second += factor;
+    };
+    const auto is_uniform = [&](const Value* term) { return values_.shape(term).is_uniform(); };
+    for (auto [index, factor] : terms) {
+      auto* step = dyn_cast<Instruction>(index);
+      const bool extends = step && (isa<SExtInst>(step) || (isa<ZExtInst>(step) && step->hasNonNeg()));
+      for (Value* rest = extends ? step->getOperand(0) : index;;) {
+        Value* a = nullptr;
+        Value* b = nullptr;
+        if (!values_.shape(rest).is_varying() ||
+            !PatternMatch::match(rest,
+                                 PatternMatch::m_NSWAddLike(PatternMatch::m_Value(a), PatternMatch::m_Value(b))) ||
+            !(is_uniform(a) || is_uniform(b)))
+          break;
+        add(is_uniform(a) ? a : b, factor);
+        index = rest = is_uniform(a) ? b : a;
+      }
+      add(index, factor);
+    }
+    terms = std::move(separate);
   }
   /// The lanes of an index, before its extension to 64 bits if that is, or equals, a sign extension from 32.
   Value* narrowed(Value* index) {
@@ -197,6 +224,23 @@ class StrandAccess {
 
   Value* flag() const { return shape_.guarded ? values_.flag(pointer_) : builder_.getTrue(); }
   Value* flag_and_full() { return builder_.both(flag(), builder_.all(builder_.mask())); }
+  /// Whether a load may take the elements of all lanes, because all are active or all lie in one page.
+  Value* flag_and_readable() {
+    if (builder_.is_full()) return flag();
+    const int64_t span = shape_.stride * (builder_.width() - 1);
+    const int64_t bytes = std::abs(span) + leaves_.back().offset + size_of(leaves_.back());
+    Value* first = builder_.CreatePtrToInt(at(base_, std::min<int64_t>(span, 0)), builder_.getInt64Ty());
+    Value* inside =
+        builder_.CreateICmpSLE(builder_.CreateAnd(first, kPageBytes - 1), builder_.getInt64(kPageBytes - bytes));
+    return builder_.both(flag(), bytes <= 64 ? inside : builder_.CreateOr(inside, builder_.all(builder_.mask())));
+  }
+  /// The address for such a load. LLVM must take it for one into the page, as the load may be longer than its object.
+  Value* readable(Value* address) {
+    if (builder_.is_full() || owned_) return address;
+    Value* number = builder_.CreatePtrToInt(address, builder_.getInt64Ty());
+    Value* page = builder_.CreateIntToPtr(builder_.CreateAnd(number, -kPageBytes), address->getType());
+    return builder_.CreatePtrAdd(page, builder_.CreateAnd(number, kPageBytes - 1));
+  }
   void become_full() { builder_.set_mask(Constant::getAllOnesValue(builder_.mask()->getType())); }
 
   bool is_brief() const { return builder_.layout().brevity != Brevity::none; }
@@ -220,7 +264,7 @@ class StrandAccess {
   bool is_shuffled() const {
     const int64_t size = size_of(leaves_.front());
     return shape_.stride > 0 && shape_.stride % size == 0 && has_alike_leaves() &&
- shape_.stride / size <= (is_dense() && !is_brief() ? kLongestRecord : kMostFields);
+           shape_.stride / size <= (is_dense() && !is_brief() ? kLongestRecord : kMostFields);
   }
   bool has_alike_leaves() const {
     const Leaf& first = leaves_.front();
@@ -257,7 +301,7 @@ class StrandAccess {
   Value* load_consecutive(const Leaf& leaf) {
     Type* type = builder_.wide(leaf.type);
     if (builder_.is_full() || owned_ || !has_masked_instructions()) {
-      return in_address_order(builder_.CreateAlignedLoad(type, lowest_address(leaf), alignment_of(leaf)));
+      return in_address_order(builder_.CreateAlignedLoad(type, readable(lowest_address(leaf)), alignment_of(leaf)));
     }
     return in_address_order(
         builder_.CreateMaskedLoad(type, lowest_address(leaf), alignment_of(leaf), in_address_order(builder_.mask())));
@@ -343,7 +387,7 @@ class StrandAccess {
       copy_records(buffer, true);
       return Leaves{buffer};
     };
-    return builder_.choose(flag_and_full(), [&] { return Leaves{base_}; }, copied).front();
+    return builder_.choose(flag_and_readable(), [&] { return Leaves{readable(base_)}; }, copied).front();
   }
 
   /// The records are `step` elements apart.
@@ -375,11 +419,17 @@ class StrandAccess {
     return take_fields(join_chunks(builder_, chunks), shape_.stride / size);
   }
 
-  /// An inactive lane reads the record of an active one again.
+  /// Lets each inactive lane read what an active one does, which needs no mask and no branch.
+  Value* fill_inactive(Value* indices) {
+    return builder_.blend(indices,
+                          builder_.splat(builder_.CreateExtractElement(indices, builder_.first_active_lane())));
+  }
+
+  Leaves gather_any(const Addresses& where) { return is_small_record() ? gather_records(where) : gather(where); }
+
   Leaves gather_records(const Addresses& where) {
     remark(values_, instruction_, "this load is a gather");
-    Value* spare = builder_.CreateExtractElement(where.index, builder_.first_active_lane());
-    Value* indices = builder_.blend(where.index, builder_.splat(spare));
+    Value* indices = fill_inactive(where.index);
     const unsigned length = record_length();
     const unsigned step = PowerOf2Ceil(length);
     const auto records = map_to_vector(seq(builder_.width()), [&](unsigned lane) {
@@ -425,6 +475,22 @@ class StrandAccess {
     return where;
   }
 
+  /// Gathers the aligned word around each byte, which is in the same page.
+  Value* gather_bytes(const Addresses& where) {
+    Type* words = builder_.wide(builder_.getInt32Ty());
+    const auto splat = [&](Value* n) {
+      return builder_.splat(builder_.CreateTrunc(n, where.index->getType()->getScalarType()));
+    };
+    Value* address = builder_.CreatePtrToInt(where.base, builder_.getInt64Ty());
+    Value* aligned = builder_.CreateIntToPtr(builder_.CreateAnd(address, -4), where.base->getType());
+    Value* byte = builder_.CreateAdd(builder_.CreateAnd(where.index, 3), splat(builder_.CreateAnd(address, 3)));
+    Value* word = builder_.CreateAdd(builder_.CreateAShr(where.index, 2), builder_.CreateLShr(byte, 2));
+    Value* found = builder_.CreateMaskedGather(words, builder_.CreateGEP(builder_.getInt32Ty(), aligned, word),
+                                               Align(4), builder_.mask());
+    Value* shift = builder_.CreateShl(builder_.CreateTrunc(builder_.CreateAnd(byte, 3), words), 3);
+    return builder_.CreateTrunc(builder_.CreateLShr(found, shift), builder_.wide(builder_.getInt8Ty()));
+  }
+
   /// The last steps of a block's reduction leave few of a wave's lanes at work.
   Leaves gather(const Addresses& where) {
     remark(values_, instruction_, "this load is a gather");
@@ -441,8 +507,11 @@ class StrandAccess {
     const auto usable = [&](const Leaf& leaf) { return (machine.gathered_sizes & size_of(leaf)) != 0; };
     // Even a slow instruction takes a mask and is short.
     const bool suits = !builder_.is_full() || builder_.on_unusual_path();
-    if (all_of(leaves_, usable) &&
-        (is_brief() ? machine.fast_gathers && !shape_.guarded : machine.fast_gathers || suits)) {
+    const bool by_instruction = is_brief() ? machine.fast_gathers && !shape_.guarded : machine.fast_gathers || suits;
+    if (by_instruction && (machine.gathered_sizes & 4) != 0 && leaves_.size() == 1 && size_of(leaves_.front()) == 1 &&
+        where.base && where.scale == 1)
+      return {gather_bytes(where)};
+    if (by_instruction && all_of(leaves_, usable)) {
       return map_to_vector<2>(leaves_, [&](const Leaf& leaf) -> Value* {
         return builder_.CreateMaskedGather(builder_.wide(leaf.type), address_at(where, where.index, leaf.offset),
                                            alignment_of(leaf), builder_.mask());
@@ -454,7 +523,13 @@ class StrandAccess {
         return call_gather(builder_, own.base, own.index, own.scale, leaf.type);
       });
     }
-    return load_each_lane(where, leaves_.size() <= 4);
+    if (leaves_.size() > 4 || !builder_.unrolls_lanes()) return load_each_lane(where, false);
+    const Addresses filled{where.base, fill_inactive(where.index), where.scale};
+    Value* mask = builder_.mask();
+    become_full();
+    const Leaves loaded = load_each_lane(filled, true);
+    builder_.set_mask(mask);
+    return loaded;
   }
 
   Leaves load_each_lane(const Addresses& where, bool small) {

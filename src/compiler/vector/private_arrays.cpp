@@ -18,8 +18,6 @@
 namespace rukh::compiler {
 namespace {
 
-bool is_private(const Value* pointer) { return isa<AllocaInst>(getUnderlyingObject(pointer, 0)); }
-
 /// Turns a copy or fill of known size into loads and stores, if it is short or would make a variable escape.
 void expand(MemIntrinsic& operation) {
   const auto* length = dyn_cast<ConstantInt>(operation.getLength());
@@ -149,6 +147,8 @@ void interleave(Instruction& access, AllocaInst& variable, Value* lane, unsigned
 }
 
 }  // namespace
+
+bool is_private(const Value* pointer) { return isa<AllocaInst>(getUnderlyingObject(pointer, 0)); }
 
 void widen_private_arrays(Function& function, const StrandLayout& strand) {
   const unsigned width = strand.width;

@@ -90,6 +90,7 @@ Value* lanes_agree(StrandValues& values, Value* condition, bool outcome, unsigne
 Value* holds_in_all_lanes(StrandValues& values, CmpInst::Predicate predicate, Value* index, Value* bound);
 
 Value* answer_question(StrandValues& values, CallInst& question);
+Value* slices_are_apart(StrandValues& values, CallInst& question);
 
 /// If `flag`, a varying address is base + lane * stride after all.
 struct Guess {

@@ -168,6 +168,9 @@ void prepare_lone_strand(Function& function, const StrandLayout& layout);
 /// Replaces each alloca by one that holds the variable of every lane.
 void widen_private_arrays(Function& function, const StrandLayout& layout);
 
+/// Whether it points into a variable of which each lane has its own.
+bool is_private(const Value* pointer);
+
 /// Marks such an alloca if a vector access at one index stays within its bounds, whichever lanes are active.
 inline constexpr StringLiteral kInterleaved = "rukh.interleaved";
 
@@ -183,11 +186,20 @@ void interleave_strided_loops(Function& kernel, const StrandLayout& layout);
 /// Marks a function that stays scalar, and is called for each active lane.
 inline constexpr StringLiteral kForEachLane = "rukh-for-each-lane";
 
-/// Makes such a function of each loop in which lanes walk rows of different lengths, and compute little.
-void outline_ragged_loops(Function& function, const StrandLayout& layout, uint64_t uniform_arguments);
+/// Marks such a function if it has a loop whose rounds could run side by side.
+inline constexpr StringLiteral kParallelRounds = "rukh-parallel-rounds";
+
+/// Makes such a function of each loop that would be slower as vector code.
+void outline_serial_loops(Function& function, const StrandLayout& layout, uint64_t uniform_arguments);
 
 /// Makes one load of those from the fields of a record.
 void merge_loads(Function& function, const StrandLayout& layout, uint64_t uniform_arguments);
+
+/// That of the addresses of two loads or stores, in bytes, if it is constant.
+std::optional<int64_t> distance_between(Instruction& from, Instruction& to);
+
+/// Makes one load of neighbouring items that each lane reads far from the others', in straight code or in a loop.
+void merge_runs(Function& function, const StrandLayout& layout, uint64_t uniform_arguments);
 
 /// Extends the terms of an index to 64 bits, rather than their sum, where that spares a test at run time.
 void widen_indices(Function& function, const StrandLayout& layout, uint64_t uniform_arguments);
@@ -202,8 +214,10 @@ void test_guards_at_once(Function& kernel, const StrandLayout& layout);
 void unpack_words(Function& kernel, const StrandLayout& layout);
 
 // The functions with which those steps ask about the strand. The answers are uniform, and may be false when in doubt.
-inline constexpr StringLiteral kLanesAgree = "rukh.ask.lanes_agree";  ///< that the first argument equals the second
-inline constexpr StringLiteral kIsLinear = "rukh.ask.is_linear";      ///< of a guarded pointer
+inline constexpr StringLiteral kLanesAgree = "rukh.ask.lanes_agree";     ///< that the first argument equals the second
+inline constexpr StringLiteral kIsLinear = "rukh.ask.is_linear";         ///< of a guarded pointer
+inline constexpr StringLiteral kFewLanes = "rukh.ask.few_lanes";         ///< that no more than the argument are active
+inline constexpr StringLiteral kSlicesApart = "rukh.ask.slices_apart.";  ///< see slices.cpp
 inline bool is_question(const Instruction& call) {
   return callee(call) && callee(call)->getName().starts_with("rukh.ask.");
 }

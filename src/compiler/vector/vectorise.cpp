@@ -8,6 +8,7 @@
 // Masks and phis are written as variables, which edges assign and which become SSA values at the end. A callee gets a
 // vector form of its own for each pattern of uniform arguments, with the mask as its first parameter.
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
@@ -385,16 +386,50 @@ class Vectoriser {
     }
   }
 
+  /// A store at one index of a private array may spoil the copies of the inactive lanes, if none will use its own
+  /// again.
+  bool needs_no_mask(const StoreInst& store) {
+    const auto* array = dyn_cast<AllocaInst>(getUnderlyingObject(store.getPointerOperand(), 0));
+    const Shape shape = shapes_.of(store.getPointerOperand());
+    if (builder_.is_full() || !array || !array->hasMetadata(kInterleaved) || shape.is_varying() || shape.guarded ||
+        shape.split ||
+        shape.stride != static_cast<int64_t>(builder_.data_layout().getTypeStoreSize(store.getAccessType())))
+      return false;
+    const auto [last, is_new] = last_uses_.try_emplace(array);
+    if (is_new) last->second = last_use(*array);
+    const auto& waiting = shapes_.blocks()[shapes_.place_of(store.getParent())].pending;
+    return waiting.empty() || waiting.front() > last->second;
+  }
+
+  /// The last place from which a lane can come to a use of the array.
+  unsigned last_use(const AllocaInst& array) const {
+    SmallSetVector<const Value*, 16> uses;
+    uses.insert(&array);
+    unsigned last = 0;
+    for (size_t i = 0; i < uses.size(); ++i) {
+      // A serial loop may return a pointer among its results.
+      const Type* type = uses[i]->getType();
+      if ((type->isPointerTy() || type->isStructTy()) && !isa<LoadInst>(uses[i])) uses.insert_range(uses[i]->users());
+      const BasicBlock* block = cast<Instruction>(uses[i])->getParent();
+      const Loop* loop = shapes_.loops().getLoopFor(block);
+      last = std::max(last, shapes_.place_of(loop ? loop->getOutermostLoop()->getLoopLatch() : block));
+    }
+    return last;
+  }
+
   Leaves widen(Instruction& instruction) {
     if (auto* load = dyn_cast<LoadInst>(&instruction)) return widen_load(values_, *load);
     if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) return widen_atomic_update(values_, *update);
     if (auto* store = dyn_cast<StoreInst>(&instruction)) {
+      Value* mask = builder_.mask();
+      if (needs_no_mask(*store)) builder_.set_mask(Constant::getAllOnesValue(mask_type()));
       widen_store(values_, *store);
+      builder_.set_mask(mask);
       return {};
     }
     if (Function* called = callee(instruction); called && !called->isDeclaration()) {
       if (!called->hasFnAttribute(kForEachLane)) return call(cast<CallInst>(instruction), *called);
-      remark(values_, instruction, "this loop is a loop over lanes, as each walks a row of its own length");
+      remark(values_, instruction, "this loop is a loop over lanes, as vector code would be slower");
       return repeat_for_lanes(values_, instruction);
     }
     if (std::optional<Leaves> leaves = widen_operation(values_, instruction)) return *leaves;
@@ -431,6 +466,7 @@ class Vectoriser {
   StrandValues values_;
   SmallVector<Place, 0> places_;
   DenseMap<std::pair<const PHINode*, unsigned>, Variables> phis_;  ///< for each part, if it is split
+  DenseMap<const AllocaInst*, unsigned> last_uses_;
   Variables results_;
   SmallVector<AllocaInst*> variables_;
   Value* entry_mask_ = nullptr;
@@ -440,9 +476,10 @@ void define(const Callees::Variant& variant, const StrandLayout& layout, Callees
   ValueToValueMapTy clones;
   Function* copy = CloneFunction(variant.scalar, clones);
   prepare_to_vectorise(*copy, layout);
-  outline_ragged_loops(*copy, layout, variant.uniform_arguments);
+  outline_serial_loops(*copy, layout, variant.uniform_arguments);
   flatten_shared_updates(*copy, layout, variant.uniform_arguments);
   merge_loads(*copy, layout, variant.uniform_arguments);
+  merge_runs(*copy, layout, variant.uniform_arguments);
   widen_indices(*copy, layout, variant.uniform_arguments);
   if (is_kernel(*copy) && (layout.is_full() || layout.tests_row_end) && layout.brevity == Brevity::none) {
     copy_guarded_code(*copy, layout);

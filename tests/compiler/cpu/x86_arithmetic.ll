@@ -3,6 +3,7 @@
 @shared = external global i32 "rukh-shared"
 
 ; CHECK-LABEL: @division(
+; CHECK: select i1 {{.*}}, i32 1, i32
 ; CHECK: [[SAFE:%.*]] = select i1 {{.*}}, i32 1, i32
 ; CHECK-NEXT: [[Q:%.*]] = sdiv i32 {{.*}}, [[SAFE]]
 ; CHECK-NEXT: sdiv i32 [[Q]], 7
@@ -17,6 +18,14 @@ define i32 @division(i32 %a, i32 %b) {
 define <8 x i32> @vector_division(<8 x i32> %a, <8 x i32> %b) {
   %q = udiv <8 x i32> %a, %b
   ret <8 x i32> %q
+}
+
+; CHECK-LABEL: @long_vector_division(
+; CHECK: fdiv <8 x double>
+; CHECK-NOT: srem
+define <8 x i64> @long_vector_division(<8 x i64> %a, <8 x i64> %b) {
+  %r = srem <8 x i64> %a, %b
+  ret <8 x i64> %r
 }
 
 ; CHECK-LABEL: @fusing(
