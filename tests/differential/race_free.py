@@ -239,7 +239,8 @@ if (threadIdx.x [<|<=|>=|!=] step) [board[t] += step * U|u1 ^= board[t] + step];
 __syncthreads();"""
 
 # Indices into `sheet` at fixed distances from each other. Each gives a thread a cell of its own.
-PATTERNS = ["t ^ 5", "2 * t + 1", "3 * t", "1279 - 5 * t", "t % 2 * 300 + t", "t + t / 4", "t ^ t >> 3", "t % 8 * 33 + t / 8"]
+PATTERNS = ["t ^ 5", "2 * t + 1", "3 * t", "1279 - 5 * t", "t % 2 * 300 + t", "t + t / 4"]
+PATTERNS += ["t ^ t >> 3", "t % 8 * 33 + t / 8"]
 
 
 @dataclass(frozen=True)
