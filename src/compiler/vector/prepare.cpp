@@ -10,6 +10,7 @@
 
 #include "compiler/support/control_flow.hpp"
 #include "compiler/support/primitives.hpp"
+#include "compiler/vector/axes.hpp"
 #include "compiler/vector/vector.hpp"
 
 namespace rukh::compiler {

@@ -90,7 +90,8 @@ class SerialChooser {
           marked = true;
         } else if (is_call_to<Primitive::poll>(instruction)) {
           entry->second.polls = true;
-        } else if (isa<FenceInst>(instruction) || (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction))) {
+        } else if (isa<FenceInst>(instruction) || deferred_handle(instruction) ||
+                   (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction))) {
           return entry->second;
         } else {
           repeatable &= !instruction.mayHaveSideEffects() && !instruction.isAtomic();
