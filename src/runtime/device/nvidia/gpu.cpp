@@ -68,7 +68,7 @@ void Gpu::synchronize(const std::function<void()>& wait) {
   enter();
   ++waiting_;
   busy_ = false;
-  or_undo(wait, [&] { --waiting_; });
+  or_undo(std::cref(wait), [&] { --waiting_; });
   --waiting_;
 }
 
