@@ -281,7 +281,9 @@ bool has_cpu_peer(const Case& c) {
 }
 
 std::vector<Way> cpu_ways(const std::string& name, const Case& c, const Problem& problem) {
-  if (!has_cpu_peer(c)) return {};
+  // OpenBLAS 0.3.34 fails the check of a complex spr whose increment is negative.
+  const bool is_wrong = name == "OpenBLAS" && c.is("spr") && is_complex(c.type) && c.increments[0] < 0;
+  if (!has_cpu_peer(c) || is_wrong) return {};
   const Peer peer = load(name);
   const Equivalent e = equivalent(c, problem, name == "MKL");
   const Range some = loop(peer, c, e);

@@ -12,6 +12,7 @@ namespace {
 
 constexpr double kShortest = 1e-6;  // seconds, by the estimate
 constexpr int kAttempts = 50;
+constexpr int kScales = 186;  // each a tenth more than the one before, up to about 10^8
 
 /// The standard's distributions differ between libraries, but a seed must give the same cases everywhere.
 class Dice {
@@ -75,7 +76,9 @@ std::optional<Case> draw_sizes(Dice& dice, Case c, const Sweep& sweep) {
   dice.shuffle(rules);
 
   std::vector<Case> candidates;
-  for (double scale = dice.logarithmic(2, 2.2); scale < 1e8; scale *= 1.1) {
+  const double least = dice.logarithmic(2, 2.2);
+  for (int step = 0; step < kScales; ++step) {
+    const double scale = least * std::pow(1.1, step);
     std::vector<int> sizes;
     for (const Size& rule : rules) sizes.push_back(rule.fraction * scale + rule.constant);
     set_sizes(c, sizes);
