@@ -17,6 +17,7 @@
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
 #include <map>
