@@ -27,6 +27,8 @@ constexpr uint64_t kAllowedForKernel = 500, kAllowedForInstruction = 6;
 constexpr uint64_t kUsualFunctions = 150, kAllowedForFurtherFunction = 2000, kMostWithTemplates = 600000;
 /// In instructions. Such a kernel has most to lose, and least to save.
 constexpr uint64_t kShortKernel = 200;
+/// A loop over strands for each region is dear, so a brief body with many has one for all.
+constexpr uint64_t kCostOfRegionLoop = 250, kManyRegions = 24;
 
 /// Masks take a word for each lane. A scalar takes none.
 uint64_t registers_for(Type* type, const Machine& machine) {
@@ -120,11 +122,12 @@ const Body& Budget::add(const Body& request) {
 
 void Budget::make(Account& account, Brevity brevity) {
   if (account.cost != 0) module_.getFunction(account.body.function)->setName("");  // keep_only_bodies will drop it
-  account.body = account.request;
-  account.body.layout.brevity = brevity;
-  make_(account.body);
-  uint64_t cost = 0;
-  for (const Function* function : functions_reached_from(*module_.getFunction(account.body.function))) {
+  Body& body = account.body = account.request;
+  body.layout.brevity = brevity;
+  make_(body);
+  if (brevity != Brevity::none && body.regions > kManyRegions) body.loop_per_region = false;
+  uint64_t cost = body.loop_per_region ? kCostOfRegionLoop * body.regions : 0;
+  for (const Function* function : functions_reached_from(*module_.getFunction(body.function))) {
     if (is_brief_access(*function)) continue;  // all bodies share those
     for (const Instruction& instruction : instructions(*function)) cost += cost_of(instruction, machine_);
   }
