@@ -49,12 +49,23 @@ std::string object_from(std::vector<std::string> command, const Input& input, co
 std::string with_hipcc(const Input& input) { return object_from({loaded_prefix() / "bin/hipcc"}, input, own_cache()); }
 std::string with_hipcc_alone(const Input& input) { return object_from({loaded_prefix() / "bin/hipcc"}, input, "off"); }
 
+/// Clang's own choice of device libraries leaves out one that Debian's older release needs.
 std::string with_clang(const Input& input) {
-  return object_from({std::filesystem::path(RUKH_LLVM_BIN) / "clang++", "-x", "hip", "--offload-arch=gfx1030",
-                      "--rocm-path=" + loaded_prefix().string(), "--hip-version=6.3.0",
-                      std::string("--rocm-device-lib-path=") + RUKH_AMD_BITCODE, "-mcode-object-version=5",
-                      "-D__AMDGCN_WAVEFRONT_SIZE=32", "-D__HIP_PLATFORM_AMD__"},
-                     input, "off");
+  std::vector<std::string> command{std::filesystem::path(RUKH_LLVM_BIN) / "clang++",
+                                   "-x",
+                                   "hip",
+                                   "--offload-arch=gfx1030",
+                                   "--rocm-path=" + loaded_prefix().string(),
+                                   "--hip-version=6.3.0",
+                                   std::string("--rocm-device-lib-path=") + RUKH_AMD_BITCODE,
+                                   "-mcode-object-version=5",
+                                   "-D__AMDGCN_WAVEFRONT_SIZE=32",
+                                   "-D__HIP_PLATFORM_AMD__"};
+  for (const char* library :
+       {"hip", "ocml", "ockl", "oclc_daz_opt_off", "oclc_unsafe_math_off", "oclc_finite_only_off",
+        "oclc_correctly_rounded_sqrt_on", "oclc_wavefrontsize64_off", "oclc_isa_version_1030", "oclc_abi_version_500"})
+    command.push_back(std::string("--hip-device-lib=") + library + ".bc");
+  return object_from(std::move(command), input, "off");
 }
 
 std::string with_hiprtc(const char* source, const std::string& cache) {
@@ -94,6 +105,7 @@ constexpr CompileCase kCases[] = {
     {"hipcc", "hipcc, one line", with_hipcc, with_clang, kOneLine, "scale"},
     {"hipcc", "hipcc, one line, no cache", with_hipcc_alone, with_clang, kOneLine, "scale"},
     {"hipcc", "hipcc, attention", with_hipcc, with_clang, {"compile/inputs/attention.hip"}, "scores", true},
+    {"hipcc", "hipcc, quantised products", with_hipcc, with_clang, {"compile/inputs/quantised.hip"}, "product", true},
     {"hipcc", "hipcc, the kernel suite", with_hipcc, nullptr, {"kernels/kernels.hip"}, "black_scholes", true},
     {"growth", "50 math calls", with_hipcc, with_clang, {"compile/inputs/math_calls.hip", 50}, "rates", true},
     {"growth", "500 math calls", with_hipcc, with_clang, {"compile/inputs/math_calls.hip", 500}, "rates", true},
