@@ -50,10 +50,10 @@ inline constexpr Index kQrBlockedColumns = 128; ///< with more columns, panels a
 inline constexpr Index kReflectorBlocks[] = {32, 64, 128};  ///< narrow, middle and wide blocks of reflectors
 //                                            CPU    GPU
 inline constexpr ByDevice kTrtriBlock        {32,     128}; ///< the largest triangle that is inverted by one trsm,
-inline constexpr ByDevice kLauumBlock        {32,     256}; ///< and whose L^H L is one gemm
+inline constexpr ByDevice kLauumBlock        {32,     1024};///< and whose L^H L is one gemm
 inline constexpr ByDevice kLdlPanel          {32,     64};  ///< sytrf's columns between two updates,
 inline constexpr ByDevice kCondensePanel     {16,     32};  ///< and those of sytrd and gebrd
-inline constexpr ByDevice kDirectColumnBytes {12288,  0};   ///< reflectors are applied without gemm to such columns,
+inline constexpr ByDevice kDirectColumnBytes {8192,   0};   ///< reflectors are applied without gemm to such columns,
 inline constexpr ByDevice kDirectColumns     {128,    0};   ///< and to so few, which are copied if they must be
 inline constexpr ByDevice kQrLeaf            {128,    32};  ///< the columns of QR's panel step
 inline constexpr ByDevice kQrLeafOfFew       {0,      128}; ///< more are free while a GPU has a block for each

@@ -18,7 +18,11 @@ struct LdlPanel {
   Index begin, end;
   bool mirrored;  ///< A is an upper triangle in reverse, by whose numbering ties are broken and positions stored
 
-  Teamwork effort() const { return {as.count, (as.rows - begin) * std::min<Index>(ls.cols, 16) + 1}; }
+  /// One block of a GPU goes down a long column a few rows at a time, so a few hundred rows already repay several.
+  Teamwork effort() const {
+    const Index rows = as.rows - begin;
+    return {as.count, rows * std::clamp<Index>(rows / 2, 16, 128) + 1};
+  }
 
   template <class Team>
   RUKH_ANYWHERE void operator()(Team team, Index b) const {
