@@ -179,7 +179,7 @@ TEST(Syevj, RotatesOnlyTheGradedMatrixOfABatch) {
       const Dense whole = input(a, b).hermitian(kLower), z = output(a, b);
       expect_small("A Z - Z W", whole * z - z * output(w, b).on_diagonal(n, n), whole.norm(), epsilon(t.type));
       expect_orthonormal("Z", z, t.type);
-      EXPECT_EQ(number(sweeps, b) > 0, b == 1);
+      EXPECT_EQ(std::min(number(sweeps, b), 2.0), b + 1);
       EXPECT_LE(number(residual, b), n * epsilon(t.type) * whole.norm());
       info.at(b, 0) = 0;
     });
@@ -199,7 +199,7 @@ TEST(Gesvdj, RotatesOnlyTheGradedMatrixOfABatch) {
       const Dense whole = input(a, b), left = output(u, b), right = output(v, b);
       expect_small("A - U S V^H", whole - left * output(s, b).on_diagonal(n, n) * right, whole.norm(), epsilon(t.type));
       expect_orthonormal("U", left, t.type), expect_orthonormal("V", right, t.type);
-      EXPECT_EQ(number(sweeps, b) > 0, b == 1);
+      EXPECT_EQ(std::min(number(sweeps, b), 2.0), b + 1);
       output(residual, b), info.at(b, 0) = 0;
     });
   });

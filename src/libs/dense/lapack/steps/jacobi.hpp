@@ -147,7 +147,7 @@ struct JacobiEigen {
     const bool graded = has_row_below(most / kGradedRatio);
     if (only_graded && !has_row_below(most / kMildlyGradedRatio) && sweeps.has_succeeded(team, b)) {
       team.each(v.rows, n, [=, z = v.rows > 0 ? found[b] : Matrix<const T>{}](Index i, Index j) { a(i, j) = z(i, j); });
-      if (team.leader()) sweeps.report(b, 0, 0, true);
+      if (team.leader()) sweeps.report(b, 0, off == 0 ? 0 : 1, true);
       return;
     }
     const Threshold threshold{square(goal / (2 * n)), graded};
@@ -230,8 +230,7 @@ struct JacobiSvd {
   Vectors<R> values;
   Sweeps<R> sweeps;
   Matrices<R> work;  ///< four elements for each column of A
-  bool
-      only_graded;  ///< other matrices have their values and sorted columns already, unless their `info` says otherwise
+  bool only_graded;  ///< other matrices have their values and columns already, unless their `info` says otherwise
 
   /// The elements of A^H A for two columns.
   struct Gram {
@@ -257,7 +256,7 @@ struct JacobiSvd {
     };
 
     if (only_graded && sweeps.has_succeeded(team, b) && !is_graded(team, a, squares)) {
-      if (team.leader()) sweeps.report(b, 0, 0, true);
+      if (team.leader()) sweeps.report(b, 0, 1, true);
       return;
     }
 
