@@ -12,6 +12,8 @@ namespace {
 
 /// The size of each array. Three of the first fit in the second-level cache, and one of the second in no cache.
 constexpr std::size_t kCachedBytes = 96 << 10, kUncachedBytes = 64 << 20;
+/// In one timing. The first may find its arrays in the cache of another core than the worker's.
+constexpr int kCachedLaunches = 50;
 constexpr std::string_view kLarge = ", large";
 constexpr const char* kPeer = "loop";
 
@@ -65,10 +67,10 @@ Race prepare(const std::string& name, const Options& options) {
       *std::ranges::find(Idioms::all(), name.substr(0, name.size() - (large ? kLarge.size() : 0)), &Idiom::name);
   const auto operands =
       std::make_shared<const Operands>(idiom, large ? kUncachedBytes / (options.quick ? 4 : 1) : kCachedBytes);
-  Race race{{.rounds = large ? 3 : 5, .runs = large ? 1 : 5}, {}};
+  Race race{{.rounds = large ? 3 : 5, .runs = large ? 1 : 3}, {}};
   const auto add = [&](const char* label, const Idiom::Run& run) {
-    race.contenders.push_back(
-        {label, [=] { return operands->time(run, large ? 1 : 10); }, [=] { return operands->is_right(run); }});
+    race.contenders.push_back({label, [=] { return operands->time(run, large ? 1 : kCachedLaunches); },
+                               [=] { return operands->is_right(run); }});
   };
   add("Rukh", idiom.launch);
   if (options.wants(kPeer)) add(kPeer, idiom.loop);

@@ -134,6 +134,14 @@ class GuardCopier {
       }
       for (Use* use : uses) updater.RewriteUse(*use);
     }
+    // Some of the new phis have one value only, and would be varying all the same where lanes meet.
+    for (bool changed = true; std::exchange(changed, false);) {
+      for (PHINode* phi : all<PHINode>(kernel_)) {
+        Value* value = phi->hasConstantValue();
+        if (value) replace(*phi, value);
+        changed |= value != nullptr;
+      }
+    }
   }
 
  private:

@@ -162,6 +162,17 @@ bool has_narrow_items(Function& kernel) {
   });
 }
 
+/// Its masks would then cost more in a wide strand than the strand saves.
+bool branches_on_data(Function& kernel) {
+  const auto is_data = [](const Instruction& source) {
+    return isa<LoadInst>(source) && !source.hasMetadata(LLVMContext::MD_invariant_load);
+  };
+  return any_of(all<CmpInst>(kernel), [&](const CmpInst* test) {
+    return any_of(test->users(), IsaPred<BranchInst>) &&
+           any_of(test->operand_values(), [&](const Value* operand) { return is_computed_from(operand, is_data); });
+  });
+}
+
 /// Whether it is a copy that has no marks, as its launches are apart.
 bool relies_on_launch(Function& kernel) {
   return any_of(instructions(kernel), [](const Instruction& access) { return access.hasMetadata(kApart); }) &&
@@ -234,8 +245,8 @@ StrandLayout layout_in_rows(Function& kernel, const Machine& machine, unsigned w
   layout.in_order = whole || needs_order(kernel);
   layout.axis = layout.in_order ? ignores_x(traffic) && !is_watched(kernel) : best_axis(kernel, traffic);
   if (!layout.in_order && try_whole_rows(kernel, traffic, layout)) {
-    const bool light =
-        (!has_rows || has_narrow_items(kernel)) && !layout.divided && is_light(kernel, layout.strided ? traffic.in_loops : has_cycle(kernel));
+    const bool light = (!has_rows || has_narrow_items(kernel)) && !branches_on_data(kernel) && !layout.divided &&
+                       is_light(kernel, layout.strided ? traffic.in_loops : has_cycle(kernel));
     layout.width = layout.part = std::min(light ? 2 * machine.widest : machine.widest, kWidestStrand);
     return layout;
   }

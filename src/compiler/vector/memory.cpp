@@ -66,7 +66,7 @@ class StrandAccess {
       const bool masked = !owned_ && has_masked_instructions();
       return builder_.choose(
           owned_ || masked ? flag() : flag_and_readable(), [&] { return each_leaf(&StrandAccess::load_consecutive); },
-          [&] { return masked || !ends_rows() ? gathered() : load_run(gathered); });
+          gathered);
     }
     const bool overlap = record_length() * size_of(leaves_.front()) > shape_.stride;
     if (is_shuffled() && leaves_.size() > 1 && !overlap) return load_shuffled(records_to_load());
@@ -95,11 +95,19 @@ class StrandAccess {
         become_full();
         return is_consecutive() ? consecutive() : scatter(linear_addresses(), data);
       };
-      const auto partial = [&] {
-        if (is_consecutive() && !has_masked_instructions() && ends_rows()) return store_run(data.front(), scattered);
+      const auto any_lanes = [&] {
         return is_consecutive() && has_masked_instructions() && !is_brief()
                    ? builder_.choose(flag(), consecutive, scattered)
                    : scattered();
+      };
+      const auto in_buffer = [&] {
+        AllocaInst* buffer = builder_.new_variable(data.front()->getType());
+        builder_.CreateAlignedStore(data.front(), buffer, buffer->getAlign());
+        return buffer;
+      };
+      const auto partial = [&] {
+        return is_consecutive() && !has_masked_instructions() && ends_rows() ? store_run(in_buffer, any_lanes)
+                                                                             : any_lanes();
       };
       builder_.choose(flag_and_full(), full, partial);
     }
@@ -321,43 +329,23 @@ class StrandAccess {
 
   /// Whether the mask is likely to be that of a row's first or last strand, whose active lanes follow each other.
   bool ends_rows() const {
-    return builder_.layout().tests_row_end && !builder_.is_full() && !is_brief() && !owned_ && leaves_.size() == 1 &&
-           shape_.stride > 0;
+    return builder_.layout().tests_row_end && !builder_.is_full() && !is_brief() && shape_.stride > 0;
   }
 
-  Value* is_one_run() {
+  /// Copies the elements of such a run of lanes in one go, from their places in `buffer`.
+  Leaves store_run(function_ref<Value*()> buffer, function_ref<Leaves()> otherwise) {
     Value* bits = builder_.bits(builder_.mask());
     Value* carried = builder_.CreateAdd(bits, builder_.CreateAnd(bits, builder_.CreateNeg(bits)));
-    return builder_.both(flag(), builder_.CreateIsNull(builder_.CreateAnd(bits, carried)));
-  }
-
-  /// Copies the elements of such a run between memory and their places in `buffer`.
-  void copy_run(Value* buffer, bool to_buffer) {
-    Value* stride = builder_.getInt64(shape_.stride);
-    Value* count = builder_.CreateUnaryIntrinsic(Intrinsic::ctpop, builder_.bits(builder_.mask()));
-    Value* offset = builder_.CreateMul(builder_.first_active_lane(), stride);
-    Value* places[] = {builder_.CreatePtrAdd(base_, offset), builder_.CreatePtrAdd(buffer, offset)};
-    builder_.CreateMemCpy(places[to_buffer], Align(), places[!to_buffer], Align(),
-                          builder_.CreateMul(builder_.CreateZExt(count, stride->getType()), stride));
-  }
-
-  Leaves load_run(function_ref<Leaves()> otherwise) {
     const auto copied = [&] {
-      AllocaInst* buffer = builder_.new_variable(builder_.wide(leaves_.front().type));
-      copy_run(buffer, true);
-      return Leaves{builder_.CreateAlignedLoad(buffer->getAllocatedType(), buffer, buffer->getAlign())};
-    };
-    return builder_.choose(is_one_run(), copied, otherwise);
-  }
-
-  Leaves store_run(Value* data, function_ref<Leaves()> otherwise) {
-    const auto copied = [&] {
-      AllocaInst* buffer = builder_.new_variable(data->getType());
-      builder_.CreateAlignedStore(data, buffer, buffer->getAlign());
-      copy_run(buffer, false);
+      Value* stride = builder_.getInt64(shape_.stride);
+      Value* count = builder_.CreateZExt(builder_.CreateUnaryIntrinsic(Intrinsic::ctpop, bits), stride->getType());
+      Value* offset = builder_.CreateMul(builder_.first_active_lane(), stride);
+      builder_.CreateMemCpy(builder_.CreatePtrAdd(base_, offset), Align(), builder_.CreatePtrAdd(buffer(), offset),
+                            Align(), builder_.CreateMul(count, stride));
       return Leaves{};
     };
-    return builder_.choose(is_one_run(), copied, otherwise);
+    return builder_.choose(builder_.both(flag(), builder_.CreateIsNull(builder_.CreateAnd(bits, carried))), copied,
+                           otherwise);
   }
 
   /// In elements, from a record's start to the end of its last leaf.
@@ -449,8 +437,11 @@ class StrandAccess {
     const auto copied = [&] {
       Value* buffer = builder_.new_variable(records_type());
       store_at(buffer);
-      copy_records(buffer, false);
-      return Leaves{};
+      const auto each_lane = [&] {
+        copy_records(buffer, false);
+        return Leaves{};
+      };
+      return ends_rows() ? store_run([&] { return buffer; }, each_lane) : each_lane();
     };
     builder_.choose(flag_and_full(), [&] { return store_at(base_); }, copied);
   }

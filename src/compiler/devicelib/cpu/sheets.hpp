@@ -100,9 +100,11 @@ class Sheets {
   RUKH_INLINE void start_row_of_blocks() {
     const Triple size = turned_block(run_, plan_);
     const Triple grid = turned(run_.grid, plan_.grid_axis);
-    const Triple first = Triple::at(next_, grid);
+    if (next_ == run_.begin) next_block_ = Triple::at(next_, grid);
+    const Triple first = next_block_;
     const u64 count = run_.end - next_ < grid.x - first.x ? run_.end - next_ : grid.x - first.x;
     next_ += count;
+    next_block_.advance(count, grid);
     const auto edge = [&](u64 block) { return spans_ ? block * size.x : whole_strands(block * size.x); };
     first_ = edge(first.x);
     width_ = edge(first.x + count) - first_;
@@ -142,6 +144,7 @@ class Sheets {
   const Plan& plan_;
   const Spans* spans_;
   u64 next_;
+  Triple next_block_{};
   // The run's part of this row of blocks, and the length of the whole row.
   u64 first_ = 0;
   u64 width_ = 0;
