@@ -211,8 +211,7 @@ class Grid::Runner final : image::Context, FaultSource {
     locate_thread(*this, number, sides[0], sides[1], at);
     const std::uint64_t further =
         at.block[0] + launch.grid.x * (at.block[1] + std::uint64_t{launch.grid.y} * at.block[2]);
-    return {coordinates(running_block + further, launch.grid),
-            thread_at(at)};
+    return {coordinates(running_block + further, launch.grid), thread_at(at)};
   }
 
   [[nodiscard]] std::string thread_at(const image::Position& at) const {
@@ -298,9 +297,8 @@ class Grid::Runner final : image::Context, FaultSource {
     }
     static std::mutex first_fault;
     first_fault.lock();
-    report("kernel %s, block (%u, %u, %u), thread %s: %s%s%s", name().c_str(), at.block[0], at.block[1],
-           at.block[2], thread_at(at).c_str(), cause.c_str(), detail ? ": " : ".",
-           detail ? detail : "");
+    report("kernel %s, block (%u, %u, %u), thread %s: %s%s%s", name().c_str(), at.block[0], at.block[1], at.block[2],
+           thread_at(at).c_str(), cause.c_str(), detail ? ": " : ".", detail ? detail : "");
     std::abort();
   }
 
