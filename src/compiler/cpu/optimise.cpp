@@ -3,6 +3,7 @@
 // optimise_threads optimises each thread's code as a GPU compiler would, while barriers and wave operations are still
 // opaque calls. optimise_entries follows when the bodies have been inlined into their schedulers.
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "compiler/cpu/cpu.hpp"
