@@ -315,8 +315,19 @@ class StrandAccess {
         builder_.CreateMaskedLoad(type, lowest_address(leaf), alignment_of(leaf), in_address_order(builder_.mask())));
   }
 
+  /// Between two strands the scheduler stores their place. Intel's processors then no longer fetch the lines of a
+  /// stream of stores ahead, unless they are asked to.
+  void fetch_lines(Value* address) {
+    if (owned_ || !builder_.layout().whole_rows || !builder_.is_full() || is_brief()) return;
+    for (int64_t offset = 0; offset < std::abs(shape_.stride) * builder_.width(); offset += 64) {
+      builder_.CreateIntrinsic(Intrinsic::prefetch, {builder_.getPtrTy()},
+                               {at(address, offset), builder_.getInt32(0), builder_.getInt32(3), builder_.getInt32(1)});
+    }
+  }
+
   Leaves store_consecutive(const Leaves& data) {
     const Leaf& leaf = leaves_.front();
+    fetch_lines(lowest_address(leaf));
     if (builder_.is_full() || owned_) {
       Value* merged = builder_.is_full() ? data.front() : builder_.blend(data.front(), load_consecutive(leaf));
       builder_.CreateAlignedStore(in_address_order(merged), lowest_address(leaf), alignment_of(leaf));
@@ -443,7 +454,13 @@ class StrandAccess {
       };
       return ends_rows() ? store_run([&] { return buffer; }, each_lane) : each_lane();
     };
-    builder_.choose(flag_and_full(), [&] { return store_at(base_); }, copied);
+    builder_.choose(
+        flag_and_full(),
+        [&] {
+          fetch_lines(base_);
+          return store_at(base_);
+        },
+        copied);
   }
 
   /// Of lanes that store to one address, the highest wins, as it would if they ran in turn.
