@@ -69,7 +69,9 @@ void flatten(ArrayRef<Instruction*> changed, unsigned axes) {
 void flatten_blocks(Module& module, Interface& interface) {
   for (KernelInfo& info : interface.kernels) {
     Function& kernel = *module.getFunction(info.name);
-    const auto in_callee = [&](const Instruction& call) { return call.getFunction() != &kernel && asks_within(call, 3); };
+    const auto in_callee = [&](const Instruction& call) {
+      return call.getFunction() != &kernel && asks_within(call, 3);
+    };
     if (none_of(instructions(kernel), is_call_to<Primitive::thread_y>) || reaches(kernel, in_callee)) continue;
     for (const unsigned axes : {3, 2}) {
       const auto changed = changed_by_flattening(kernel, axes);

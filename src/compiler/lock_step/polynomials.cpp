@@ -17,7 +17,8 @@ Polynomial just(uint64_t number) { return number == 0 ? Polynomial{} : Polynomia
 Polynomial just(Unknown unknown) { return {{{{unknown}, 1}}}; }
 
 void add_product(Polynomial& sum, const Polynomial::Product& product, uint64_t factor) {
-  if ((sum.factors[product] += factor) == 0) sum.factors.erase(product);
+  sum.factors[product] += factor;
+  if (sum.factors[product] == 0) sum.factors.erase(product);
 }
 
 Polynomial plus(Polynomial a, const Polynomial& b) {
@@ -165,7 +166,7 @@ Polynomial Polynomials::of(const Value* value, unsigned depth) {
 }
 
 Polynomial Polynomials::of_access(const Value* address, const BasicBlock& block) {
-  const Polynomial plain = of(address);
+  Polynomial plain = of(address);
   const auto moves = [&](const PHINode& phi) {
     return ids_.contains(&phi) && any_of(make_first_range(plain.factors), [&](const Polynomial::Product& product) {
              return is_contained(product, unknown_for(&phi));

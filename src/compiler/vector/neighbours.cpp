@@ -201,7 +201,8 @@ unsigned joinable_length(Function& kernel, const StrandLayout& layout) {
 void prepare_to_join(Function& kernel, const StrandLayout& layout) {
   if (layout.whole_rows && layout.axis == 0 && counts_blocks(kernel)) {
     for (CallInst* call : all<CallInst>(kernel)) {
-      if (is_call_to<Primitive::block_x>(*call)) call->setCalledFunction(declare(*kernel.getParent(), Primitive::column));
+      if (is_call_to<Primitive::block_x>(*call))
+        call->setCalledFunction(declare(*kernel.getParent(), Primitive::column));
     }
     return;
   }

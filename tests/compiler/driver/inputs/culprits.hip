@@ -35,7 +35,11 @@ __global__ void looped(int* data) {
 int main(int, char** words) {
   int* data = nullptr;
   if (hipMalloc(&data, 1024 * 64 * sizeof(int)) != hipSuccess) return 1;
-  const auto kernel = words[1][0] == 'a' ? across : words[1][0] == 'd' ? down : words[1][0] == 'f' ? flat : words[1][0] == 'l' ? looped : stray;
+  const auto kernel = words[1][0] == 'a'   ? across
+                      : words[1][0] == 'd' ? down
+                      : words[1][0] == 'f' ? flat
+                      : words[1][0] == 'l' ? looped
+                                           : stray;
   kernel<<<dim3(128, 4), dim3(atoi(words[2]), atoi(words[3]))>>>(data);
   return hipDeviceSynchronize();
 }
