@@ -127,6 +127,12 @@ RUKH_INLINE inline Strand first_strand(const void* arguments, const image::Block
   void* scratch = context->scratch(context, kSharedPadding + slack + shared_bytes + private_bytes + deferred_bytes);
   strand.shared = static_cast<char*>(scratch) + kSharedPadding;
   strand.shared += -reinterpret_cast<u64>(strand.shared) & slack;
+  // On Intel's processors, a masked access is very slow if an inactive lane's page has never been written.
+  if (const u64 used = u64{plan.shared_bytes} + blocks.dynamic_shared_bytes; used != 0) {
+    volatile char* const shared = strand.shared;
+    shared[-1] = 0;
+    shared[used + kSharedPadding / 2] = 0;
+  }
   strand.private_memory = strand.shared + shared_bytes;
   strand.side_stacks = strand.private_memory + own_bytes;
   strand.private_end = strand.private_memory + private_bytes;
