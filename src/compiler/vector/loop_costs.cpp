@@ -132,7 +132,8 @@ double LoopCosts::access_cost(Instruction& access, Loop& loop, double lanes, boo
   if (!shape.is_varying()) {
     const int64_t stride = std::abs(shape.stride);
     if (stride <= size) return registers_for(type) * (masked && !loads ? 6 : 1) + 2 * shape.guarded;
-    if (stride <= kMostFields * size && !masked && loads) return registers_for(type) * 2 * double(stride / size);
+    const int64_t fields = stride / size;
+    if (stride <= kMostFields * size && !masked && loads) return registers_for(type) * 2 * double(fields);
   }
   if (layout_.is_usual() && is_part_of_run(access, loop, shapes_, analyses_.evolution) &&
       !(is_long && has_parallel_rounds(loop)))
