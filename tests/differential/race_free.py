@@ -205,9 +205,11 @@ STORES = [
 ]
 # Each thread walks a row of its own.
 WALKS = [
-    "for ([int|long] k = 0; k < int(p0 % 50); ++k) u0 = u0 [+|* 3 +] ((const [u8|u16|u32|u64]*)in)[int(id) * [9|int(p0 % 20)] + k];",
+    "for ([int|long] k = 0; k < int(p0 % 50); ++k) "
+    "u0 = u0 [+|* 3 +] ((const [u8|u16|u32|u64]*)in)[int(id) * [9|int(p0 % 20)] + k];",
     "for (int k = p0 % 30, row = U % 999; k > 0; --k) u1 = u1 * 5 + in[row + k] * in[k];",
-    "for (u32 k = U % 999, end = k + 20; k < end; ++k) { if (in[k] % 7 == 0) { u2 += k; break; } u3 ^= in[in[k] % 99]; }",
+    "for (u32 k = U % 999, end = k + 20; k < end; ++k) "
+    "{ if (in[k] % 7 == 0) { u2 += k; break; } u3 ^= in[in[k] % 99]; }",
     "if (B) for (u32 k = U % 999, n = 0; in[k] % [3|900] != 0 && n < 2000; n += 1 + in[k] % 2) "
     "k = in[k + n] % 999, u1 += in[k + 1] * in[k + 9];",
     "u0 += sum_of_run<[3|5|9]>((const [u8|u16|u32|u64]*)in + U % 999, 0);",
