@@ -102,10 +102,10 @@ KERNEL_TEST(BlockShapes, WavesStayInLockStepInLoops) {
   for (const Launch& launch : kLaunches) {
     const Buffer<int> partners(launch.threads(), [&](int i) { return opposite(launch, i); });
     const Buffer<int> values(launch.threads(), [](int i) { return 8 * i; });
-    pass_on_in_a_loop<<<launch.grid, launch.block>>>(values.data(), partners.data(), 4);
+    pass_on_in_a_loop<<<launch.grid, launch.block>>>(values.data(), partners.data(), 16);
     values.is([&](int i) {
       const bool leaves = i / launch.width() % launch.block.y == 0;
-      return leaves ? 8 * opposite(launch, i) + 3 : 8 * i + 4;
+      return leaves ? 8 * opposite(launch, i) + 15 : 8 * i + 16;
     });
   }
 }

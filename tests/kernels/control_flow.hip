@@ -110,7 +110,8 @@ void test_division() {
           const T own = number(i) == 0 ? 1 : T(number(i)) == T(-1) && T(-1) < 0 ? 2 : T(number(i));
           const T a = i % 16 == 0 ? T(~Bits(0) << (i / 16 % 2 * (8 * sizeof(T) - 1))) : near_multiple(own);
           const T b = near_multiple(common);
-          return Row<5, double>{double(a / own), double(Bits(a / own) % 1024), double(a % own), double(b / common),
+          const T first = a / own, second = b / common;
+          return Row<5, double>{double(first), double(Bits(first) % 1024), double(a % own), double(second),
                                 double(b % common)};
         },
         10);

@@ -55,6 +55,7 @@ void optimise_for_ptx(Module& module, const Target& target) {
     generator.run_llvm_passes(module, "default<" + level + ">,globaldce");
   }
   if (target.library) return;
+  keep_rounds_together(module);
   // A loop of unknown length is often short. So it gets four rounds, with those that are left over written out, and
   // ptxas goes further where that pays.
   const LlvmOption rounds("unroll-max-count", "4");

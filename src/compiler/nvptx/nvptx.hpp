@@ -15,6 +15,7 @@ void link_ptx_math(Module& module, const Target& target);
 void form_ptx_kernels(Module& module, Interface& interface);
 void place_ptx_variables(Module& module, Interface& interface);
 
+void keep_rounds_together(Module& module);
 void optimise_for_ptx(Module& module, const Target& target);
 
 // After it:
