@@ -110,6 +110,22 @@ KERNEL_TEST(BlockShapes, WavesStayInLockStepInLoops) {
   }
 }
 
+/// It streams through memory, and each thread has an array of its own length.
+__global__ void pick_from_own_array(int* out, const int* in) {
+  const int i = own_point(), length = 1 + in[i] % 6;
+  int* own = static_cast<int*>(__builtin_alloca(length * sizeof(int)));
+  for (int k = 0; k < length; ++k) own[k] = i + k;
+  out[i] = own[in[i] % length];
+}
+
+KERNEL_TEST(BlockShapes, EachThreadHasRoomForAnArrayOfItsOwnLength) {
+  for (const Launch& launch : kLaunches) {
+    const Buffer<int> in(launch.threads(), [](int i) { return i / 3; }), out(launch.threads());
+    pick_from_own_array<<<launch.grid, launch.block>>>(out.data(), in.data());
+    out.is([](int i) { return i + i / 3 % (1 + i / 3 % 6); });
+  }
+}
+
 /// Consecutive addresses lie along y.
 __global__ void add_by_columns(int* out, int height) {
   const int i = (blockIdx.x * blockDim.x + threadIdx.x) * height + blockIdx.y * blockDim.y + threadIdx.y;

@@ -115,7 +115,9 @@ void plan_body(Module& module, const Target& target, const SharedLayout& offsets
   plan.padded = body.layout.padded;
   plan.axis = body.layout.axis;
   plan.joins = body.layout.joins;
-  plan.by_rows = body.layout.by_rows;
+  plan.side_stacks = reaches(function, is_call_to<Primitive::side_stacks>);
+  // A thread finds its side stack by its index in the block, and there is only room for the threads of a tile.
+  plan.by_rows = body.layout.by_rows && plan.side_stacks == 0;
   plan.whole_rows = body.layout.whole_rows;
   plan.grid_axis = body.layout.grid_axis;
   plan.alone = body.layout.alone;
@@ -129,7 +131,6 @@ void plan_body(Module& module, const Target& target, const SharedLayout& offsets
     plan.shared_alignment = std::max<uint32_t>(plan.shared_alignment, variable->getAlign().valueOrOne().value());
   plan.stack_bytes = std::min<uint64_t>(fixed_stack_bytes(function, spill_bytes), image::kRunStackBytes / 2);
   plan.recursive = reaches(function, is_call_to<Primitive::check_stack>);
-  plan.side_stacks = reaches(function, is_call_to<Primitive::side_stacks>);
   if (reaches(function, is_call_to<Primitive::barrier, Primitive::meet, Primitive::poll>)) body.form = Form::fibers;
 }
 
