@@ -120,7 +120,7 @@ class CpuDevice final : public Device, Pager {
 
   void* allocate(Space space, std::size_t bytes) override {
     void* memory = allocate_pages(budget_of(space), bytes);
-    or_undo([&] { allocations().add(memory, bytes); }, [&] { release(space, memory, bytes); });
+    or_undo([&] { allocations().add(memory, bytes); }, [&] { release_pages(budget_of(space), memory, bytes); });
     return memory;
   }
 
