@@ -253,7 +253,7 @@ StrandLayout layout_in_rows(Function& kernel, const Machine& machine, unsigned w
   arrange_rows(kernel, traffic, layout);
   // The other body keeps its marks, which would cost a light kernel much in blocks of an odd width.
   if (!layout.in_order && layout.axis == 0 && is_light(kernel, has_cycle(kernel)) && relies_on_launch(kernel)) {
-    layout.padded = layout.tests_row_end = true;
+    layout.padded = layout.tests_row_end = layout.padded_by_choice = true;
     layout.width = layout.part = std::min(layout.width, kUsualRow);
   }
   layout.in_one_row = whole && !has_rows;

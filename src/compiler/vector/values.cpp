@@ -239,7 +239,7 @@ Leaves repeat_for_lanes(StrandValues& values, Instruction& instruction, bool sma
 void remark(const StrandValues& values, const Instruction& instruction, const Twine& message) {
   LLVMContext& context = instruction.getContext();
   const StrandBuilder& builder = values.builder();
-  if (!builder.layout().is_usual() || builder.on_unusual_path() ||
+  if (!(builder.layout().is_usual() || builder.layout().padded_by_choice) || builder.on_unusual_path() ||
       !context.getDiagHandlerPtr()->isMissedOptRemarkEnabled("rukh"))
     return;
   const DILocation* location = instruction.getDebugLoc();

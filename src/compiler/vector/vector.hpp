@@ -50,6 +50,8 @@ struct StrandLayout {
   bool padded = false;
   /// A padded kernel then starts with all lanes and a bounds test of its own, behind which full strands need no mask.
   bool tests_row_end = false;
+  /// It is padded although it is the faster body.
+  bool padded_by_choice = false;
   /// The axis of the block that takes the place of x. If strands are in order, blockDim.x is 1.
   unsigned axis = 0;
   /// The blockDim.x with which a row may run on through the blocks to its right: 0 for none, or kAnyLength.
