@@ -28,7 +28,8 @@ u32 __rukh_grid_dim_x();
 u32 __rukh_grid_dim_y();
 u32 __rukh_grid_dim_z();
 u32 __rukh_lane();
-u32 __rukh_wave_size();  ///< becomes a constant as soon as the library is linked
+u32 __rukh_wave_size();    ///< becomes a constant as soon as the library is linked
+u32 __rukh_gpu_version();  ///< amd::Gpu::version, such as 0x90a or 0x1030; a constant in the same way
 
 bool __rukh_is_shared(const void* pointer);
 bool __rukh_is_private(const void* pointer);

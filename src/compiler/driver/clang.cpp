@@ -132,7 +132,7 @@ class SourceCompiler {
   Parse parse(const Words& pass) const {
     const compiler::Target& target = line_.device.target;
     const std::string wave_size = std::to_string(target.wave_size);
-    Words flags = clang() + Words{"--offload-arch=" + target.architecture + line_.features,
+    Words flags = clang() + Words{"--offload-arch=" + target.architecture + target.suffixes,
                                   "--no-offload-new-driver",
                                   "-nogpuinc",
                                   "-nogpulib",
@@ -268,7 +268,7 @@ class SourceCompiler {
     const bool both = !line_.host_only && !line_.device_only;
     if (both && !run_pass({"--offload-device-only"}, {"-E", "-w", "-o", text.path()})) return false;
     const compiler::Target& target = line_.device.target;
-    const Words settings = Words{target.architecture, line_.features, std::to_string(target.isas)} + line_.appended;
+    const Words settings = Words{target.architecture, target.suffixes, std::to_string(target.isas)} + line_.appended;
     std::error_code error;
     raw_fd_ostream stream(output, error, sys::fs::OF_Append);
     if (error) throw Failure("cannot write " + output + ": " + error.message());

@@ -9,6 +9,7 @@
 
 #include "abi/image.hpp"
 #include "compiler/driver/amd_flags.hpp"
+#include "compiler/driver/gpu_choice.hpp"
 #include "compiler/passes.hpp"
 #include "support/processor.hpp"
 
@@ -18,8 +19,8 @@ const char* const kHelp = R"(usage: hipcc [flags] inputs...
 
 Compiles HIP for x86-64 CPUs and NVIDIA GPUs. It takes Clang's flags, and these:
 
-  --offload-arch=GPU        the AMD GPU that the program sees: gfx1030 (default) and gfx1100 have
-                            waves of 32; gfx908, gfx90a and gfx942 have waves of 64 and run on the CPU
+  --offload-arch=GPU        the AMD GPU that the program sees, from gfx900 to gfx1201 (default: gfx1030);
+                            of a list, the one that RUKH_ARCH names, or else the first
   --rukh-devices=cpu,nvidia which code to embed (default: both)
   --rukh-isa=v2,v3,v4       the x86-64 levels to embed (default: this machine's)
   --rukh-lanes              make scalar code for the CPU, which runs threads one by one, as -O0 does
@@ -37,14 +38,6 @@ Compiles HIP for x86-64 CPUs and NVIDIA GPUs. It takes Clang's flags, and these:
 namespace {
 
 using namespace llvm;
-
-struct Architecture {
-  StringLiteral name;
-  unsigned wave_size;
-};
-
-constexpr Architecture kArchitectures[] = {
-    {"gfx1030", 32}, {"gfx1100", 32}, {"gfx908", 64}, {"gfx90a", 64}, {"gfx942", 64}};
 
 // Clang's flags whose value may be the next word, besides those that begin with -X.
 constexpr StringLiteral kTakesValue[] = {
@@ -294,25 +287,15 @@ class Reader {
 
   void choose_architecture(compiler::Target& target) {
     if (architectures_.empty() && !line_.as_clang) add_architectures(setting("HCC_AMDGPU_TARGET"));
-    if (architectures_.empty()) return;
-    for (const StringRef id : architectures_) {
-      if (id == "native") return;
-      for (const Architecture& known : kArchitectures) {
-        if (known.name != id.split(':').first) continue;
-        target.architecture = known.name;
-        target.wave_size = known.wave_size;
-        line_.features = id.drop_front(known.name.size());
-        return;
-      }
-    }
-    const auto names = map_range(kArchitectures, [](const Architecture& known) { return known.name; });
-    throw Failure("Rukh cannot emulate " + join(architectures_, " or ") + "; use --offload-arch with one of " +
-                  join(names, ", "));
+    const std::string id = target.library ? target.architecture : choose_gpu(architectures_);
+    target.architecture = amd::find_gpu(id)->name;
+    target.suffixes = amd::suffixes_of(id);
+    target.wave_size = target.gpu().wave_size();
   }
 
   /// Clang's flags that Rukh's compiler must follow too. The last of each kind counts.
   void read_device_flags(compiler::Target& target) const {
-    const Words names{"device", "amdgcn", target.architecture, target.architecture + line_.features};
+    const Words names{"device", "amdgcn", target.architecture, target.architecture + target.suffixes};
     bool wide_waves = false;
     bool address_sanitizer = false;
     bool sanitize_device = true;
@@ -336,7 +319,7 @@ class Reader {
     }
     if (wide_waves) target.wave_size = 64;
     // That is when AMD's compiler checks the kernels' accesses.
-    target.check |= address_sanitizer && sanitize_device && StringRef(line_.features).contains(":xnack+");
+    target.check |= address_sanitizer && sanitize_device && StringRef(target.suffixes).contains(":xnack+");
   }
 
   CommandLine line_;

@@ -43,7 +43,6 @@ struct CommandLine {
   Words link;      ///< all flags and inputs, in order
   Words appended;  ///< the words of HIPCC_COMPILE_FLAGS_APPEND
   compiler::DeviceJob device;
-  std::string features;      ///< of the architecture, as in ":xnack+"
   bool relocatable = false;  ///< -fgpu-rdc
   bool static_library = false;
   bool device_only = false;

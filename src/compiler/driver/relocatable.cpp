@@ -23,7 +23,9 @@ Target recorded_target(const Module& module, Target target) {
   const auto number = [&](Field field) {
     return static_cast<unsigned>(mdconst::extract<ConstantInt>(record.getOperand(field))->getZExtValue());
   };
-  target.architecture = cast<MDString>(record.getOperand(kArchitecture))->getString();
+  const StringRef id = cast<MDString>(record.getOperand(kArchitecture))->getString();
+  if (const amd::Gpu* gpu = amd::find_gpu(id)) target.architecture = gpu->name;
+  target.suffixes = amd::suffixes_of(id);
   target.wave_size = number(kWaveSize);
   target.opt_level = number(kOptLevel);
   target.isas = number(kIsas);
@@ -59,7 +61,7 @@ SmallVector<std::string> unit_hashes(const Module& module) {
 
 std::string write_unit(Module& module, const Target& target) {
   IRBuilder<> builder(module.getContext());
-  SmallVector<Metadata*> record{MDString::get(module.getContext(), target.architecture)};
+  SmallVector<Metadata*> record{MDString::get(module.getContext(), target.architecture + target.suffixes)};
   for (const unsigned number : {target.wave_size, target.opt_level, target.isas, unsigned{target.nvidia},
                                 unsigned{target.scalar}, unsigned{target.check}}) {
     record.push_back(ConstantAsMetadata::get(builder.getInt32(number)));

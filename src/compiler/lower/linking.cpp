@@ -1,4 +1,4 @@
-// link_device_library: defines the functions of AMD's device library that the module calls, for the target's wave size.
+// link_device_library: defines the functions of AMD's device library that the module calls, for the target's GPU.
 //
 // report_undefined_symbols then names each that is still missing, at the line that uses it.
 
@@ -27,8 +27,9 @@ bool may_stay_undefined(const GlobalValue& value) {
 
 void link_device_library(Module& module, const Target& target) {
   link_library(module, open_library(module, target, "device"));
-  for (CallInst* call : calls_to(module.getFunction("__rukh_wave_size"))) {
-    replace(*call, ConstantInt::get(call->getType(), target.wave_size));
+  for (const auto& [name, value] :
+       {std::pair{"__rukh_wave_size", target.wave_size}, {"__rukh_gpu_version", target.gpu().version}}) {
+    for (CallInst* call : calls_to(module.getFunction(name))) replace(*call, ConstantInt::get(call->getType(), value));
   }
   spread_subnormal_mode(module);
 }

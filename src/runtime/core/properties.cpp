@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "abi/gpus.hpp"
 #include "runtime/core/memory.hpp"
 #include "runtime/core/program.hpp"
 #include "runtime/core/texture.hpp"
@@ -18,13 +19,11 @@ void set(int (&sides)[N], const int (&values)[N]) {
   std::ranges::copy(values, sides);
 }
 
-/// "gfx90a" is version 9.0, and "gfx1030" 10.3: the last two characters are the minor version and the stepping.
 void set_architecture(hipDeviceProp_t& p, const Target& target) {
   const std::string& name = target.architecture;
   name.copy(p.gcnArchName, sizeof p.gcnArchName - 1);
-  const std::size_t end = std::min(name.find(':'), name.size());
-  p.major = std::stoi(name.substr(3, end - 5));
-  p.minor = name[end - 2] - '0';
+  p.major = amd::find_gpu(name)->major();
+  p.minor = amd::find_gpu(name)->minor();
   p.warpSize = target.wave_size;
 
   hipDeviceArch_t& has = p.arch;

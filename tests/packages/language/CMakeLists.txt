@@ -8,4 +8,4 @@ add_executable(solve ../consumer/solve.c)
 target_link_libraries(solve PRIVATE roc::rocsolver)
 
 add_executable(wave_size ../consumer/wave_size.hip)
-set_target_properties(wave_size PROPERTIES HIP_ARCHITECTURES "gfx906;gfx90a:xnack-")
+set_target_properties(wave_size PROPERTIES HIP_ARCHITECTURES "gfx803;gfx90a:xnack-")
