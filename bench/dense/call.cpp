@@ -9,6 +9,16 @@ Argument ours(Argument argument) {
   return argument;
 }
 
+Argument theirs(Argument argument) {
+  argument.for_rukh = false;
+  return argument;
+}
+
+Arguments for_rukh(Arguments arguments) {
+  std::erase_if(arguments, [](const Argument& a) { return !a.for_rukh; });
+  return arguments;
+}
+
 Arguments for_peers(Arguments arguments) {
   std::erase_if(arguments, [](const Argument& a) { return !a.for_peers; });
   return arguments;

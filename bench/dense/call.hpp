@@ -33,13 +33,16 @@ struct Argument {
   Kind kind;
   Index value;
   std::optional<Matrices> matrices;
-  bool for_peers = true;
+  bool for_rukh = true, for_peers = true;
 };
 using Arguments = std::vector<Argument>;
 
 /// An argument that BLAS and LAPACK do not have.
 Argument ours(Argument argument);
-/// Without those.
+/// One that only they have.
+Argument theirs(Argument argument);
+/// Without those of the other side.
+Arguments for_rukh(Arguments arguments);
 Arguments for_peers(Arguments arguments);
 
 Arguments operator+(Arguments front, const Arguments& back);

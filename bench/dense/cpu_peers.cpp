@@ -66,6 +66,15 @@ Call fortran(const Peer& peer, const std::string& routine, const Arguments& argu
                                              {rocblas_svect_none, 'N'},
                                              {rocblas_erange_index, 'I'},
                                              {rocblas_srange_index, 'I'},
+                                             {rocblas_pivot_variable, 'V'},
+                                             {rocblas_pivot_top, 'T'},
+                                             {rocblas_pivot_bottom, 'B'},
+                                             {rocblas_forward_direction, 'F'},
+                                             {rocblas_backward_direction, 'B'},
+                                             {rocsolver_norm_type_one, 'O'},
+                                             {rocsolver_norm_type_frobenius, 'F'},
+                                             {rocsolver_norm_type_infinity, 'I'},
+                                             {rocsolver_norm_type_max, 'M'},
                                              {rocblas_eform_ax, 1}};
   static std::set<Index> constants;  // the first bytes of an Index are the same int, char or zero
   return {peer.blas[routine + "_"], arguments, [](const Argument& a) {
@@ -93,7 +102,9 @@ Equivalent equivalent(const Case& c, const Problem& problem, bool is_mkl) {
   } else if (c.is("getrf_npvt")) {  // only MKL has it, but these matrices need no swaps
     rename(5, is_mkl ? "np" : "");
     if (!is_mkl) a.emplace_back(c.output(Type::int32, c.n));
-  } else if (c.is("gesvdj")) {  // LAPACK has no such Jacobi methods
+  } else if (e.family.find('_') != std::string::npos) {
+    rename(e.family.find('_'), "");
+  } else if (c.is("gesdd") || c.is("gesvdj")) {  // LAPACK has no such Jacobi methods
     rename(0, "gesdd");
     a.erase(a.begin());
   } else if (e.family.ends_with("j")) {
@@ -116,6 +127,7 @@ std::string_view workspaces(const Case& c, const std::string& family) {
       {"syevx", "wRII"}, {"sygvx", "wRII"}, {"gesvd", "wR"},  {"gesdd", "wRI"}, {"gesvdx", "wRI"},
       {"getri", "w"},    {"sytrf", "w"},    {"sytrd", "w"},   {"gebrd", "w"},   {"gels", "w"},
       {"geqrf", "w"},    {"geqlf", "w"},    {"gelqf", "w"},   {"gerqf", "w"}};
+  if (family == "gecon") return is_complex(c.type) ? "WR" : "WI";
   if (family == "steqr") return is_complex(c.type) ? "R" : "W";
   return special.contains(family) ? special.at(family) : family.starts_with("or") ? "w" : "";
 }

@@ -14,10 +14,12 @@ Matrices invertible(const Case& c) {
   return a;
 }
 
-/// A = P L U. The routines that use the factors ask for an invertible matrix, by an option of their own.
+/// A = P L U. The routines that use the factors ask for a kind of matrix, by an option of their own.
 Problem getrf(const Case& c) {
   const bool pivoted = c.is("getrf");
-  const Matrices a = !pivoted ? c.solvable(c.full(c.m, c.n)) : c.options.empty() ? c.random(c.m, c.n) : invertible(c);
+  const Matrices a = !pivoted || c.options == "solvable" ? c.solvable(c.full(c.m, c.n))
+                     : c.options == "invertible"         ? invertible(c)
+                                                         : c.random(c.m, c.n);
   const Matrices lu = a.updated(), pivots = c.output(Type::int32, std::min(c.m, c.n));
   const Map product = (lu.only(kBelowDiagonal) + identity(c.m, c.n)) * identity(c.n, c.m) * lu.only(kUpper);
   if (!pivoted) return {{c.m, c.n, lu, ours(c.status())}, {{product, a}}};
@@ -25,9 +27,12 @@ Problem getrf(const Case& c) {
 }
 
 Problem getrs(const Case& c) {
-  const Problem lu = solved(c, "getrf", "invertible");
+  const bool pivoted = c.is("getrs");
+  // The peers need pivots in any case, and there are no swaps in the factors of a matrix that is `solvable`.
+  const Problem lu = solved(c, "getrf", pivoted ? "invertible" : "solvable");
   const Matrices b = c.random(c.n, c.k), x = b.updated();
-  return {{c.operation(0), c.n, c.k, lu.operand(2), lu.operand(3), x}, {{c.op(0, lu.original(2)) * x, b}}};
+  return {{c.operation(0), c.n, c.k, lu.operand(2), pivoted ? lu.operand(3) : theirs(lu.operand(3)), x},
+          {{c.op(0, lu.original(2)) * x, b}}};
 }
 
 Problem gesv(const Case& c) {
@@ -39,6 +44,39 @@ Problem getri(const Case& c) {
   const Problem lu = solved(c, "getrf", "invertible");
   const Matrices inverse = lu.operand(2).updated();
   return {{c.n, inverse, lu.operand(3), ours(c.status())}, {{lu.original(2) * inverse, identity(c.n)}}};
+}
+
+/// The norm that the first option names, of each problem's matrix.
+Map norm_of(const Case& c, const Matrices& a) {
+  return column(1, [a, kind = c.options[0]](Index b) {
+    std::vector<double> sums(kind == 'O' ? a.cols : kind == 'I' ? a.rows : 1);
+    const Vector elements = a.read(b);
+    for (Index i = 0; i < std::ssize(elements); ++i) {
+      const double size = std::abs(elements[i]);
+      double& sum = sums[kind == 'O' ? i / a.rows : kind == 'I' ? i % a.rows : 0];
+      sum = kind == 'M' ? std::max(sum, size) : sum + (kind == 'F' ? size * size : size);
+    }
+    return Vector{kind == 'F' ? std::sqrt(sums[0]) : std::ranges::max(sums)};
+  });
+}
+
+rocsolver_norm_type norm_type(const Case& c) {
+  return rocsolver_norm_type(rocsolver_norm_type_one + std::string_view("OFIM").find(c.options[0]));
+}
+
+Problem lange(const Case& c) {
+  const Matrices a = c.random(c.m, c.n), norm = c.output(real_type(c.type), 1);
+  const Matrices work(real_type(c.type), Layout::array(c.m));
+  return {{norm_type(c), c.m, c.n, a, theirs(work), {norm, Argument::result}}, {{norm, norm_of(c, a)}}};
+}
+
+/// For a matrix whose norm is said to be 1. The estimate need only be of the right size.
+Problem gecon(const Case& c) {
+  const Problem inversion = solved(c, "getri", "");
+  const Matrices one = Matrices(real_type(c.type), Layout::array(1)).with_diagonal(1), rcond = c.output(one.type, 1);
+  return {{norm_type(c), c.n, inversion.original(1).kept(), one, rcond},
+          {{0.5 * norm_of(c, inversion.operand(1)) * rcond, one}},
+          0.55};
 }
 
 Problem trtri(const Case& c) {
@@ -84,10 +122,41 @@ Problem lauum(const Case& c) {
   return {{c.fill(0), c.n, product}, {{hermitian(c, product), adjoint(l) * l}}};
 }
 
+/// A matrix whose triangles each make a well conditioned symmetric one, which needs pivots of order 2.
+Matrices indefinite(const Case& c) {
+  const Matrices a = c.random(c.full(c.n, c.n), 0.4 / std::sqrt(c.n));
+  const int half = c.n / 2;
+  if (c.n % 2 == 1) a.block(half, half, 1, 1).with_diagonal(1.25);
+  if (half > 0) a.block(c.n - half, 0, half, half).with_diagonal(1.25);
+  if (half > 0) a.block(0, c.n - half, half, half).with_diagonal(1.25);
+  return a;
+}
+
+/// sytrs asks for such a matrix, by a second option.
 Problem sytrf(const Case& c) {
-  const Matrices a = c.random(c.n, c.n), factors = a.updated(), pivots = c.output(Type::int32, c.n);
+  const Matrices a = c.options.size() > 1 ? indefinite(c) : c.random(c.n, c.n);
+  const Matrices factors = a.updated(), pivots = c.output(Type::int32, c.n);
   return {{c.fill(0), c.n, factors, pivots, ours(c.status())},
           {{block_product(factors, pivots, c.options[0] == 'U'), mirrored(a, c.triangle(0), false)}}};
+}
+
+Problem sytrs(const Case& c) {
+  const Problem ldl = solved(c, "sytrf", c.options + "I");
+  const Matrices b = c.random(c.n, c.k), x = b.updated();
+  return {{c.fill(0), c.n, c.k, ldl.operand(2), ldl.operand(3), x},
+          {{mirrored(ldl.original(2), c.triangle(0), false) * x, b}}};
+}
+
+/// Its cosines and sines are any numbers that cannot make the rows grow.
+Problem lasr(const Case& c) {
+  const auto numbers = [&](int seed) {
+    return Matrices(real_type(c.type), Layout::array(c.side_order() - 1)).randomised(seed, 0.7);
+  };
+  const Matrices cosines = numbers(7), sines = numbers(8), a = c.random(c.m, c.n), x = a.updated();
+  const auto planes = rocblas_pivot(rocblas_pivot_variable + std::string_view("VTB").find(c.options[1]));
+  const rocblas_direct order = c.options[2] == 'F' ? rocblas_forward_direction : rocblas_backward_direction;
+  const Map p = rotations(cosines, sines, c.options[1], c.options[2]);
+  return {{c.side(), planes, order, c.m, c.n, cosines, sines, x}, {{x, c.options[0] == 'L' ? p * a : a * adjoint(p)}}};
 }
 
 /// One of QR, QL, LQ and RQ, by the two letters in the routine's name.
@@ -152,14 +221,18 @@ std::vector<Routine> factor_routines() {
   static constexpr Shape kReflected{"mnk", three_matrices, product,
                                     [](const Case& c) { return c.k <= c.side_order(); }};
   static constexpr Shape kFit{"mnk", three_matrices, [](const Case& c) { return factoring(c) + 2 * product(c); }};
+  static constexpr Shape kRotated{"mn", rectangle, nullptr, [](const Case& c) { return c.side_order() > 1; }};
   constexpr int kOne = solver | leading, kMany = kOne | batches;
   // clang-format off
   return {
       {"getrf",       "sdcz", "",      kFactors,   0.5,     kMany, getrf},
       {"getrf_npvt",  "sdcz", "",      kCube,      1 / 3.0, kMany, getrf},
       {"getrs",       "sdcz", "NTC",   kColumns,   1,       kMany, getrs},
+      {"getrs_npvt",  "sdcz", "NTC",   kColumns,   1,       kMany, getrs},
       {"gesv",        "sdcz", "",      kSystem,    1,       kMany, gesv},
       {"getri",       "sdcz", "",      kCube,      2 / 3.0, kMany, getri},
+      {"lange",       "sdcz", "OIFM",  kRectangle, 1,       kOne,  lange},
+      {"gecon",       "sdcz", "OI",    kSquare,    10,      kOne,  gecon},
       {"trtri",       "sdcz", "LU NU", kCube,      1 / 6.0, kMany, trtri},
       {"potrf",       "sdcz", "LU",    kCube,      1 / 6.0, kMany, potrf},
       {"potrs",       "sdcz", "LU",    kColumns,   1,       kMany, potrs},
@@ -167,6 +240,8 @@ std::vector<Routine> factor_routines() {
       {"potri",       "sdcz", "LU",    kCube,      1 / 3.0, kMany, potri},
       {"lauum",       "sdcz", "LU",    kCube,      1 / 6.0, kOne,  lauum},
       {"sytrf",       "sdcz", "LU",    kCube,      1 / 6.0, kMany, sytrf},
+      {"sytrs",       "sdcz", "LU",    kColumns,   1,       kMany, sytrs},
+      {"lasr",        "sdcz", "LR VTB FB", kRotated, 4,     kOne,  lasr},
       {"geqrf",       "sdcz", "",      kFactors,   1,       kMany, geqrf},
       {"geqlf",       "sdcz", "",      kFactors,   1,       kMany, geqrf},
       {"gelqf",       "sdcz", "",      kFactors,   1,       kMany, geqrf},

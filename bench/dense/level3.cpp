@@ -13,6 +13,12 @@ Problem gemm(const Case& c) {
           {{d, c.alpha().value * c.op(0, a) * c.op(1, b) + c.beta().value * old}}};
 }
 
+/// A matrix as the extensions take it, with its type before its leading dimension.
+Arguments typed(Matrices a, int type) {
+  const int leading = std::exchange(a.step, 0);
+  return {a, type, leading};
+}
+
 /// gemm_ex. Products of 16-bit numbers are summed in float, and those of 8-bit integers in 32 bits.
 Problem narrow_gemm(const Case& c) {
   const bool integers = c.type == Type::int8;
@@ -22,10 +28,6 @@ Problem narrow_gemm(const Case& c) {
   const int out = integers ? rocblas_datatype_i32_r : in, sum = integers ? out : rocblas_datatype_f32_r;
   const Matrices a = c.random_for(0, c.m, c.k), b = c.random_for(1, c.k, c.n);
   const Matrices d = c.output(integers ? Type::int32 : c.type, c.full(c.m, c.n));
-  const auto typed = [](Matrices x, int type) {
-    const int leading = std::exchange(x.step, 0);
-    return Arguments{x, type, leading};
-  };
   return {Arguments{c.operation(0), c.operation(1), c.m, c.n, c.k, c.alpha().address} + typed(a, in) + typed(b, in) +
               Arguments{c.beta().address} + typed(d.kept(), out) + typed(d, out) + Arguments{sum, 0, 0, 0},
           {{d, c.op(0, a) * c.op(1, b)}},
@@ -55,6 +57,25 @@ Problem syrk(const Case& c) {
               Arguments{beta.address, d},
           {{mirrored(d, c.triangle(0), c.hermitian()),
             (two ? update + flip(update) : update) + beta.value * mirrored(old, c.triangle(0), c.hermitian())}}};
+}
+
+/// syrk_ex and herk_ex, which sum an A of single precision in double. No peer does that, so they get A widened.
+Problem mixed_syrk(const Case& c) {
+  const bool complex = is_complex(c.type);
+  const int narrow = complex ? rocblas_datatype_f32_c : rocblas_datatype_f32_r;
+  const int wide = complex ? rocblas_datatype_f64_c : rocblas_datatype_f64_r;
+  const Matrices widened = c.random_for(1, c.n, c.k);
+  const Matrices a = Matrices(complex ? Type::c : Type::s, widened).randomised(c.operands_made);
+  const Matrices old = c.random(c.n, c.n), d = c.output_over(old);
+  const Scalar alpha = c.alpha(true), beta = c.beta(true);
+  Arguments arguments{c.fill(0), c.operation(1), c.n, c.k, alpha.address, theirs(widened)};
+  std::ranges::transform(typed(a, narrow), std::back_inserter(arguments), ours);
+  arguments = arguments + Arguments{beta.address, theirs(d.kept())};
+  std::ranges::transform(typed(d, wide) + Arguments{wide}, std::back_inserter(arguments), ours);
+  const Map update = alpha.value * c.op(1, a) * adjoint(c.op(1, a));
+  return {arguments,
+          {{mirrored(d, c.triangle(0), complex), update + beta.value * mirrored(old, c.triangle(0), complex)}},
+          8 * epsilon(Type::s)};
 }
 
 /// For trmm, each device's peers set the form: BLAS works in place, and cuBLAS is fastest out of place.
@@ -97,6 +118,8 @@ std::vector<Routine> level3_routines() {
       {"herkx", "cz",   "LU NC",        kColumns,   0.5, kAll,                           syrk},
       {"syr2k", "sdcz", "LU NT",        kColumns,   1,   kAll,                           syrk},
       {"her2k", "cz",   "LU NC",        kColumns,   1,   kAll,                           syrk},
+      {"syrk_ex", "d",  "LU NT",        kColumns,   0.5, leading | scalars,              mixed_syrk},
+      {"herk_ex", "z",  "LU NC",        kColumns,   0.5, leading | scalars,              mixed_syrk},
       {"trmm",  "sdcz", "LR LU NTC NU", kSided,     0.5, kAll,                           triangular},
       {"trsm",  "sdcz", "LR LU NTC NU", kSided,     0.5, kAll,                           triangular},
       {"geam",  "sdcz", "NTC NTC",      kRectangle, 3,   kAll,                           geam},

@@ -121,6 +121,20 @@ Map permutation(const Matrices& pivots, Index order) {
           }};
 }
 
+Map rotations(const Matrices& cosines, const Matrices& sines, char planes, char order) {
+  const Index count = cosines.rows;
+  return {count + 1, count + 1, [=](Index b, Vector x, bool adjoint) {
+            const Vector c = cosines.read(b), s = sines.read(b);
+            for (Index step = 0; step < count; ++step) {
+              const Index k = (order == 'F') != adjoint ? step : count - 1 - step;
+              Exact &first = x[planes == 'T' ? 0 : k], &second = x[planes == 'B' ? count : k + 1];
+              const Exact sine = adjoint ? -s[k] : s[k];
+              std::tie(first, second) = std::pair(c[k] * first + sine * second, c[k] * second - sine * first);
+            }
+            return x;
+          }};
+}
+
 /// Each is I - tau v vᴴ, where v starts with a 1 that is not stored.
 Map reflections(const Matrices& a, const Matrices& tau, Reflectors stored) {
   const Index order = stored.in_rows ? a.cols : a.rows;

@@ -46,6 +46,9 @@ Map folded(const Matrices& x);
 /// The P of getrf's A = P L U.
 Map permutation(const Matrices& pivots, Index order);
 
+/// The P of lasr, by its letters for the planes (V, T or B) and for their order (F or B).
+Map rotations(const Matrices& cosines, const Matrices& sines, char planes, char order);
+
 /// How LAPACK stores reflectors: as for QR, but with these differences.
 struct Reflectors {
   bool in_rows = false;   ///< the matrix is the adjoint

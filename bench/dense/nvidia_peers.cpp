@@ -118,6 +118,7 @@ Way narrow_gemm(const Case& c, const Arguments& ours) {
 Way blas(const Case& c, Arguments arguments) {
   if (c.type > Type::z) return narrow_gemm(c, arguments);
   std::string name = cuda_name(c, c.routine->name(c.type));
+  if (name.ends_with("_ex")) name.resize(name.size() - 3);
   if (c.count > 1 && (c.is("gemm") || c.is("gemv")))
     return in_cublas("cuBLAS", name + "StridedBatched", strided(arguments, c.count));
   if (c.count > 1 && c.is("trsm"))
@@ -150,13 +151,14 @@ std::vector<Step> solver_steps(const Case& c, const Arguments& a) {
   };
   if (c.is("getrf")) return {getrf(a[2], a[3])};
   if (c.is("getrf_npvt")) return {getrf(a[2], Pointer())};
-  if (c.is("getrs") || c.is("potrs")) return {{name, a, {}}};
+  if (c.family().starts_with("getrs") || c.is("potrs")) return {{name.substr(0, 5), a, {}}};
   if (c.is("gesv")) return {getrf(a[2], a[3]), {"getrs", Arguments{rocblas_operation_none} + a, {}}};
   if (c.is("posv")) return {plain("potrf", {a[0], c.n, a[3]}), {"potrs", a, {}}};
   if (c.is("sytrf")) return {{name, a, some(a, 1, 3)}};
   if (c.is("geqrf")) return {{name, a, some(a, 0, 3)}};
   if (c.is("gebrd")) return {{name, a, Arguments{c.m, c.n}}};
-  if (c.is("gesvd")) return {{name, a, Arguments{c.m, c.n}, {c.output(real_type(c.type), 5 * c.n)}}};
+  if (c.is("gesvd") || c.is("gesdd"))
+    return {{"gesvd", a, Arguments{c.m, c.n}, {c.output(real_type(c.type), 5 * c.n)}}};
   if (c.is("syevj") || c.is("sygvj")) return {{name, a, a, {}, {cuda().jacobi_settings}}};
   if (c.is("gesvdj")) {  // only without vectors, which it would give in another form
     const Arguments all{rocblas_evect_none, 1, c.m, c.n, a[4], a[5], a[6], c.output(c.type, c.full(c.n, c.k))};
@@ -201,17 +203,18 @@ Way solver_loop(const Case& c, const Arguments& arguments, int streams) {
 }
 
 bool has_loop(const Case& c) {
-  static const std::set<std::string> missing{"getri", "trtri", "geqlf", "gelqf", "gerqf", "orgql", "orglq", "ormql",
-                                             "ormlq", "gels",  "sygst", "sterf", "steqr", "stedc", "gesvdx"};
+  static const std::set<std::string> missing{"getri",  "trtri", "geqlf", "gelqf", "gerqf", "orgql", "orglq",
+                                             "ormql",  "ormlq", "gels",  "sygst", "sterf", "steqr", "stedc",
+                                             "gesvdx", "lange", "gecon", "sytrs", "lasr"};
   if (c.is("gesvdj") || c.family().ends_with("x")) return !c.is("gesvdx") && c.options[0] == 'N';
-  return !missing.contains(c.family()) && (c.m >= c.n || !(c.is("gesvd") || c.is("gebrd")));
+  return !missing.contains(c.family()) && (c.m >= c.n || !(c.is("gesvd") || c.is("gesdd") || c.is("gebrd")));
 }
 
 /// Whether there is a call for the whole batch.
 bool has_batch(const Case& c) {
   if (c.family().starts_with("getrf")) return c.m == c.n && (c.n <= 512 || c.count > kLongestLoop);
   if (c.is("gels")) return c.m >= c.n && c.options[0] == 'N' && c.count > 1;
-  static const std::set<std::string> families{"gemm", "gemv", "trsm", "getrs", "potrf", "geqrf", "syevj"};
+  static const std::set<std::string> families{"gemm", "gemv", "trsm", "getrs", "getrs_npvt", "potrf", "geqrf", "syevj"};
   return c.count > 1 && families.contains(c.family());
 }
 
@@ -223,7 +226,8 @@ Way solver_batch(const Case& c, const Arguments& a) {
   };
   if (c.family().starts_with("getrf"))
     return batched("getrf", {c.n, a[2], c.is("getrf") ? a[3] : Pointer(), c.status()});
-  if (c.is("getrs") || c.is("geqrf")) return batched(c.family().c_str(), a + Arguments{&status});
+  if (c.family().starts_with("getrs") || c.is("geqrf"))
+    return batched(c.family().substr(0, 5).c_str(), a + Arguments{&status});
   if (c.is("gels")) return batched("gels", a + Arguments{&status, c.status()});
   const Step step = c.is("potrf")
                         ? Step{"potrfBatched", with_pointer_arrays(a), {}, {}, {c.count}}

@@ -171,6 +171,8 @@ Problem gesvd(const Case& c) {
   if (c.is("gesvd")) {
     problem.arguments = {
         svect, svect, c.m, c.n, a.updated(), all, u, vh, ours(spare(c, real, steps)), ours(rocblas_outofplace)};
+  } else if (c.is("gesdd")) {
+    problem.arguments = {svect, svect, c.m, c.n, a.updated(), all, u, vh};
   } else if (c.is("gesvdj")) {
     problem.arguments = {svect,
                          svect,
@@ -246,6 +248,7 @@ std::vector<Routine> spectral_routines() {
       {"sygvdx/hegvdx", "sdcz", "VN LU",    kRange,         8,   kMany,             syevx},
       {"gebrd",         "sdcz", "",         kReduced,       6,   kMany,             gebrd},
       {"gesvd",         "sdcz", "VN",       kFactors,       30,  kMany,             gesvd},
+      {"gesdd",         "sdcz", "VN",       kFactors,       10,  kMany,             gesvd},
       {"gesvdj",        "sdcz", "VN",       kFactors,       60,  kMany,             gesvd},
       {"gesvdx",        "sdcz", "VN",       kSingularRange, 20,  kMany,             gesvd},
   };

@@ -18,8 +18,9 @@ void require_success(int status) {
 void* function_for(const Case& c) {
   std::size_t unused = 0;
   require_success(rocsolver_get_version_string_size(&unused));  // has the linker keep that library
+  const std::string routine = c.type > Type::z ? "gemm_ex" : c.routine->name(c.type);
   const std::string name = (c.routine->has(Routine::solver) ? "rocsolver_" : "rocblas_") +
-                           (c.type > Type::z ? "gemm_ex" : function_name(c.type, c.routine->name(c.type))) +
+                           (routine.ends_with("_ex") ? routine : function_name(c.type, routine)) +
                            (c.count > 1 ? "_strided_batched" : "");
   void* const function = dlsym(RTLD_DEFAULT, name.c_str());
   if (!function) throw std::runtime_error("there is no " + name);
@@ -46,7 +47,7 @@ Contender Trial::rukh(Clock clock) {
   rocblas_handle created = nullptr;
   require_success(rocblas_create_handle(&created));
   const std::shared_ptr<_rocblas_handle> handle(created, rocblas_destroy_handle);
-  const Arguments& arguments = problem_.arguments;
+  const Arguments arguments = for_rukh(problem_.arguments);
   if (arguments.back().kind == Argument::result)
     require_success(rocblas_set_pointer_mode(created, rocblas_pointer_mode_device));
   const Call call(function_for(case_),
