@@ -4,7 +4,6 @@
 #include <rocblas/rocblas.h>
 
 #include <CLI/CLI.hpp>
-#include <array>
 #include <ranges>
 #include <set>
 
@@ -27,12 +26,6 @@ struct Settings {
   Index iterations = 10, cold_iterations = 2, copies = 1, rotating_bytes = 0, workspace_bytes = 0;
   bool atomics = true, any_stride = false, logs_function = false, logs_types = false;
 };
-
-std::string version() {
-  std::array<char, 64> text{};
-  check(rocblas_get_version_string(text.data(), text.size()));
-  return fmt::format("rocBLAS version: {}", text.data());
-}
 
 void add_options(CLI::App& app, Settings& s) {
   app.add_option("-f,--function", s.function, "The routine, as in gemm_strided_batched")->required();
@@ -57,7 +50,7 @@ void add_options(CLI::App& app, Settings& s) {
       ->default_str("1");
   app.add_option("--initialization", s.initialization, "The elements: uniform in (-0.5, 0.5), integers, or sines")
       ->check(CLI::IsMember({"hpl", "rand_int", "trig_float"}));
-  app.set_version_flag("--version", version);
+  app.set_version_flag("--version", "rocBLAS version: " + version(rocblas_get_version_string));
 
   const auto add = [&](const std::string& flag, const std::string& names, const char* help) {
     app.add_option_function<std::string>(

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <rocblas/rocblas.h>
 
+#include <array>
 #include <charconv>
 #include <map>
 #include <stdexcept>
@@ -43,6 +44,13 @@ inline std::int64_t letter_option(const Options& options, const std::string& fla
 
 inline void check(rocblas_status status) {
   if (status != rocblas_status_success) throw std::runtime_error(rocblas_status_to_string(status));
+}
+
+/// What a library's function for its version string writes.
+inline std::string version(rocblas_status (*get_string)(char* text, std::size_t room)) {
+  std::array<char, 64> text{};
+  check(get_string(text.data(), text.size()));
+  return text.data();
 }
 
 }  // namespace rukh::bench

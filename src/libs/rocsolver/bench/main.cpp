@@ -22,12 +22,6 @@ struct Settings {
   int iterations = 10, cold_iterations = 2, only_time = 0, only_memory = 0, device = 0;
 };
 
-std::string version() {
-  std::array<char, 64> text{};
-  check(rocsolver_get_version_string(text.data(), text.size()));
-  return fmt::format("rocSOLVER version {}", text.data());
-}
-
 void add_options(CLI::App& app, Settings& s) {
   app.add_option("-f,--function", s.function, "The routine, as in getrf_strided_batched")->required();
   app.add_option("-r,--precision", s.precision, "Its precision")->check(CLI::IsMember({"s", "d", "c", "z"}));
@@ -37,7 +31,7 @@ void add_options(CLI::App& app, Settings& s) {
   app.add_option("--mem_query", s.only_memory, "1 to print only the bytes of workspace")->check(CLI::Range(0, 1));
   app.add_option("--device", s.device, "The device's number");
   app.add_option("-v,--verify", "Must be 0: there is no other LAPACK to compare with")->check(CLI::IsMember({"0"}));
-  app.set_version_flag("--version", version);
+  app.set_version_flag("--version", "rocSOLVER version " + version(rocsolver_get_version_string));
 
   std::set<std::string> flags;
   for (const Entry& entry : kCatalog) {
