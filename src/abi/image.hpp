@@ -130,7 +130,7 @@ struct Argument {
 
 enum KernelFlags : std::uint32_t {
   /// A block may wait for another one or for the host (it calls Context::yield or Context::grid_barrier). Hand such a
-  /// kernel its blocks one at a time, in index order.
+  /// kernel its blocks one at a time, and in index order once one has waited.
   kMayWait = 1U << 0,
   /// It recurses or has a dynamic alloca, so hipLimitStackSize matters.
   kDynamicStack = 1U << 1,

@@ -190,6 +190,20 @@ KERNEL_TEST(Spinning, EachBlockWaitsForTheNextOne) {
   }).is([](int i) { return blocks - 1 - i; });
 }
 
+// The first launches teach the runtime that the kernel's blocks do not wait.
+KERNEL_TEST(Spinning, BlocksWaitForEarlierOnesOnlyInALaterLaunch) {
+  const int blocks = 3000;
+  for (const int chained : {0, 0, 1, 1}) {
+    const Buffer<int> done(1);
+    on_device(blocks, 1, [chained, done = done.data()] __device__(int i) {
+      while (chained && atomicAdd(done, 0) != i) __builtin_amdgcn_s_sleep(1);
+      atomicAdd(done, 1);
+      return i;
+    }).is([](int i) { return i; });
+    done.is_all(blocks);
+  }
+}
+
 KERNEL_TEST(Spinning, OneThreadPollsForItsBlock) {
   const int blocks = 12;
   const Buffer<int> arrived(1);

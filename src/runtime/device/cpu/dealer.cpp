@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <span>
 
 namespace rukh::device::cpu {
 
@@ -26,6 +27,23 @@ unsigned Dealer::claim() {
     return number;
   }
   return last % count_;
+}
+
+std::optional<std::uint64_t> Dealer::take_one(unsigned& share) {
+  for (unsigned step = 0; step < count_; ++step, share = (share + 1) % count_) {
+    const std::atomic_ref next(shares_[share].next);
+    const std::uint64_t end = shares_[share].end;
+    if (next.load(std::memory_order_relaxed) >= end) continue;
+    if (const std::uint64_t item = next.fetch_add(1, std::memory_order_relaxed); item < end) return item;
+  }
+  return std::nullopt;
+}
+
+std::uint64_t Dealer::left() {
+  std::uint64_t count = 0;
+  for (Share& share : std::span(shares_).first(count_))
+    count += share.end - std::min(share.end, std::atomic_ref(share.next).load(std::memory_order_relaxed));
+  return count;
 }
 
 /// Ranges are long at first, and shrink so that the members finish together. The last few items of a share

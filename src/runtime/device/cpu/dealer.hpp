@@ -1,4 +1,4 @@
-// Deals a count of items out to the members of a team, in ranges.
+// Deals a count of items out to the members of a team, in ranges or one at a time.
 //
 // Each member has a share, which it works through in order before it helps with the others'. A thread asks for the
 // share that it had last time. So when kernels walk the same arrays again and again, each core finds its part of them
@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 namespace rukh::device::cpu {
 
@@ -30,6 +31,15 @@ class Dealer {
     }
   }
 
+  /// The share in which the calling member should start.
+  unsigned claim();
+
+  /// The next item of that share, or of the first one after it that has any. From share 0, it is the least of all.
+  std::optional<std::uint64_t> take_one(unsigned& share);
+
+  /// How many items have not been dealt.
+  [[nodiscard]] std::uint64_t left();
+
  private:
   /// Further members start in a share that another has.
   static constexpr unsigned kMostShares = 128;
@@ -39,7 +49,6 @@ class Dealer {
     bool claimed;
   };
 
-  unsigned claim();
   Range take(unsigned number, bool is_own);
 
   const unsigned count_;

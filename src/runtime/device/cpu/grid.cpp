@@ -87,7 +87,7 @@ class Grid {
   /// For independent blocks.
   void run_in_ranges();
 
-  /// For blocks that may wait: they start in index order, and each that waits makes room for another.
+  /// For blocks that may wait. Each that does makes room for another, and from then on they start in index order.
   void run_one_by_one();
 
  private:
@@ -110,11 +110,11 @@ class Grid {
   std::atomic<int> threads_ = 1;
   Team* team_ = nullptr;
 
-  alignas(64) std::atomic<std::uint64_t> next_ = 0;
+  alignas(64) std::atomic<bool> all_started_ = false;
   std::atomic<int> standing_ = 0;
   std::atomic<bool> widened_ = false;
 
-  // For `relieve_stall`: the next block, and since when it has been that.
+  // For `relieve_stall`: how many blocks have yet to start, and since when it has been so many.
   std::mutex stall_mutex_;
   std::uint64_t stalled_at_ = 0;
   Clock::time_point stalled_since_;
@@ -257,6 +257,7 @@ class Grid::Runner final : image::Context, FaultSource {
     if (!waiting_since_) {
       waiting_since_ = now;
       ++waiting_blocks;
+      grid_.kernel_.note_wait();
     }
     const bool promised = grid_.standing_ < Pool::get().seats() * kResidentBlocks;
     if (grid_.widened_ || now - *waiting_since_ > (promised ? 200us : 20ms)) stand();
@@ -280,6 +281,7 @@ class Grid::Runner final : image::Context, FaultSource {
       std::abort();
     }
     if (!standing_) {
+      grid_.kernel_.note_wait();
       stand();
       Pool::get().require_threads();
     }
@@ -361,34 +363,44 @@ void Grid::take_ranges(int slot) {
     kernel_.block_nanoseconds_.store(nanoseconds_since(start) * slices_ / done, std::memory_order_relaxed);
 }
 
+/// Many kernels have a loop that could wait, such as that of a lock, and never do. Once a launch has shown that, each
+/// worker gets a share of the blocks, as in other kernels.
 void Grid::run_one_by_one() {
   Pool& pool = Pool::get();
   threads_ = static_cast<int>(std::min<std::uint64_t>(count_, std::max(kUsualThreads, pool.seats() * kResidentBlocks)));
+  Dealer dealer({0, count_}, kernel_.waits_ == Kernel::Waits::never ? std::min<int>(threads_, pool.seats()) : 1, 0);
+  dealer_ = &dealer;
   Team team(
       Team::Kind::waiting, threads_, [](void* grid, int slot) { static_cast<Grid*>(grid)->take_blocks(slot); }, this);
   team_ = &team;
   pool.share(team);
+  if (Kernel::Waits unknown = Kernel::Waits::unknown; count_ > 1 && kernel_.waits_ == unknown)
+    kernel_.waits_.compare_exchange_strong(unknown, Kernel::Waits::never);
 }
 
 void Grid::take_blocks(int slot) {
   Pool& pool = Pool::get();
   Runner runner(*this);
-  for (std::uint64_t block = next_++; block < count_; block = next_++) {
-    if (block + 1 == count_) pool.close(*team_);
-    runner.run(block, block + 1);
+  for (unsigned share = dealer_->claim();;) {
+    if (kernel_.waits_ == Kernel::Waits::sometimes) share = 0;
+    const std::optional<std::uint64_t> block = dealer_->take_one(share);
+    if (!block) break;
+    runner.run(*block, *block + 1);
     // The threads that were added while blocks waited leave again.
     if (slot != 0 && pool.crowded()) return pool.vacate(*team_);
   }
+  if (!all_started_ && !all_started_.exchange(true)) pool.close(*team_);
 }
 
 /// Blocks that wait for one that cannot start look just like blocks that wait for the host, or that take their work
 /// from a counter. So past the limit this only warns: on AMD too, the first kind would wait for ever and the others
 /// finish.
 void Grid::relieve_stall(Clock::time_point now) {
-  if (standing_ < threads_ || next_ >= count_) return;
+  if (standing_ < threads_) return;
+  const std::uint64_t left = dealer_->left();
   const std::unique_lock lock(stall_mutex_, std::try_to_lock);
-  if (!lock) return;
-  if (const std::uint64_t next = next_; std::exchange(stalled_at_, next) != next) stalled_since_ = now;
+  if (!lock || left == 0) return;
+  if (std::exchange(stalled_at_, left) != left) stalled_since_ = now;
 
   const int resident =
       blocks_on_largest_gpu(block_threads(), kernel_.image_.static_shared_bytes + launch_.shared_bytes);

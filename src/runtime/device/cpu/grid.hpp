@@ -26,11 +26,19 @@ class Kernel final : public Function {
  private:
   friend class Grid;
 
+  /// What its launches have shown, if it may wait.
+  enum class Waits { unknown, never, sometimes };
+
+  void note_wait() {
+    if (waits_ != Waits::sometimes) waits_ = Waits::sometimes;
+  }
+
   const image::Kernel& image_;
   image::Run entry_;
   std::int64_t variable_offset_;
   Budget& budget_;                        ///< for its malloc
   std::atomic<float> block_nanoseconds_;  ///< as last measured; it decides how many threads a launch is worth
+  std::atomic<Waits> waits_ = Waits::unknown;
 };
 
 }  // namespace rukh::device::cpu

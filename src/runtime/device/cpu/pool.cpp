@@ -232,8 +232,7 @@ int Pool::enlist(Team& team) {
 /// Jobs and older teams come first, so there are tickets only if nothing is on offer.
 void Pool::lay_out_tickets(Team& team) {
   const int count = std::min<int>({team.vacancies_, idle_, seats_ - seated_});
-  if (count <= 0 || offers_ > 0 || team.kind_ == Team::Kind::waiting || ticketed_.load(std::memory_order_acquire))
-    return;
+  if (count <= 0 || offers_ > 0 || ticketed_.load(std::memory_order_acquire)) return;
   team.vacancies_ -= count;
   team.slots_ += count;
   team.members_.store(2 * count, std::memory_order_relaxed);
