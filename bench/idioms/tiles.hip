@@ -78,6 +78,29 @@ const Idioms kTiles{
             }
           }
         }),
+    twins<int>(
+        "bitonic sort of each block", kBlock / 2, whole_blocks,
+        [](const int* a, const int*, int* out, Sizes) {
+          __shared__ int keys[kBlock];
+          const unsigned t = threadIdx.x, first = blockIdx.x * kBlock;
+          for (unsigned i = t; i < kBlock; i += blockDim.x) keys[i] = a[first + i];
+          for (unsigned size = 2; size <= 2 * blockDim.x; size *= 2) {
+            for (unsigned step = size / 2; step > 0; step /= 2) {
+              __syncthreads();
+              const unsigned i = 2 * t - (t & (step - 1));
+              const int left = keys[i], right = keys[i + step];
+              if ((left > right) != ((i & size) == 0)) continue;
+              keys[i] = right;
+              keys[i + step] = left;
+            }
+          }
+          __syncthreads();
+          for (unsigned i = t; i < kBlock; i += blockDim.x) out[first + i] = keys[i];
+        },
+        [](const int* a, const int*, int* out, Sizes s) {
+          for (unsigned first = 0; first + kBlock <= unsigned(s.count); first += kBlock)
+            std::sort(out + first, std::copy_n(a + first, kBlock, out + first));
+        }),
     twins<float>(
         "transpose of each tile", {kSide, kSide}, whole_blocks,
         [](const float* a, const float*, float* out, Sizes) {

@@ -240,6 +240,16 @@ if (threadIdx.x [<|<=|>=|!=] step) [board[t] += step * U|u1 ^= board[t] + step];
 }
 __syncthreads();"""
 
+# The levels of a tree, a sort or a Fourier transform. Each thread has a pair of cells of its own.
+LEVELS = """for (u32 step = [1; step < 64; step *= 2|32; step != 0; step /= 2|1 << p0 % 5; step != 0; step /= 4]) {
+__syncthreads();
+const u32 cell = [2 * step * t|2 * t - (t & (step - 1))|2 * step * t + (step * t >> 4)|1200 - step * (2 * t + 2)];
+if (step * t < 500 && [t < size|t < 64 / step|t % 3 != 1]) sheet[cell + step] += sheet[cell] [+=|^=] u0 + t;
+}
+__syncthreads();
+u1 += sheet[t];
+__syncthreads();"""
+
 # Indices into `sheet` at fixed distances from each other. Each gives a thread a cell of its own.
 PATTERNS = ["t ^ 5", "2 * t + 1", "3 * t", "1279 - 5 * t", "t % 2 * 300 + t", "t + t / 4"]
 PATTERNS += ["t ^ t >> 3", "t % 8 * 33 + t / 8"]
@@ -343,7 +353,7 @@ class Generator:
             forms += ["borrowed[U & 3] += U;"]
         if place.together and "barriers" in on:
             forms += ["__syncthreads();", "[u0|u1] += __syncthreads_count(B);", "u2 += !__syncthreads_[and|or](B);"]
-            forms += [STEPS] * 2 * (place.kernel and not place.shared)
+            forms += [STEPS, LEVELS] * 2 * (place.kernel and not place.shared)
             forms += ["u3 += exchange(board, t, U, U % size);"] * ("calls" in on and not place.shared)
         return self.statement_of(self.random.choice(forms), place)
 

@@ -48,6 +48,50 @@ KERNEL_TEST(Tiles, PlacesThatFollowFromTheThread) {
   expect_places<short>([] __host__ __device__(int t) { return 3 * t; });
 }
 
+/// At each level, the threads that take part mix the two cells of a pair.
+template <class T, class Pair>
+__global__ void mix_levels(T* out, int pattern, Pair first_of) {
+  __shared__ T cells[kCells];
+  const int t = threadIdx.x;
+  for (int i = t; i < kCells; i += kThreads) cells[i] = T(i % 50);
+  for (int step = blockDim.x; step > 0; step /= 2) {
+    __syncthreads();
+    const int i = first_of(t, step);
+    if (i + step >= kCells || !takes_part(t + step, pattern)) continue;
+    const T left = cells[i], right = cells[i + step];
+    cells[i] = T(left + right);
+    cells[i + step] = T(left - 2 * right);
+  }
+  __syncthreads();
+  for (int i = t; i < kCells; i += kThreads) out[i] = cells[i];
+}
+
+template <class T, class Pair>
+void expect_levels(Pair first_of) {
+  for (const int pattern : {0, 2}) {
+    std::vector<T> cells(kCells);
+    for (int i = 0; i < kCells; ++i) cells[i] = T(i % 50);
+    for (int step = kThreads; step > 0; step /= 2) {
+      for (int t = 0; t < kThreads; ++t) {
+        const int i = first_of(t, step);
+        if (i + step >= kCells || !takes_part(t + step, pattern)) continue;
+        const T left = cells[i], right = cells[i + step];
+        cells[i] = T(left + right);
+        cells[i + step] = T(left - 2 * right);
+      }
+    }
+    const Buffer<T> out(kCells);
+    mix_levels<T><<<1, kThreads>>>(out.data(), pattern, first_of);
+    out.is([&](int i) { return cells[i]; });
+  }
+}
+
+KERNEL_TEST(Tiles, PlacesThatFollowFromAStep) {
+  expect_levels<float>([] __host__ __device__(int t, int step) { return 2 * step * t; });
+  expect_levels<double>([] __host__ __device__(int t, int step) { return 2 * t - (t & (step - 1)); });
+  expect_levels<int>([] __host__ __device__(int t, int step) { return 2 * step * t + (step * t >> 4); });
+}
+
 /// Fills a table by its diagonals, with a thread for each column.
 __global__ void count_paths(unsigned* out, int size) {
   __shared__ unsigned paths[17][17];

@@ -63,6 +63,11 @@ Value* StrandBuilder::active(Value* condition) {
   return blend(condition, Constant::getNullValue(condition->getType()));
 }
 
+Value* StrandBuilder::any_of_lanes(unsigned first, unsigned count) {
+  if (is_full()) return getTrue();
+  return CreateIsNotNull(CreateAnd(bits(mask_), APInt::getBitsSet(width(), first, first + count)));
+}
+
 Value* StrandBuilder::both(Value* a, Value* b) {
   return a == getTrue() || a == b ? b : b == getTrue() ? a : CreateAnd(a, b);
 }
@@ -133,6 +138,11 @@ Leaves StrandBuilder::choose(Value* condition, function_ref<Leaves()> usual, fun
     merged.push_back(phi);
   }
   return merged;
+}
+
+Leaves StrandBuilder::as_unusual(function_ref<Leaves()> body) {
+  const SaveAndRestore unusual(unusual_paths_, unusual_paths_ + 1);
+  return body();
 }
 
 Value* StrandBuilder::slice(Value* vector) {

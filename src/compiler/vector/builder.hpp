@@ -47,6 +47,8 @@ class StrandBuilder : public IRBuilder<> {
   Value* bits(Value* mask) { return CreateBitCast(mask, getIntNTy(width())); }
   Value* any(Value* mask) { return CreateIsNotNull(bits(mask)); }
   Value* all(Value* mask) { return CreateICmpEQ(bits(mask), Constant::getAllOnesValue(getIntNTy(width()))); }
+  /// Whether any of `count` lanes is active.
+  Value* any_of_lanes(unsigned first, unsigned count);
   Value* both(Value* a, Value* b);
   /// Whether an integer can go `span` further without wrapping round.
   Value* stays_in_range(Value* first, int64_t span, bool is_signed);
@@ -63,6 +65,8 @@ class StrandBuilder : public IRBuilder<> {
   /// Writes a branch that mostly takes `usual`, unless the odds are `even`, and returns what the side that ran
   /// returned. Folds a constant.
   Leaves choose(Value* condition, function_ref<Leaves()> usual, function_ref<Leaves()> otherwise, bool even = false);
+  /// Writes code in the short forms that the unusual side of such a branch gets.
+  Leaves as_unusual(function_ref<Leaves()> body);
   /// Whether code that is written now runs only on one side of such a branch, or in a loop over lanes.
   bool on_side_path() const { return side_paths_ != 0; }
   bool on_unusual_path() const { return unusual_paths_ != 0; }

@@ -418,8 +418,13 @@ class StrandAccess {
     return take_fields(join_chunks(builder_, chunks), shape_.stride / size);
   }
 
-  /// Lets each inactive lane read what an active one does, which needs no mask and no branch.
-  Value* fill_inactive(Value* indices) {
+  /// Lets each inactive lane read what an active one does, which needs no mask and no branch. In shared memory it may
+  /// also read its own element, if that is sure to be near.
+  Value* fill_inactive(const Addresses& where) {
+    Value* indices = where.index;
+    const bool is_near = !shape_.is_varying() && where.scale == 1 && indices == linear_addresses().index &&
+                         std::abs(shape_.stride) <= kSharedReach / builder_.width();
+    if (is_near && points_to_shared(pointer_)) return indices;
     return builder_.blend(indices,
                           builder_.splat(builder_.CreateExtractElement(indices, builder_.first_active_lane())));
   }
@@ -428,7 +433,7 @@ class StrandAccess {
 
   Leaves gather_records(const Addresses& where) {
     remark(values_, instruction_, "this load is a gather");
-    Value* indices = fill_inactive(where.index);
+    Value* indices = fill_inactive(where);
     const unsigned length = record_length();
     const unsigned step = PowerOf2Ceil(length);
     const auto records = map_to_vector(seq(builder_.width()), [&](unsigned lane) {
@@ -505,9 +510,29 @@ class StrandAccess {
     const auto all_at_once = [&] { return gather_all(where); };
     if (!owned_ || builder_.is_full() || builder_.width() <= builder_.machine().widest || is_brief())
       return all_at_once();
+    if (leaves_.size() == 1 && (builder_.machine().gathered_sizes & size_of(leaves_.front())) != 0)
+      return {gather_active_registers(where, leaves_.front())};
     Value* count = builder_.CreateUnaryIntrinsic(Intrinsic::ctpop, builder_.bits(builder_.mask()));
     Value* few = builder_.CreateICmpULE(count, ConstantInt::get(count->getType(), builder_.width() / 4));
     return builder_.choose(few, [&] { return load_each_lane(where, false); }, all_at_once, true);
+  }
+
+  Value* gather_active_registers(const Addresses& where, const Leaf& leaf) {
+    const unsigned length = builder_.machine().register_bits() / 32;
+    Type* type = FixedVectorType::get(leaf.type, length);
+    Leaves registers;
+    for (unsigned first = 0; first < builder_.width(); first += length) {
+      const auto own = [&](Value* all) {
+        return builder_.CreateShuffleVector(all, createSequentialMask(first, length, 0));
+      };
+      const auto gathered = [&] {
+        return Leaves{builder_.CreateMaskedGather(type, address_at(where, own(where.index), leaf.offset),
+                                                  alignment_of(leaf), own(builder_.mask()))};
+      };
+      registers.append(builder_.choose(
+          builder_.any_of_lanes(first, length), gathered, [&] { return Leaves{PoisonValue::get(type)}; }, true));
+    }
+    return concatenateVectors(builder_, registers);
   }
 
   Leaves gather_all(const Addresses& where) {
@@ -532,7 +557,7 @@ class StrandAccess {
       });
     }
     if (leaves_.size() > 4 || !builder_.unrolls_lanes()) return load_each_lane(where, false);
-    const Addresses filled{where.base, fill_inactive(where.index), where.scale};
+    const Addresses filled{where.base, fill_inactive(where), where.scale};
     Value* mask = builder_.mask();
     become_full();
     const Leaves loaded = load_each_lane(filled, true);
@@ -599,9 +624,10 @@ Leaves update_each_lane(StrandValues& values, AtomicRMWInst& update) {
 Leaves widen_load(StrandValues& values, LoadInst& load) {
   if (load.getType()->isEmptyTy()) return {};
   if (has_vector_form(load)) {
-    if (std::optional<Leaves> leaves = load_by_pattern(values, load)) return *leaves;
-    return in_parts(values, load.getPointerOperand(), [&] {
-      return StrandAccess(values, load, load.getPointerOperand(), load.getType(), load.getAlign()).load();
+    return access_by_pattern(values, load, [&] {
+      return in_parts(values, load.getPointerOperand(), [&] {
+        return StrandAccess(values, load, load.getPointerOperand(), load.getType(), load.getAlign()).load();
+      });
     });
   }
   remark(values, load, "this load is a loop over lanes");
@@ -612,11 +638,12 @@ void widen_store(StrandValues& values, StoreInst& store) {
   Value* data = store.getValueOperand();
   if (data->getType()->isEmptyTy()) return;
   if (has_vector_form(store)) {
-    if (store_by_pattern(values, store)) return;
-    in_parts(values, store.getPointerOperand(), [&] {
-      StrandAccess(values, store, store.getPointerOperand(), data->getType(), store.getAlign())
-          .store(values.leaves(data));
-      return Leaves{};
+    access_by_pattern(values, store, [&] {
+      return in_parts(values, store.getPointerOperand(), [&] {
+        StrandAccess(values, store, store.getPointerOperand(), data->getType(), store.getAlign())
+            .store(values.leaves(data));
+        return Leaves{};
+      });
     });
     return;
   }

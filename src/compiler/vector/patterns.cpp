@@ -7,6 +7,9 @@
 // a register's length, and shuffles move the elements between the two. A store reads each window and writes it back,
 // which only shared memory allows. Where windows would be too many, it takes one element after another. None of
 // this needs a mask, since shared memory can be touched some way beyond its ends.
+//
+// The levels of a tree, a sort or a Fourier transform have a *step* that is doubled or halved. Their addresses have a
+// pattern only once the step is known, so the access tests it for each of the few values that need few windows.
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -24,6 +27,9 @@ struct Pattern {
 
   unsigned bits() const { return lanes.front().getBitWidth(); }
   bool is_exact() const { return alignment >= bits(); }
+  std::optional<APInt> constant() const {
+    return is_exact() && all_equal(lanes) ? std::optional(lanes.front()) : std::nullopt;
+  }
 
   /// Whether the lanes agree in all but their `low` bits. The constants then keep only those.
   bool confine(unsigned low) {
@@ -40,10 +46,36 @@ struct Pattern {
   }
 };
 
+/// To shared memory, in a function that tests its steps. More versions would use up the file's compile time.
+constexpr unsigned kMostSteppedAccesses = 48;
+
+/// A value that the step is taken to have.
+struct Assumed {
+  PHINode* step = nullptr;
+  uint64_t value = 0;
+};
+
+/// The variable of a loop that is multiplied or divided in each round, if the value is computed from a uniform one.
+PHINode* find_step(const StrandValues& values, Value* value, unsigned depth = 10) {
+  if (auto* phi = dyn_cast<PHINode>(value)) {
+    const auto scales = [&](const Value* next) {
+      const auto* change = dyn_cast<BinaryOperator>(next);
+      return change && change->getOperand(0) == phi && isa<ConstantInt>(change->getOperand(1)) &&
+             (change->isShift() || is_contained({Instruction::Mul, Instruction::SDiv}, change->getOpcode()));
+    };
+    return values.shape(phi).is_uniform() && any_of(phi->incoming_values(), scales) ? phi : nullptr;
+  }
+  if (depth == 0 || !isa<BinaryOperator, CastInst, FreezeInst, GetElementPtrInst>(value)) return nullptr;
+  for (Value* operand : cast<User>(value)->operand_values()) {
+    if (PHINode* step = find_step(values, operand, depth - 1)) return step;
+  }
+  return nullptr;
+}
+
 /// Follows an address back to values that are linear. It sees one part of the strand.
 class PatternFinder {
  public:
-  explicit PatternFinder(StrandValues& values) : values_(values) {}
+  PatternFinder(StrandValues& values, Assumed assumed) : values_(values), assumed_(assumed) {}
 
   /// In bytes from the first lane.
   std::optional<SmallVector<int64_t>> distances(Value* pointer) {
@@ -100,6 +132,11 @@ class PatternFinder {
     const unsigned count = values_.builder().layout().part;
     if (const auto* number = dyn_cast<ConstantInt>(value))
       return Pattern{SmallVector<APInt, 0>(count, number->getValue()), bits};
+    if (value == assumed_.step) return Pattern{SmallVector<APInt, 0>(count, APInt(bits, assumed_.value)), bits};
+    if (assumed_.step && values_.shape(value).is_uniform() && find_step(values_, value) == assumed_.step) {
+      std::optional<Pattern> number = of_step(*cast<Instruction>(value), depth);
+      if (number && number->is_exact()) return number;
+    }
     if (is_linear(value)) {
       const Shape shape = values_.shape(value).within_part(count);
       const auto step = [&](uint64_t lane) { return APInt(64, lane * shape.stride).sextOrTrunc(bits); };
@@ -132,14 +169,15 @@ class PatternFinder {
   static std::optional<Pattern> of_binary(const Instruction& step, Pattern a, Pattern b) {
     using namespace PatternMatch;
     const unsigned least = std::min(a.alignment, b.alignment);
-    const auto* constant = dyn_cast<ConstantInt>(step.getOperand(1));
+    if (step.isCommutative() && a.constant()) std::swap(a, b);
+    const std::optional<APInt> constant = b.constant();
     const unsigned opcode = match(&step, m_AddLike(m_Value(), m_Value())) ? Instruction::Add : step.getOpcode();
     const auto combine = [&](unsigned alignment, auto operation) {
       return a.with(alignment, [&](const APInt& x, size_t lane) { return operation(x, b.lanes[lane]); });
     };
     if (opcode == Instruction::Add) return combine(least, std::plus());
     if (opcode == Instruction::Sub) return combine(least, std::minus());
-    if (opcode == Instruction::And && constant && constant->getValue().getActiveBits() <= a.alignment)
+    if (opcode == Instruction::And && constant && constant->getActiveBits() <= a.alignment)
       return combine(a.bits(), std::bit_and());
     if (step.isBitwiseLogicOp()) {
       if (!a.confine(least) || !b.confine(least)) return std::nullopt;
@@ -147,8 +185,8 @@ class PatternFinder {
       return opcode == Instruction::Or ? combine(least, std::bit_or()) : combine(least, std::bit_xor());
     }
     if (!constant) return std::nullopt;
-    if (opcode == Instruction::Mul) return combine(a.alignment + constant->getValue().countr_zero(), std::multiplies());
-    if (!step.isShift() || constant->getValue().uge(a.bits())) return std::nullopt;
+    if (opcode == Instruction::Mul) return combine(a.alignment + constant->countr_zero(), std::multiplies());
+    if (!step.isShift() || constant->uge(a.bits())) return std::nullopt;
     const unsigned shift = constant->getZExtValue();
     if (opcode == Instruction::Shl)
       return a.with(a.alignment + shift, [&](const APInt& x, size_t) { return x << shift; });
@@ -173,6 +211,7 @@ class PatternFinder {
   }
 
   StrandValues& values_;
+  Assumed assumed_;
   DenseMap<const Value*, std::optional<Pattern>> known_;
 };
 
@@ -208,30 +247,32 @@ SmallVector<Window> cover(ArrayRef<int64_t> elements, bool stores) {
 
 class PatternAccess {
  public:
-  PatternAccess(StrandValues& values, Instruction& access)
-      : builder_(values.builder()),
-        finder_(values),
+  PatternAccess(StrandValues& values, Instruction& access, Assumed assumed = {})
+      : values_(values),
+        builder_(values.builder()),
+        access_(access),
+        finder_(values, assumed),
         pointer_(getLoadStorePointerOperand(&access)),
         type_(getLoadStoreType(&access)),
         size_(builder_.data_layout().getTypeAllocSize(type_)),
         stores_(isa<StoreInst>(access)) {
     const Shape shape = values.shape(pointer_);
-    const bool plain = !shape.is_varying() && (shape.stride == 0 || std::abs(shape.stride) == size_);
+    const bool plain = !assumed.step && !shape.is_varying() && (shape.stride == 0 || std::abs(shape.stride) == size_);
     if (plain || type_->isVectorTy() || !type_->isSingleValueType() || size_ > 8 || !points_to_shared(pointer_)) return;
     if (const auto distances = finder_.distances(pointer_)) plan(*distances);
   }
 
   bool is_planned() const { return !registers_.empty(); }
 
-  Leaves load() {
-    return for_each_register([&](Value* base, unsigned number) {
-      return Leaves{by_windows_ ? load_windows(base, registers_[number]) : load_elements(base, number)};
-    });
+  /// None if it moves single elements.
+  size_t windows() const {
+    return by_windows_ ? sum_of(map_range(registers_, [](auto& r) { return r.size(); })) : 0;
   }
 
-  void store(function_ref<Value*()> data) {
-    for_each_register([&](Value* base, unsigned number) {
-      Value* own = in_register(data(), number);
+  Leaves write() {
+    return for_each_register([&](Value* base, unsigned number) {
+      if (!stores_) return Leaves{by_windows_ ? load_windows(base, registers_[number]) : load_elements(base, number)};
+      Value* own = in_register(values_.lanes(cast<StoreInst>(access_).getValueOperand()), number);
       Value* mask = in_register(builder_.mask(), number);
       by_windows_ ? store_windows(base, registers_[number], own, mask) : store_elements(base, number, own, mask);
       return Leaves{};
@@ -285,19 +326,13 @@ class PatternAccess {
           return loaded;
         };
         const auto nothing = [&] { return Leaves(stores_ ? 0 : together, PoisonValue::get(register_type())); };
-        Value* wanted =
-            together == registers_.size() ? builder_.getTrue() : any_of_lanes(first * length_, together * length_);
+        Value* wanted = together == registers_.size() ? builder_.getTrue()
+                                                      : builder_.any_of_lanes(first * length_, together * length_);
         results.append(builder_.choose(wanted, run, nothing));
       }
       if (stores_) return Leaves{};
       return Leaves{results.size() == 1 ? results.front() : concatenateVectors(builder_, results)};
     });
-  }
-
-  Value* any_of_lanes(unsigned first, unsigned count) {
-    if (builder_.is_full()) return builder_.getTrue();
-    return builder_.CreateIsNotNull(
-        builder_.CreateAnd(builder_.bits(builder_.mask()), APInt::getBitsSet(builder_.width(), first, first + count)));
   }
 
   Type* register_type() const { return FixedVectorType::get(type_, length_); }
@@ -349,7 +384,9 @@ class PatternAccess {
     }
   }
 
+  StrandValues& values_;
   StrandBuilder& builder_;
+  Instruction& access_;
   PatternFinder finder_;
   Value* pointer_;
   Type* type_;
@@ -361,17 +398,42 @@ class PatternAccess {
   bool by_windows_ = false;
 };
 
-}  // namespace
-
-std::optional<Leaves> load_by_pattern(StrandValues& values, LoadInst& load) {
-  PatternAccess access(values, load);
-  return access.is_planned() ? std::optional(access.load()) : std::nullopt;
+/// Tests for each step from `assumed` on, while there is room for its windows.
+Leaves access_by_step(StrandValues& values, Instruction& access, Assumed assumed, size_t room,
+                      function_ref<Leaves()> otherwise) {
+  StrandBuilder& builder = values.builder();
+  if (assumed.value >= builder.layout().part)
+    return room == builder.layout().part ? otherwise() : builder.as_unusual(otherwise);
+  PatternAccess pattern(values, access, assumed);
+  const bool fits = pattern.windows() != 0 && pattern.windows() <= room;
+  const auto larger = [&] {
+    return access_by_step(values, access, {assumed.step, 2 * assumed.value}, room - (fits ? pattern.windows() : 0),
+                          otherwise);
+  };
+  if (!fits) return larger();
+  Value* holds =
+      builder.CreateICmpEQ(values.base(assumed.step), ConstantInt::get(assumed.step->getType(), assumed.value));
+  return builder.choose(holds, [&] { return pattern.write(); }, larger, true);
 }
 
-bool store_by_pattern(StrandValues& values, StoreInst& store) {
-  PatternAccess access(values, store);
-  if (access.is_planned()) access.store([&] { return values.lanes(store.getValueOperand()); });
-  return access.is_planned();
+}  // namespace
+
+Leaves access_by_pattern(StrandValues& values, Instruction& access, function_ref<Leaves()> otherwise) {
+  if (PatternAccess pattern(values, access); pattern.is_planned()) return pattern.write();
+  const StrandLayout& layout = values.builder().layout();
+  Value* pointer = getLoadStorePointerOperand(&access);
+  const auto takes_bits = [&](const Instruction& step) {
+    return values.shape(&step).guard == Guard::low_mask || values.shape(&step).guard == Guard::high_bits;
+  };
+  const bool is_worth_tests = layout.is_usual() && layout.brevity == Brevity::none && points_to_shared(pointer) &&
+                              (values.shape(pointer).is_varying() || is_computed_from(pointer, takes_bits));
+  PHINode* step = is_worth_tests ? find_step(values, pointer) : nullptr;
+  const auto is_shared_access = [](const Instruction& other) {
+    return isa<LoadInst, StoreInst>(other) && points_to_shared(getLoadStorePointerOperand(&other));
+  };
+  const bool is_short = step && hasNItemsOrLess(inst_begin(access.getFunction()), inst_end(access.getFunction()),
+                                                kMostSteppedAccesses, is_shared_access);
+  return is_short ? access_by_step(values, access, {step, 1}, layout.part, otherwise) : otherwise();
 }
 
 }  // namespace rukh::compiler

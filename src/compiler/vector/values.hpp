@@ -117,9 +117,8 @@ std::optional<Leaves> widen_operation(StrandValues& values, Instruction& instruc
 std::optional<Leaves> widen_by_position(StrandValues& values, Instruction& instruction);
 Leaves widen_load(StrandValues& values, LoadInst& load);
 void widen_store(StrandValues& values, StoreInst& store);
-/// These two do nothing unless the address is in shared memory, and has a pattern that they can use.
-std::optional<Leaves> load_by_pattern(StrandValues& values, LoadInst& load);
-bool store_by_pattern(StrandValues& values, StoreInst& store);
+/// For a load or a store. It takes `otherwise` unless the address is in shared memory, and has a pattern.
+Leaves access_by_pattern(StrandValues& values, Instruction& access, function_ref<Leaves()> otherwise);
 Leaves widen_atomic_update(StrandValues& values, AtomicRMWInst& update);
 /// For one whose lanes all have the same address. Returns nothing if nothing uses the result.
 Leaves combine_updates(StrandValues& values, AtomicRMWInst& update, Value* address);
