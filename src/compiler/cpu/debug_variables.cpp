@@ -5,16 +5,21 @@
 // whose locations start from there:
 //
 //   #dbg_declare(ptr %strand.address, !"blockIdx", !DIExpression(DW_OP_deref, DW_OP_plus_uconst, 16))
+//
+// It also describes the record of a fiber, by which src/tools/gdb/lanes.py finds the other lanes of the wave.
+
+#include "compiler/cpu/debug_variables.hpp"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DIBuilder.h>
 
 #include "compiler/cpu/cpu.hpp"
-#include "compiler/devicelib/cpu/strand.hpp"
+#include "compiler/devicelib/cpu/fiber.hpp"
 
 namespace rukh::compiler {
 namespace {
 
+using schedule::Fiber;
 using schedule::Strand;
 
 DIType* triple_type(DIBuilder& info) {
@@ -26,6 +31,29 @@ DIType* triple_type(DIBuilder& info) {
   }
   return info.createStructType(nullptr, "__rukh_coordinates", nullptr, 0, 96, 32, DINode::FlagZero, nullptr,
                                info.getOrCreateArray(members));
+}
+
+void describe_fiber(Module& module, DICompileUnit& unit) {
+  DIBuilder info(module, false);
+  DIType* word = info.createBasicType("unsigned int", 32, dwarf::DW_ATE_unsigned);
+  DIType* pointer = info.createPointerType(nullptr, 64);
+  Metadata* line = info.createEnumerator("__rukh_line", static_cast<uint32_t>(schedule::Meeting::line), true);
+  DIType* meeting = info.createEnumerationType(nullptr, "", nullptr, 0, 32, 32, info.getOrCreateArray(line), word);
+  const Fiber fiber{};
+  const auto member = [&](StringRef name, const auto& field, DIType* type) -> Metadata* {
+    const auto offset = reinterpret_cast<const char*>(&field) - reinterpret_cast<const char*>(&fiber);
+    return info.createMemberType(nullptr, name, nullptr, 0, type->getSizeInBits(), 0, 8 * offset, DINode::FlagZero,
+                                 type);
+  };
+  Metadata* members[] = {
+      member("index", fiber.index, word),          member("wave_size", fiber.wave_size, word),
+      member("count", fiber.count, word),          member("stack_pointer", fiber.stack_pointer, pointer),
+      member("position", fiber.position, pointer), member("meeting", fiber.meeting, meeting),
+      member("value", fiber.value, word)};
+  SmallVector<Metadata*> retained(unit.getRetainedTypes().begin(), unit.getRetainedTypes().end());
+  retained.push_back(info.createStructType(nullptr, "__rukh_fiber", nullptr, 0, 8 * sizeof fiber, 0, DINode::FlagZero,
+                                           nullptr, info.getOrCreateArray(members)));
+  unit.replaceRetainedTypes(MDTuple::get(module.getContext(), retained));
 }
 
 void describe(Function& function, const SharedLayout& offsets) {
@@ -79,16 +107,19 @@ void forget_originals(Module& module, const SharedLayout& offsets) {
 
 }  // namespace
 
+bool is_for_debugger(const Function& function) {
+  const DISubprogram* scope = function.getSubprogram();
+  return function.hasOptNone() && scope && scope->getUnit()->getEmissionKind() == DICompileUnit::FullDebug;
+}
+
 void describe_coordinates(Module& module, const SharedLayout& offsets) {
-  bool described = false;
-  for (Function& function : module) {
-    const DISubprogram* scope = function.getSubprogram();
-    if (function.hasOptNone() && scope && scope->getUnit()->getEmissionKind() == DICompileUnit::FullDebug) {
-      describe(function, offsets);
-      described = true;
-    }
+  SmallSetVector<DICompileUnit*, 2> units;
+  for (Function& function : make_filter_range(module, is_for_debugger)) {
+    describe(function, offsets);
+    units.insert(function.getSubprogram()->getUnit());
   }
-  if (described) forget_originals(module, offsets);
+  for (DICompileUnit* unit : units) describe_fiber(module, *unit);
+  if (!units.empty()) forget_originals(module, offsets);
 }
 
 }  // namespace rukh::compiler

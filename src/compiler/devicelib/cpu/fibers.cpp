@@ -7,26 +7,16 @@
 //
 // A fiber gets a stack when it starts, and gives it back when it ends. So those that never wait all run on one.
 
+#include <cstdlib>
+
 #include "compiler/devicelib/cpu/deferred.hpp"
+#include "compiler/devicelib/cpu/fiber.hpp"
 
 namespace rukh::schedule {
 namespace {
 
 /// Room below a kernel's own frames, for the runtime's services and for signal handlers.
 constexpr u64 kServiceBytes = 96 << 10;
-
-struct Scheduler;
-
-struct Fiber : Strand {
-  Scheduler* scheduler;
-  void* stack_pointer;  ///< while it waits
-  u32* position;  ///< the numbers of the calls that it is inside, and then of the place where it waits; null at first
-  u32 depth;
-  Meeting meeting;
-  u32 value;
-  u32 source;
-  u64 result;
-};
 
 /// A bit for each fiber of a wave. One that is in no set is running or has finished.
 struct Wave {
@@ -92,6 +82,10 @@ void hold_meeting(Fiber* lanes, u64 group) {
 
 void* prepare_stack(char* top);
 
+enum class Lines : u32 { unknown, apart, together };
+
+}  // namespace
+
 struct Scheduler {
   Body body;
   image::Context* context;
@@ -101,6 +95,7 @@ struct Scheduler {
   u32 wave_shift;  ///< log2 of the fibers in a wave
   u32 current;     ///< the wave whose turn it is
   u32 idle_rounds;
+  Lines lines;
   void* home;  ///< the stack of the thread that runs the block
 
   // A stack is known by its top, where its fiber's position begins.
@@ -111,6 +106,14 @@ struct Scheduler {
 
   Wave& wave() const { return waves[current]; }
   u64 bit_of(const Fiber* fiber) const { return bit((fiber - fibers) & (bit(wave_shift) - 1)); }
+
+  bool meets_at_lines() {
+    if (lines == Lines::unknown) {
+      const char* setting = std::getenv("RUKH_LINE_BY_LINE");
+      lines = setting != nullptr && *setting == '1' ? Lines::together : Lines::apart;
+    }
+    return lines == Lines::together;
+  }
 
   /// After every wave has had a turn. Returns false if the block has finished.
   bool start_round() {
@@ -175,12 +178,15 @@ struct Scheduler {
   }
 };
 
+namespace {
+
 void fiber_main(Fiber* fiber) {
   Scheduler& scheduler = *fiber->scheduler;
   char* const top = reinterpret_cast<char*>(fiber->position);
   do {
     scheduler.give_stack(fiber, top);
     scheduler.body(fiber);
+    fiber->stack_pointer = nullptr;
     fiber = scheduler.pick();
   } while (fiber != nullptr && fiber->position == nullptr);
   *reinterpret_cast<char**>(top) = scheduler.spare_stack;
@@ -208,6 +214,7 @@ void __rukh_cpu_barrier(Fiber* fiber) { fiber->scheduler->wait(fiber, &Wave::at_
 void __rukh_cpu_poll(Fiber* fiber) { fiber->scheduler->wait(fiber, &Wave::polling); }
 
 u64 __rukh_cpu_meet(Fiber* fiber, u32 number, u32 meeting, u32 value, u32 source) {
+  if (static_cast<Meeting>(meeting) == Meeting::line && !fiber->scheduler->meets_at_lines()) return 0;
   fiber->position[fiber->depth] = number;
   fiber->meeting = static_cast<Meeting>(meeting);
   fiber->value = value;

@@ -58,8 +58,8 @@ inline constexpr std::uint32_t kCarriedWords = 8;
 /// Shared memory may be touched this far outside its bounds, so that its vector accesses need no mask.
 inline constexpr std::uint32_t kSharedPadding = 4096;
 
-/// What the lanes that meet do together.
-enum class Meeting : std::uint32_t { nothing, ballot, shuffle, barrier };
+/// What the lanes that meet do together. At a `line` of the source, they meet only for the sake of a debugger.
+enum class Meeting : std::uint32_t { nothing, ballot, shuffle, barrier, line };
 
 // A region returns the number of the region where its strand resumes, with one of these flags or none.
 inline constexpr std::uint32_t kPolling = 1U << 29;
