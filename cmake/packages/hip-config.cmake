@@ -57,7 +57,7 @@ set_target_properties(hip::amdhip64 PROPERTIES
 add_library(hip::host INTERFACE IMPORTED)
 set_target_properties(hip::host PROPERTIES
   INTERFACE_COMPILE_DEFINITIONS __HIP_PLATFORM_AMD__=1
-  INTERFACE_LINK_LIBRARIES hip::amdhip64)
+  INTERFACE_LINK_LIBRARIES "hip::amdhip64;${HIP_PACKAGE_PREFIX_DIR}/lib/librukh_builtins.a")
 
 set(_hip_options "SHELL:-x hip")
 foreach(_hip_name IN LISTS GPU_TARGETS)

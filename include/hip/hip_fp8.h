@@ -1,5 +1,6 @@
 /* The 8-bit floating types, alone and in twos and fours: the OCP formats, and AMD's FNUZ formats, which have no
-   infinity and whose one NaN takes the place of -0. All four work on the host and on every device. */
+   infinity and whose one NaN takes the place of -0. The host has all four. So has a GPU, unless it converts 8-bit
+   floats in hardware: then it has only the two that its hardware knows. */
 #ifndef HIP_HIP_FP8_H
 #define HIP_HIP_FP8_H
 
@@ -19,8 +20,16 @@ typedef unsigned char __hip_fp8_storage_t;
 typedef unsigned short __hip_fp8x2_storage_t;
 typedef unsigned int __hip_fp8x4_storage_t;
 
+#if defined(__gfx942__)
+#define HIP_FP8_TYPE_OCP 0
+#else
 #define HIP_FP8_TYPE_OCP 1
+#endif
+#if defined(__gfx950__) || defined(__gfx1200__) || defined(__gfx1201__)
+#define HIP_FP8_TYPE_FNUZ 0
+#else
 #define HIP_FP8_TYPE_FNUZ 1
+#endif
 
 #ifdef __cplusplus
 
@@ -97,6 +106,17 @@ __HIP_FN __hip_fp8x2_storage_t encode_fp8x2(double low, double high, __hip_satur
 /* Apart from the functions, which must not be found for a program's calls that pass these types. */
 namespace fp8 {
 
+/* Clang names the second of these, if a kernel converts a type that its GPU lacks. */
+__HIP_FN void this_gpu_lacks_this_fp8_format(std::false_type) {}
+inline void this_gpu_lacks_this_fp8_format(std::true_type) {}
+
+template <__hip_fp8_interpretation_t Kind>
+__HIP_FN __hip_fp8_interpretation_t usable() {
+  this_gpu_lacks_this_fp8_format(
+      std::integral_constant<bool, !(Fp8Format(Kind).fnuz ? HIP_FP8_TYPE_FNUZ : HIP_FP8_TYPE_OCP)>());
+  return Kind;
+}
+
 /* The constructors saturate, and as on AMD so do the conversions to all but half. */
 template <__hip_fp8_interpretation_t Kind, class Storage>
 struct Fp8Storage {
@@ -108,13 +128,13 @@ struct Fp8Storage {
 
   Fp8Storage() = default;
   __HIP_FN Fp8Storage(double a, double b, double c, double d)
-      : __x(Storage(encode_fp8x2(a, b, __HIP_SATFINITE, Kind) | unsigned(encode_fp8x2(c, d, __HIP_SATFINITE, Kind))
-                                                                    << 16)) {}
-  __HIP_FN __half __get_half(int i) const { return __float2half(decode_fp8(__x >> 8 * i, Kind)); }
+      : __x(Storage(encode_fp8x2(a, b, __HIP_SATFINITE, usable<Kind>()) |
+                    unsigned(encode_fp8x2(c, d, __HIP_SATFINITE, Kind)) << 16)) {}
+  __HIP_FN __half __get_half(int i) const { return __float2half(decode_fp8(__x >> 8 * i, usable<Kind>())); }
   __HIP_FN float __get(int i) const {
     const unsigned bits = __x >> 8 * i;
     const bool infinite = Kind == __HIP_E5M2 && (bits & 0x7f) == 0x7c;
-    return decode_fp8(bits - infinite, Kind);
+    return decode_fp8(bits - infinite, usable<Kind>());
   }
 };
 

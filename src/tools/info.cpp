@@ -37,6 +37,7 @@ bool print_device(int ordinal) {
     std::printf("  %-18s%d\n", "multiprocessors", device.multiprocessors);
     std::printf("  %-18s32\n", "wave sizes");
   }
+  std::printf("  %-18s%s\n", "seen as", properties.gcnArchName);
   std::printf("  %-18s%.2f GiB\n", "memory", static_cast<double>(properties.totalGlobalMem) / (1 << 30));
   return true;
 }
@@ -48,6 +49,7 @@ int info() {
               HIP_VERSION_MINOR);
   print_setting("RUKH_DEVICE", "nvidia if there is such a GPU and the program can run on it, else cpu");
   print_setting("RUKH_THREADS", "the cores that the affinity mask and the cgroup allow");
+  print_setting("RUKH_ARCH", "gfx1030, unless the program's kernels were built for another GPU");
   print_setting("RUKH_CPU_DEVICES", "1");
   print_setting("RUKH_CPU_MEMORY", "half of the RAM or of the cgroup's limit");
   print_setting("RUKH_LARGE_BAR", "0");

@@ -30,12 +30,13 @@ int main() {
   for (int ordinal = 0; ordinal < count; ++ordinal) {
     hipDeviceProp_t device;
     if (hipGetDeviceProperties(&device, ordinal) != hipSuccess) return EXIT_FAILURE;
-    print_agent(ordinal + 1, device.gcnArchName, device.name, "GPU", device.multiProcessorCount);
+    const std::string id = device.gcnArchName;
+    print_agent(ordinal + 1, id.substr(0, id.find(':')).c_str(), device.name, "GPU", device.multiProcessorCount);
     print("Max Clock Freq. (MHz):", device.clockRate / 1000);
     print("Wavefront Size:", device.warpSize);
     print("Workgroup Max Size:", device.maxThreadsPerBlock);
     print("Size:", std::to_string(device.totalGlobalMem >> 10) + " KB");
-    print("Name:", std::string("amdgcn-amd-amdhsa--") + device.gcnArchName);
+    print("Name:", "amdgcn-amd-amdhsa--" + id);
   }
   std::puts("*** Done ***");
 }

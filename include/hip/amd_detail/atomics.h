@@ -81,7 +81,7 @@ __HIP_CAS(unsigned short)
 __HIP_EXTREME_AT(unsafeAtomicMin, float, value < old, __HIP_MEMORY_SCOPE_AGENT)
 __HIP_EXTREME_AT(unsafeAtomicMax, float, value > old, __HIP_MEMORY_SCOPE_AGENT)
 /* These GPUs have an instruction for doubles, which replaces a NaN. */
-#if defined(__gfx90a__) || defined(__gfx942__)
+#if defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__) || defined(__gfx9_4_generic__)
 __HIP_ATOMIC_AT(unsafeAtomicMin, double, __hip_atomic_fetch_min, __HIP_MEMORY_SCOPE_AGENT)
 __HIP_ATOMIC_AT(unsafeAtomicMax, double, __hip_atomic_fetch_max, __HIP_MEMORY_SCOPE_AGENT)
 #else

@@ -29,20 +29,20 @@ __HIP_DEVICE_FN T* element_of(const __hip_surface* surface, int x, int y, int z,
 
 }  // namespace __hip
 
-#define __HIP_SURFACE(name, y, z, ...)                                                                              \
-  template <class T>                                                                                                \
-  __HIP_DEVICE_FN T surf##name##read(hipSurfaceObject_t surface, __VA_ARGS__ = hipBoundaryModeZero) {               \
-    const T* element = __hip::element_of<T>(surface, x, y, z, boundary);                                            \
-    return element ? *element : T{};                                                                                \
-  }                                                                                                                 \
-  template <class T>                                                                                                \
-  __HIP_DEVICE_FN void surf##name##read(T* result, hipSurfaceObject_t surface, __VA_ARGS__ = hipBoundaryModeZero) { \
-    const T* element = __hip::element_of<T>(surface, x, y, z, boundary);                                            \
-    *result = element ? *element : T{};                                                                             \
-  }                                                                                                                 \
-  template <class T>                                                                                                \
-  __HIP_DEVICE_FN void surf##name##write(T value, hipSurfaceObject_t surface, __VA_ARGS__ = hipBoundaryModeZero) {  \
-    if (T* element = __hip::element_of<T>(surface, x, y, z, boundary)) *element = value;                            \
+#define __HIP_SURFACE(name, y, z, ...)                                                                             \
+  template <class T>                                                                                               \
+  __HIP_IMAGE_FN T surf##name##read(hipSurfaceObject_t surface, __VA_ARGS__ = hipBoundaryModeZero) {               \
+    const T* element = __hip::element_of<T>(surface, x, y, z, boundary);                                           \
+    return element ? *element : T{};                                                                               \
+  }                                                                                                                \
+  template <class T>                                                                                               \
+  __HIP_IMAGE_FN void surf##name##read(T* result, hipSurfaceObject_t surface, __VA_ARGS__ = hipBoundaryModeZero) { \
+    const T* element = __hip::element_of<T>(surface, x, y, z, boundary);                                           \
+    *result = element ? *element : T{};                                                                            \
+  }                                                                                                                \
+  template <class T>                                                                                               \
+  __HIP_IMAGE_FN void surf##name##write(T value, hipSurfaceObject_t surface, __VA_ARGS__ = hipBoundaryModeZero) {  \
+    if (T* element = __hip::element_of<T>(surface, x, y, z, boundary)) *element = value;                           \
   }
 
 __HIP_SURFACE(1D, 0, 0, int x, int boundary)

@@ -21,18 +21,18 @@ struct Read<T, hipReadModeNormalizedFloat> {
 #define __HIP_LIST(...) __VA_ARGS__
 
 /* Three forms of each: one returns the value, one stores it, and one takes a reference, which gives 0 until bound. */
-#define __HIP_FETCH(name, Kind, parameters, arguments, ...)                                                     \
-  template <class T>                                                                                            \
-  __HIP_DEVICE_FN T name(hipTextureObject_t t, __HIP_LIST parameters) {                                         \
-    return __hip::__VA_ARGS__;                                                                                  \
-  }                                                                                                             \
-  template <class T>                                                                                            \
-  __HIP_DEVICE_FN void name(T* result, hipTextureObject_t t, __HIP_LIST parameters) {                           \
-    *result = name<T>(t, __HIP_LIST arguments);                                                                 \
-  }                                                                                                             \
-  template <class T, hipTextureReadMode Mode, class Result = __HIP_RESULT>                                      \
-  __HIP_DEVICE_FN Result name(const texture<T, hipTextureType##Kind, Mode>& reference, __HIP_LIST parameters) { \
-    return reference.textureObject ? name<Result>(reference.textureObject, __HIP_LIST arguments) : Result(0);   \
+#define __HIP_FETCH(name, Kind, parameters, arguments, ...)                                                    \
+  template <class T>                                                                                           \
+  __HIP_IMAGE_FN T name(hipTextureObject_t t, __HIP_LIST parameters) {                                         \
+    return __hip::__VA_ARGS__;                                                                                 \
+  }                                                                                                            \
+  template <class T>                                                                                           \
+  __HIP_IMAGE_FN void name(T* result, hipTextureObject_t t, __HIP_LIST parameters) {                           \
+    *result = name<T>(t, __HIP_LIST arguments);                                                                \
+  }                                                                                                            \
+  template <class T, hipTextureReadMode Mode, class Result = __HIP_RESULT>                                     \
+  __HIP_IMAGE_FN Result name(const texture<T, hipTextureType##Kind, Mode>& reference, __HIP_LIST parameters) { \
+    return reference.textureObject ? name<Result>(reference.textureObject, __HIP_LIST arguments) : Result(0);  \
   }
 
 #define __HIP_RESULT typename __hip::Read<T, Mode>::type

@@ -13,12 +13,15 @@ extern "C" __device__ __attribute__((convergent)) void __rukh_name_lanes(unsigne
 __HIP_DEVICE_FN void __rukh_name_lanes(unsigned long long) {}
 #endif
 
+/* As in ROCm, whatever the size of a wave. This is no assertion, so that a program's own 32-bit versions are found. */
+#define __HIP_MASK_OF_64_BITS \
+  __attribute__((enable_if(__is_integral(Mask) && sizeof(Mask) == 8, "the mask must be a 64-bit integer")))
+
 namespace __hip {
 
 /* The lanes that `mask` names in this wave. */
 template <class Mask>
 __HIP_DEVICE_FN unsigned long long lanes(Mask mask) {
-  static_assert(__is_integral(Mask) && 8 * sizeof(Mask) >= warpSize, "the mask needs a bit for every lane of a wave");
   const unsigned long long named = static_cast<unsigned long long>(mask) & (~0ull >> (64 - warpSize));
   __rukh_name_lanes(named);
   return named;
@@ -63,21 +66,21 @@ __HIP_DEVICE_FN void __syncwarp() {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 template <class Mask>
-__HIP_DEVICE_FN void __syncwarp(Mask mask) {
+__HIP_DEVICE_FN void __syncwarp(Mask mask) __HIP_MASK_OF_64_BITS {
   __rukh_name_lanes(static_cast<unsigned long long>(mask));
   __syncwarp();
 }
 
 template <class Mask>
-__HIP_DEVICE_FN unsigned long long __ballot_sync(Mask mask, int predicate) {
+__HIP_DEVICE_FN unsigned long long __ballot_sync(Mask mask, int predicate) __HIP_MASK_OF_64_BITS {
   return __ballot(predicate) & __hip::lanes(mask);
 }
 template <class Mask>
-__HIP_DEVICE_FN int __any_sync(Mask mask, int predicate) {
+__HIP_DEVICE_FN int __any_sync(Mask mask, int predicate) __HIP_MASK_OF_64_BITS {
   return __ballot_sync(mask, predicate) != 0;
 }
 template <class Mask>
-__HIP_DEVICE_FN int __all_sync(Mask mask, int predicate) {
+__HIP_DEVICE_FN int __all_sync(Mask mask, int predicate) __HIP_MASK_OF_64_BITS {
   return __ballot_sync(mask, !predicate) == 0;
 }
 
@@ -95,12 +98,12 @@ __HIP_DEVICE_FN unsigned long long __match_any(T value) {
   return result;
 }
 template <class Mask, class T>
-__HIP_DEVICE_FN unsigned long long __match_any_sync(Mask mask, T value) {
+__HIP_DEVICE_FN unsigned long long __match_any_sync(Mask mask, T value) __HIP_MASK_OF_64_BITS {
   return __match_any(value) & __hip::lanes(mask);
 }
 /* The lanes of `mask` if all of them hold the same value and it is not a NaN, and otherwise 0. */
 template <class Mask, class T>
-__HIP_DEVICE_FN unsigned long long __match_all_sync(Mask mask, T value, int* all_equal) {
+__HIP_DEVICE_FN unsigned long long __match_all_sync(Mask mask, T value, int* all_equal) __HIP_MASK_OF_64_BITS {
   const unsigned long long group = __ballot_sync(mask, 1), mine = __hip::bits(value);
   *all_equal = __all_sync(mask, mine == __hip::from_lane(mine, __builtin_ctzll(group)) && !__hip::is_nan(value));
   return *all_equal ? group : 0;
@@ -110,11 +113,11 @@ __HIP_DEVICE_FN unsigned long long __match_all(T value, int* all_equal) {
   return __match_all_sync(__activemask(), value, all_equal);
 }
 
-#define __HIP_SHUFFLE_SYNC(name, Selector)                                                     \
-  template <class Mask, class T>                                                               \
-  __HIP_DEVICE_FN T name##_sync(Mask mask, T value, Selector selector, int width = warpSize) { \
-    static_cast<void>(__hip::lanes(mask));                                                     \
-    return name(value, selector, width);                                                       \
+#define __HIP_SHUFFLE_SYNC(name, Selector)                                                                           \
+  template <class Mask, class T>                                                                                     \
+  __HIP_DEVICE_FN T name##_sync(Mask mask, T value, Selector selector, int width = warpSize) __HIP_MASK_OF_64_BITS { \
+    static_cast<void>(__hip::lanes(mask));                                                                           \
+    return name(value, selector, width);                                                                             \
   }
 __HIP_SHUFFLE_SYNC(__shfl, int)
 __HIP_SHUFFLE_SYNC(__shfl_up, unsigned)
@@ -124,7 +127,7 @@ __HIP_SHUFFLE_SYNC(__shfl_xor, int)
 
 #define __HIP_REDUCE_SYNC(name, expression)                                                              \
   template <class Mask, class T>                                                                         \
-  __HIP_DEVICE_FN T __reduce_##name##_sync(Mask mask, T value) {                                         \
+  __HIP_DEVICE_FN T __reduce_##name##_sync(Mask mask, T value) __HIP_MASK_OF_64_BITS {                   \
     return __hip::reduce_lanes(__ballot_sync(mask, 1), value, [](T a, T b) -> T { return expression; }); \
   }
 __HIP_REDUCE_SYNC(add, (a + b))
@@ -134,6 +137,7 @@ __HIP_REDUCE_SYNC(and, (a & b))
 __HIP_REDUCE_SYNC(or, (a | b))
 __HIP_REDUCE_SYNC(xor, (a ^ b))
 #undef __HIP_REDUCE_SYNC
+#undef __HIP_MASK_OF_64_BITS
 
 #endif
 

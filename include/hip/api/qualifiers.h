@@ -33,10 +33,7 @@
 #define __managed__
 #define __forceinline__ inline
 #define __launch_bounds__(...)
-/* Empty, so that the standard library's __attribute__((__noinline__)) stays well formed. */
-#ifndef __noinline__
-#define __noinline__
-#endif
+/* No macro can stand for __noinline__ here: standard libraries use that word as the name of an attribute. */
 
 #endif
 
@@ -52,6 +49,14 @@
 #define __HIP_FN inline
 #else
 #define __HIP_FN static inline
+#endif
+
+/* For the functions of textures and surfaces. Clang defines that macro for the GPUs that have none. */
+#if defined(__HIP_NO_IMAGE_SUPPORT) && defined(__HIP_DEVICE_COMPILE__)
+#define __HIP_IMAGE_FN \
+  __attribute__((unavailable("this GPU has no textures or surfaces; test __HIP_NO_IMAGE_SUPPORT"))) __HIP_DEVICE_FN
+#else
+#define __HIP_IMAGE_FN __HIP_DEVICE_FN
 #endif
 
 /* Marks a function that gives the documented value where AMD's does not, and warns at each call. */

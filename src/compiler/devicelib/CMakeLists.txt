@@ -42,5 +42,11 @@ endforeach()
 add_custom_target(rukh_bitcode DEPENDS ${bitcode})
 set(RUKH_BITCODE ${bitcode} CACHE INTERNAL "")
 
+# Host code is linked with this, where ROCm links it with Clang's own library.
+add_library(rukh_builtins STATIC cpu/bfloat.cpp)
+target_compile_options(rukh_builtins PRIVATE -fvisibility=hidden -fno-sanitize=all -fno-lto)
+set_target_properties(rukh_builtins PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${RUKH_PREFIX}/lib POSITION_INDEPENDENT_CODE ON)
+add_dependencies(rukh_bitcode rukh_builtins)
+
 # device.bc holds AMD's math library, so its licence travels with the prefix.
 configure_file(/usr/share/doc/rocm-device-libs/copyright ${RUKH_PREFIX}/share/doc/rukh/ocml-copyright COPYONLY)

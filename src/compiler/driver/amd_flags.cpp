@@ -2,10 +2,9 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Twine.h>
+#include <llvm/Support/CommandLine.h>
 
 #include <cstdlib>
-
-#include "compiler/driver/command_line.hpp"
 
 namespace rukh::driver {
 namespace {
@@ -24,7 +23,57 @@ constexpr StringLiteral kNeedless[] = {
     "--offload-compress", "--no-offload-compress", "--gpu-bundle-output",
     "-mcode-object-version=", "--amdhsa-code-object-version=", "-mprintf-kind=",
     // How AMD's code generator is tuned.
-    "-mllvm=-amdgpu-", "-mllvm=--amdgpu-"};
+    "-mllvm=-amdgpu-", "-mllvm=--amdgpu-", "-famd-opt", "-fno-amd-opt", "-gheterogeneous-dwarf",
+    "-gno-heterogeneous-dwarf", "-fopenmp-runtimelib=", "-fopenmp-target-fast", "-fno-openmp-target-fast",
+    // What Clang has dropped since ROCm's.
+    "-freroll-loops", "-fno-reroll-loops", "-frelaxed-template-template-args", "-fno-relaxed-template-template-args",
+    "-Wenum-constexpr-conversion", "-Wno-enum-constexpr-conversion", "-Wno-error=enum-constexpr-conversion",
+    "-Wno-binding-in-condition", "-Wno-fixed-enum-extension", "-Wno-generic-type-extension"};
+
+// ROCm 6.3 has Clang 18, to which these are no errors.
+constexpr StringLiteral kNewErrors[] = {"-Wno-missing-template-arg-list-after-template-kw",
+                                        "-Wno-strict-primary-template-shadow", "-Wno-error=extraneous-template-head",
+                                        "-Wno-error=underlying-atomic-qualifier-ignored"};
+
+// Nor is all of these groups, unless -Werror makes it so.
+constexpr StringLiteral kStricterWarnings[] = {"incompatible-pointer-types", "parentheses"};
+
+// Clang 18 has none of these, so they cannot break a build with -Werror there. They are on by default or with -Wextra,
+// or else common with -Weverything.
+constexpr StringLiteral kNewWarnings[] = {"alloc-size",
+                                          "array-compare",
+                                          "c++-keyword",
+                                          "cast-function-type-mismatch",
+                                          "character-conversion",
+                                          "dangling-assignment",
+                                          "dangling-assignment-gsl",
+                                          "dangling-capture",
+                                          "default-const-init",
+                                          "deprecated-declarations-switch-case",
+                                          "deprecated-literal-operator",
+                                          "deprecated-missing-comma-variadic-parameter",
+                                          "deprecated-ofast",
+                                          "enum-compare-typo",
+                                          "explicit-specialization-storage-class",
+                                          "friend-enum",
+                                          "gcc-install-dir-libstdcxx",
+                                          "implicit-enum-enum-cast",
+                                          "ms-bitfield-padding",
+                                          "nontrivial-memcall",
+                                          "nrvo",
+                                          "overriding-complex-range",
+                                          "tentative-definition-array",
+                                          "underlying-cv-qualifier-ignored",
+                                          "uninitialized-const-pointer",
+                                          "unique-object-duplication",
+                                          "unnecessary-virtual-specifier",
+                                          "unsafe-buffer-usage-in-libc-call",
+                                          "unterminated-string-initialization"};
+
+/// LLVM's options only tune it, and differ from one release or fork to the next.
+bool is_unknown_to_llvm(StringRef flag) {
+  return flag.consume_front("-mllvm=") && !cl::getRegisteredOptions().contains(flag.ltrim('-').split('=').first);
+}
 
 struct Refusal {
   StringLiteral flag;
@@ -50,7 +99,15 @@ constexpr Refusal kRefusals[] = {
 }  // namespace
 
 bool is_needless(std::string_view flag) {
-  return any_of(kNeedless, [&](StringRef start) { return flag.starts_with(start); });
+  return is_unknown_to_llvm(flag) || any_of(kNeedless, [&](StringRef start) { return flag.starts_with(start); });
+}
+
+Words with_rocms_leniency(const Words& flags) {
+  Words first(std::begin(kNewErrors), std::end(kNewErrors));
+  const bool strict = is_contained(flags, "-Werror");
+  for (const StringRef group : strict ? ArrayRef(kNewWarnings) : ArrayRef(kStricterWarnings))
+    first.push_back("-Wno-error=" + group.str());
+  return first + flags;
 }
 
 void refuse_unsupported_flag(std::string_view flag) {

@@ -3,10 +3,15 @@
 
 #include <string_view>
 
+#include "compiler/driver/command_line.hpp"
+
 namespace rukh::driver {
 
 /// Whether the flag only chooses among AMD's tools, their files or their formats, so that it can be dropped.
 bool is_needless(std::string_view flag);
+
+/// A user's flags, after those that make Clang 22 accept the source that ROCm's older Clang accepts with them.
+Words with_rocms_leniency(const Words& flags);
 
 /// Throws a Failure if the flag asks for what Rukh cannot do.
 void refuse_unsupported_flag(std::string_view flag);

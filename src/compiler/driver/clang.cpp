@@ -66,7 +66,7 @@ class SourceCompiler {
   bool compile(const std::string& output) const {
     if (source_.path != "-" && !sys::fs::exists(source_.path)) throw Failure("no such file: '" + source_.path + "'");
     if (source_.language == "hip") return compile_hip(output);
-    Words flags = line_.compile;
+    Words flags = with_rocms_leniency(line_.compile);
     if (source_.language != "c++")
       erase_if(flags, [](StringRef flag) { return flag.starts_with("-std=") && flag.contains("++"); });
     // Target regions would otherwise run on the host, with no message. This makes each an error.
@@ -149,7 +149,7 @@ class SourceCompiler {
     Words last;
     for (const char* host_only : {"-fcf-protection=none", "-fno-sanitize=all", "-fno-openmp-simd"})
       last = last + Words{"-Xarch_device", host_only};
-    return {flags, line_.compile, last + Words{"-fno-lto", "-x", "hip"} + pass};
+    return {flags, with_rocms_leniency(line_.compile), last + Words{"-fno-lto", "-x", "hip"} + pass};
   }
 
   /// Both passes must agree on the translation unit's identity, which Clang hashes into names.

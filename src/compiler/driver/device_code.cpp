@@ -17,6 +17,7 @@
 #include "compiler/cpu/coverage.hpp"
 #include "compiler/cpu/cpu.hpp"
 #include "compiler/cpu/x86.hpp"
+#include "compiler/driver/amd_verdict.hpp"
 #include "compiler/driver/image_writer.hpp"
 #include "compiler/driver/relocatable.hpp"
 #include "compiler/passes.hpp"
@@ -104,6 +105,8 @@ std::optional<DeviceCode> compile(std::unique_ptr<Module> module, DeviceJob job,
   if (!hashes.empty()) target.unit = hashes.front();
 
   std::unique_ptr<Module> coverage = detach_coverage(*module);
+  if (!target.library && is_held_to_amd(*module)) driver::refuse_what_amd_refuses(*module, target);
+  if (has_errors(*module)) return std::nullopt;
   Interface interface;
   if (!run_pipelines(
           {.module = module.get(), .target = target, .interface = interface, .print_after = job.print_after}))

@@ -12,7 +12,7 @@ class ImageWriter {
     const auto variables = map_to_vector(interface.variables, [&](const VariableInfo& v) { return write(v); });
     return record<image::Image>(
         {builder_.getInt64(image::kMagic), word(image::kFormatVersion), word(sizeof(image::Image)),
-         text(target_.architecture), word(target_.wave_size),
+         text(target_.architecture + target_.suffixes), word(target_.wave_size),
          word((target_.library ? image::kLibrary : 0) | (target_.check ? image::kCheckedImage : 0)), word(target_.isas),
          word(kernels.size()), word(variables.size()), word(0), array(kernels), array(variables), text(interface.ptx),
          write(interface.storage)});

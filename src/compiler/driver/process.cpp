@@ -110,13 +110,23 @@ Process::~Process() {
   replace_child(running_->Pid, 0);
 }
 
-bool Process::succeeded() {
-  std::string problem;
+int Process::wait(std::string& problem) {
   const int status = sys::Wait(*running_, std::nullopt, &problem).ReturnCode;
   replace_child(std::exchange(running_, std::nullopt)->Pid, 0);
   while (interrupted) pause();  // another thread is ending the process
+  return status;
+}
+
+bool Process::succeeded() {
+  std::string problem;
+  const int status = wait(problem);
   if (status < 0) throw Failure(program_ + ": " + problem);
   return status == 0;
+}
+
+bool Process::survived_and_succeeded() {
+  std::string problem;
+  return wait(problem) == 0;
 }
 
 }  // namespace rukh::driver

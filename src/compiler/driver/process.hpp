@@ -45,10 +45,15 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process();
 
-  /// Waits for it to end.
+  /// Waits for it to end. A crash is a Failure.
   bool succeeded();
 
+  /// The same, for a program whose crash is an answer.
+  bool survived_and_succeeded();
+
  private:
+  int wait(std::string& problem);
+
   std::string program_;
   std::optional<ScopedFile> response_file_;
   std::optional<llvm::sys::ProcessInfo> running_;

@@ -11,12 +11,12 @@ namespace {
 
 // The record: the architecture, then the numbers below. It may grow at its end.
 constexpr StringLiteral kRecord = "rukh.target";
-enum Field : unsigned { kArchitecture, kWaveSize, kOptLevel, kIsas, kNvidia, kScalar, kCheck, kFieldCount };
+enum Field : unsigned { kArchitecture, kWaveSize, kOptLevel, kIsas, kNvidia, kScalar, kCheck, kHeldToAmd };
 
 /// A module from another compiler has no record, and gets the flags of the link.
 Target recorded_target(const Module& module, Target target) {
   const NamedMDNode* records = module.getNamedMetadata(kRecord);
-  if (!records || records->getNumOperands() == 0 || records->getOperand(0)->getNumOperands() < kFieldCount) {
+  if (!records || records->getNumOperands() == 0 || records->getOperand(0)->getNumOperands() <= kCheck) {
     return target;
   }
   const MDNode& record = *records->getOperand(0);
@@ -59,11 +59,17 @@ SmallVector<std::string> unit_hashes(const Module& module) {
   return hashes;
 }
 
+bool is_held_to_amd(const Module& module) {
+  const NamedMDNode* records = module.getNamedMetadata(kRecord);
+  return !records ||
+         all_of(records->operands(), [](const MDNode* record) { return record->getNumOperands() > kHeldToAmd; });
+}
+
 std::string write_unit(Module& module, const Target& target) {
   IRBuilder<> builder(module.getContext());
   SmallVector<Metadata*> record{MDString::get(module.getContext(), target.architecture + target.suffixes)};
   for (const unsigned number : {target.wave_size, target.opt_level, target.isas, unsigned{target.nvidia},
-                                unsigned{target.scalar}, unsigned{target.check}}) {
+                                unsigned{target.scalar}, unsigned{target.check}, 1U}) {
     record.push_back(ConstantAsMetadata::get(builder.getInt32(number)));
   }
   module.getOrInsertNamedMetadata(kRecord)->addOperand(MDNode::get(module.getContext(), record));

@@ -22,6 +22,9 @@ struct Unit {
 /// Clang names a marker variable after each translation unit, as it does the image that the host code registers.
 SmallVector<std::string> unit_hashes(const Module& module);
 
+/// Whether it may be refused for what AMD's compiler refuses. A unit that was stored without that test must still link.
+bool is_held_to_amd(const Module& module);
+
 /// Makes a unit of Clang's module.
 std::string write_unit(Module& module, const Target& target);
 

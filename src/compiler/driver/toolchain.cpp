@@ -92,7 +92,7 @@ class Toolchain {
   }
 
   static Words linker(const std::string& output) {
-    return {kClang, "-Qunused-arguments", "-O3", "-fuse-ld=lld", "-o", output};
+    return {kClang, "-Qunused-arguments", "-Wno-deprecated-ofast", "-O3", "-fuse-ld=lld", "-o", output};
   }
 
   bool write_code_object(const std::string& object, const std::string& output) {
@@ -136,6 +136,7 @@ Words runtime_link_flags(const CommandLine& line, const std::string& root) {
   const std::string libraries = root + "/lib";
   Words flags{"-L" + libraries};
   if (const std::string_view more = setting("HIP_LIB_PATH"); !more.empty()) flags.push_back("-L" + std::string(more));
+  flags.emplace_back("-lrukh_builtins");
   if (line.links_runtime) flags.emplace_back("-lamdhip64");
   return line.adds_rpath ? flags + Words{"-Xlinker", "-rpath", "-Xlinker", libraries} : flags;
 }

@@ -157,7 +157,9 @@ void make_ordinary(Function& function) {
 
   function.setCallingConv(CallingConv::C);
   function.addFnAttr(kKernelAttribute);
-  function.addFnAttr(kMaxThreadsAttribute, bounds.isValid() ? bounds.getValueAsString().split(',').second : "1024");
+  unsigned threads = 1024;  // AMD's compiler overlooks a bound that is greater
+  if (bounds.isValid()) bounds.getValueAsString().split(',').second.getAsInteger(10, threads);
+  function.addFnAttr(kMaxThreadsAttribute, std::to_string(std::min(threads, 1024U)));
   // What the constant address space said of an argument in memory: it never changes, so it need not be copied.
   for (Argument& argument : function.args()) {
     if (!argument.hasByRefAttr()) continue;

@@ -6,6 +6,7 @@
 
 #include "runtime/core/capture.hpp"
 #include "runtime/core/memory.hpp"
+#include "runtime/core/program.hpp"
 
 namespace rukh::runtime {
 namespace {
@@ -29,6 +30,7 @@ constexpr std::array<Format, 8> kFormats{{
 
 /// A height of 0 means one dimension, and a depth of 0 two. The depth of a layered array counts its layers.
 device::Box checked_box(const HIP_ARRAY3D_DESCRIPTOR& descriptor) {
+  require_textures();
   const auto& [width, height, depth, format, channels, flags] = descriptor;
   require((flags & ~(hipArrayLayered | hipArraySurfaceLoadStore | hipArrayCubemap | hipArrayTextureGather)) == 0);
   require(width > 0 && width <= kMostArraySide && height <= kMostArraySide && depth <= kMostArrayDepth);

@@ -12,6 +12,7 @@
 #include "runtime/core/deferred.hpp"
 #include "runtime/core/memory.hpp"
 #include "runtime/core/observer.hpp"
+#include "runtime/seen_gpu.hpp"
 #include "support/immortal.hpp"
 
 namespace rukh::runtime {
@@ -24,11 +25,20 @@ struct Name {
   KernelRef kernel;
 };
 
+Target target_of(const image::Image* image) {
+  const std::string id = seen_gpu(image ? image->architecture : "");
+  const amd::Gpu& gpu = *amd::find_gpu(id);
+  return {.architecture = id,
+          .wave_size = static_cast<int>(image ? image->wave_size : gpu.wave_size()),
+          .has_textures = gpu.has_images() || (image && image->version == 1)};  // its kernels may read textures
+}
+
 struct Registry {
   std::mutex mutex;
   /// Several objects may register one inline or template name. The first that is still loaded counts.
   std::unordered_map<const void*, std::vector<Name>> names;
-  std::optional<Target> target;
+  Target target = target_of(nullptr);
+  bool has_kernels = false;
   std::vector<const image::Image*> in_executable;
 
   void add(const void* key, Name name) {
@@ -67,13 +77,12 @@ bool is_in_executable(const void* address) {
 void mention_other_wave_size(const image::Image& image) {
   static std::atomic_flag mentioned;
   const std::lock_guard lock(registry().mutex);
-  const std::optional<Target>& target = registry().target;
-  if (!target || image.flags & image::kLibrary || std::cmp_equal(image.wave_size, target->wave_size)) return;
+  const Target& target = registry().target;
+  if (image.flags & image::kLibrary || std::cmp_equal(image.wave_size, target.wave_size)) return;
   if (mentioned.test_and_set()) return;
-  report(
-      "kernels that were built for %s run in waves of %u, but the device reports a warpSize of %d, since the program's "
-      "first file was built for %s. Build all files with the same --offload-arch.",
-      image.architecture, image.wave_size, target->wave_size, target->architecture.c_str());
+  report("kernels that were built for %s run in waves of %u, but the device reports a warpSize of %d, as a %s. %s",
+         image.architecture, image.wave_size, target.wave_size, target.architecture.c_str(),
+         registry().has_kernels ? "Build all files with the same --offload-arch." : "Set RUKH_ARCH to their GPU.");
 }
 
 }  // namespace
@@ -100,11 +109,13 @@ Program::Program(const void* payload) : stored_(static_cast<const image::Image*>
   if (!is_readable(*stored_) || stored_->flags & image::kLibrary) return;
   const bool in_executable = is_in_executable(stored_);
   const std::lock_guard lock(registry().mutex);
-  if (in_executable) registry().in_executable.push_back(stored_);
-  std::optional<Target>& target = registry().target;
-  if (!target) target = {stored_->architecture, static_cast<int>(stored_->wave_size)};
-  if (!stored_->ptx) target->all_have_ptx = false;
-  target->image_flags |= stored_->flags;
+  Registry& all = registry();
+  Target target = !all.has_kernels || (in_executable && all.in_executable.empty()) ? target_of(stored_) : all.target;
+  target.all_have_ptx = all.target.all_have_ptx && stored_->ptx;
+  target.image_flags = all.target.image_flags | stored_->flags;
+  all.target = std::move(target);
+  all.has_kernels = true;
+  if (in_executable) all.in_executable.push_back(stored_);
 }
 
 Program::Program(Device& device, const char* ptx) { slot(modules_, device) = device.backend().load_ptx(ptx); }
@@ -299,7 +310,9 @@ std::vector<const image::Image*> images_of_executable() {
 
 Target program_target() {
   const std::lock_guard lock(registry().mutex);
-  return registry().target.value_or(Target{});
+  return registry().target;
 }
+
+void require_textures() { require(program_target().has_textures, hipErrorNotSupported); }
 
 }  // namespace rukh::runtime

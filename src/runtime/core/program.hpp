@@ -141,15 +141,20 @@ void finish_all_work();
 KernelRef find_kernel(const void* stub);
 Symbol find_symbol(const void* symbol, Device& device);
 
-/// What the program's own images were built for. Rukh's libraries have no say.
+/// What the program's own images were built for. Rukh's libraries have no say. The GPU is that of the executable's
+/// first image, or else of the first of all, or else RUKH_ARCH's.
 struct Target {
-  std::string architecture = "gfx1030";  ///< of the first
-  int wave_size = 32;                    ///< of the first
+  std::string architecture;  ///< a target ID that amd::find_gpu knows
+  int wave_size = 0;
+  bool has_textures = true;
   bool all_have_ptx = true;
   std::uint32_t image_flags = 0;  ///< those that any has
 };
 
 Target program_target();
+
+/// Fails with hipErrorNotSupported if that GPU has no textures, surfaces or arrays.
+void require_textures();
 
 /// The images in the executable itself. It is likely to use them, unlike the many that shared libraries bring along.
 std::vector<const image::Image*> images_of_executable();

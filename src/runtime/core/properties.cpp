@@ -51,7 +51,6 @@ void set_array_limits(hipDeviceProp_t& p) {
   set(p.maxSurface3D, {kSide, kSide, kDepth});
   set(p.maxSurface1DLayered, {kSide, kDepth});
   set(p.maxSurface2DLayered, {kSide, kSide, kDepth});
-  p.textureAlignment = p.texturePitchAlignment = p.surfaceAlignment = kPitchAlignment;
 }
 
 std::int64_t wide_attribute(const Device& device, hipDeviceAttribute_t attribute) {
@@ -157,8 +156,8 @@ std::int64_t wide_attribute(const Device& device, hipDeviceAttribute_t attribute
     case hipDeviceAttributePhysicalMultiProcessorCount: return p.multiProcessorCount;
     case hipDeviceAttributeVirtualMemoryManagementSupported:
     case hipDeviceAttributeCanUseStreamWaitValue:
-    case hipDeviceAttributeFineGrainSupport:
-    case hipDeviceAttributeImageSupport: return 1;
+    case hipDeviceAttributeFineGrainSupport: return 1;
+    case hipDeviceAttributeImageSupport: return program_target().has_textures;
     case hipDeviceAttributeWallClockRate: return 1'000'000;  // kHz: wall_clock64 counts nanoseconds
     default: fail(hipErrorInvalidValue);
   }
@@ -175,8 +174,10 @@ hipDeviceProp_t properties_of(const Device& device) {
   p.pciDomainID = d.pci_domain;
   p.pciBusID = d.pci_bus;
   p.pciDeviceID = d.pci_device;
-  set_architecture(p, program_target());
-  set_array_limits(p);
+  const Target target = program_target();
+  set_architecture(p, target);
+  if (target.has_textures) set_array_limits(p);
+  p.textureAlignment = p.texturePitchAlignment = p.surfaceAlignment = kPitchAlignment;
 
   p.multiProcessorCount = d.multiprocessors;
   p.maxThreadsPerMultiProcessor = d.threads_per_multiprocessor;
@@ -190,8 +191,11 @@ hipDeviceProp_t properties_of(const Device& device) {
 
   p.totalGlobalMem = d.memory_bytes;
   p.totalConstMem = p.memPitch = INT32_MAX;
-  p.sharedMemPerBlock = p.sharedMemPerBlockOptin = device::kSharedBytes;
-  p.sharedMemPerMultiprocessor = p.maxSharedMemoryPerMultiProcessor = d.shared_bytes_per_multiprocessor;
+  const std::size_t shared_bytes = amd::find_gpu(target.architecture)->shared_bytes;
+  p.sharedMemPerBlock = p.sharedMemPerBlockOptin =
+      device.is_cpu() ? shared_bytes : std::min(shared_bytes, d.ptx_shared_bytes);
+  p.sharedMemPerMultiprocessor = p.maxSharedMemoryPerMultiProcessor =
+      std::max(p.sharedMemPerBlock, d.shared_bytes_per_multiprocessor);
   p.memoryClockRate = d.memory_clock_khz;
   p.memoryBusWidth = d.memory_bus_bits;
   p.l2CacheSize = d.l2_bytes;

@@ -8,6 +8,7 @@
 #include "runtime/core/observer.hpp"
 #include "runtime/core/program.hpp"
 #include "runtime/core/stream.hpp"
+#include "runtime/seen_gpu.hpp"
 #include "support/immortal.hpp"
 
 namespace rukh::runtime {
@@ -37,6 +38,7 @@ void refuse_unsupported() {
 
 /// The device is always what the program was built for. On AMD, a program does not run on any other.
 void check_architecture() {
+  if (!asked_gpu().empty() && !amd::is_target_id(asked_gpu())) refuse("RUKH_ARCH", "which is no GPU that Rukh knows");
   constexpr const char* kName = "HSA_OVERRIDE_GFX_VERSION";
   const char* value = std::getenv(kName);
   if (!value || !*value) return;
@@ -48,7 +50,7 @@ void check_architecture() {
     value = *end == '.' ? end + 1 : end;
   }
   const std::string built = program_target().architecture;
-  if (built.substr(0, built.find(':')) != wanted) refuse(kName, "but this program's device is " + built);
+  if (amd::find_gpu(built) != amd::find_gpu(wanted)) refuse(kName, "but this program's device is " + built);
 }
 
 /// A library's task stands for its kernels, and ROCm counts a fill as a copy.

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "runtime/core/memory.hpp"
+#include "runtime/core/program.hpp"
 
 namespace rukh::runtime {
 namespace {
@@ -131,6 +132,7 @@ void DeviceObject::allocate(std::size_t bytes) {
 
 Texture::Texture(const hipResourceDesc& resource, const hipTextureDesc& sampler, const hipResourceViewDesc* view)
     : DeviceObject(current_device()), resource(resource), sampler(sampler), view(view ? *view : hipResourceViewDesc{}) {
+  require_textures();
   Description description{};
   __hip_texture& t = description.texture;
   if (resource.resType == hipResourceTypeLinear) {
@@ -168,6 +170,7 @@ Texture::Texture(const hipResourceDesc& resource, const hipTextureDesc& sampler,
 }
 
 Surface::Surface(const hipResourceDesc& resource) : DeviceObject(current_device()) {
+  require_textures();
   require(resource.resType == hipResourceTypeArray);
   arrays_ = levels_of(resource, {});
   const unsigned flags = arrays_[0]->descriptor().Flags;

@@ -16,7 +16,7 @@
 
 namespace rukh::device {
 
-/// A block's shared memory on an AMD GPU, and so on every device.
+/// A block's shared memory on most AMD GPUs. See shared_bytes_of.
 inline constexpr std::uint32_t kSharedBytes = 64 << 10;
 inline constexpr std::uint32_t kBlockThreads = 1024;
 

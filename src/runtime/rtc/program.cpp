@@ -144,6 +144,7 @@ bool Program::compile(const Words& options) {
   Words& words = request.options;
   for (const std::string& option : options) translate(option, words);
   add_options_from("HIPRTC_COMPILE_OPTIONS_APPEND", words);
+  std::erase(words, "--offload-arch=native");
   if (std::ranges::none_of(words, [](std::string_view word) { return word.starts_with("--offload-arch="); })) {
     add_current_architecture(words);
   }

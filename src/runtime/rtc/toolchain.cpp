@@ -42,7 +42,8 @@ std::string llvm_identity() {
     stat(file, &status);
     identity += std::to_string(status.st_size) + ' ' + std::to_string(status.st_mtime) + '\0';
   }
-  for (const char* name : {"CCC_OVERRIDE_OPTIONS", "COMPILER_PATH", "CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
+  for (const char* name :
+       {"CCC_OVERRIDE_OPTIONS", "COMPILER_PATH", "CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "RUKH_ARCH"}) {
     const char* value = std::getenv(name);
     identity.append(value ? value : "") += '\0';
   }

@@ -17,6 +17,7 @@
 #include "runtime/device/cpu/variables.hpp"
 #include "runtime/device/error.hpp"
 #include "runtime/device/pages.hpp"
+#include "runtime/device/shared_bytes.hpp"
 
 namespace rukh::device::cpu {
 namespace {
@@ -66,10 +67,10 @@ class CpuQueue final : public Queue {
 class CpuModule final : public Module {
  public:
   CpuModule(const image::Image& image, image::Isa isa, bool in_place, Budget& budget)
-      : isa_(isa), variables_(image.storage, in_place), budget_(budget) {}
+      : isa_(isa), variables_(image.storage, in_place), shared_bytes_(shared_bytes_of(image)), budget_(budget) {}
 
   std::unique_ptr<Function> function(const image::Kernel& kernel) override {
-    return std::make_unique<Kernel>(kernel, isa_, variables_.offset(), budget_);
+    return std::make_unique<Kernel>(kernel, isa_, variables_.offset(), shared_bytes_, budget_);
   }
   void* address(const image::Variable& variable) override { return variables_.address(variable); }
   void set_pointer(const image::Variable& variable, void* value) override {
@@ -80,6 +81,7 @@ class CpuModule final : public Module {
  private:
   image::Isa isa_;
   Variables variables_;
+  std::uint32_t shared_bytes_;
   Budget& budget_;
 };
 

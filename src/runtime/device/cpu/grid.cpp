@@ -48,7 +48,7 @@ constexpr auto kStall = 1s;
 /// How many such blocks the largest of AMD's GPUs holds at once. The MI300X has 304 compute units, each with room for
 /// 32 waves of 64 threads and for one block's greatest shared memory.
 int blocks_on_largest_gpu(std::uint32_t threads, std::uint32_t shared_bytes) {
-  return 304 * std::min(32 / ((threads + 63) / 64), kSharedBytes / std::max(1U, shared_bytes));
+  return 304 * std::min(32 / ((threads + 63) / 64), kSharedBytes / std::clamp(shared_bytes, 1U, kSharedBytes));
 }
 
 constexpr std::size_t kStackGapBytes = 256 << 10;
@@ -423,10 +423,11 @@ void Grid::barrier() {
   barrier_passed_.wait(lock, [&] { return arrivals_ >= complete; });
 }
 
-Kernel::Kernel(const image::Kernel& kernel, image::Isa isa, std::int64_t variable_offset, Budget& budget)
+Kernel::Kernel(const image::Kernel& kernel, image::Isa isa, std::int64_t variable_offset, std::uint32_t shared_bytes,
+               Budget& budget)
     : Function({.max_threads = kernel.max_threads,
                 .static_shared_bytes = kernel.static_shared_bytes,
-                .max_dynamic_shared_bytes = kSharedBytes - std::min(kSharedBytes, kernel.static_shared_bytes),
+                .max_dynamic_shared_bytes = shared_bytes - std::min(shared_bytes, kernel.static_shared_bytes),
                 .private_bytes = kernel.private_bytes,
                 .registers = isa == image::kIsaV4 ? 32U : 16U}),
       image_(kernel),
@@ -439,8 +440,8 @@ Kernel::Kernel(const image::Kernel& kernel, image::Isa isa, std::int64_t variabl
 
 int Kernel::occupancy(std::uint32_t threads, std::uint32_t shared_bytes) const {
   const std::uint32_t shared = std::max(1U, image_.static_shared_bytes + shared_bytes);
-  return static_cast<int>(
-      std::min<std::uint32_t>({kResidentBlocks, kResidentThreads / threads, kSharedBytes / shared}));
+  const std::uint32_t room = image_.static_shared_bytes + attributes().max_dynamic_shared_bytes;
+  return static_cast<int>(std::min<std::uint32_t>({kResidentBlocks, kResidentThreads / threads, room / shared}));
 }
 
 void Kernel::run(const Launch& launch) {

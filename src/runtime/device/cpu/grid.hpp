@@ -14,7 +14,9 @@ inline constexpr int kResidentThreads = 2048;
 
 class Kernel final : public Function {
  public:
-  Kernel(const image::Kernel& kernel, image::Isa isa, std::int64_t variable_offset, Budget& budget);
+  /// A block may have `shared_bytes` in all.
+  Kernel(const image::Kernel& kernel, image::Isa isa, std::int64_t variable_offset, std::uint32_t shared_bytes,
+         Budget& budget);
 
   [[nodiscard]] int occupancy(std::uint32_t threads, std::uint32_t shared_bytes) const override;
   [[nodiscard]] const image::Kernel& image() const { return image_; }

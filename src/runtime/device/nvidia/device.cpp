@@ -16,6 +16,7 @@
 #include "runtime/device/nvidia/memory.hpp"
 #include "runtime/device/nvidia/module.hpp"
 #include "runtime/device/nvidia/queue.hpp"
+#include "runtime/device/shared_bytes.hpp"
 
 namespace rukh::device::nvidia {
 namespace {
@@ -195,7 +196,7 @@ class GpuDevice final : public Device {
 
  private:
   std::unique_ptr<Module> load_image(const image::Image& image) {
-    const std::size_t shared_bytes = std::min<std::size_t>(kSharedBytes, description_.ptx_shared_bytes);
+    const std::size_t shared_bytes = std::min<std::size_t>(shared_bytes_of(image), description_.ptx_shared_bytes);
     return load_module(gpu_, description_, image.ptx, &image, shared_bytes);
   }
 
