@@ -148,6 +148,26 @@ enum KernelFlags : std::uint32_t {
   /// It asks whether its launch is cooperative. On NVIDIA, the size of its dynamic shared memory must be odd if so, and
   /// else even.
   kAsksIfCooperative = 1U << 10,
+  /// Its PTX runs each wave of 64 as one warp. It must be launched with one row of 32 threads for each wave of the
+  /// block, and takes a FoldedBlock after its own parameters.
+  kPtxFolded = 1U << 11,
+  /// It is folded, and has a faster entry for blocks whose first side is a multiple of 64.
+  kPtxInRows = 1U << 12,
+};
+
+/// What that entry's name has after the other's.
+inline constexpr const char* kPtxRowsSuffix = "$rows";
+
+/// The block that the program has asked for.
+struct FoldedBlock {
+  static constexpr unsigned kInverseBits = 20;
+
+  /// For any i below 1024, i / side is i * inverse_of(side) >> kInverseBits.
+  static constexpr std::uint32_t inverse_of(std::uint32_t side) { return (1U << kInverseBits) / side + 1; }
+
+  std::uint32_t sides[3];
+  std::uint32_t last;         ///< the index of its last thread
+  std::uint32_t inverses[2];  ///< of the first two sides
 };
 
 /// A 64-bit variable that PTX may have: how much of a thread's stack a kernel sets aside for its callees' dynamic
@@ -161,8 +181,10 @@ inline constexpr std::uint32_t kNeedsThreadLayout = 1;
 inline constexpr std::uint32_t kNeedsSlices = 2;
 /// It reads Context::apart and writes Context::running_grid_axis, and its kernel may have kFlatRows.
 inline constexpr std::uint32_t kNeedsApart = 4;
+/// Its kernel has kPtxFolded.
+inline constexpr std::uint32_t kNeedsFolding = 8;
 /// The bits that this release knows.
-inline constexpr std::uint32_t kKnownNeeds = kNeedsThreadLayout | kNeedsSlices | kNeedsApart;
+inline constexpr std::uint32_t kKnownNeeds = kNeedsThreadLayout | kNeedsSlices | kNeedsApart | kNeedsFolding;
 
 /// One compiled form of a kernel.
 struct Machine {
@@ -246,7 +268,7 @@ struct Image {
   std::uint32_t reserved;
   const Kernel* kernels;
   const Variable* variables;
-  const char* ptx;  ///< ends with a zero byte; null for wave64 and for --rukh-devices=cpu
+  const char* ptx;  ///< ends with a zero byte; null if it was built for the CPU alone
   Storage storage;
 };
 

@@ -64,6 +64,7 @@ bool checks_addresses(const Compilation& c) { return c.checks == Checks::address
 bool checks_everything(const Compilation& c) { return c.checks == Checks::everything; }
 bool has_cpu_code(const Compilation& c) { return c.target.isas != 0; }
 bool has_mask_registers(const Compilation& c) { return c.isa >= image::kIsaV4; }
+bool wide_waves(const Compilation& c) { return folds(c.target); }
 /// Rukh's own libraries keep NVIDIA's rules too: they do not rely on lock-step, whole warps come to their barriers, and
 /// they wait only on volatile words. Their results must not change with what the optimiser inlines.
 bool users_code(const Compilation& c) { return !c.target.library; }
@@ -112,14 +113,19 @@ const Pass kNvidia[] = {
     {"mark-waiting-kernels", mark_waiting_kernels, {unless<has_cpu_code>}},
     {"gather-adjacent-loads", gather_adjacent_loads, {users_code}},
     {"mark-unchanging-loads", mark_unchanging_loads, {users_code}},
-    {"mark-exchanges-together", with<mark_exchanges, LaneOrder::together>, {users_code}},
+    {"mark-exchanges-together", with<mark_exchanges, LaneOrder::together>, {users_code, unless<wide_waves>}},
     {"use-ptx-arithmetic", use_ptx_arithmetic},
+    {"merge-ptx-accesses", merge_ptx_accesses, {wide_waves}},
+    {"prepare-to-fold", prepare_to_fold, {wide_waves}},
+    {"use-ptx-side-stack", use_ptx_side_stack, {wide_waves}},
+    {"mark-exchanges", with<mark_exchanges, LaneOrder::any>, {wide_waves}},
+    {"fold-waves", fold_waves, {wide_waves}},
     {"translate-atomics", translate_atomics},
-    {"use-ptx-side-stack", use_ptx_side_stack},
+    {"use-ptx-side-stack", use_ptx_side_stack, {unless<wide_waves>}},
     {"hide-dynamic-allocations", hide_dynamic_allocations},
     {"meet-at-marks", meet_at_marks},
     {"rejoin-after-recursion", rejoin_after_recursion},
-    {"bring-warps-to-barriers", bring_warps_to_barriers, {users_code}},
+    {"bring-warps-to-barriers", bring_warps_to_barriers, {users_code, unless<wide_waves>}},
     {"copy-shuffles-for-whole-warps", copy_shuffles_for_whole_warps, {users_code}},
     {"compute-wave-masks", compute_wave_masks},
     {"avoid-irreducible-loops", avoid_irreducible_loops},

@@ -263,8 +263,6 @@ def parse_arguments() -> argparse.Namespace:
         or not 0 <= arguments.seed < 2**32 - arguments.count
     ):
         parser.error("--count, --size, --batch and --jobs must be positive, and seeds must fit 32 bits")
-    if arguments.target == ["nvidia"] and 32 not in arguments.wave:
-        parser.error("NVIDIA runs waves of 32 only")
     return arguments
 
 
@@ -282,7 +280,6 @@ def main() -> int:
     builds = [
         Build(target, wave, arguments.level[0], arguments.scalar, check, arguments.long_kernel)
         for wave, target, check in ways
-        if (target, wave) != ("nvidia", 64)
     ]
     if arguments.print:
         print(batch_source([generate(seed, builds[0], arguments) for seed in seeds]))

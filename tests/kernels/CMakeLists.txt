@@ -18,9 +18,9 @@ function(kernel_test name)
 endfunction()
 
 set(language apart atomics barriers block_shapes calls control_flow deferred_sums groups idioms lanes lock_step memory
-  own_loops slices spans stack wave_steps waves)
+  own_loops slices spans stack wave_pairs wave_steps waves)
 kernel_test(kernels_scalar32 TOPICS ${language} FLAGS -O0 --offload-arch=gfx1030)
-kernel_test(kernels_scalar64 TOPICS ${language} FLAGS -O2 --offload-arch=gfx90a --rukh-lanes)
+kernel_test(kernels_scalar64 TOPICS ${language} FLAGS -O2 --offload-arch=gfx90a --rukh-lanes --rukh-devices=cpu)
 kernel_test(kernels_vector32 TOPICS ${language} FLAGS -O3 --offload-arch=gfx1030)
 kernel_test(kernels_vector64 TOPICS ${language} FLAGS -O3 --offload-arch=gfx90a)
 
@@ -45,7 +45,7 @@ endforeach()
 
 # The programs are built for this machine's instruction set. The summary says so where that is not the widest.
 rukh_run(kernels_v4 NEEDS v4 COMMAND kernels_vector32)
-foreach(program kernels_vector32 device_library_vector kernel_services)
+foreach(program kernels_vector32 kernels_vector64 device_library_vector kernel_services)
   rukh_run(${program}_nvidia NEEDS nvidia COMMAND ${program})
 endforeach()
 

@@ -21,7 +21,8 @@ u32 together() { return __nvvm_activemask(); }
 extern "C" {
 
 // In nvptx_host.cpp, like the primitives that are missing here.
-[[noreturn]] void __rukh_fail(Fault fault, const char* condition, const char* file, u32 line, const char* function);
+[[noreturn]] void __rukh_fail(Fault fault, const char* condition, const char* file, u32 line, const char* function,
+                              u32 x, u32 y, u32 z);
 
 u32 __rukh_thread_x() { return __nvvm_read_ptx_sreg_tid_x(); }
 u32 __rukh_thread_y() { return __nvvm_read_ptx_sreg_tid_y(); }
@@ -60,11 +61,13 @@ u64 __rukh_clock() { return __nvvm_read_ptx_sreg_globaltimer(); }
 void __rukh_sleep(u32 nanoseconds) { __nvvm_nanosleep(nanoseconds); }
 
 void __rukh_assert_fail(const char* condition, const char* file, u32 line, const char* function, u32 /*thread*/) {
-  __rukh_fail(Fault::assertion, condition, file, line, function);
+  __rukh_fail(Fault::assertion, condition, file, line, function, __rukh_thread_x(), __rukh_thread_y(),
+              __rukh_thread_z());
 }
 
 void __rukh_trap(u32 fault, u32 /*thread*/) {
-  if (fault == static_cast<u32>(Fault::bad_call)) __rukh_fail(Fault::bad_call, "", "", 0, "");
+  if (fault == static_cast<u32>(Fault::bad_call))
+    __rukh_fail(Fault::bad_call, "", "", 0, "", __rukh_thread_x(), __rukh_thread_y(), __rukh_thread_z());
   __builtin_trap();
 }
 

@@ -108,15 +108,15 @@ int __rukh_print(const char* format, const void* arguments, u32 count) {
 }
 
 [[noreturn, gnu::noinline]] void __rukh_fail(Fault fault, const char* condition, const char* file, u32 line,
-                                             const char* function) {
+                                             const char* function, u32 x, u32 y, u32 z) {
   Request request(Service::fail);
   request.put(static_cast<u64>(fault));
   request.put(__nvvm_read_ptx_sreg_ctaid_x());
   request.put(__nvvm_read_ptx_sreg_ctaid_y());
   request.put(__nvvm_read_ptx_sreg_ctaid_z());
-  request.put(__nvvm_read_ptx_sreg_tid_x());
-  request.put(__nvvm_read_ptx_sreg_tid_y());
-  request.put(__nvvm_read_ptx_sreg_tid_z());
+  request.put(x);
+  request.put(y);
+  request.put(z);
   request.put(line);
 #pragma nounroll
   for (int i = 0; i < 3; ++i) request.put_string(i == 0 ? file : i == 1 ? function : condition);

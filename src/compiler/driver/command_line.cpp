@@ -135,10 +135,7 @@ class Reader {
     read_device_flags(target);
     if (target.check) devices_ = 1;
     target.isas = (devices_ & 1) != 0 ? isas_ : 0;
-    target.nvidia = (devices_ & 2) != 0 && target.wave_size == 32;
-    if (target.isas == 0 && !target.nvidia) {
-      throw Failure("waves of 64 run on the CPU only; add cpu to --rukh-devices, or use --offload-arch=gfx1030");
-    }
+    target.nvidia = (devices_ & 2) != 0;
     if (line_.device_only && line_.stop == Stop::linked) {  // bitcode is then the device's, and ready to link
       erase_if(line_.sources, [](const Source& source) { return StringRef(source.path).ends_with(".bc"); });
     }

@@ -31,8 +31,9 @@ class ImageWriter {
              address(kernel.run[isa]), null()}));
     }
     if (!kernel.ptx_name.empty()) {
+      const uint32_t needs = (kernel.flags & image::kPtxFolded) != 0 ? image::kNeedsFolding : 0;
       machines.push_back(sized<image::Machine>(
-          {word(image::kPtx), word(0), word(kernel.ptx_shared_bytes), null(), text(kernel.ptx_name)}));
+          {word(image::kPtx), word(needs), word(kernel.ptx_shared_bytes), null(), text(kernel.ptx_name)}));
     }
     return sized<image::Kernel>({word(kernel.flags), text(kernel.name), array(arguments), array(machines),
                                  word(arguments.size()), word(machines.size()), word(kernel.argument_bytes),

@@ -37,11 +37,6 @@ void anchor_loops(Function& function, const FunctionSet& observers) {
 
 }  // namespace
 
-bool is_barrier(const Instruction& instruction) {
-  const Function* called = callee(instruction);
-  return called && (primitive_of(called) == Primitive::barrier || called->getName().starts_with("llvm.nvvm.barrier"));
-}
-
 bool is_volatile_access(const Instruction& instruction) {
   if (!instruction.isVolatile() || instruction.isAtomic()) return false;
   const Value* pointer = getLoadStorePointerOperand(&instruction);

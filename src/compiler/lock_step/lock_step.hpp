@@ -5,8 +5,7 @@
 // for the code that results. So the places where they matter are found after the same optimisation here.
 #pragma once
 
-#include <llvm/Analysis/LoopInfo.h>
-
+#include "compiler/support/control_flow.hpp"
 #include "compiler/support/interface.hpp"
 
 namespace rukh::compiler {
@@ -50,9 +49,6 @@ struct Wait {
 
 /// Makes the functions that have loops reducible. `visit` must not change the blocks.
 void for_each_wait(Module& module, function_ref<void(const Wait&)> visit);
-
-/// Whether it is a block's barrier, as a primitive or as NVIDIA's instruction.
-bool is_barrier(const Instruction& instruction);
 
 /// A volatile access to memory that other threads may see.
 bool is_volatile_access(const Instruction& instruction);

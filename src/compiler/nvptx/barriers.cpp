@@ -182,6 +182,10 @@ class WholeWarpWalk {
   AllocaInst* result_ = nullptr;
 };
 
+bool leads_to_wait(const Instruction& instruction, const FunctionSet& waiting) {
+  return is_barrier(instruction) || waiting.contains(callee(instruction));
+}
+
 bool parts_only_by_exits(const Instruction* branch) {
   return count_if(successors(branch), [](const BasicBlock* next) { return !is_exit(*next); }) <= 1;
 }
@@ -196,16 +200,21 @@ void allow_any_value(FunctionOrCall& holder, unsigned parameters) {
 
 }  // namespace
 
-void bring_warps_to_barriers(Module& module) {
-  FunctionSet waiting = functions_reaching(module, is_barrier);
-  const auto waits = [&](const Instruction& instruction) {
-    return is_barrier(instruction) || waiting.contains(callee(instruction));
-  };
-  FunctionSet divergent;
+FunctionSet functions_skipping_barriers(Module& module) {
+  const FunctionSet waiting = functions_reaching(module, is_barrier);
+  const auto waits = [&](const Instruction& instruction) { return leads_to_wait(instruction, waiting); };
+  FunctionSet skipping;
   for (Function* function : waiting) {
     if (!all_of(branches_guarding(*function, divergent_branches(*function), waits), parts_only_by_exits))
-      divergent.insert(function);
+      skipping.insert(function);
   }
+  return skipping;
+}
+
+void bring_warps_to_barriers(Module& module) {
+  FunctionSet waiting = functions_reaching(module, is_barrier);
+  const auto waits = [&](const Instruction& instruction) { return leads_to_wait(instruction, waiting); };
+  FunctionSet divergent = functions_skipping_barriers(module);
   FunctionSet with_idle_lanes;
   for (size_t i = 0; i < divergent.size(); ++i) {
     for (const Instruction& instruction : instructions(*divergent[i])) {

@@ -65,7 +65,14 @@ void optimise_for_ptx(Module& module, const Target& target) {
                   ";no-partial;no-peeling;runtime>,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg)");
 }
 
+// As AMD's compiler does. The code generator would come too late for accesses that get marks or guards.
+void merge_ptx_accesses(Module& module, const Target& target) {
+  ptx_code_generator(target).run_llvm_passes(module, "function(load-store-vectorizer)");
+}
+
 void write_ptx(Module& module, const Target& target, Interface& interface) {
+  // Or the work of each half of a wave would sink into the guard of its store, and run by itself.
+  const LlvmOption sinking("disable-machine-sink", folds(target) ? "true" : "");
   interface.ptx = type_narrowing_stores(emit_with_forward_declarations(module, ptx_code_generator(target)));
 }
 

@@ -85,10 +85,11 @@ bool is_exit(const BasicBlock& start) {
   return false;
 }
 
-void form_ptx_kernels(Module& module, Interface& interface) {
+void form_ptx_kernels(Module& module, const Target& target, Interface& interface) {
+  const uint32_t room = kMostParameterBytes - (folds(target) ? sizeof(image::FoldedBlock) : 0);
   for (KernelInfo& info : interface.kernels) {
     Function& old = *module.getFunction(info.name);
-    const bool fit = info.argument_bytes <= kMostParameterBytes && info.argument_alignment <= kMostParameterAlignment;
+    const bool fit = info.argument_bytes <= room && info.argument_alignment <= kMostParameterAlignment;
     if (!fit) info.flags |= image::kPtxArgumentsInMemory;
     Function& kernel = fit ? take_values(old, info) : take_pointer(old, info);
     old.replaceAllUsesWith(&kernel);

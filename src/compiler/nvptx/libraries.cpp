@@ -27,6 +27,10 @@ void link_for_ptx(Module& module, std::unique_ptr<Module> library) {
 
 void link_ptx_primitives(Module& module, const Target& target) {
   std::unique_ptr<Module> library = open_library(module, target, "nvptx");
+  if (folds(target)) {  // fold_waves defines these
+    for (const StringRef name : {"lane", "thread_index", "wave_sync", "ballot", "shuffle"})
+      library->getFunction(("__rukh_" + name).str())->deleteBody();
+  }
   for (const Function& native : *library) {
     Function* portable = module.getFunction(native.getName());
     if (portable && !native.isDeclaration()) portable->deleteBody();

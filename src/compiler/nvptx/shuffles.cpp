@@ -19,11 +19,10 @@
 
 #include "compiler/lock_step/lock_step.hpp"
 #include "compiler/nvptx/nvptx.hpp"
+#include "compiler/support/primitives.hpp"
 
 namespace rukh::compiler {
 namespace {
-
-constexpr unsigned kWarpLanes = 32;
 
 // A copy earns its test and its code only if the shuffles are several, and close together.
 constexpr size_t kLeastShuffles = 3;
@@ -36,41 +35,15 @@ Intrinsic::ID intrinsic_of(const Value* value) {
 
 /// Null unless it depends on the lane alone.
 Constant* value_in_lane(Value* value, unsigned lane, unsigned depth = 10) {
-  if (intrinsic_of(value) == Intrinsic::nvvm_read_ptx_sreg_laneid) return ConstantInt::get(value->getType(), lane);
   auto* step = dyn_cast<Instruction>(value);
+  if (intrinsic_of(value) == Intrinsic::nvvm_read_ptx_sreg_laneid || (step && is_call_to<Primitive::lane>(*step)))
+    return ConstantInt::get(value->getType(), lane);
   if (!step || isa<PHINode>(step) || step->mayReadOrWriteMemory() || depth == 0) return dyn_cast<Constant>(value);
   SmallVector<Constant*, 4> operands;
   for (Value* operand : step->operand_values()) {
     if (!operands.emplace_back(value_in_lane(operand, lane, depth - 1))) return nullptr;
   }
   return ConstantFoldInstOperands(step, operands, step->getDataLayout());
-}
-
-void use_own_mode(CallInst& shuffle) {
-  std::array<unsigned, kWarpLanes> sources{};
-  for (auto [lane, source] : enumerate(sources)) {
-    const auto* known = dyn_cast_or_null<ConstantInt>(value_in_lane(shuffle.getArgOperand(2), lane));
-    if (!known) return;
-    source = known->getZExtValue();
-  }
-  // The last operand has the bits that tell groups of lanes apart, and the lane that bounds a group.
-  const auto use_if = [&](Intrinsic::ID mode, unsigned distance, unsigned bounds, auto source_of) {
-    if (!all_of(seq(kWarpLanes), [&](unsigned lane) { return sources[lane] == source_of(lane); })) return;
-    IRBuilder<> builder(&shuffle);
-    shuffle.setCalledFunction(Intrinsic::getOrInsertDeclaration(shuffle.getModule(), mode));
-    shuffle.setArgOperand(2, builder.getInt32(distance));
-    shuffle.setArgOperand(3, builder.getInt32(bounds));
-  };
-  const unsigned ahead = sources.front();
-  const unsigned behind = kWarpLanes - 1 - sources.back();
-  for (unsigned width = 2; width <= kWarpLanes; width *= 2) {
-    const unsigned groups = (kWarpLanes - width) << 8;
-    use_if(Intrinsic::nvvm_shfl_sync_down_i32, ahead, groups | 31,
-           [&](unsigned lane) { return lane % width + ahead < width ? lane + ahead : lane; });
-    use_if(Intrinsic::nvvm_shfl_sync_up_i32, behind, groups,
-           [&](unsigned lane) { return lane % width >= behind ? lane - behind : lane; });
-  }
-  use_if(Intrinsic::nvvm_shfl_sync_bfly_i32, ahead, 31, [&](unsigned lane) { return lane ^ ahead; });
 }
 
 /// Shuffles of one block, and the instructions from the first one's mask to the last one's choice.
@@ -135,7 +108,8 @@ void copy_for_whole_warps(const ShuffleRun& run) {
   builder.CreateCondBr(builder.CreateICmpEQ(builder.CreateIntrinsic(Intrinsic::nvvm_activemask, {}), all_lanes), whole,
                        general, MDBuilder(builder.getContext()).createLikelyBranchWeights());
   for (Instruction& step : make_early_inc_range(*whole)) {
-    if (intrinsic_of(&step) == Intrinsic::nvvm_shfl_sync_idx_i32) use_own_mode(cast<CallInst>(step));
+    if (intrinsic_of(&step) == Intrinsic::nvvm_shfl_sync_idx_i32)
+      use_own_mode(cast<CallInst>(step), values_in_lanes(step.getOperand(2), kWarpLanes));
     if (intrinsic_of(&step) == Intrinsic::nvvm_activemask) replace(step, all_lanes);
   }
   SimplifyInstructionsInBlock(whole);
@@ -144,6 +118,38 @@ void copy_for_whole_warps(const ShuffleRun& run) {
 }
 
 }  // namespace
+
+SmallVector<unsigned> values_in_lanes(Value* value, unsigned lanes) {
+  SmallVector<unsigned> values;
+  for (const unsigned lane : seq(lanes)) {
+    const auto* known = dyn_cast_or_null<ConstantInt>(value_in_lane(value, lane));
+    if (!known) return {};
+    values.push_back(known->getZExtValue());
+  }
+  return values;
+}
+
+void use_own_mode(CallInst& shuffle, ArrayRef<unsigned> sources) {
+  if (sources.empty()) return;
+  // The last operand has the bits that tell groups of lanes apart, and the lane that bounds a group.
+  const auto use_if = [&](Intrinsic::ID mode, unsigned distance, unsigned bounds, auto source_of) {
+    if (!all_of(seq(kWarpLanes), [&](unsigned lane) { return sources[lane] == source_of(lane); })) return;
+    IRBuilder<> builder(&shuffle);
+    shuffle.setCalledFunction(Intrinsic::getOrInsertDeclaration(shuffle.getModule(), mode));
+    shuffle.setArgOperand(2, builder.getInt32(distance));
+    shuffle.setArgOperand(3, builder.getInt32(bounds));
+  };
+  const unsigned ahead = sources.front();
+  const unsigned behind = kWarpLanes - 1 - sources.back();
+  for (unsigned width = 2; width <= kWarpLanes; width *= 2) {
+    const unsigned groups = (kWarpLanes - width) << 8;
+    use_if(Intrinsic::nvvm_shfl_sync_down_i32, ahead, groups | 31,
+           [&](unsigned lane) { return lane % width + ahead < width ? lane + ahead : lane; });
+    use_if(Intrinsic::nvvm_shfl_sync_up_i32, behind, groups,
+           [&](unsigned lane) { return lane % width >= behind ? lane - behind : lane; });
+  }
+  use_if(Intrinsic::nvvm_shfl_sync_bfly_i32, ahead, 31, [&](unsigned lane) { return lane ^ ahead; });
+}
 
 void copy_shuffles_for_whole_warps(Module& module) {
   SmallVector<ShuffleRun> runs;

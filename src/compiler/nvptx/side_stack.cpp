@@ -6,6 +6,9 @@
 //
 // In a function with PTX's alloca, ptxas 13.0 stores what it spills on entry through a frame pointer that it has not
 // yet set. A kernel has nothing to spill on entry. The runtime sets the area's size, in a variable of the module.
+//
+// With waves of 64 a kernel's own allocas move too, since the two lanes of a thread leave their scopes at different
+// times.
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/Support/NVPTXAddrSpace.h>
@@ -27,19 +30,11 @@ struct SideStack {
   Value* end;
 };
 
-bool allocates_in_callee(const Instruction& instruction) {
-  return is_dynamic_alloca(instruction) && !is_kernel(*instruction.getFunction());
-}
-
-bool saves_or_restores_in_callee(const Instruction& instruction) {
-  return is_stack_scope(instruction) && !is_kernel(*instruction.getFunction());
-}
-
 /// They are left where an array turns out to have a fixed size.
 void drop_idle_scopes(Function& function) {
-  if (any_of(instructions(function), allocates_in_callee)) return;
+  if (any_of(instructions(function), is_dynamic_alloca)) return;
   for (Instruction* instruction : all(function)) {
-    if (!saves_or_restores_in_callee(*instruction)) continue;
+    if (!is_stack_scope(*instruction)) continue;
     replace(*instruction, ConstantPointerNull::get(PointerType::getUnqual(function.getContext())));
   }
 }
@@ -110,9 +105,13 @@ void rewrite(Instruction& instruction, const SideStack& stack, const Extended& e
 
 }  // namespace
 
-void use_ptx_side_stack(Module& module) {
+void use_ptx_side_stack(Module& module, const Target& target) {
+  const auto moves = [&](const Instruction& instruction) {
+    return (is_dynamic_alloca(instruction) || is_stack_scope(instruction)) &&
+           (folds(target) || !is_kernel(*instruction.getFunction()));
+  };
   for (Function& function : module) drop_idle_scopes(function);
-  const FunctionSet users = functions_reaching(module, allocates_in_callee);
+  const FunctionSet users = functions_reaching(module, moves);
   if (users.empty()) return;
   Constant* usual = ConstantInt::get(Type::getInt64Ty(module.getContext()), image::kUsualPtxSideStack);
   auto* size = new GlobalVariable(module, usual->getType(), false, GlobalValue::ExternalLinkage, usual,
@@ -125,9 +124,7 @@ void use_ptx_side_stack(Module& module) {
   for (Function* user : users) {
     Function& function = is_kernel(*user) ? *user : *extended[user];
     SmallVector<Instruction*> uses = all(function);
-    erase_if(uses, [&](Instruction* use) {
-      return !allocates_in_callee(*use) && !saves_or_restores_in_callee(*use) && !extended.contains(callee(*use));
-    });
+    erase_if(uses, [&](Instruction* use) { return !moves(*use) && !extended.contains(callee(*use)); });
     hoist_allocas(function);
     const SideStack stack = open_side_stack(function, *size);
     for (Instruction* use : uses) rewrite(*use, stack, extended);

@@ -26,6 +26,10 @@ void rename_symbols(Module& module, Interface& interface) {
   for (KernelInfo& info : interface.kernels) exported.emplace_back(module.getNamedValue(info.name), &info.ptx_name);
   for (VariableInfo& info : interface.variables) exported.emplace_back(module.getNamedValue(info.name), &info.ptx_name);
   for (auto [value, name] : exported) *name = rename_for_ptx(*value);
+  for (const KernelInfo& info : interface.kernels) {
+    if ((info.flags & image::kPtxInRows) != 0)
+      module.getFunction(name_in_rows(info.name))->setName(info.ptx_name + image::kPtxRowsSuffix);
+  }
   for (GlobalValue& value : module.global_values()) {
     if (value.hasLocalLinkage() || (isa<GlobalVariable>(value) && value.isDeclaration())) rename_for_ptx(value);
   }

@@ -17,7 +17,7 @@ SmallPtrSet<const BasicBlock*, 16> blocks_before_barriers(Function& function) {
   SmallPtrSet<const BasicBlock*, 16> found;
   SmallVector<const BasicBlock*> work;
   for (const Instruction& instruction : instructions(function)) {
-    if (is_call_to<Primitive::barrier>(instruction)) work.push_back(instruction.getParent());
+    if (is_barrier(instruction)) work.push_back(instruction.getParent());
   }
   while (!work.empty()) {
     const BasicBlock* block = work.pop_back_val();
@@ -79,6 +79,11 @@ SmallVector<BasicBlock*> order_blocks(Function& function, const DominatorTree& d
 }
 
 }  // namespace
+
+bool is_barrier(const Instruction& instruction) {
+  const Function* called = callee(instruction);
+  return called && (primitive_of(called) == Primitive::barrier || called->getName().starts_with("llvm.nvvm.barrier"));
+}
 
 bool has_cycle(const Function& function) {
   SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;

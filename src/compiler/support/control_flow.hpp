@@ -8,6 +8,9 @@
 
 namespace rukh::compiler {
 
+/// Whether it is a block's barrier, as a primitive or as NVIDIA's instruction.
+bool is_barrier(const Instruction& instruction);
+
 bool has_cycle(const Function& function);
 
 /// Gives each cycle one entry. A function that has no other kind is left as it is.

@@ -1,13 +1,7 @@
-// Divergence analysis: how each value differs between the active lanes, and where lanes can be while a block runs.
-//
-// The vector code visits the blocks in their BlockOrder. When lanes part at a branch, each target is noted as
-// *pending* with its lanes, and control always goes on to the first block that may be pending. That is partial
-// linearisation (Moll and Hack, PLDI 2018), seen as thread frontiers (Diamos et al., MICRO 2011): a uniform branch
-// stays a branch, and lanes join at the earliest block they can. It also gives the analysis its one rule about control:
-// a phi mixes lanes exactly if its block can be pending while a predecessor runs. Loop exits need no rule of their own.
+// Divergence analysis: how each value differs between the active lanes.
 #pragma once
 
-#include "compiler/support/control_flow.hpp"
+#include "compiler/support/lane_plan.hpp"
 #include "compiler/vector/vector.hpp"
 
 namespace rukh::compiler {
@@ -90,51 +84,19 @@ bool is_thread_blind(const CallInst& call);
 /// Whether a few steps of arithmetic lead to the value from such an instruction.
 bool is_computed_from(const Value* value, InstructionTest source, unsigned depth = 6);
 
-class Shapes {
+class Shapes : public LanePlan {
  public:
-  /// Blocks are known by their place in the order. One more place, after the last block, stands for the return.
-  struct Block {
-    BasicBlock* block = nullptr;
-    SmallVector<unsigned, 4> pending;  ///< the later places that may have lanes waiting while it runs, in order
-    bool may_be_empty = false;         ///< control can come here with no lane
-    bool mixes_lanes = false;          ///< lanes can come here at different times or by different edges
-    bool speculated = false;           ///< cheap and harmless enough to run with no lane
-  };
-
   /// Requires simplify_control_flow. Bit i of `uniform_arguments` says that argument i is uniform.
   Shapes(Function& function, const StrandLayout& layout, uint64_t uniform_arguments = 0);
 
   Shape of(const Value* value) const;
 
-  ArrayRef<Block> blocks() const { return blocks_; }
-  unsigned place_of(const BasicBlock* block) const { return order_.place_of(block); }
-  unsigned opening_place(unsigned place) const { return order_.opening_place(place); }
-  unsigned return_place() const { return blocks_.size() - 1; }
-
-  /// Whether the block starts with a test that skips it if it has no lane.
-  bool skips_if_empty(unsigned place) const {
-    const Block& facts = blocks_[place];
-    return facts.may_be_empty && !facts.speculated && !facts.pending.empty();
-  }
-
-  /// The place that runs after `from` has sent lanes to `targets`.
-  unsigned next_place(unsigned from, ArrayRef<unsigned> targets) const;
-
-  const LoopInfo& loops() const { return order_.loops(); }
-
  private:
-  void follow_terminator(unsigned place);
-  void follow(unsigned from, ArrayRef<unsigned> targets);
-  void set(bool& fact);
   Shape shape_of_phi(const PHINode& phi, bool mixes_lanes) const;
-  void update(const Instruction& instruction, Shape shape);
+  bool update(const Instruction& instruction, Shape shape);
 
-  BlockOrder order_;
   unsigned part_;
-  SmallVector<Block, 0> blocks_;
-
   DenseMap<const Value*, Shape> shapes_;
-  bool changed_ = true;
 };
 
 }  // namespace rukh::compiler

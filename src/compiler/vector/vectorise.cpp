@@ -10,9 +10,6 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/Cloning.h>
-#include <llvm/Transforms/Utils/Local.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
-#include <llvm/Transforms/Utils/SSAUpdater.h>
 
 #include "compiler/support/primitives.hpp"
 #include "compiler/vector/values.hpp"
@@ -82,34 +79,6 @@ class Callees {
   DenseMap<Function*, SmallVector<Variant, 1>> variants_;
 };
 
-/// Skipping a block can take a definition off some paths to its uses, though only paths where no lane needs it.
-void restore_dominance(Function& function, const DominatorTree& dominators) {
-  for (Instruction* definition : all(function)) {
-    SSAUpdater updater;
-    bool started = false;
-    for (Use& use : make_early_inc_range(definition->uses())) {
-      if (dominators.dominates(definition, use)) continue;
-      if (!std::exchange(started, true)) {
-        updater.Initialize(definition->getType(), "");
-        updater.AddAvailableValue(definition->getParent(), definition);
-      }
-      updater.RewriteUse(use);
-    }
-  }
-}
-
-/// PromoteMemToReg walks much of the function for each variable. SSAUpdater walks only where the variable is live.
-void promote(ArrayRef<AllocaInst*> variables, const Function& function, DominatorTree& dominators) {
-  constexpr size_t kManyBlocks = 500;
-  if (function.size() < kManyBlocks) return PromoteMemToReg(variables, dominators);
-  for (AllocaInst* variable : variables) {
-    const auto accesses = map_to_vector(variable->users(), [](User* user) { return cast<Instruction>(user); });
-    SSAUpdater updater;
-    LoadAndStorePromoter(accesses, updater).run(accesses);
-    variable->eraseFromParent();
-  }
-}
-
 class Vectoriser {
  public:
   Vectoriser(Function& scalar, const Callees::Variant& variant, const StrandLayout& layout, Callees& callees)
@@ -127,11 +96,7 @@ class Vectoriser {
     builder_.CreateBr(places_.front().block);
     for (unsigned place = 0; place < shapes_.return_place(); ++place) write_block(place);
     write_return();
-
-    removeUnreachableBlocks(vector_);
-    DominatorTree dominators(vector_);
-    restore_dominance(vector_, dominators);
-    promote(variables_, vector_, dominators);
+    finish_masked_code(vector_, variables_);
   }
 
  private:
@@ -173,22 +138,6 @@ class Vectoriser {
     }
   }
 
-  /// Whether every lane of `from` comes to `to`. `from` dominates it, so the blocks between are all that it can pass.
-  bool all_arrive(unsigned from, unsigned to) const {
-    return all_of(shapes_.blocks().slice(from, to - from), [&](const Shapes::Block& between) {
-      return !isa<ReturnInst>(between.block->getTerminator()) &&
-             all_of(successors(between.block), [&](const BasicBlock* next) { return shapes_.place_of(next) <= to; });
-    });
-  }
-
-  /// A loop keeps its lanes if nothing is pending at its header that was not before.
-  bool keeps_lanes(const Loop& loop) const {
-    SmallVector<BasicBlock*> exits;
-    loop.getExitBlocks(exits);
-    const auto& pending = shapes_.blocks()[shapes_.place_of(loop.getHeader())].pending;
-    return none_of(exits, [&](const BasicBlock* exit) { return binary_search(pending, shapes_.place_of(exit)); });
-  }
-
   Variables& variables_of(const PHINode& phi) { return phis_[{&phi, builder_.part().value_or(0)}]; }
 
   void declare_phi(const PHINode& phi) {
@@ -203,17 +152,12 @@ class Vectoriser {
     for (auto [index, facts, place] : enumerate(shapes_.blocks(), places_)) {
       place.block = builder_.new_block(facts.block ? facts.block->getName() : "return");
       if (index == 0 || !facts.block) continue;
-      const unsigned opening = shapes_.opening_place(index);
-      const Loop* loop = shapes_.loops().isLoopHeader(facts.block) ? shapes_.loops().getLoopFor(facts.block) : nullptr;
-      if (facts.pending.empty()) {
-        place.same_as = 0;
-      } else if (loop ? keeps_lanes(*loop) : all_arrive(opening, index)) {
-        place.same_as = opening;
-      } else {
+      place.same_as = shapes_.same_lanes_as(index);
+      if (!place.same_as) {
         place.waiting = variable(mask_type());
         builder_.CreateStore(Constant::getNullValue(mask_type()), place.waiting);
       }
-      places_[opening].resets.push_back(index);
+      places_[shapes_.opening_place(index)].resets.push_back(index);
       for (PHINode& phi : facts.block->phis()) values_.for_each_base(&phi, [&] { declare_phi(phi); });
     }
     results_ = varying_variables(scalar_.getReturnType());

@@ -54,11 +54,10 @@ device::Devices open_devices() {
     fail(hipErrorNoDevice);
   }
 
-  const Target target = program_target();
-  if (choice.empty() && target.wave_size == 32 && !target.all_have_ptx) return cpus();
+  if (choice.empty() && !program_target().all_have_ptx) return cpus();
   std::string reason;
   device::Devices gpus = open_nvidia_devices(reason);
-  if (!gpus.empty() && (choice == "nvidia" || target.all_have_ptx)) {
+  if (!gpus.empty()) {
     gpus = keep_visible(std::move(gpus));
     const std::vector<const image::Image*> images = images_of_executable();
     for (const auto& gpu : gpus) gpu->expect(images);
@@ -74,11 +73,6 @@ device::Devices open_devices() {
            reason.c_str());
     fail(hipErrorNoDevice);
   }
-  if (gpus.empty()) return cpus();
-  report(
-      "this program was built for %s, whose waves do not fit NVIDIA GPUs, so it runs on the CPU. Set RUKH_DEVICE=cpu "
-      "to hide this message, or rebuild with --offload-arch=gfx1030 to use the GPU.",
-      target.architecture.c_str());
   return cpus();
 }
 

@@ -27,7 +27,8 @@ CUmodule load(const char* ptx) {
 
 }  // namespace
 
-Code::Code(Gpu& gpu, const Gpu::IdleContext& where, const char* ptx) : context_(where.context), module_(load(ptx)) {
+Code::Code(Gpu& gpu, const Gpu::IdleContext& where, const char* ptx, std::size_t stacks_per_thread)
+    : context_(where.context), module_(load(ptx)), stacks_per_thread_(stacks_per_thread) {
   const auto prepare = [&] {
     constexpr std::string_view kEntry = ".entry ";
     for (std::string_view rest = ptx; rest.find(kEntry) != std::string_view::npos;) {
@@ -70,7 +71,7 @@ void* Code::variable(const char* name) const {
 std::size_t Code::bytes_for(const Stack& stack) const {
   if (!stack.limit) return stack.frame_bytes;
   const std::size_t limit = std::max({*stack.limit, limit_.load(), kLeastDynamicStack});
-  return std::max(stack.frame_bytes, frame_bytes_.load()) + (side_stack_bytes_ ? 2 : 1) * limit;
+  return std::max(stack.frame_bytes, frame_bytes_.load()) + (side_stack_bytes_ ? 2 : 1) * stacks_per_thread_ * limit;
 }
 
 void Code::use(const Stack& stack) {

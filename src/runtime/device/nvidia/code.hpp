@@ -18,8 +18,9 @@ struct RefusedPtx : Error {
 
 class Code {
  public:
-  /// Loads every kernel, since the driver would wait for all other work to load one later.
-  Code(Gpu& gpu, const Gpu::IdleContext& where, const char* ptx);
+  /// Loads every kernel, since the driver would wait for all other work to load one later. A thread may hold
+  /// so many of the program's, each with a stack.
+  Code(Gpu& gpu, const Gpu::IdleContext& where, const char* ptx, std::size_t stacks_per_thread);
   Code(const Code&) = delete;
   Code& operator=(const Code&) = delete;
   ~Code();
@@ -51,6 +52,7 @@ class Code {
 
   DriverContext& context_;
   CUmodule module_ = nullptr;
+  std::size_t stacks_per_thread_;
   std::map<std::string, CUfunction, std::less<>> functions_;
   void* side_stack_bytes_ = nullptr;
   std::mutex limit_mutex_;

@@ -140,16 +140,9 @@ class GpuDevice final : public Device {
     const auto early = early_.find(image.ptx);
     const bool is_loaded = early != early_.end() && early->second.valid();
     if (image.ptx) return explaining_refusal([&] { return is_loaded ? early->second.get() : load_image(image); });
-    if (image.wave_size == 32) {
-      report(
-          "this program has no code for NVIDIA GPUs. Rebuild it with --rukh-devices=cpu,nvidia, or run it with "
-          "RUKH_DEVICE=cpu.");
-    } else {
-      report(
-          "this program was built for %s, whose waves of %u threads do not run on NVIDIA GPUs. Rebuild it with "
-          "--offload-arch=gfx1030, or run it with RUKH_DEVICE=cpu.",
-          image.architecture, image.wave_size);
-    }
+    report(
+        "this program has no code for NVIDIA GPUs. Rebuild it with --rukh-devices=cpu,nvidia, or run it with "
+        "RUKH_DEVICE=cpu.");
     fail(hipErrorNoBinaryForGpu);
   }
 

@@ -55,7 +55,7 @@ class Builder {
     const Kernel::Call call(kernel, launch);
     const KernelNode parameters{function,
                                 {launch.grid.x, launch.grid.y, launch.grid.z},
-                                {launch.block.x, launch.block.y, launch.block.z},
+                                {call.block.x, call.block.y, call.block.z},
                                 call.shared_bytes,
                                 call.addresses,
                                 call.extra};

@@ -23,14 +23,15 @@ std::string with_forms(std::string_view ptx, const UnboundEntries& entries) {
     if (entry == entries.end() || bound == kNowhere) continue;
 
     const std::string_view parameters = take(bound);
-    take(ptx.find('\n'));
+    const std::string_view directive = take(ptx.find('\n'));
+    const std::uint32_t most = std::stoul(std::string(directive.substr(directive.find(' '))));
     const std::string_view body = take(ptx.find("\n}") + 2);
     result.append(parameters).append(body);
     for (const std::uint32_t threads : {kBlockThreads / 2, kBlockThreads}) {
       if (threads <= entry->second) continue;
       name = larger_form(name);
       result.append("\n.visible .entry " + name).append(parameters);
-      result.append(".maxntid " + std::to_string(threads)).append(body);
+      result.append(".maxntid " + std::to_string(most * threads / kBlockThreads)).append(body);
     }
   }
   return result.append(ptx);

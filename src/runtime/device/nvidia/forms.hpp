@@ -8,7 +8,8 @@
 //                                              .entry k$larger(...) .maxntid 512 {...}
 //                                              .entry k$larger$larger(...) .maxntid 1024 {...}
 //
-// They are in one module, so they share its variables, and no launch has to load one.
+// They are in one module, so they share its variables, and no launch has to load one. The bounds of a folded kernel
+// are half as large.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +19,7 @@
 
 namespace rukh::device::nvidia {
 
-/// The entries that are to lose their bound, and how many threads each can then have in a block.
+/// The entries that are to lose their bound, and how many of the program's threads each can then have in a block.
 using UnboundEntries = std::map<std::string, std::uint32_t, std::less<>>;
 
 std::string with_forms(std::string_view ptx, const UnboundEntries& entries);

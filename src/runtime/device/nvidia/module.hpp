@@ -14,7 +14,7 @@ std::unique_ptr<Module> load_module(Gpu& gpu, const Description& description, co
 
 class PtxModule;
 
-/// One form of a kernel, which leads to those for larger blocks.
+/// One form of a kernel, which leads to those for other blocks.
 class Kernel final : public Function {
  public:
   /// The kernel in one copy of its module.
@@ -23,19 +23,21 @@ class Kernel final : public Function {
     CUfunction function;
   };
 
-  /// A launch's shared memory and arguments as the driver takes them. It points into the launch.
+  /// A launch's block, shared memory and arguments as the driver takes them. It points into the launch.
   class Call {
    public:
     Call(const Kernel& kernel, const Launch& launch);
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
 
+    dim3 block;
     std::uint32_t shared_bytes;
     void** addresses = nullptr;
     void** extra = nullptr;
 
    private:
     std::size_t bytes_;
+    image::FoldedBlock folded_;
     std::array<void*, 64> few_;
     std::vector<void*> many_;
   };
@@ -63,14 +65,16 @@ class Kernel final : public Function {
 
  private:
   [[nodiscard]] Entry entry_in(Code& code) const;
+  [[nodiscard]] int resident_blocks(std::uint32_t threads, std::uint32_t shared_bytes) const;
 
   PtxModule& module_;
   std::string name_;
   const image::Kernel* image_;
   std::uint32_t moved_shared_bytes_;
   Entry first_;
-  std::uint32_t own_threads_;       ///< the most that this form has in a block
-  std::unique_ptr<Kernel> larger_;  ///< the form for more, if there is one
+  std::uint32_t own_threads_;        ///< the most that this form has in a block
+  std::unique_ptr<Kernel> larger_;   ///< the form for more, if there is one
+  std::unique_ptr<Kernel> in_rows_;  ///< see image::kPtxInRows
   std::once_flag settling_;
   Entry settled_{};  ///< in the primary context, or with its variables
   std::atomic<bool> is_settled_ = false;
