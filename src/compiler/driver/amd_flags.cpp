@@ -26,12 +26,13 @@ constexpr StringLiteral kNeedless[] = {
     "-mllvm=-amdgpu-", "-mllvm=--amdgpu-", "-famd-opt", "-fno-amd-opt", "-gheterogeneous-dwarf",
     "-gno-heterogeneous-dwarf", "-fopenmp-runtimelib=", "-fopenmp-target-fast", "-fno-openmp-target-fast",
     // What Clang has dropped since ROCm's.
-    "-freroll-loops", "-fno-reroll-loops", "-frelaxed-template-template-args", "-fno-relaxed-template-template-args",
-    "-Wenum-constexpr-conversion", "-Wno-enum-constexpr-conversion", "-Wno-error=enum-constexpr-conversion",
-    "-Wno-binding-in-condition", "-Wno-fixed-enum-extension", "-Wno-generic-type-extension"};
+    "-mevex512", "-freroll-loops", "-fno-reroll-loops", "-frelaxed-template-template-args",
+    "-fno-relaxed-template-template-args", "-Wenum-constexpr-conversion", "-Wno-enum-constexpr-conversion",
+    "-Wno-error=enum-constexpr-conversion", "-Wno-binding-in-condition", "-Wno-fixed-enum-extension",
+    "-Wno-generic-type-extension"};
 
 // ROCm 6.3 has Clang 18, to which these are no errors.
-constexpr StringLiteral kNewErrors[] = {"-Wno-missing-template-arg-list-after-template-kw",
+constexpr StringLiteral kNewErrors[] = {"-Wno-deprecated-ofast", "-Wno-missing-template-arg-list-after-template-kw",
                                         "-Wno-strict-primary-template-shadow", "-Wno-error=extraneous-template-head",
                                         "-Wno-error=underlying-atomic-qualifier-ignored"};
 
@@ -52,7 +53,7 @@ constexpr StringLiteral kNewWarnings[] = {"alloc-size",
                                           "deprecated-declarations-switch-case",
                                           "deprecated-literal-operator",
                                           "deprecated-missing-comma-variadic-parameter",
-                                          "deprecated-ofast",
+
                                           "enum-compare-typo",
                                           "explicit-specialization-storage-class",
                                           "friend-enum",
@@ -107,6 +108,9 @@ Words with_rocms_leniency(const Words& flags) {
   const bool strict = is_contained(flags, "-Werror");
   for (const StringRef group : strict ? ArrayRef(kNewWarnings) : ArrayRef(kStricterWarnings))
     first.push_back("-Wno-error=" + group.str());
+  // Clang 18 counts a dropped value of a [[nodiscard]] type as an unused result.
+  if (is_contained(flags, "-Wno-unused-result") || is_contained(flags, "-Wno-error=unused-result"))
+    first.emplace_back("-Wno-error=unused-value");
   return first + flags;
 }
 

@@ -16,7 +16,7 @@ __host__ __device__ int use(int value) {
   return Tool().template apply(value);
 }
 
-struct Counter {
+struct [[nodiscard]] Counter {
   Counter() = default;
   Counter(const Counter& other) : count(other.count) {}
   int count = 1;
@@ -38,6 +38,7 @@ bool rounds_once(T one) {
 
 int main(int count, char**) {
   Counter counter;
+  [&] { return counter; }();
   std::memset(&counter, 0, sizeof counter);
   int* p = nullptr;
   hipFuncAttributes attributes{};
