@@ -59,6 +59,9 @@ struct Infos {
 /// One integer for each problem, as an `info`.
 inline Infos as_infos(Vectors<int> x) { return {{x.start.data}, x.start.offset}; }
 
+/// Contiguous 1-based rows, as pivots.
+inline Pivots as_pivots(Vectors<int> x) { return {{x.start.data}, x.start.stride, x.start.offset}; }
+
 /// The order in which a sequence of row swaps is applied. Backward undoes forward.
 enum class Order : std::uint8_t { forward, backward };
 

@@ -16,8 +16,23 @@ Index workspace_bytes(const Call& call, Index problems, const std::function<void
   return static_cast<Index>(peak);
 }
 
-void solve(Call& call, std::initializer_list<Needed> arguments, const std::function<void(Device)>& algorithm) {
-  constexpr Index kSmallBytes = 128 << 10, kMostSlots = 256;
+namespace {
+
+/// How many problems a thread of the CPU takes at a time: few enough that many threads get some, and that they stay in
+/// its cache, but enough to repay the algorithm's own steps.
+Index group_for_cpu(Index count, double footprint, bool side_by_side) {
+  constexpr double kLeastBytes = 12 << 10, kMostBytes = 192 << 10;
+  constexpr Index kGroups = 16, kMostLanes = 16, kMost = 128;
+  const Index cached = std::clamp<double>(kMostBytes / (footprint + 1), 1, kMost);
+  const Index group = std::min(std::max<Index>(count / kGroups, 1 + kLeastBytes / (footprint + 1)), cached);
+  return side_by_side || group > kMostLanes ? round_up(group, kMostLanes) : group;
+}
+
+}  // namespace
+
+void solve(Call& call, std::initializer_list<Needed> arguments, const std::function<void(Device)>& algorithm,
+           bool side_by_side) {
+  constexpr Index kMostSlots = 256;
   const bool gpu = call.handle().gpu() != nullptr;
   const Index count = call.count();
   const auto bytes_for = [&](Index problems) { return count > 0 ? workspace_bytes(call, problems, algorithm) : 0; };
@@ -29,12 +44,11 @@ void solve(Call& call, std::initializer_list<Needed> arguments, const std::funct
     const Operand& operand = operands.emplace_back(argument.operand);
     footprint += static_cast<double>(operand.elements.rows) * operand.elements.cols * operand.element_bytes;
   }
-  // Small problems come in multiples of the most lanes that a vector has.
-  const Index small_group = 16 * static_cast<Index>(std::clamp(kSmallBytes / (footprint + 1), 1.0, 8.0));
-  const Index most = gpu ? fitting(bytes_each) : footprint <= kSmallBytes ? small_group : 1;
+  const Index most = gpu ? fitting(bytes_each) : group_for_cpu(count, footprint, side_by_side);
   const Index group = std::max<Index>(std::min(most, count), 1), groups = ceil_div(count, group);
   // A smaller group may choose other block sizes.
-  const Index bytes = group == 1 ? bytes_each : std::max(bytes_for(group), bytes_for((count - 1) % group + 1));
+  Index bytes = group == 1 ? bytes_each : bytes_for(group);
+  if (count % group > 0) bytes = std::max(bytes, bytes_for(count % group));
   const Index slots = gpu ? 1 : std::min({groups, fitting(bytes), kMostSlots});
 
   if (call.measure(bytes * slots)) return;

@@ -44,7 +44,9 @@ constexpr Index fitting(Index bytes) { return std::max<Index>((256 << 20) / std:
 Index workspace_bytes(const Call& call, Index problems, const std::function<void(Device device)>& algorithm);
 
 /// Runs `algorithm` on groups of problems, each with its own part of the workspace. It is queued, so it must capture by
-/// value, and it takes its share of each operand with `device(operand)`.
-void solve(Call& call, std::initializer_list<Needed> arguments, const std::function<void(Device device)>& algorithm);
+/// value, and it takes its share of each operand with `device(operand)`. Problems that may be solved `side_by_side`, in
+/// the lanes of the CPU's vectors, come in groups that fill those.
+void solve(Call& call, std::initializer_list<Needed> arguments, const std::function<void(Device device)>& algorithm,
+           bool side_by_side = false);
 
 }  // namespace rukh::linalg

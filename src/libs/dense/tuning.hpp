@@ -31,7 +31,6 @@ inline constexpr Index kTrmmBatchBlock = 256;   ///< the same where all the bloc
 inline constexpr Index kNarrowTile = 1024;      ///< the order of the tiles that are widened to float for gemm
 
 // LAPACK's algorithms
-inline constexpr Index kUnpivotedPanel = 16;    ///< the columns at which the LU of a block-tridiagonal stops halving
 inline constexpr Index kLdlSubstitutedColumns = 2;  ///< for more, sytrs rearranges the factor for trsm
 inline constexpr Index kCholeskyLeaf = 160;     ///< the order at which potrf stops halving,
 inline constexpr Index kCholeskyGrain = 32;     ///< which it does at a multiple of this
@@ -41,6 +40,7 @@ inline constexpr Index kSvdQrRows = 64;         ///< if there are more rows than
 inline constexpr Index kJacobiDividesFrom = 16; ///< as in ROCm, syevdj divides a matrix from this order on
 inline constexpr Index kJacobiAmpleSweeps = 15; ///< with fewer, the caller may mean to stop Jacobi's method early
 inline constexpr Index kLeastInLanes = 5;       ///< the smallest batch that is sure to be solved side by side
+inline constexpr Index kMostLaneOrder = 48;     ///< and the largest order
 inline constexpr Index kQrWhole = 64;           ///< a QR of up to so many rows and columns is one panel,
 inline constexpr Index kQrFlatRows = 4;         ///< and so is any of up to so many rows
 inline constexpr Index kQrTreeLeaf = 32;        ///< the columns of a panel that a tree factors,
@@ -50,21 +50,38 @@ inline constexpr Index kQrBlockedColumns = 128; ///< with more columns, panels a
 inline constexpr Index kReflectorBlocks[] = {32, 64, 128};  ///< narrow, middle and wide blocks of reflectors
 //                                            CPU    GPU
 inline constexpr ByDevice kTrtriBlock        {32,     128}; ///< the largest triangle that is inverted by one trsm,
-inline constexpr ByDevice kLauumBlock        {32,     1024};///< and whose L^H L is one gemm
+inline constexpr ByDevice kLauumBlock        {64,     1024};///< and whose L^H L is one gemm
 inline constexpr ByDevice kLdlPanel          {32,     64};  ///< sytrf's columns between two updates,
-inline constexpr ByDevice kCondensePanel     {16,     32};  ///< and those of sytrd and gebrd
+inline constexpr ByDevice kLdlRest           {96,     0};   ///< but so many last ones go together,
+inline constexpr ByDevice kCondensePanel     {16,     32};  ///< and the columns between those of sytrd and gebrd
+inline constexpr ByDevice kDividedColumns    {32,     1};   ///< that a thread of sytrs divides by a block of D together
 inline constexpr ByDevice kDirectColumnBytes {8192,   0};   ///< reflectors are applied without gemm to such columns,
 inline constexpr ByDevice kDirectColumns     {128,    0};   ///< and to so few, which are copied if they must be
+inline constexpr ByDevice kReflectsViews     {1,      0};   ///< whether columns may then run backwards, and V be any view
+inline constexpr ByDevice kDirectRows        {256,    0};   ///< a row-major operand may have so many rows,
+inline constexpr ByDevice kDirectRowBytes    {32,     0};   ///< of at least this length
+inline constexpr ByDevice kQrFlatFrom        {49,     kNever};  ///< the columns from which a flat QR begins with a square
 inline constexpr ByDevice kQrLeaf            {128,    32};  ///< the columns of QR's panel step
 inline constexpr ByDevice kQrLeafOfFew       {0,      128}; ///< more are free while a GPU has a block for each
 inline constexpr ByDevice kQrTreeRows        {kNever, 16384};  ///< a lone panel of so many rows is factored by a tree
 inline constexpr ByDevice kMiddleBlocksFrom  {192,    0};   ///< the breadth of an operand that repays middle blocks,
 inline constexpr ByDevice kWideBlocksFrom    {768,    256}; ///< and wide ones
-inline constexpr ByDevice kMostIterated      {12,     48};  ///< larger values-only problems go to Laguerre's iteration
+inline constexpr ByDevice kMostIterated      {48,     48};  ///< larger values-only problems go to Laguerre's iteration,
+inline constexpr ByDevice kMostIteratedForFew{16,     48};  ///< and so do these if only a quarter of the values are wanted
 inline constexpr ByDevice kRowsPerFewVector  {8,      kNever}; ///< the order for each vector, for inverse iteration
 inline constexpr ByDevice kJacobiYieldsFrom  {4,      96};  ///< from this order, Jacobi takes only graded matrices,
 inline constexpr ByDevice kJacobiInLanesTo   {48,     0};   ///< but for real batches up to this
 inline constexpr ByDevice kInverseIterations {8,      256}; ///< the vectors that stein works on at once
+
+// clang-format on
+
+/// Whether the CPU may give each of these matrices a lane of its vectors.
+template <class T>
+constexpr bool fits_lanes(Matrices<T> a) {
+  return !kIsComplex<T> && std::max(a.rows, a.cols) <= kMostLaneOrder;
+}
+
+// clang-format off
 
 namespace cpu {
 
@@ -142,15 +159,31 @@ inline constexpr Index kOrderInPlace = 16;            ///< so many rows of B may
 
 // LAPACK's steps
 inline constexpr Index kShortLoop = 4;                ///< a shorter loop does not repay the choice of an instruction set
+inline constexpr Index kPlainRealOrder = 8;           ///< up to this order, steps run in plain loops,
+inline constexpr Index kPlainComplexOrder = 6;        ///< and up to this on complex numbers
+inline constexpr Index kPlainCopy = 64;               ///< and so does a copy of up to so many elements
+inline constexpr Index kCachedProductColumns = 64;    ///< a product keeps its sums in registers for so many columns,
+inline constexpr Index kCachedProductBytes = 128 * kKiB;  ///< of a matrix of up to this size
 inline constexpr Index kTeamSumsBytes = 4 * kMiB;     ///< of the sums of all the parts of a product
-inline constexpr Index kShortestCopiedRun = 8;        ///< a matrix is not copied along a shorter side
-inline constexpr Index kTransposedRows = 64;          ///< a transposing copy takes so many rows at a time
-inline constexpr Index kTiledCholeskyFrom = 6;        ///< the order from which Cholesky uses gemm's register tile
-inline constexpr Index kCholeskyInLanesTo = 32;       ///< and up to which a real batch is faster side by side
+inline constexpr Index kShortestTransposedBytes = 32; ///< a matrix is not copied along a shorter side
+inline constexpr Index kLongRunBytes = 2 * kKiB;      ///< a shorter run does not repay the C library's copy
+inline constexpr Index kTransposedRows = 64;          ///< a transposing copy takes so many rows and columns at a time,
+inline constexpr Index kTransposedStrip = 8;          ///< but so many columns of a triangle
+inline constexpr Index kCholeskyInLanesTo = 32;       ///< the order up to which a real batch is faster side by side
+inline constexpr Index kInvertedWhole = 64;           ///< the order up to which an inverse is one kernel
+inline constexpr Index kWholeHermitianBytes = 36 * kKiB;  ///< of a matrix that sytrd writes out whole
+inline constexpr Index kSwappedRunBytes = 2 * kKiB;   ///< threads share contiguous rows that are swapped by so much
 inline constexpr Index kSparseMixFrom = 64;           ///< divide and conquer looks for zeros in a mix of so many rows:
 inline constexpr Index kSparseMixElements = 4;        ///< a column with up to so many elements is sparse,
 inline constexpr Index kSparseMixShare = 4;           ///< and one in so many must be
 inline constexpr Index kMixTileBytes = 4 * kMiB, kMostMixTile = 512;  ///< of the rest, for one gemm
+inline constexpr double kCyclesToReflect = 100;       ///< for a reflector, however short
+inline constexpr Index kPlainReflections = 256;       ///< of a real element by a reflector, that plain loops take
+inline constexpr Index kShortColumnBytes = 128;       ///< the lanes run across such columns, if the rows are no shorter,
+inline constexpr Index kRowsReflectedInPlace = 8;     ///< and so many rows are not copied for that
+inline constexpr Index kSliverPartBytes = 16 * kKiB;  ///< threads share QR's narrowest columns in multiples of this
+inline constexpr Index kFormedInPlaceColumns = 128;   ///< a Q of up to so many columns is formed where it lies,
+inline constexpr Index kFormedTogether = 32;          ///< by blocks of so many
 inline constexpr Index kLeastReflections = 16;        ///< of a column by a reflector, that repay making blocks
 inline constexpr Index kTallReflectorBytes = 64 * kKiB;   ///< a longer reflector is applied by stretches
 inline constexpr Index kReflectorStretchBytes = 4 * kKiB; ///< of this length,

@@ -58,10 +58,9 @@ template <class P, int kWidth, class T>
 /// Returns the number of columns with positive pivots. `next`, if it has rows, is fetched meanwhile.
 template <class T>
 Index factor(const Kernels<T>& kernels, Matrix<T> a, Matrix<T> next) {
-  constexpr Index kLine = kCacheLine / sizeof(T);
   const Index n = a.rows, width = kernels.tile_cols, lanes = kernels.vector_bytes / sizeof(T);
   // Zeros complete the last panel, which then stops at the first of them.
-  const Index cols = round_up(n, width), ld = (ceil_div(cols + lanes, kLine) | 1) * kLine;
+  const Index cols = round_up(n, width), ld = leading_dimension<T>(cols + lanes);
   Scratch scratch;
   const Matrix<T> w{scratch.take<T>(ld * cols), n, n, 1, ld};
   Index done = 0;
@@ -95,7 +94,7 @@ bool run_cholesky_block(Device device, const CholeskyBlock<T>& step) {
   if constexpr (!kIsComplex<T>) {
     if (n <= tuning::cpu::kCholeskyInLanesTo && run_in_lanes(device, step)) return true;
   }
-  if (n < tuning::cpu::kTiledCholeskyFrom) return false;
+  if (run_if_tiny(device, step)) return true;
   const Kernels<T>& kernels = cpu::kernels<T>();
   run_batch(step.as.count, kernels.cycles(n * n * n / 6.0) + n * (n + 50.0), [&](Index b, Workers /*workers*/) {
     if (step.has_failed(b)) return;

@@ -40,15 +40,30 @@ template <Precision T> constexpr Sometimes<FindExtreme<T>> kForm<FindExtreme<T>>
 // With AVX-512's dot products.
 template <class In, class Out, class S>
 constexpr Sometimes<NarrowGemm<In, Out, S>> kForm<NarrowGemm<In, Out, S>> = run_narrow_gemm;
-// For all but the smallest matrices. Batches of tiny real ones are factored in lanes.
+// Batches of tiny real matrices are factored in lanes.
 template <class T> constexpr Sometimes<Copy<T>>            kForm<Copy<T>>            = run_copy;
+template <class T> constexpr Sometimes<SetDiagonal<T>>     kForm<SetDiagonal<T>>     = run_set_diagonal;
 template <class T> constexpr Sometimes<CholeskyBlock<T>>   kForm<CholeskyBlock<T>>   = run_cholesky_block;
-template <class T> constexpr Sometimes<QrPanel<T>>         kForm<QrPanel<T>>         = run_qr_panel;
-template <class T> constexpr Sometimes<ApplyReflectors<T>> kForm<ApplyReflectors<T>> = run_apply_reflectors;
+template <class T> constexpr Always<QrPanel<T>>            kForm<QrPanel<T>>         = run_qr_panel;
+template <class T> constexpr Always<ApplyReflectors<T>>    kForm<ApplyReflectors<T>> = run_apply_reflectors;
+// For a matrix that fits the cache, on a copy with padded columns.
+template <class T> constexpr Sometimes<Trtri<T>>           kForm<Trtri<T>>           = run_inverse;
+template <class T> constexpr Sometimes<Lauum<T>>           kForm<Lauum<T>>           = run_inverse;
+template <class T> constexpr Sometimes<Potri<T>>           kForm<Potri<T>>           = run_inverse;
+template <class T> constexpr Sometimes<Getri<T>>           kForm<Getri<T>>           = run_inverse;
+template <class T> constexpr Sometimes<LdlPanel<T>>        kForm<LdlPanel<T>>        = run_ldl_rest;
+template <class T> constexpr Sometimes<TridiagonalRest<T>> kForm<TridiagonalRest<T>> = run_tridiagonal_rest;
+// In place, for a Q that is not wide.
+template <class T> constexpr Sometimes<FormQ<T>>           kForm<FormQ<T>>           = run_form_q;
+// By iterations that take no square roots.
+template <class R> constexpr Sometimes<SolveForValues<R>> kForm<SolveForValues<R>> = run_root_free;
 // Where many values have deflated.
 template <class R> constexpr Sometimes<ApplyMix<R>> kForm<ApplyMix<R>> = run_apply_mix;
-// For batches of tiny matrices.
-template <std::floating_point R> constexpr Sometimes<JacobiEigen<R>> kForm<JacobiEigen<R>> = run_in_lanes;
+// For tiny matrices.
+template <class T> constexpr Sometimes<Normalise<T>>       kForm<Normalise<T>>       = run_if_tiny;
+template <class T> constexpr Sometimes<BidiagonalRest<T>>  kForm<BidiagonalRest<T>>  = run_if_tiny;
+template <class T> constexpr Sometimes<JacobiSvd<T>>       kForm<JacobiSvd<T>>       = run_if_tiny;
+template <class T> constexpr Sometimes<JacobiEigen<T>>     kForm<JacobiEigen<T>>     = run_jacobi;
 
 // clang-format on
 

@@ -11,11 +11,15 @@
 #include "libs/dense/blas/trmm.hpp"
 #include "libs/dense/blas/vector.hpp"
 #include "libs/dense/cpu/team.hpp"
+#include "libs/dense/lapack/inverse.hpp"
 #include "libs/dense/lapack/lu.hpp"
 #include "libs/dense/lapack/mix.hpp"
+#include "libs/dense/lapack/reflectors.hpp"
 #include "libs/dense/lapack/steps/cholesky.hpp"
-#include "libs/dense/lapack/steps/householder.hpp"
+#include "libs/dense/lapack/steps/condense_small.hpp"
+#include "libs/dense/lapack/steps/divide.hpp"
 #include "libs/dense/lapack/steps/jacobi.hpp"
+#include "libs/dense/lapack/steps/ldl.hpp"
 
 namespace rukh::linalg::cpu {
 
@@ -44,13 +48,23 @@ template <class T> void run_swap_rows(Device device, const SwapRows<T>& step);
 template <class T> void run_getrf(Device device, const Getrf<T>& step);
 template <class In, class Out, class S> bool run_narrow_gemm(Device device, const NarrowGemm<In, Out, S>& step);
 template <class T> bool run_copy(Device device, const Copy<T>& step);
+template <class T> bool run_set_diagonal(Device device, const SetDiagonal<T>& step);
 template <class T> bool run_cholesky_block(Device device, const CholeskyBlock<T>& step);
-template <class T> bool run_qr_panel(Device device, const QrPanel<T>& step);
-template <class T> bool run_apply_reflectors(Device device, const ApplyReflectors<T>& step);
+template <class T> bool run_inverse(Device device, const Trtri<T>& step);
+template <class T> bool run_inverse(Device device, const Lauum<T>& step);
+template <class T> bool run_inverse(Device device, const Potri<T>& step);
+template <class T> bool run_inverse(Device device, const Getri<T>& step);
+template <class T> bool run_ldl_rest(Device device, const LdlPanel<T>& step);
+template <class T> bool run_tridiagonal_rest(Device device, const TridiagonalRest<T>& step);
+template <class T> void run_qr_panel(Device device, const QrPanel<T>& step);
+template <class T> bool run_form_q(Device device, const FormQ<T>& step);
+template <class T> void run_apply_reflectors(Device device, const ApplyReflectors<T>& step);
+template <class R> bool run_root_free(Device device, const SolveForValues<R>& step);
 template <class R> bool run_apply_mix(Device device, const ApplyMix<R>& step);
 template <class R> bool run_in_lanes(Device device, const CholeskyBlock<R>& step);
 template <class R> bool run_in_lanes(Device device, const QrPanel<R>& step);
-template <class R> bool run_in_lanes(Device device, const JacobiEigen<R>& step);
+template <class T> bool run_jacobi(Device device, const JacobiEigen<T>& step);
+template <class Step> bool run_if_tiny(Device device, const Step& step);
 
 // clang-format on
 

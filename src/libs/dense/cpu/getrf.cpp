@@ -228,6 +228,7 @@ Index factor(const Kernels<T>& kernels, Matrix<T> a, Index* pivots, int threads,
 
   const Matrix<T> left = a.block(0, 0, m, m), right = a.block(0, m, m, n - m);
   const Index zero_pivot = factor(kernels, left, pivots, threads, workspace, next);
+  if (m == 1) return zero_pivot;
   if (pivots)
     run_ranges(threads_for(2.0 * m * right.cols, threads), right.cols, 8,
                [&](Index first, Index cols, int) { swap_rows(right.block(0, first, m, cols), pivots, 0, m); });

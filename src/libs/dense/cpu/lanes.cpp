@@ -26,7 +26,7 @@ Lookahead memory_of(Matrices<R> a, Index first, Index count) {
 template <class Step, class R>
 bool deal(const Step& step, Matrices<R> a, LaneKernel<Step> kernel, double passes) {
   const Index lanes = vector_bytes(chosen_level()) / sizeof(R), groups = ceil_div(a.count, lanes);
-  if (2 * a.count <= lanes || a.empty() || std::max(a.rows, a.cols) > kMostLaneOrder) return false;
+  if (2 * a.count <= lanes || a.empty() || !tuning::fits_lanes(a)) return false;
   const double cycles = groups * a.rows * a.cols * (8 + passes * a.cols);
   run_ranges(threads_for(cycles, library::worker_count()), groups, 4, [&](Index begin, Index length, int) {
     for (Index first = begin * lanes; first < (begin + length) * lanes; first += lanes) {
@@ -52,15 +52,19 @@ bool run_in_lanes(Device /*device*/, const QrPanel<R>& step) {
   return deal(step, step.as, lane_kernels<R>().qr, 1);
 }
 
-template <class R>
-bool run_in_lanes(Device /*device*/, const JacobiEigen<R>& step) {
-  return !step.only_graded && deal(step, step.as, lane_kernels<R>().jacobi, 20);
+template <class T>
+bool run_jacobi(Device device, const JacobiEigen<T>& step) {
+  if constexpr (!kIsComplex<T>) {
+    if (!step.only_graded && deal(step, step.as, lane_kernels<T>().jacobi, 20)) return true;
+  }
+  return run_if_tiny(device, step);
 }
 
 #define RUKH_INSTANTIATE(R)                                    \
   template bool run_in_lanes(Device, const CholeskyBlock<R>&); \
   template bool run_in_lanes(Device, const QrPanel<R>&);       \
-  template bool run_in_lanes(Device, const JacobiEigen<R>&);
+  template bool run_jacobi(Device, const JacobiEigen<R>&);     \
+  template bool run_jacobi(Device, const JacobiEigen<Complex<R>>&);
 RUKH_INSTANTIATE(float)
 RUKH_INSTANTIATE(double)
 

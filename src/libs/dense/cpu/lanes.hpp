@@ -12,7 +12,7 @@
 
 namespace rukh::linalg::cpu {
 
-inline constexpr Index kMostLaneOrder = 48;
+using tuning::kMostLaneOrder;
 
 /// The problems that a kernel works on. They need not fill its lanes.
 struct LaneGroup {

@@ -1,8 +1,12 @@
 // Vectors of real or complex elements, for loops that `at_chosen_level` compiles for each instruction set.
 #pragma once
 
-#include "libs/base/scalar.hpp"
+#include <bit>
+
+#include "libs/base/parallel.hpp"
+#include "libs/base/step.hpp"
 #include "libs/dense/cpu/level.hpp"
+#include "libs/dense/cpu/scratch.hpp"
 
 #define RUKH_INLINED __attribute__((always_inline))
 
@@ -55,6 +59,32 @@ struct Pack {
     return result;
   }
   [[gnu::always_inline]] Pack times_i() const { return {signs().parts * swapped().parts}; }
+  [[gnu::always_inline]] Pack swapped() const {
+    Pack result;
+#pragma unroll
+    for (int k = 0; k < kParts; ++k) result.parts[k] = parts[k ^ 1];
+    return result;
+  }
+  [[gnu::always_inline]] Pack conjugated() const { return kIsComplex<T> ? Pack{-signs().parts * parts} : *this; }
+  [[gnu::always_inline]] Pack reversed() const {
+    Pack result;
+#pragma unroll
+    for (int k = 0; k < kParts; ++k) result.parts[k] = parts[(kParts - 1 - k) ^ int{kIsComplex<T>}];
+    return result;
+  }
+  /// The elements that come after the first `count`, which are those of `before`.
+  [[gnu::always_inline]] Pack after(Index count, const Pack& before = {}) const {
+    return {elements().parts >= static_cast<R>(static_cast<int>(count)) ? parts : before.parts};
+  }
+  /// Zeros, and a 1 as element k if there is one.
+  [[gnu::always_inline]] static Pack unit(Index k) {
+    const Parts places = of([](int part) { return part; }).parts;
+    return {places == static_cast<R>(static_cast<int>(k) * (kParts / kSize)) ? Parts(1) : Parts(0)};
+  }
+  /// The number of each part's element.
+  [[gnu::always_inline]] static Pack elements() {
+    return of([](int k) { return kIsComplex<T> ? k / 2 : k; });
+  }
 
   [[gnu::always_inline]] R sum_of_parts() const {
     if constexpr (kParts == 2)
@@ -73,18 +103,8 @@ struct Pack {
     for (int k = 0; k < kParts; ++k) result.parts[k] = part(k);
     return result;
   }
-  /// The number of each part's element.
-  [[gnu::always_inline]] static Pack elements() {
-    return of([](int k) { return kIsComplex<T> ? k / 2 : k; });
-  }
   [[gnu::always_inline]] static Pack signs() {
     return of([](int k) { return k % 2 ? 1 : -1; });
-  }
-  [[gnu::always_inline]] Pack swapped() const {
-    Pack result;
-#pragma unroll
-    for (int k = 0; k < kParts; ++k) result.parts[k] = parts[k ^ 1];
-    return result;
   }
   [[gnu::always_inline]] static Pack load_where(const T* from, const auto& wanted) {
     return {__builtin_masked_load(__builtin_convertvector(wanted, Mask), reinterpret_cast<const R*>(from), Parts{})};
@@ -109,6 +129,55 @@ template <class T, int kBytes>
   } else {
     return {{a[0] + a[1], b[0] + b[1], c[0] + c[1], d[0] + d[1]}};
   }
+}
+
+/// The greatest abs1 in some vectors, with its place as the key. Of equals it is the first, or the last if `from_end`.
+/// Sizes are not negative, so their bits have their order.
+template <class P>
+class LargestOf {
+ public:
+  using R = P::R;
+  using Integers = decltype(P().parts < P().parts);
+  using Integer = std::remove_cvref_t<decltype(Integers()[0])>;
+
+  [[gnu::always_inline]] explicit LargestOf(bool from_end) : tie_(from_end) {}
+
+  /// Its first element has this place.
+  [[gnu::always_inline]] void add(const P& x, Index place) {
+    P sizes{__builtin_elementwise_abs(x.parts)};
+    if constexpr (P::kParts > P::kSize) sizes.parts += sizes.swapped().parts;
+    const Integers infinite = std::bit_cast<Integer>(std::numeric_limits<R>::infinity());
+    const Integers bits = __builtin_elementwise_min(__builtin_bit_cast(Integers, sizes.parts), infinite);
+    const Integers wins = bits + tie_ > most_;
+    most_ = wins ? bits : most_;
+    where_ = wins ? __builtin_convertvector(P::elements().parts, Integers) + static_cast<Integer>(place) : where_;
+  }
+  [[gnu::always_inline]] Largest<R> get() const {
+    const Integer size = __builtin_reduce_max(most_), none = std::numeric_limits<int>::max();
+    const Integer key = __builtin_reduce_min(most_ == size ? where_ ^ -tie_ : Integers(none)) ^ -tie_;
+    return {std::bit_cast<R>(size), size > 0 ? static_cast<int>(key) : 0};
+  }
+
+ private:
+  Integers most_ = 0, where_ = 0;
+  Integer tie_;
+};
+
+/// An odd number of cache lines keeps columns out of each other's way.
+template <class T>
+constexpr Index leading_dimension(Index rows) {
+  constexpr Index kLine = kCacheLine / sizeof(T);
+  return (ceil_div(rows, kLine) | 1) * kLine;
+}
+
+/// Zeros, whose columns begin with a vector and may be used up to a multiple of so many vectors.
+template <class T>
+Matrix<T> take_padded(Scratch& scratch, Index rows, Index cols, Index vectors = 1) {
+  const Index grain = vectors * vector_bytes(chosen_level()) / sizeof(T);
+  const Index ld = leading_dimension<T>((rows + grain - 1) & -grain);
+  T* const data = scratch.take<T>(ld * cols);
+  __builtin_memset(static_cast<void*>(data), 0, ld * cols * sizeof(T));
+  return {data, rows, cols, 1, ld};
 }
 
 /// Calls rows(i, count) for vectors that cover m elements. The short one comes first, so that the whole ones keep their

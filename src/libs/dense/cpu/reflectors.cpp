@@ -1,11 +1,14 @@
-// Householder reflectors on the CPU, for operands that are too small or too narrow to repay gemm.
+// Chooses the direction in which the lanes run for Householder reflectors, and has them run down the columns of C.
 //
 // Four real reflectors make a block I - V M V^T, which is applied to three columns at a time: twelve dot products in
 // registers, and then an update with as many multiply-adds for each load. A complex reflector is two real ones, with
 // the vectors v and i v, on the parts of a column. So one kernel serves both.
+#include "libs/dense/cpu/reflectors.hpp"
+
 #include <cstring>
 #include <memory>
 
+#include "libs/dense/cpu/copy_matrix.hpp"
 #include "libs/dense/cpu/forms.hpp"
 #include "libs/dense/cpu/pack.hpp"
 
@@ -87,23 +90,16 @@ struct RealBlock {
   }
 };
 
-/// The reflectors of a plain V, which are applied from the first to the last if `adjoint`.
+/// For a C whose columns are contiguous, in this direction.
 template <class T>
-class Sequence {
+class Downwards : Sequence<T> {
  public:
-  static constexpr Index kParts = kIsComplex<T> ? 2 : 1, kPerBlock = 4 / kParts;
-
-  Sequence(Matrix<T> v, Vector<T> tau, bool adjoint, bool onto_identity = false)
-      : v_(v), tau_(tau), adjoint_(adjoint), onto_identity_(onto_identity), blocks_(ceil_div(tau.size, kPerBlock)) {}
-
-  /// About how long so many reflectors take on C.
-  static double cycles(Index reflectors, Index rows, Index cols) {
-    return static_cast<double>(reflectors) * kParts * rows * cols * sizeof(T) / 32;
-  }
+  Downwards(const Sequence<T>& sequence, Index direction, bool onto_identity)
+      : Sequence<T>(sequence), direction_(direction), onto_identity_(onto_identity) {}
 
   void apply(Matrix<T> c, int threads) const {
     if (c.rows * Index{sizeof(T)} <= kTallReflectorBytes) return apply_by_runs(c, threads);
-    for (Index step = 0; step < blocks_; ++step) {
+    for (Index step = 0; step < blocks(); ++step) {
       const Index first = first_of(step), skipped = onto_identity_ ? std::min(first, c.cols) : 0;
       apply_by_stretches(first, c.block(first, skipped, c.rows - first, c.cols - skipped), threads);
     }
@@ -112,33 +108,30 @@ class Sequence {
  private:
   using R = Real<T>;
   using Dots = R[4];
+  using Base = Sequence<T>;
+  using Base::kParts, Base::kPerBlock, Base::ascending, Base::blocks, Base::first_of, Base::count_from, Base::cycles;
 
   static R* parts_of(T& element) { return reinterpret_cast<R*>(&element); }
-  /// An odd number of cache lines keeps the columns out of each other's way.
-  static Index leading_dimension(Index rows) {
-    constexpr Index kLine = kCacheLine / sizeof(T);
-    return (ceil_div(rows, kLine) | 1) * kLine;
+  static R* parts_of(Matrix<T> c, Index top, Index rows, Index j) {
+    return parts_of(*lowest_of(c.block(top, 0, rows, c.cols), j));
   }
-
-  /// The first reflector of the block that is applied in this step.
-  Index first_of(Index step) const { return (adjoint_ ? step : blocks_ - 1 - step) * kPerBlock; }
-  Index count_from(Index first) const { return std::min(kPerBlock, tau_.size - first); }
 
   /// So many rows of a block's V, from `top` on. If they must be copied, each column ends with a cache line of `room`.
   RealBlock<R> rows_of(Index first, Index top, Index rows, T* room) const {
-    const Matrix<T> stored = v_.block(first + top, first, rows, count_from(first));
-    if (top > 0 && stored.cols == 4) return {parts_of(*stored.data), rows, stored.col_stride, {}};
-    const Index ld = leading_dimension(rows);
-    const Matrix<T> own{room + ld - rows, rows, 4, 1, ld};
+    const Matrix<T> stored = this->v.block(first + top, first, rows, count_from(first));
+    const bool is_alike = stored.row_stride == direction_ && !stored.conjugate;
+    if (is_alike && top > 0 && stored.cols == 4) return {parts_of(*lowest_of(stored, 0)), rows, stored.col_stride, {}};
+    const Index ld = leading_dimension<T>(rows);
+    const Matrix<T> own{room + ld - (direction_ > 0 ? rows : 1), rows, stored.cols, direction_, ld * kParts};
+    if (!is_alike) copy_part<T>(stored, own, Fill::full);
     for (Index k = 0; k < kPerBlock; ++k) {
-      T* const column = &own(0, k * kParts);
-      const Index zeros = k >= stored.cols ? rows : top > 0 ? 0 : k + 1;
-      std::fill_n(column, zeros, T(0));
-      if (k < stored.cols) std::copy_n(&stored(0, k) + zeros, rows - zeros, column + zeros);
-      if (k < stored.cols && top == 0) column[k] = T(1);
+      T* const column = lowest_of(own, k);
+      if (k >= stored.cols) std::fill_n(column, rows, T(0));
+      if (k < stored.cols && is_alike) std::copy_n(lowest_of(stored, k), rows, column);
+      for (Index i = 0; top == 0 && k < stored.cols && i <= k; ++i) own(i, k) = T(i == k ? 1 : 0);
       if constexpr (kIsComplex<T>) Team::scale(rows, T(0, 1), column, column + ld);
     }
-    return {parts_of(*own.data), rows * kParts, ld * kParts, {}};
+    return {parts_of(*lowest_of(own, 0)), rows * kParts, ld * kParts, {}};
   }
 
   static void find_gram(const RealBlock<R>& block, Dots* gram) {
@@ -155,9 +148,10 @@ class Sequence {
       T amounts[kPerBlock] = {};
       parts_of(amounts[0])[j] = 1;
       for (Index step = 0; step < count; ++step) {
-        const Index k = adjoint_ ? step : count - 1 - step;
-        for (Index l = adjoint_ ? 0 : k + 1; l < (adjoint_ ? k : count); ++l) amounts[k] -= overlap(k, l) * amounts[l];
-        amounts[k] *= adjoint_ ? conj(tau_[first + k]) : tau_[first + k];
+        const Index k = ascending ? step : count - 1 - step;
+        for (Index l = ascending ? 0 : k + 1; l < (ascending ? k : count); ++l)
+          amounts[k] -= overlap(k, l) * amounts[l];
+        amounts[k] *= this->scalar(first + k);
       }
       std::copy_n(parts_of(amounts[0]), 4, m[j]);
     }
@@ -165,33 +159,33 @@ class Sequence {
 
   /// A run of blocks stays in the second-level cache, while a slab of C goes through them in the first.
   void apply_by_runs(Matrix<T> c, int threads) const {
-    const Index size = 4 * leading_dimension(c.rows), bytes = size * sizeof(T), ldc = c.col_stride * kParts;
-    const Index run = c.cols <= kColumns ? 1 : std::clamp<Index>(kReflectorRunBytes / bytes, 1, blocks_);
+    const Index size = 4 * leading_dimension<T>(c.rows), bytes = size * sizeof(T), ldc = c.col_stride * kParts;
+    const Index run = c.cols <= kColumns ? 1 : std::clamp<Index>(kReflectorRunBytes / bytes, 1, blocks());
     const Index slab = std::clamp<Index>(4 * kReflectedSlabBytes / bytes / kColumns * kColumns, kColumns, kMostSlab);
     Scratch scratch;
     T* const room = scratch.take<T>(run * size);
-    RealBlock<R>* const blocks = scratch.take<RealBlock<R>>(run);
-    for (Index done = 0; done < blocks_; done += run) {
-      const Index count = std::min(run, blocks_ - done);
+    RealBlock<R>* const ready = scratch.take<RealBlock<R>>(run);
+    for (Index done = 0; done < blocks(); done += run) {
+      const Index count = std::min(run, blocks() - done);
       for (Index k = 0; k < count; ++k) {
         const Index first = first_of(done + k);
         Dots gram[kPerBlock];
-        blocks[k] = rows_of(first, 0, c.rows - first, room + k * size);
-        find_gram(blocks[k], gram), find_m(first, gram, blocks[k].m);
+        ready[k] = rows_of(first, 0, c.rows - first, room + k * size);
+        find_gram(ready[k], gram), find_m(first, gram, ready[k].m);
       }
-      const auto reflect = [&](Index begin, Index cols, int) {
+      const auto reflect_slabs = [&](Index begin, Index cols, int) {
         for (Index j = begin; j < begin + cols; j += slab) {
           for (Index k = 0; k < count; ++k) {
             const Index first = first_of(done + k), left = onto_identity_ ? std::max(j, first) : j;
             const Index width = std::min(j + slab, begin + cols) - left;
             if (width <= 0) continue;
             Dots dots[kMostSlab];
-            blocks[k].multiply(parts_of(c(first, left)), ldc, width, dots);
-            blocks[k].subtract(parts_of(c(first, left)), ldc, width, dots);
+            ready[k].multiply(parts_of(c, first, c.rows - first, left), ldc, width, dots);
+            ready[k].subtract(parts_of(c, first, c.rows - first, left), ldc, width, dots);
           }
         }
       };
-      run_ranges(threads_for(cycles(count * kPerBlock, c.rows, c.cols), threads), c.cols, kColumns, reflect);
+      run_ranges(threads_for(cycles(count * kPerBlock, c.rows, c.cols), threads), c.cols, kColumns, reflect_slabs);
     }
   }
 
@@ -203,7 +197,7 @@ class Sequence {
     const auto for_each_stretch = [&](const auto& visit) {
       run_jobs(threads, parts.pieces, [&](Index part, int) {
         Scratch scratch;
-        T* const room = scratch.take<T>(4 * leading_dimension(kStretch));
+        T* const room = scratch.take<T>(4 * leading_dimension<T>(kStretch));
         for (Index top = parts.first(part), end = top + parts.length_of(part); top < end; top += kStretch)
           visit(part, top, rows_of(first, top, std::min(kStretch, end - top), room));
       });
@@ -217,7 +211,8 @@ class Sequence {
       find_gram(block, dots), add(dots, kPerBlock - 1, &sums[part * all + c.cols]);
       for (Index j = 0; j < c.cols; j += kMostSlab) {
         const Index width = std::min(kMostSlab, c.cols - j);
-        block.multiply(parts_of(c(top, j)), ldc, width, dots), add(dots, width, &sums[part * all + j]);
+        block.multiply(parts_of(c, top, block.length / kParts, j), ldc, width, dots),
+            add(dots, width, &sums[part * all + j]);
       }
     });
     for (Index part = 1; part < parts.pieces; ++part) add(&sums[part * all], all, &sums[0]);
@@ -226,52 +221,87 @@ class Sequence {
     for_each_stretch([&](Index /*part*/, Index top, RealBlock<R> block) {
       std::memcpy(block.m, m, sizeof m);
       for (Index j = 0; j < c.cols; j += kMostSlab)
-        block.subtract(parts_of(c(top, j)), ldc, std::min(kMostSlab, c.cols - j), &sums[j]);
+        block.subtract(parts_of(c, top, block.length / kParts, j), ldc, std::min(kMostSlab, c.cols - j), &sums[j]);
     });
   }
 
-  Matrix<T> v_;
-  Vector<T> tau_;
-  bool adjoint_, onto_identity_;
-  Index blocks_;
+  Index direction_;
+  bool onto_identity_;
 };
+
+/// One reflector and one column at a time. Below their first rows, dot(v, y) is v^H y, and add(a, v, y) adds a v to y.
+template <class T, class Dot, class Add>
+void reflect_singly(const Sequence<T>& sequence, Matrix<T> c, Dot dot, Add add) {
+  for (Index step = 0; step < sequence.tau.size; ++step) {
+    const Index k = sequence.ascending ? step : sequence.tau.size - 1 - step, rows = c.rows - k - 1;
+    const T tau = sequence.scalar(k);
+    const Matrix<T> v = sequence.v.block(k + 1, k, rows, 1);
+    for (Index j = 0; j < c.cols && tau != T(0); ++j) {
+      const Matrix<T> y = c.block(k + 1, j, rows, 1);
+      const T amount = -tau * (c(k, j) + dot(v, y));
+      c(k, j) += amount;
+      add(amount, v, y);
+    }
+  }
+}
+
+template <class T>
+void reflect_plainly(const Sequence<T>& sequence, Matrix<T> c) {
+  reflect_singly(
+      sequence, c,
+      [](Matrix<T> v, Matrix<T> y) {
+        T sum = 0;
+#pragma clang loop vectorize(disable) unroll(disable)
+        for (Index i = 0; i < v.rows; ++i) sum += conj(v.load(i, 0)) * y(i, 0);
+        return sum;
+      },
+      [](T amount, Matrix<T> v, Matrix<T> y) {
+#pragma clang loop vectorize(disable) unroll(disable)
+        for (Index i = 0; i < v.rows; ++i) y(i, 0) += amount * v.load(i, 0);
+      });
+}
+
+/// For a V whose columns run as those of C do.
+template <class T>
+void reflect_by_vectors(const Sequence<T>& sequence, Matrix<T> c, int threads) {
+  threads = threads_for(2 * Sequence<T>::cycles(sequence.tau.size, c.rows, c.cols), threads);
+  run_ranges(threads, c.cols, 1, [&](Index first, Index cols, int) {
+    reflect_singly(
+        sequence, c.block(0, first, c.rows, cols),
+        [](Matrix<T> v, Matrix<T> y) { return Team::dot<T>(v.rows, lowest_of(v, 0), lowest_of(y, 0)); },
+        [](T amount, Matrix<T> v, Matrix<T> y) { Team::axpy<T>(v.rows, amount, lowest_of(v, 0), lowest_of(y, 0)); });
+  });
+}
 
 }  // namespace
 
 template <class T>
-bool run_apply_reflectors(Device /*device*/, const ApplyReflectors<T>& step) {
-  const auto& [v, tau, adjoint, c, is_identity] = step;
-  if (c.cols < kColumns || tau.size * c.cols < kLeastReflections) return false;
-  run_batch(c.count, Sequence<T>::cycles(tau.size, c.rows, c.cols), [&](Index b, Workers workers) {
-    Sequence<T>(v[b], tau[b], adjoint, is_identity).apply(c[b], workers.threads);
-  });
-  return true;
+void reflect(const Sequence<T>& sequence, Matrix<T> c, int threads, bool onto_identity) {
+  const Index count = sequence.tau.size, height = c.rows * sizeof(T), width = c.cols * sizeof(T);
+  if (Sequence<T>::kParts * count * c.rows * c.cols <= kPlainReflections) return reflect_plainly(sequence, c);
+  if (std::abs(c.row_stride) != 1 || (height <= kShortColumnBytes && width >= kShortColumnBytes))
+    return reflect_across(sequence, c, threads);
+  const bool is_few = c.cols < kColumns || count * c.cols < kLeastReflections;
+  const bool is_tall = height > kTallReflectorBytes && count >= 3 && !kIsComplex<T>;
+  if (is_few && !is_tall && sequence.v.row_stride == c.row_stride && !sequence.v.conjugate)
+    return reflect_by_vectors(sequence, c, threads);
+  Downwards<T>(sequence, c.row_stride, onto_identity).apply(c, threads);
 }
 
+// The conjugate of C takes the conjugates of the reflectors.
 template <class T>
-bool run_qr_panel(Device device, const QrPanel<T>& step) {
-  if constexpr (!kIsComplex<T>) {
-    if (run_in_lanes(device, step)) return true;
-  }
-  constexpr Index kWidth = Sequence<T>::kPerBlock;
-  const auto& [a, tau] = step;
-  if (a.cols < 2 * kWidth + kColumns) return false;
-  run_batch(a.count, Sequence<T>::cycles(tau.size, a.rows, a.cols), [&](Index b, Workers workers) {
-    for (Index j = 0; j < tau.size; j += kWidth) {
-      const Index cols = std::min(kWidth, tau.size - j);
-      const QrPanel<T> narrow{a.block(j, j, a.rows - j, cols), tau.segment(j, cols)};
-      narrow(Team(workers.threads), b);
-      if (j + cols == a.cols) break;
-      Sequence<T>(narrow.as[b], narrow.taus[b], true)
-          .apply(a[b].block(j, j + cols, a.rows - j, a.cols - j - cols), workers.threads);
-    }
+void run_apply_reflectors(Device /*device*/, const ApplyReflectors<T>& step) {
+  const auto& [v, tau, adjoint, c, is_identity] = step;
+  const Matrices<T> vectors = c.conjugate ? v.conjugated() : v, stored = c.conjugate ? c.conjugated() : c;
+  const double cycles = Sequence<T>::cycles(tau.size + 2, c.rows, c.cols) + kCyclesToReflect * tau.size;
+  run_batch(c.count, cycles, [&](Index b, Workers workers) {
+    reflect<T>({vectors[b], tau[b], adjoint, adjoint != c.conjugate}, stored[b], workers.threads, is_identity);
   });
-  return true;
 }
 
-#define RUKH_INSTANTIATE(T)                                              \
-  template bool run_apply_reflectors(Device, const ApplyReflectors<T>&); \
-  template bool run_qr_panel(Device, const QrPanel<T>&);
+#define RUKH_INSTANTIATE(T)                                        \
+  template void reflect(const Sequence<T>&, Matrix<T>, int, bool); \
+  template void run_apply_reflectors(Device, const ApplyReflectors<T>&);
 RUKH_FOR_EACH_PRECISION(RUKH_INSTANTIATE)
 
 }  // namespace rukh::linalg::cpu

@@ -1,27 +1,36 @@
 // Row swaps with pivots that the user supplies, on matrices of either order.
-#include <utility>
+#include "libs/dense/cpu/swap.hpp"
 
 #include "libs/base/parallel.hpp"
 #include "libs/dense/cpu/forms.hpp"
 
 namespace rukh::linalg::cpu {
+namespace {
+
+template <class T>
+void swap_in(Matrix<T> a, const SwapRows<T>& swaps, Index b) {
+  const bool forward = swaps.order == Order::forward;
+  const auto pair_of = [pivots = swaps.pivots.from(b), start = forward ? swaps.first : swaps.end - 1,
+                        direction = forward ? 1 : -1, rows = a.rows](Index step) {
+    const Index i = start + direction * step, row = pivots.get(0, i);
+    return std::pair(i, row >= 0 && row < rows ? row : i);
+  };
+  const Index steps = swaps.end - swaps.first;
+  if (a.row_stride == 1) return swap_pairs(a, 0, steps, pair_of);
+  for (Index step = 0; step < steps; ++step) {
+    const auto [i, row] = pair_of(step);
+    if (i != row) std::swap_ranges(&a(i, 0), &a(i, a.cols), &a(row, 0));
+  }
+}
+
+}  // namespace
 
 template <class T>
 void run_swap_rows(Device /*device*/, const SwapRows<T>& swaps) {
-  const auto [a, pivots, steps, order] = swaps;
-  run_batch(a.count, 4.0 * steps * a.cols, [&](Index b, Workers workers) {
-    const Matrix<T> matrix = a[b];
-    const Index stretch = matrix.col_stride == 1 ? 256 : 8;  // columns that go through all the swaps together
-    run_ranges(workers.threads, a.cols, stretch, [&](Index first, Index cols, int) {
-      for (Index left = first; left < first + cols; left += stretch) {
-        const Index right = std::min(left + stretch, first + cols);
-        for (Index step = 0; step < steps; ++step) {
-          const Index i = order == Order::forward ? step : steps - 1 - step, row = pivots.get(b, i);
-          if (row < 0 || row >= a.rows) continue;
-          for (Index j = left; j < right; ++j) std::swap(matrix(i, j), matrix(row, j));
-        }
-      }
-    });
+  const Matrices<T>& a = swaps.a;
+  run_batch(a.count, 2.0 * (swaps.end - swaps.first) * a.cols, [&](Index b, Workers workers) {
+    run_ranges(workers.threads, a.cols, a.row_stride == 1 ? 8 : tuning::cpu::kSwappedRunBytes / sizeof(T),
+               [&](Index first, Index cols, int) { swap_in(a[b].block(0, first, a.rows, cols), swaps, b); });
   });
 }
 

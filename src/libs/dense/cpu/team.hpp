@@ -7,6 +7,7 @@
 #include "libs/base/parallel.hpp"
 #include "libs/base/step.hpp"
 #include "libs/dense/cpu/level.hpp"
+#include "libs/dense/cpu/plain_team.hpp"
 #include "libs/dense/cpu/scratch.hpp"
 #include "libs/dense/tuning.hpp"
 
@@ -48,42 +49,33 @@ class SumTeam {
 };
 
 /// For Teamwork: one thread, which shares out the loops that repay it.
-class Team {
+class Team : private PlainTeam {
  public:
-  static constexpr int kWarp = 1, kLanes = 32;
+  static constexpr int kLanes = 32;
   static constexpr bool kMakesRoundTrips = true;
+  using PlainTeam::kWarp, PlainTeam::local, PlainTeam::leader, PlainTeam::sync, PlainTeam::once, PlainTeam::ranges;
 
-  explicit Team(int threads, void* local = nullptr) : threads_(threads), local_(local) {}
-
-  template <class T>
-  T* local() const {
-    return static_cast<T*>(local_);
-  }
-  static bool leader() { return true; }
-  static void sync() {}
+  explicit Team(int threads, void* local = nullptr) : PlainTeam(local), threads_(threads) {}
 
   template <class F>
   void each(Index n, F f) const {
-    for (Index i = 0; i < n; ++i) f(i);
+    PlainTeam::each(n, f);
   }
   template <class F>
   void each(Index m, Index n, F f) const {
-    if (m < kShort && n < kShort) return HostShare().each(m, n, f);
-    spread(n, m, [=](Index j) {
+    share(n, m, [m, f](Index first, Index end) {
       at_chosen_level([=](auto /*level*/) {
-        for (Index i = 0; i < m; ++i) f(i, j);
+        for (Index j = first; j < end; ++j) {
+          for (Index i = 0; i < m; ++i) f(i, j);
+        }
       });
     });
   }
   template <class F>
   void spread(Index n, Index cost, const F& f) const {
-    share(n, cost, &f, [](const void* function, Index first, Index end) {
-      for (Index i = first; i < end; ++i) (*static_cast<const F*>(function))(i);
+    share(n, cost, [&](Index first, Index end) {
+      for (Index i = first; i < end; ++i) f(i);
     });
-  }
-  template <class F>
-  void ranges(Index n, F f) const {
-    f(0, n);
   }
   template <class F>
   void in_lanes(Index n, Index cost, F f) const {
@@ -91,16 +83,17 @@ class Team {
            [&](Index i) { at_chosen_level([&](auto /*level*/) { [[clang::always_inline]] f(i * kLanes); }); });
   }
   template <class F>
-  void once(F f) const {
-    f();
-  }
-  template <class F>
   void split(Index n, Index cost, F f) const {
     spread(n, cost / 4, [&](Index i) { f(Team(1), i); });
   }
   template <class F>
   void split_finely(Index n, Index cost, F f) const {
-    spread(n, cost, [&](Index i) { at_chosen_level([&](auto /*level*/) { [[clang::always_inline]] f(Team(1), i); }); });
+    share(n, cost, [&](Index first, Index end) {
+      at_chosen_level([&f, first, end](auto /*level*/) {
+        for (Index i = first; i < end; ++i) [[clang::always_inline]]
+          f(Team(1), i);
+      });
+    });
   }
   template <class F>
   void solo(F f) const {
@@ -113,21 +106,20 @@ class Team {
 
   template <class T>
   static T dot(Index n, const T* x, const T* y) {
-    if (n >= kShort) return long_dot(n, x, y);
-    T sum = 0;
-    for (Index i = 0; i < n; ++i) sum += conj(x[i]) * y[i];
-    return sum;
+    return n < kShort ? PlainTeam::dot(n, x, y) : long_dot(n, x, y);
   }
   template <class T>
   static void axpy(Index n, T alpha, const T* x, T* y) {
-    if (n >= kShort) return long_axpy(n, alpha, x, y);
-    for (Index i = 0; i < n; ++i) y[i] += alpha * x[i];
+    n < kShort ? PlainTeam::axpy(n, alpha, x, y) : long_axpy(n, alpha, x, y);
   }
   template <class T>
   static void scale(Index n, T alpha, const T* x, T* y) {
-    if (n >= kShort) return long_scale(n, alpha, x, y);
-    for (Index i = 0; i < n; ++i) y[i] = alpha * x[i];
+    n < kShort ? PlainTeam::scale(n, alpha, x, y) : long_scale(n, alpha, x, y);
   }
+  /// The greatest abs1 among n > 0 contiguous elements but for x[skipped], with its place as the key. Of equals it is
+  /// the first, or the last if `from_end`.
+  template <class T>
+  static Largest<Real<T>> largest(Index n, const T* x, Index skipped, bool from_end);
   template <class T>
   void subtract_outer(Matrix<T> a, const T* x, const T* y) const;
   template <class T>
@@ -180,13 +172,19 @@ class Team {
     return {size, most.key};
   }
 
+  /// Calls range(first, end) on ranges that cover n items.
+  template <class Range>
+  void share(Index n, Index cost, const Range& range) const {
+    const auto call = [](const void* own, Index first, Index end)
+                          __attribute__((noinline)) { (*static_cast<const Range*>(own))(first, end); };
+    threads_ > 1 ? share(n, cost, &range, call) : call(&range, 0, n);
+  }
   void share(Index n, Index cost, const void* data, void (*range)(const void*, Index first, Index end)) const;
   /// y += the `rows` sums that add(first, end, sums) adds to `sums`, for strips that cover so many columns.
   template <class T, class Add>
   void by_strips(T* y, Index rows, Index cols, Index elements, const Add& add) const;
 
   int threads_;
-  void* local_;
 };
 
 /// Each calls work(step, team, t) for every team that the effort asks for.

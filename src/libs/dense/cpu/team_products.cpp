@@ -60,6 +60,58 @@ class Dots {
   P sums_[kParts * kWidth];
 };
 
+/// y += A factors for up to kVectors vectors of rows, whose sums stay in registers. The last vectors may overlap.
+template <class P, int kVectors, class T>
+[[gnu::always_inline]] inline void add_in_registers(T* y, const T* a, Index ld, Index rows, Index cols,
+                                                    const T* factors) {
+  const Index count = kVectors == 1 ? rows : P::kSize;
+  Index at[kVectors];
+  P sums[kVectors], turned[kVectors];
+#pragma unroll
+  for (int v = 0; v < kVectors; ++v) at[v] = 2 * v < kVectors ? v * P::kSize : rows - (kVectors - v) * P::kSize;
+#pragma nounroll
+  for (Index j = 0; j < cols; ++j, a += ld) {
+#pragma unroll
+    for (int v = 0; v < kVectors; ++v) {
+      const P own = P::load(a + at[v], count);
+      sums[v].parts += real(factors[j]) * own.parts;
+      if constexpr (kIsComplex<T>) turned[v].parts += factors[j].im * own.parts;
+    }
+  }
+#pragma unroll
+  for (int v = 0; v < kVectors; ++v) {
+    if constexpr (kIsComplex<T>) sums[v].parts += turned[v].times_i().parts;
+    sums[v].parts += P::load(y + at[v], count).parts;
+  }
+#pragma unroll
+  for (int v = 0; v < kVectors; ++v) sums[v].store(y + at[v], count);
+}
+
+/// The same for any number of rows, of an A that is in the cache.
+template <class T>
+void add_cached(T* y, Matrix<T> a, const T* factors) {
+  with_vectors<T>([=]<class P>(P) RUKH_INLINED {
+    constexpr int kMost = kIsComplex<T> ? 4 : 8;
+    for (Index i = 0, rows = 0; i < a.rows; i += rows) {
+      const auto add = [&]<int kVectors>() RUKH_INLINED {
+        add_in_registers<P, kVectors>(y + i, a.data + i, a.col_stride, rows, a.cols, factors);
+      };
+      const Index left = a.rows - i;
+      rows = left <= kMost * P::kSize        ? left
+             : left < (kMost + 1) * P::kSize ? (kMost - 1) * P::kSize
+                                             : kMost * P::kSize;
+      if (rows <= P::kSize)
+        add.template operator()<1>();
+      else if (rows <= 2 * P::kSize)
+        add.template operator()<2>();
+      else if (kMost == 4 || rows <= 4 * P::kSize)
+        add.template operator()<4>();
+      else if constexpr (kMost == 8)
+        add.template operator()<8>();
+    }
+  });
+}
+
 /// Zeros that end with a cache line.
 template <class T>
 T* take_zeros(Scratch& scratch, Index count) {
@@ -137,6 +189,19 @@ void Team::long_scale(Index n, T alpha, const T* x, T* y) {
 }
 
 template <class T>
+Largest<Real<T>> Team::largest(Index n, const T* x, Index skipped, bool from_end) {
+  return with_vectors<T>([=]<class P>(P) RUKH_INLINED {
+    LargestOf<P> most(from_end);
+    cover<P>(n, [&](Index i, Index count) RUKH_INLINED {
+      P own = P::load(x + i, count);
+      if (skipped >= i && skipped < i + count) own = own.after(skipped + 1 - i, P().after(skipped - i, own));
+      most.add(own, i);
+    });
+    return most.get();
+  });
+}
+
+template <class T>
 void Team::subtract_outer(Matrix<T> a, const T* x, const T* y) const {
   const auto update = [=](Index first, Index cols, int) {
     with_vectors<T>([=]<class P>(P) RUKH_INLINED {
@@ -158,6 +223,7 @@ void Team::subtract_outer(Matrix<T> a, const T* x, const T* y) const {
 
 template <class T>
 void Team::subtract_mirrored(Matrix<T> a, const T* x, const T* y) {
+  if (a.rows <= kShort) return PlainTeam::subtract_mirrored(a, x, y);
   with_vectors<T>([=]<class P>(P) RUKH_INLINED {
     for (Index j = 0; j < a.cols; ++j) {
       cover<P>(a.rows - j, [p = -conj(y[j]), q = -conj(x[j]), x = x + j, y = y + j,
@@ -173,6 +239,12 @@ void Team::subtract_mirrored(Matrix<T> a, const T* x, const T* y) {
 template <class T>
 void Team::product(T* y, T alpha, Matrix<T> a, Matrix<T> x, bool onto) const {
   if (!onto) std::fill_n(y, a.rows, T(0));
+  if (a.cols == 0) return;
+  if (a.cols <= kCachedProductColumns && a.rows * a.cols * Index{sizeof(T)} <= kCachedProductBytes) {
+    T factors[kCachedProductColumns];
+    for (Index j = 0; j < a.cols; ++j) factors[j] = alpha * x.load(j, 0);
+    return add_cached(y, a, factors);
+  }
   by_strips(y, a.rows, a.cols, a.rows * a.cols, [&](Index first, Index end, T* sums) {
     with_vectors<T>([=]<class P>(P) RUKH_INLINED {
       for (Index j = first; j < end; j += kWidth) {
@@ -218,14 +290,7 @@ void Team::dots(T* y, T alpha, Matrix<T> a, const T* x) const {
 template <class T>
 void Team::hemv(T* y, T alpha, Matrix<T> a, const T* x) const {
   const Index n = a.rows, padded = round_up(n, 16), pad = padded - n;
-  if (n <= kShort) {
-    for (Index i = 0; i < n; ++i) {
-      T sum = real(a(i, i)) * x[i];
-      for (Index j = 0; j < n; ++j) sum += j == i ? T(0) : (j < i ? a(i, j) : conj(a(j, i))) * x[j];
-      y[i] = alpha * sum;
-    }
-    return;
-  }
+  if (n <= kShort) return PlainTeam::hemv(y, alpha, a, x);
   Scratch scratch;
   T* const in = take_zeros<T>(scratch, padded) + pad;
   T* const out = take_zeros<T>(scratch, padded);
@@ -305,6 +370,7 @@ void Team::round_trip(T* y, T alpha, Matrix<T> a, const T* x, T* u, Real<T> weig
   template T Team::long_dot(Index, const T*, const T*);                    \
   template void Team::long_axpy(Index, T, const T*, T*);                   \
   template void Team::long_scale(Index, T, const T*, T*);                  \
+  template Largest<Real<T>> Team::largest(Index, const T*, Index, bool);   \
   template void Team::subtract_outer(Matrix<T>, const T*, const T*) const; \
   template void Team::subtract_mirrored(Matrix<T>, const T*, const T*);    \
   template void Team::product(T*, T, Matrix<T>, Matrix<T>, bool) const;    \

@@ -39,11 +39,11 @@ class Schedule {
     Kernels::sweep(queue(), {b, 0, static_cast<int>(b.rows), 0, 0, {}, Order::forward, a, diagonal, alpha});
   }
 
-  void swap_rows(Matrices<T> a, Pivots pivots, Index steps, Order order) const {
+  void swap_rows(Matrices<T> a, Pivots pivots, Index begin, Index end, Order order) const {
     require_short_columns(a);
-    for (Index done = 0; done < steps; done += kSweep) {
-      const int count = std::min(kSweep, steps - done);
-      const Index first = order == Order::forward ? done : steps - done - count;
+    for (Index done = 0; done < end - begin; done += kSweep) {
+      const int count = std::min(kSweep, end - begin - done);
+      const Index first = order == Order::forward ? begin + done : end - done - count;
       Kernels::sweep(queue(), {a, first, count, a.cols, a.cols, pivots, order});
     }
   }
@@ -164,7 +164,7 @@ void run_trsm(Device device, const Trsm<T>& step) {
 
 template <class T>
 void run_swap_rows(Device device, const SwapRows<T>& step) {
-  in_tier<T>(device, [&](auto tier) { tier.swap_rows(step.a, step.pivots, step.steps, step.order); });
+  in_tier<T>(device, [&](auto tier) { tier.swap_rows(step.a, step.pivots, step.first, step.end, step.order); });
 }
 
 template <class T>

@@ -10,21 +10,8 @@
 #include "libs/dense/blas/gemm.hpp"
 #include "libs/dense/blas/move.hpp"
 #include "libs/dense/lapack/lu.hpp"
-#include "libs/dense/tuning.hpp"
 
 namespace rukh::linalg {
-
-/// A = L U for a tall or square block, by halving its columns. `infos` keeps any earlier breakdown.
-template <class T>
-void factor_unpivoted(Device device, Matrices<T> a, Infos infos) {
-  if (a.cols <= tuning::kUnpivotedPanel) return device.run(Getrf<T>{a, {}, infos, false});
-  const Index n1 = split_point(a.cols, tuning::kUnpivotedPanel);
-  const Matrices<T> a12 = a.block(0, n1, n1, a.cols - n1), a21 = a.block(n1, 0, a.rows - n1, n1), a22 = trailing(a, n1);
-  factor_unpivoted(device, a.col_range(0, n1), infos);
-  trsm(device, Fill::lower, Diagonal::unit, T(1), a.block(0, 0, n1, n1), a12);
-  gemm(device, T(-1), a21, a12, T(1), a22);
-  factor_unpivoted(device, a22, infos.trailing(n1));
-}
 
 template <class T>
 void geblttrf(Device device, Matrices<T> a, Matrices<T> b, Matrices<T> c, Infos infos) {
@@ -33,7 +20,7 @@ void geblttrf(Device device, Matrices<T> a, Matrices<T> b, Matrices<T> c, Infos 
   clear(device, infos);
   for (Index j = 0; j < b.cols; j += n) {
     if (j > 0) gemm(device, T(-1), a.col_range(j - n, n), c.col_range(j - n, n), T(1), b.col_range(j, n));
-    factor_unpivoted(device, b.col_range(j, n), infos.trailing(j));
+    device.run(Getrf<T>{b.col_range(j, n), {}, infos.trailing(j), false});
     if (j < c.cols) getrs(device, b.col_range(j, n), {}, c.col_range(j, n));
   }
 }

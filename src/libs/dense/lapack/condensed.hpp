@@ -86,7 +86,7 @@ void condensed_values(Device device, CondensedProblem<R> problem, Vectors<R> val
                       Index count = tuning::kNever) {
   clear(device, infos);
   if (values.size == 0) return;
-  if (values.size > tuning::kMostIterated(device)) {
+  if (values.size > (count <= values.size / 4 ? tuning::kMostIteratedForFew : tuning::kMostIterated)(device)) {
     problem.method = Method::bisect;
     count = std::min(count, values.size - first);
     if (problem.is_bidiagonal) first = values.size - first - count;

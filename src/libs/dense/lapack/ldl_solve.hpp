@@ -15,11 +15,11 @@ void sytrs(Device device, LdlFactors<T> factors, Matrices<T> b) {
   const Matrices<T> l = device.matrices<T>(b.rows, b.rows);
   const Vectors<int> swaps = device.vectors<int>(b.rows), widths = device.vectors<int>(b.rows);
   device.run(UnravelLdl<T>{factors, l, swaps, widths});
-  device.run(Laswp<T>{b, 0, swaps, lower ? Order::forward : Order::backward});
+  device.run(SwapRows<T>{b, as_pivots(swaps), b.rows, lower ? Order::forward : Order::backward});
   trsm(device, factors.fill, Diagonal::unit, T(1), l, b);
-  device.run(DivideByBlocks<T>{factors, widths, b});
+  device.run(DivideByBlocks<T>{factors, widths, b, std::min(b.cols, tuning::kDividedColumns(device))});
   trsm(device, flipped(factors.fill), Diagonal::unit, T(1), l.transposed(), b);
-  device.run(Laswp<T>{b, 0, swaps, lower ? Order::backward : Order::forward});
+  device.run(SwapRows<T>{b, as_pivots(swaps), b.rows, lower ? Order::backward : Order::forward});
 }
 
 }  // namespace rukh::linalg

@@ -25,37 +25,17 @@ constexpr Index getrf_workspace(Matrices<T> a) {
   return round_up(static_cast<Index>(std::min(elements * sizeof(T), 64.0 * 1024 * 1024)), Workspace::kAlignment);
 }
 
-/// Swaps rows i and pivots.get(., i) of A for each i below `steps`. A pivot that lies outside A is skipped.
+/// Swaps rows i and pivots.get(., i) of A for each i from `first` up to `end`. A pivot that lies outside A is skipped.
+/// A is column-major or row-major.
 template <class T>
 struct SwapRows {
   Matrices<T> a;
   Pivots pivots;
-  Index steps;
+  Index end;
   Order order;
+  Index first = 0;
 
-  bool empty() const { return a.empty(); }
-};
-
-/// Swaps row first + i with the 1-based row pivots[i], for each i in the given order. Rows outside A are skipped.
-template <class T>
-struct Laswp {
-  Matrices<T> as;
-  Index first;
-  Vectors<const int> pivots;
-  Order order;
-
-  Elementwise effort() const { return {as.count, as.cols, 4 * pivots.size}; }
-  template <class Team>
-  RUKH_ANYWHERE void operator()(Team team, Index b) const {
-    const Matrix<T> a = as[b];
-    const Vector<const int> rows = pivots[b];
-    team.each(a.cols, [&](Index j) {
-      for (Index step = 0; step < rows.size; ++step) {
-        const Index i = order == Order::forward ? step : rows.size - 1 - step, other = Index{rows[i]} - 1;
-        if (first + i < a.rows && other >= 0 && other < a.rows) std::swap(a(first + i, j), a(other, j));
-      }
-    });
-  }
+  bool empty() const { return a.empty() || end <= first; }
 };
 
 /// B := A^-1 B = U^-1 L^-1 P B, where `lu` holds the factors of P A. Without pivots P is the identity.

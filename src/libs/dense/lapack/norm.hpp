@@ -35,28 +35,32 @@ struct MatrixNorm {
     const Matrix<const T> a = as[b];
     R* const size = sizes[b].data;
     if (a.row_stride == 1) {
-      team.split_finely(a.cols, 4 * a.rows, [=, kind = norm](Team part, Index j) {
+      team.split_finely(a.cols, a.rows, [=, kind = norm](Team part, Index j) {
         const R own = of_vector(part, kind, a.rows, &a(0, j));
         if (part.leader()) size[j] = own;
       });
     } else {
-      team.ranges(a.cols, [=](Index first, Index end) {
-        for (Index j = first; j < end; ++j) size[j] = 0;
-        for (Index i = 0; i < a.rows; ++i) {
-          const T* const row = &a(i, 0);
-          for (Index j = first; j < end; ++j) size[j] += magnitude(row[j]);
-        }
-      });
+      in_strips(team, a.cols, std::max<Index>(kStrip, round_up(a.cols / 8, kStrip)), a.rows / 4,
+                [=](Index first, Index end) {
+                  for (Index j = first; j < end; ++j) size[j] = 0;
+                  for (Index i = 0; i < a.rows; ++i) {
+                    const T* const row = &a(i, 0);
+                    for (Index j = first; j < end; ++j) size[j] += magnitude(row[j]);
+                  }
+                });
     }
     const R result = of_vector(team, norm == Norm::one ? Norm::largest : norm, a.cols, size);
     if (team.leader()) results[b][0] = result;
   }
 
  private:
+  static constexpr Index kStrip = 128;
+
   template <class Team, class U>
-  static RUKH_ANYWHERE R of_vector(Team team, Norm norm, Index n, const U* x) {
+  [[gnu::always_inline]] static RUKH_ANYWHERE R of_vector(Team team, Norm norm, Index n, const U* x) {
     if (norm == Norm::one) return total(team, n, [=](Index i) { return magnitude(x[i]); });
     if (norm == Norm::largest) return team.sum(n, [=](Index i) { return Greatest<R>::of(magnitude(x[i])); }).size();
+    if (const R squares = real(team.dot(n, x, x)); is_safe_square(squares)) return square_root(squares);
     return Squares::root(team.sum(n, [=](Index i) { return Squares::of_parts(x[i]); }));
   }
 };

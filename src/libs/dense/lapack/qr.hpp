@@ -44,9 +44,24 @@ void geqrf_by_tree(Device device, Matrices<T> a, Vectors<T> tau) {
   trsm(device, Fill::lower, Diagonal::stored, T(1), u.transposed(), below.transposed());
 }
 
-/// A = Q R in place, for a plain A.
+/// A = Q R in place, for any view. The columns of a flat A that follow its first square are only reflected.
 template <class T>
 void geqrf(Device device, Matrices<T> a, Vectors<T> tau) {
+  if (a.empty()) return;
+  const Matrices<T> square = a.col_range(0, tau.size), rest = a.col_range(tau.size, a.cols - tau.size);
+  if (a.cols >= std::max(2 * a.rows, tuning::kQrFlatFrom(device)) && is_reflected_directly(device, rest)) {
+    geqrf(device, square, tau);
+    return reflect_directly(device, Reflectors<T>{square, tau}, true, rest);
+  }
+  if (!is_plain(a)) {
+    const bool is_panel = a.rows > tuning::kQrWhole && a.cols <= tuning::kQrLeaf(device);
+    if (is_panel && tuning::kReflectsViews(device) && std::abs(a.row_stride) == 1 && !a.conjugate)
+      return device.run(QrPanel<T>{a, tau});
+    const Matrices<T> plain = copy_of(device, a);
+    geqrf(device, plain, tau);
+    return copy(device, plain, a);
+  }
+
   const bool is_tree = a.count == 1 && a.rows >= tuning::kQrTreeRows(device);
   const Index leaf =
       is_tree ? tuning::kQrTreeLeaf

@@ -9,6 +9,8 @@
 
 namespace rukh::linalg {
 
+enum class Side : std::uint8_t { left, right };
+
 /// Q = H_0 H_1 ..., as QR leaves it: vector j is below the diagonal in column j of V. The other factorisations are
 /// views of this one. LQ and RQ are the adjoints of QR and QL, and QL is QR with its rows and columns reversed.
 template <class T>
@@ -32,6 +34,11 @@ struct Reflectors {
   }
   /// The rows of C that they act on.
   Matrices<T> rows_of(Matrices<T> c) const { return c.row_range(backward ? 0 : c.rows - v.rows, v.rows); }
+  /// The part of C that they act on, as the view on which V acts from the left. C Q is the adjoint of Q^H C^H.
+  Matrices<T> turned(Side side, Matrices<T> c) const {
+    const Matrices<T> reached = rows_of(side == Side::left ? c : c.adjoint());
+    return backward ? upside_down(reached) : reached;
+  }
 
   /// V with its ones and zeros, and with its rows in the order of an operand's.
   Matrices<T> written_out(Device& device) const {
@@ -52,8 +59,6 @@ Matrices<T> triangular_factor(Device& device, Matrices<T> v, Vectors<T> tau) {
   return t;
 }
 
-enum class Side : std::uint8_t { left, right };
-
 /// C := H C or C H, for H = I - V T V^H.
 template <class T>
 void apply_block(Device device, Side side, Matrices<T> v, Matrices<T> t, Matrices<T> c) {
@@ -64,11 +69,21 @@ void apply_block(Device device, Side side, Matrices<T> v, Matrices<T> t, Matrice
   gemm(device, T(-1), v, amounts, T(1), c);
 }
 
-/// Whether the columns of C are too short or too few to repay triangular factors and gemm.
+/// Whether the columns of C are too short or too few to repay triangular factors and gemm, and can do without a copy.
 template <class T>
 bool is_reflected_directly(const Device& device, Matrices<T> c) {
-  return c.cols <= tuning::kDirectColumns(device) ||
-         (is_plain(c) && c.rows * Index{sizeof(T)} <= tuning::kDirectColumnBytes(device));
+  constexpr Index kBytes = sizeof(T);
+  if (!is_plain(c) && !tuning::kReflectsViews(device)) return false;
+  if (std::abs(c.row_stride) != 1)
+    return c.rows <= tuning::kDirectRows(device) && c.cols * kBytes >= tuning::kDirectRowBytes(device);
+  return c.cols <= tuning::kDirectColumns(device) || c.rows * kBytes <= tuning::kDirectColumnBytes(device);
+}
+
+/// C := Q C or Q^H C for such a C, whose rows are in the order of V's.
+template <class T>
+void reflect_directly(Device device, Reflectors<T> q, bool adjoint, Matrices<T> c, bool is_identity = false) {
+  const Matrices<T> v = tuning::kReflectsViews(device) ? q.v : made_plain(device, q.v, Fill::lower);
+  device.run(ApplyReflectors<T>{v, q.tau, adjoint, c, is_identity});
 }
 
 /// C := Q C or C Q, or the same with Q^H, for reflectors that make one block. If C `is_identity` in as many
@@ -76,9 +91,8 @@ bool is_reflected_directly(const Device& device, Matrices<T> c) {
 template <class T>
 void apply_together(Device device, Reflectors<T> q, Side side, bool adjoint, Matrices<T> c, bool is_identity = false) {
   if (c.empty()) return;
-  if (side == Side::left && !q.backward && is_plain(c) && is_reflected_directly(device, q.rows_of(c)))
-    return device.run(
-        ApplyReflectors<T>{made_plain(device, q.v, Fill::lower), q.tau, adjoint, q.rows_of(c), is_identity});
+  if (const Matrices<T> turned = q.turned(side, c); is_reflected_directly(device, turned))
+    return reflect_directly(device, q, adjoint != (side == Side::right), turned, is_identity);
   const Matrices<T> v = q.written_out(device), t = triangular_factor(device, v, q.tau);
   c = side == Side::left ? q.rows_of(c) : q.rows_of(c.transposed()).transposed();
   apply_block(device, side, v, adjoint ? t.adjoint() : t, c);
@@ -97,12 +111,11 @@ inline Index block_width(const Device& device, Index breadth) {
 template <class T>
 void apply(Device device, Reflectors<T> q, Side side, bool adjoint, Matrices<T> c) {
   if (c.empty() || q.tau.size <= 0) return;
-  // C Q is the adjoint of Q^H C^H. A narrow C is turned so that Q acts on plain columns from the left.
-  const Matrices<T> reached = q.rows_of(side == Side::left ? c : c.adjoint());
-  const Matrices<T> turned = q.backward ? upside_down(reached) : reached;
-  if ((side == Side::right || q.backward) && turned.cols <= std::min(tuning::kDirectColumns(device), 8 * q.tau.size)) {
+  const Matrices<T> turned = q.turned(side, c);
+  if (is_reflected_directly(device, turned)) return apply_together(device, q, side, adjoint, c);
+  if (!is_plain(turned) && turned.cols <= std::min(tuning::kDirectColumns(device), 8 * q.tau.size)) {
     const Matrices<T> plain = copy_of(device, turned);
-    apply(device, Reflectors<T>{q.v, q.tau}, Side::left, adjoint != (side == Side::right), plain);
+    reflect_directly(device, q, adjoint != (side == Side::right), plain);
     return copy(device, plain, turned);
   }
   const Index width = block_width(device, side == Side::left ? c.cols : c.rows), blocks = ceil_div(q.tau.size, width);
@@ -111,17 +124,23 @@ void apply(Device device, Reflectors<T> q, Side side, bool adjoint, Matrices<T> 
     apply_together(device, q.part((first_block_first ? k : blocks - 1 - k) * width, width), side, adjoint, c);
 }
 
-/// `to` := the first columns of Q, where `to` is a view like that of V, and may hold V. Each block leaves the columns
-/// of the identity before it alone.
+/// `to` := the first columns of Q, where `to` is the view that holds V, which may begin a row down. Each block leaves
+/// the columns of the identity before it alone.
 template <class T>
-void generate(Device device, Reflectors<T> q, Matrices<T> to) {
-  const Matrices<T> x = device.matrices<T>(to.rows, to.cols);
-  const Index width = block_width(device, to.cols), shift = to.rows - q.v.rows;
-  q.backward = false;
-  set_identity(device, x);
-  for (Index j = round_up(q.tau.size, width) - width; j >= 0; j -= width)
-    apply_together(device, q.part(j, width), Side::left, false, trailing(x, j + shift), true);
-  copy(device, x, to);
-}
+struct FormQ {
+  Reflectors<T> q;
+  Matrices<T> to;
+
+  bool empty() const { return to.empty(); }
+
+  void operator()(Device device) const {
+    const Matrices<T> x = device.matrices<T>(to.rows, to.cols);
+    const Index width = block_width(device, to.cols), shift = to.rows - q.v.rows;
+    set_identity(device, x);
+    for (Index j = round_up(q.tau.size, width) - width; j >= 0; j -= width)
+      apply_together(device, Reflectors<T>{q.v, q.tau}.part(j, width), Side::left, false, trailing(x, j + shift), true);
+    copy(device, x, to);
+  }
+};
 
 }  // namespace rukh::linalg

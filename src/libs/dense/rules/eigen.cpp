@@ -93,17 +93,19 @@ template <class T>
 void by_jacobi(Call& call, const Pencil<T>& pencil, bool sorts, bool vectors, rocblas_fill uplo, Matrices<T> a,
                Array<Real<T>> ws, Sweeps<Real<T>> sweeps) {
   const Vectors<Real<T>> w = ws.vectors(a.rows);
-  solve(call,
-        {updates(a), updates(pencil.b, pencil.fill), writes(w), results(sweeps.residuals), results(sweeps.counts),
-         results(sweeps.infos)},
-        [=](Device outer) {
-          if (a.empty()) return report_no_sweeps(outer, outer(sweeps));
-          const Pencil<T> own = outer(pencil);
-          own.around(outer, outer(a), outer(sweeps.infos), {}, [&](Device device) {
-            linalg::syevj(device, to_fill(uplo), device(a), vectors, sorts, device(w), device(sweeps));
-            if (vectors) own.restore(device, device(a));
-          });
+  solve(
+      call,
+      {updates(a), updates(pencil.b, pencil.fill), writes(w), results(sweeps.residuals), results(sweeps.counts),
+       results(sweeps.infos)},
+      [=](Device outer) {
+        if (a.empty()) return report_no_sweeps(outer, outer(sweeps));
+        const Pencil<T> own = outer(pencil);
+        own.around(outer, outer(a), outer(sweeps.infos), {}, [&](Device device) {
+          linalg::syevj(device, to_fill(uplo), device(a), vectors, sorts, device(w), device(sweeps));
+          if (vectors) own.restore(device, device(a));
         });
+      },
+      tuning::fits_lanes(a));
 }
 
 }  // namespace

@@ -52,7 +52,7 @@ void substitute(Call& call, rocblas_operation op, Matrices<T> a, bool pivoting, 
 template <class T>
 void invert(Call& call, Matrices<T> a, bool pivoting, Pivots pivots, Matrices<T> c, Infos infos) {
   solve(call, {reads(a), pivots_of(call, pivots, pivoting ? a.rows : 0, false), writes(c), results(call, infos)},
-        [=](Device device) { linalg::getri(device, device(a), device(pivots), device(c), device(infos)); });
+        [=](Device device) { linalg::invert(device, Getri<T>{device(a), device(pivots), device(c), device(infos)}); });
 }
 
 /// A row of blocks, whose rows lie `increment` apart.
@@ -123,22 +123,25 @@ void getri_npvt_outofplace(Call& call, Index n, Array<T> a, Array<T> c, Infos in
 template <class T>
 void trtri(Call& call, rocblas_fill uplo, rocblas_diagonal diag, Index n, Array<T> as, Infos infos) {
   const Matrices<T> a = as_lower(uplo, as.matrices(n, n));
-  solve(call, {updates(a, Fill::lower), results(call, infos)}, [=](Device device) {
-    const Matrices<T> x = square_like(device, a);
-    linalg::trtri(device, to_diagonal(diag), device(a), x, device(infos));
-    const Index unit = diag == rocblas_diagonal_unit && n > 0 ? 1 : 0, order = n - unit;
-    device.run(
-        Copy<T>{x.block(unit, 0, order, order), device(a).block(unit, 0, order, order), {Fill::lower}, device(infos)});
-  });
+  solve(call, {updates(a, Fill::lower), results(call, infos)},
+        [=](Device device) { linalg::invert(device, Trtri<T>{to_diagonal(diag), device(a), device(infos)}); });
 }
 
 template <class T>
 void laswp(Call& call, Index n, Array<T> as, Index k1, Index k2, Array<const int> ipiv) {
   require_sizes(n >= 0 && as.step >= 1 && k1 >= 1 && k2 >= k1 && ipiv.step != 0);
   const Matrices<T> a = as.matrices(as.step, n);
-  const Vectors<const int> pivots{ipiv.start.shifted(k1 - 1), 1, k2 - k1 + 1, std::abs(ipiv.step)};
-  solve(call, {as || n == 0, reads(pivots)}, [=](Device device) {
-    device.run(Laswp<T>{a, k1 - 1, pivots, ipiv.step > 0 ? Order::forward : Order::backward});
+  const Vectors<int> given{
+      {const_cast<int*>(ipiv.start.data), nullptr, 0, k1 - 1}, 1, k2 - k1 + 1, std::abs(ipiv.step)};
+  solve(call, {as || n == 0, reads(given)}, [=](Device device) {
+    const Vectors<int> rows = given.stride == 1 ? given : device.vectors<int>(given.size);
+    // A copy only moves bits, so that of floats serves.
+    const auto as_floats = [](Vectors<int> x) {
+      return Vectors<float>{batch_cast<float>(x.start), 1, x.size, x.stride};
+    };
+    if (given.stride != 1) copy(device, as_floats(given), as_floats(rows));
+    device.run(SwapRows<T>{a, as_pivots(rows.segment(1 - k1, k2)), std::min(k2, a.rows),
+                           ipiv.step > 0 ? Order::forward : Order::backward, k1 - 1});
   });
 }
 

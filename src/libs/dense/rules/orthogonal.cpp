@@ -25,13 +25,14 @@ template <class T>
 void factor(Call& call, Layout layout, Index m, Index n, Array<T> as, Array<T> taus) {
   const Matrices<T> a = as.matrices(m, n);
   const Vectors<T> tau = taus.vectors(std::min(m, n));
-  solve(call, {updates(a), writes(tau)}, [=](Device device) {
-    const auto q =
-        Reflectors<T>::of(by_rows(layout) ? device(a).adjoint() : device(a), device(tau), is_backward(layout));
-    const Matrices<T> plain = made_plain(device, q.v);
-    linalg::geqrf(device, plain, q.tau);
-    put_back(device, plain, q.v);
-  });
+  solve(
+      call, {updates(a), writes(tau)},
+      [=](Device device) {
+        const auto q =
+            Reflectors<T>::of(by_rows(layout) ? device(a).adjoint() : device(a), device(tau), is_backward(layout));
+        linalg::geqrf(device, q.v, q.tau);
+      },
+      tuning::fits_lanes(a));
 }
 
 /// A := Q, from the first `count` reflectors that it holds.
@@ -40,7 +41,7 @@ void form(Call& call, Matrices<T> a, Vectors<T> tau, bool backward, bool shifted
   solve(call, {updates(a), reads(tau)}, [=](Device device) {
     if (a.empty()) return;
     const auto q = Reflectors<T>::of(a, tau, backward);
-    generate(device, shifted ? q.shifted() : q, q.v);
+    device.run(FormQ<T>{shifted ? q.shifted() : q, q.v});
   });
 }
 
@@ -58,16 +59,19 @@ void multiply(Call& call, Matrices<T> v, Vectors<T> tau, bool backward, bool shi
 template <class T>
 void least_squares(Call& call, bool adjoint, Matrices<T> a, Matrices<T> b, Matrices<T> x, bool in_place, Infos infos) {
   const Index length = std::max(a.rows, a.cols);
-  solve(call, {updates(a), reads(b), updates(x), results(call, infos)}, [=](Device device) {
-    if (a.empty() || x.cols == 0) return set_zero(device, device(x)), clear(device, device(infos));
-    const bool wide = a.rows < a.cols;
-    const Matrices<T> view = wide ? device(a).adjoint() : device(a), tall = made_plain(device, view);
-    const Matrices<T> y = in_place ? device(x) : device.matrices<T>(length, x.cols);
-    if (!in_place) set_zero(device, y), copy(device, device(b), y.row_range(0, b.rows));
-    linalg::gels(device, tall, adjoint != wide, y, device(infos));
-    if (!in_place) copy(device, y.row_range(0, x.rows), device(x));
-    put_back(device, tall, view);
-  });
+  solve(
+      call, {updates(a), reads(b), updates(x), results(call, infos)},
+      [=](Device device) {
+        if (a.empty() || x.cols == 0) return set_zero(device, device(x)), clear(device, device(infos));
+        const bool wide = a.rows < a.cols;
+        const Matrices<T> view = wide ? device(a).adjoint() : device(a), tall = made_plain(device, view);
+        const Matrices<T> y = in_place ? device(x) : device.matrices<T>(length, x.cols);
+        if (!in_place) set_zero(device, y), copy(device, device(b), y.row_range(0, b.rows));
+        linalg::gels(device, tall, adjoint != wide, y, device(infos));
+        if (!in_place) copy(device, y.row_range(0, x.rows), device(x));
+        put_back(device, tall, view);
+      },
+      tuning::fits_lanes(a));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // The rules of rocSOLVER's Cholesky family, and of the factorisation of indefinite matrices.
 #include "libs/base/solve.hpp"
+#include "libs/dense/blas/matrix.hpp"
 #include "libs/dense/lapack/cholesky.hpp"
 #include "libs/dense/lapack/inverse.hpp"
 #include "libs/dense/lapack/ldl.hpp"
@@ -20,8 +21,9 @@ Matrices<T> lower_factor(rocblas_fill uplo, Matrices<T> a) {
 template <class T>
 void potrf(Call& call, rocblas_fill uplo, Index n, Array<T> as, Infos infos) {
   const Matrices<T> a = as_lower(uplo, as.matrices(n, n));
-  solve(call, {updates(a, Fill::lower), results(call, infos)},
-        [=](Device device) { linalg::potrf(device, device(a), device(infos)); });
+  solve(
+      call, {updates(a, Fill::lower), results(call, infos)},
+      [=](Device device) { linalg::potrf(device, device(a), device(infos)); }, tuning::fits_lanes(a));
 }
 
 template <class T>
@@ -33,32 +35,31 @@ void potrs(Call& call, rocblas_fill uplo, Index n, Index nrhs, Array<T> as, Arra
 template <class T>
 void posv(Call& call, rocblas_fill uplo, Index n, Index nrhs, Array<T> as, Array<T> bs, Infos infos) {
   const Matrices<T> a = as.matrices(n, n), b = bs.matrices(n, nrhs);
-  solve(call, {updates(a, to_fill(uplo)), updates(b), results(call, infos)}, [=](Device device) {
-    if (b.empty()) return clear(device, device(infos));
-    linalg::potrf(device, as_lower(uplo, device(a)), device(infos));
-    const Matrices<T> x = copy_of(device, device(b));
-    linalg::potrs(device, lower_factor(uplo, device(a)), x);
-    device.run(Copy<T>{x, device(b), {}, device(infos)});
-  });
+  solve(
+      call, {updates(a, to_fill(uplo)), updates(b), results(call, infos)},
+      [=](Device device) {
+        if (b.empty()) return clear(device, device(infos));
+        linalg::potrf(device, as_lower(uplo, device(a)), device(infos));
+        const Matrices<T> x = copy_of(device, device(b));
+        linalg::potrs(device, lower_factor(uplo, device(a)), x);
+        device.run(Copy<T>{x, device(b), {}, device(infos)});
+      },
+      tuning::fits_lanes(a));
 }
 
 template <class T>
 void potri(Call& call, rocblas_fill uplo, Index n, Array<T> as, Infos infos) {
   const Matrices<T> a = as_lower(uplo, as.matrices(n, n));
-  solve(call, {updates(a, Fill::lower), results(call, infos)}, [=](Device device) {
-    const Matrices<T> x = square_like(device, a);
-    linalg::trtri(device, Diagonal::stored, device(a), x, device(infos));
-    linalg::lauum(device, x);
-    device.run(Copy<T>{x, device(a), {Fill::lower, Shape::hermitian_part}, device(infos)});
-  });
+  solve(call, {updates(a, Fill::lower), results(call, infos)},
+        [=](Device device) { invert(device, Potri<T>{device(a), device(infos)}); });
 }
 
 template <class T>
 void lauum(Call& call, rocblas_fill uplo, Index n, Array<T> as) {
   const Matrices<T> a = as_lower(uplo, as.matrices(n, n));
   solve(call, {updates(a, Fill::lower)}, [=](Device device) {
-    linalg::lauum(device, a);
-    if (kIsComplex<T>) copy(device, a, a, {Fill::lower, Shape::hermitian_part});
+    device.run(Lauum<T>{a});
+    if constexpr (kIsComplex<T>) device.run(MakeDiagonalReal<T>{T(1), T(0), a});
   });
 }
 

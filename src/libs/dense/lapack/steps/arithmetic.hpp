@@ -64,15 +64,35 @@ RUKH_ANYWHERE R power_of_two_near(R size) {
 
 /// Divides by multiplying, and in two stages, since the reciprocal itself might not be in range.
 template <class T>
-class Divisor {
- public:
-  RUKH_ANYWHERE explicit Divisor(T x) : exact_(1 / power_of_two_near(largest_part(x))), rest_(T(1) / (x * exact_)) {}
-  constexpr T divide(T x) const { return x * exact_ * rest_; }
+struct Divisor {
+  using R = Real<T>;
+  R exact;
+  T rest;
 
- private:
-  Real<T> exact_;
-  T rest_;
+  Divisor() = default;
+  RUKH_ANYWHERE explicit Divisor(T x) {
+    constexpr Bits<R> kOne = __builtin_bit_cast(Bits<R>, R(1));
+    exact = __builtin_bit_cast(R, kOne - __builtin_bit_cast(Bits<R>, power_of_two_near(largest_part(x))) + kOne);
+    if constexpr (kIsComplex<T>)
+      rest = conj(x * exact) / square(x * exact);
+    else
+      rest = 1 / (x * exact);
+  }
+  constexpr T divide(T x) const { return x * exact * rest; }
 };
+
+/// Calls f(first, end) on ranges that cover n items, of which each takes about `cost` operations. On the CPU a range
+/// has `width` items, and the loops in f are compiled for its vectors.
+template <class Team, class F>
+RUKH_ANYWHERE void in_strips(Team team, Index n, [[maybe_unused]] Index width, [[maybe_unused]] Index cost, F f) {
+  if constexpr (Team::kWarp > 1) {
+    team.ranges(n, f);
+  } else {
+    team.split_finely(ceil_div(n, width), cost * width, [=](Team /*part*/, Index k) {
+      [[clang::always_inline]] f(k * width, std::min((k + 1) * width, n));
+    });
+  }
+}
 
 /// The plane rotation with c f + s g = r and c g - s f = 0.
 template <class R>

@@ -11,25 +11,40 @@ struct Reflection {
   T tau;
 };
 
+/// For an x that begins with alpha, and whose other elements have these squares in all.
+template <class T>
+constexpr bool is_safe_to_reflect(T alpha, Real<T> squares) {
+  return is_safe_square(squares) && is_safe_square(squares + square(alpha));
+}
+/// The rest of v is then that of x over alpha - beta.
+template <class T>
+RUKH_ANYWHERE Reflection<T> reflection_of(T alpha, Real<T> squares) {
+  const Real<T> beta = -with_sign_of(real(alpha), square_root(square(alpha) + squares));
+  return {beta, (beta - alpha) / beta};
+}
+
 /// Finds the H with H^H x = beta e_0, for the real beta of the sign opposite to x_0's, or H = I if x is such already.
-/// Replaces the rest of x by that of v, and leaves x_0 to the caller.
+/// x is alpha and then the n elements of `tail`, which are replaced by those of v.
 template <class Team, class T>
-RUKH_ANYWHERE Reflection<T> make_reflector(Team team, Index n, T* x) {
+RUKH_ANYWHERE Reflection<T> make_reflector(Team team, T alpha, Index n, T* tail) {
   using R = Real<T>;
-  T alpha = x[0];
-  T* const tail = x + 1;
-  R squares = real(team.dot(n - 1, tail, tail)), unit = 1;
-  if (!is_safe_square(squares) || !is_safe_square(squares + square(alpha))) {
-    const R size = team.sum(n - 1, [=](Index i) { return Largest<R>::of(largest_part(tail[i])); }).size;
+  R squares = real(team.dot(n, tail, tail)), unit = 1;
+  if (!is_safe_to_reflect(alpha, squares)) {
+    const R size = team.sum(n, [=](Index i) { return Largest<R>::of(largest_part(tail[i])); }).size;
     if (size == 0 && imag(alpha) == 0) return {real(alpha), T(0)};
     unit = power_of_two_near(std::max(size, largest_part(alpha)));
     alpha = alpha / unit;
-    team.each(n - 1, [=](Index i) { tail[i] = tail[i] / unit; });
-    squares = real(team.dot(n - 1, tail, tail));
+    team.each(n, [=](Index i) { tail[i] = tail[i] / unit; });
+    squares = real(team.dot(n, tail, tail));
   }
-  const R beta = -with_sign_of(real(alpha), square_root(square(alpha) + squares));
-  team.scale(n - 1, T(1) / (alpha - beta), tail, tail);
-  return {beta * unit, (beta - alpha) / beta};
+  const Reflection<T> h = reflection_of(alpha, squares);
+  team.scale(n, T(1) / (alpha - h.beta), tail, tail);
+  return {h.beta * unit, h.tau};
+}
+/// The same for a contiguous x, whose first element is left to the caller.
+template <class Team, class T>
+RUKH_ANYWHERE Reflection<T> make_reflector(Team team, Index n, T* x) {
+  return make_reflector(team, x[0], n - 1, x + 1);
 }
 
 /// y := (I - tau v v^H) y. v_0 is not read.
@@ -66,8 +81,8 @@ struct QrPanel {
   }
 };
 
-/// C := H_0 H_1 ... C, or with the adjoint of that product, for a plain V and C. It makes no triangular factor, which
-/// small operands do not repay.
+/// C := H_0 H_1 ... C, or with the adjoint of that product, for a plain V and C, or for other views where
+/// tuning::kReflectsViews says so. It makes no triangular factor, which small operands do not repay.
 template <class T>
 struct ApplyReflectors {
   Matrices<T> vs;

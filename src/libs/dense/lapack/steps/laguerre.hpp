@@ -55,6 +55,8 @@ class Laguerre {
   /// A bracket that has kept up to kFew eigenvalues for kRoundsToPart rounds may hold a multiple one. After
   /// kRoundsToStep rounds there are only cuts that halve the count of the numbers, so that the search must end.
   static constexpr int kFew = 6, kRoundsToPart = 4, kRoundsToStep = 40;
+  /// So many lanes take no longer than one, which waits for its divisions.
+  static constexpr int kFewLanes = 32 / sizeof(R);
 
   /// The searches that share a bracket.
   constexpr Index begin_of(const Search<R>& s) const { return std::max<Index>(s.least - first_, 0); }
@@ -116,16 +118,25 @@ class Laguerre {
     }
     const Index length = kLanes > 1 ? open : count_;
     team.in_lanes(length, 2 * sturm_.size, [&](Index first) {
-      const auto search = [&](int lane) -> Search<R>& {
-        return searches_[searches_[std::min(first + lane, length - 1)].queued];
-      };
-      if (!search(0).is_open) return;
-      R points[kLanes], units[kLanes];
-      Probe<R> probes[kLanes];
-      for (int lane = 0; lane < kLanes; ++lane) points[lane] = search(lane).point, units[lane] = search(lane).length;
-      sturm_.probe(points, units, probes);
-      for (int lane = 0; lane < kLanes; ++lane) search(lane).probe = probes[lane];
+      if constexpr (kLanes > kFewLanes) {
+        if (length - first <= kFewLanes) return probe_lanes<kFewLanes>(first, length);
+      }
+      probe_lanes<kLanes>(first, length);
     });
+  }
+
+  /// For the places in the queue from `first` on.
+  template <int kLanes>
+  [[gnu::always_inline]] RUKH_ANYWHERE void probe_lanes(Index first, Index length) const {
+    const auto search = [&](int lane) -> Search<R>& {
+      return searches_[searches_[std::min(first + lane, length - 1)].queued];
+    };
+    if (!search(0).is_open) return;
+    R points[kLanes], units[kLanes];
+    Probe<R> probes[kLanes];
+    for (int lane = 0; lane < kLanes; ++lane) points[lane] = search(lane).point, units[lane] = search(lane).length;
+    sturm_.probe(points, units, probes);
+    for (int lane = 0; lane < kLanes; ++lane) search(lane).probe = probes[lane];
   }
 
   /// Narrows the bracket by the counts of those who share it. If they are many, their points are in order.

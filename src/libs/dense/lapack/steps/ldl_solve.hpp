@@ -6,7 +6,7 @@
 // mirror image, which starts at the last column.
 #pragma once
 
-#include "libs/base/step.hpp"
+#include "libs/dense/lapack/steps/ldl.hpp"
 
 namespace rukh::linalg {
 
@@ -34,18 +34,19 @@ struct LdlFactors {
     return {n - end, width, n - end, other, 0, n - end};
   }
 
-  /// x := D^-1 x for the block that starts at column k.
-  RUKH_ANYWHERE void divide(Index b, Index k, Index width, T* x) const {
+  /// X := D^-1 X for the block that starts at column k.
+  RUKH_ANYWHERE void divide(Index b, Index k, Index width, Matrix<T> x) const {
     const Matrix<const T> a = as[b];
     if (width == 1) {
-      x[k] /= a(k, k);
+      const Divisor<T> pivot(a(k, k));
+      for (Index j = 0; j < x.cols; ++j) x(k, j) = pivot.divide(x(k, j));
       return;
     }
-    // As in the factorisation, D is divided by its off-diagonal element, which is its largest.
-    const T beside = fill == Fill::lower ? a(k + 1, k) : a(k, k + 1);
-    const T p = a(k, k) / beside, q = a(k + 1, k + 1) / beside, u = x[k] / beside, v = x[k + 1] / beside;
-    x[k] = (q * u - v) / (p * q - T(1));
-    x[k + 1] = (p * v - u) / (p * q - T(1));
+    const LdlBlock<T> d(a(k, k), fill == Fill::lower ? a(k + 1, k) : a(k, k + 1), a(k + 1, k + 1));
+    for (Index j = 0; j < x.cols; ++j) {
+      const T first = x(k, j), second = x(k + 1, j);
+      x(k, j) = d.solve(0, first, second), x(k + 1, j) = d.solve(1, second, first);
+    }
   }
 };
 
@@ -68,7 +69,7 @@ struct LdlSubstitute {
         part.once([&] { std::swap(x[block.row], x[block.other]); });
         for (Index k = block.first; k < block.first + block.width; ++k)
           part.axpy(block.size, -x[k], &a(block.rest, k), x + block.rest);
-        part.once([&] { factors.divide(b, block.first, block.width, x); });
+        part.once([&] { factors.divide(b, block.first, block.width, {x, n, 1, 1, n}); });
         done += block.width;
       }
       // A dot product conjugates its first vector, so the way back is taken by the conjugate of x.
@@ -133,12 +134,14 @@ struct DivideByBlocks {
   LdlFactors<T> factors;
   Vectors<const int> widths;
   Matrices<T> bs;
+  Index together;  ///< the columns that a thread takes through one block
 
-  Elementwise effort() const { return elementwise(bs, 8); }
+  Elementwise effort() const { return {bs.count, bs.rows * ceil_div(bs.cols, together), 2 * together}; }
   template <class Team>
   RUKH_ANYWHERE void operator()(Team team, Index b) const {
-    team.each(bs.rows, bs.cols, [&, width = widths[b], x = bs[b]](Index i, Index j) {
-      if (width[i] > 0) factors.divide(b, i, width[i], &x(0, j));
+    team.each(bs.rows, ceil_div(bs.cols, together), [&, width = widths[b], x = bs[b]](Index i, Index strip) {
+      const Index j = strip * together;
+      if (width[i] > 0) factors.divide(b, i, width[i], x.block(0, j, x.rows, std::min(together, x.cols - j)));
     });
   }
 };

@@ -1,7 +1,7 @@
 // Applies a sequence of plane rotations to a matrix.
 #pragma once
 
-#include "libs/base/step.hpp"
+#include "libs/dense/lapack/steps/arithmetic.hpp"
 
 namespace rukh::linalg {
 
@@ -21,26 +21,68 @@ struct RotateRows {
   // Columns are independent, and each is one long chain. So a thread takes several through the rotations together.
   template <class Team>
   RUKH_ANYWHERE void operator()(Team team, Index b) const {
+    constexpr int kChains = Team::kWarp > 1 ? 1 : 4;
     const Matrix<T> a = as[b];
-    const Index width = Team::kWarp > 1 ? 1 : a.col_stride == 1 ? 256 : 8;
-    team.spread(ceil_div(a.cols, width), 6 * width * a.rows, [=, *this](Index strip) {
-      const Matrix<T> own = a.block(0, strip * width, a.rows, std::min(width, a.cols - strip * width));
-      for (Index step = 0; step < a.rows - 1; ++step) {
-        const Index k = order == Order::forward ? step : a.rows - 2 - step;
-        rotate(cosines[b][k], sines[b][k], &own(planes == Planes::first ? 0 : k, 0),
-               &own(planes == Planes::last ? a.rows - 1 : k + 1, 0), own.cols, own.col_stride);
-      }
+    const Rotations all{planes, order, cosines[b].data, sines[b].data, a.rows - 1};
+    if (Team::kWarp == 1 && a.col_stride == 1 && a.cols >= 4 * kChains) {
+      const Index width = std::clamp<Index>(round_up(a.cols / 8, 64), 128, 512);
+      return in_strips(team, a.cols, width, a.rows, [=](Index first, Index end) {
+        [[clang::always_inline]] all.turn_rows(a.block(0, first, a.rows, end - first));
+      });
+    }
+    in_strips(team, a.cols, kChains, 2 * a.rows, [=](Index first, Index end) {
+      [[clang::always_inline]] all.template turn_columns<kChains>(a.block(0, first, a.rows, end - first));
     });
   }
 
  private:
-  static RUKH_ANYWHERE void rotate(Real<T> c, Real<T> s, T* __restrict x, T* __restrict y, Index n, Index stride) {
-    for (Index j = 0; j < n; ++j) {
-      const T first = x[j * stride], second = y[j * stride];
-      x[j * stride] = c * first + s * second;
-      y[j * stride] = c * second - s * first;
+  using R = Real<T>;
+
+  struct Rotations {
+    Planes planes;
+    Order order;
+    const R *c, *s;
+    Index count;
+
+    constexpr Index at(Index step) const { return order == Order::forward ? step : count - 1 - step; }
+    constexpr Index upper(Index k) const { return planes == Planes::first ? 0 : k; }
+    constexpr Index lower(Index k) const { return planes == Planes::last ? count : k + 1; }
+
+    /// For contiguous rows.
+    RUKH_ANYWHERE void turn_rows(Matrix<T> a) const {
+      constexpr Index kParts = sizeof(T) / sizeof(R);
+      const Matrix<R> parts{reinterpret_cast<R*>(a.data), a.cols * kParts, a.rows, 1, a.row_stride * kParts};
+      for (Index step = 0; step < count; ++step) {
+        const Index k = at(step);
+        [[clang::always_inline]] Rotation<R>(c[k], s[k], upper(k), lower(k)).apply(parts);
+      }
     }
-  }
+
+    /// Each rotation shares a row with the one before, which stays in registers. It is the upper one, or with the
+    /// sines negated the lower. The last column stands in for any that are missing.
+    template <int kChains>
+    RUKH_ANYWHERE void turn_columns(Matrix<T> a) const {
+      const bool keeps_upper = planes == Planes::neighbours ? order == Order::forward : planes == Planes::first;
+      T *columns[kChains], kept[kChains];
+      Index place = keeps_upper ? 0 : count * a.row_stride;
+      for (int j = 0; j < kChains; ++j) columns[j] = &a(0, std::min<Index>(j, a.cols - 1)), kept[j] = columns[j][place];
+      const auto turn = [&](auto moves) __attribute__((always_inline)) {
+        for (Index step = 0; step < count; ++step) {
+          const Index k = at(step), other = (keeps_upper ? k + 1 : k) * a.row_stride;
+          const R cosine = c[k], sine = keeps_upper ? s[k] : -s[k];
+          T met[kChains];
+          for (int j = 0; j < kChains; ++j) met[j] = columns[j][other];
+          for (int j = 0; j < kChains; ++j) {
+            const T x = cosine * kept[j] + sine * met[j], y = cosine * met[j] - sine * kept[j];
+            columns[j][moves ? place : other] = moves ? x : y, kept[j] = moves ? y : x;
+          }
+          if (moves) place = other;
+        }
+      };
+      planes == Planes::neighbours ? turn(std::true_type()) : turn(std::false_type());
+      for (int j = 0; j < kChains; ++j) columns[j][place] = kept[j];
+    }
+  };
 };
 
 }  // namespace rukh::linalg

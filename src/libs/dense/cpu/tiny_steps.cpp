@@ -1,0 +1,31 @@
+// LAPACK's kernels for the tiniest orders, where a vector would be mostly empty. This file is built without vectors.
+#include "libs/dense/cpu/forms.hpp"
+#include "libs/dense/lapack/steps/scale.hpp"
+
+namespace rukh::linalg::cpu {
+
+template <class Step>
+bool run_if_tiny(Device /*device*/, const Step& step) {
+  const auto& a = step.as;
+  constexpr Index kMost = kIsComplex<std::remove_cvref_t<decltype(*a.start.data)>> ? tuning::cpu::kPlainComplexOrder
+                                                                                   : tuning::cpu::kPlainRealOrder;
+  if (std::max(a.rows, a.cols) > kMost) return false;
+  const Teamwork effort = step.effort();
+  run_batch(effort.teams, 4.0 * effort.breadth, [&](Index t, Workers /*workers*/) {
+    alignas(kCacheLine) std::byte local[kLocalBytes];
+    step(PlainTeam(local), t);
+  });
+  return true;
+}
+
+#define RUKH_INSTANTIATE(T)                                     \
+  template bool run_if_tiny(Device, const Normalise<T>&);       \
+  template bool run_if_tiny(Device, const CholeskyBlock<T>&);   \
+  template bool run_if_tiny(Device, const QrPanel<T>&);         \
+  template bool run_if_tiny(Device, const TridiagonalRest<T>&); \
+  template bool run_if_tiny(Device, const BidiagonalRest<T>&);  \
+  template bool run_if_tiny(Device, const JacobiEigen<T>&);     \
+  template bool run_if_tiny(Device, const JacobiSvd<T>&);
+RUKH_FOR_EACH_PRECISION(RUKH_INSTANTIATE)
+
+}  // namespace rukh::linalg::cpu
