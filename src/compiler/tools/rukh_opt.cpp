@@ -111,7 +111,7 @@ int main(int count, char** words) {
   }
   Interface interface;
   Compilation compilation{.module = module.get(),
-                          .target = {.unit = "unit", .bitcode_folder = RUKH_BITCODE_FOLDER},
+                          .target = {.suffixes = "", .unit = "unit", .bitcode_folder = RUKH_BITCODE_FOLDER},
                           .interface = interface,
                           .checks = Checks::addresses,
                           .isa = level};
