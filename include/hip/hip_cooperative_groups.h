@@ -7,8 +7,6 @@
 
 #if defined(__clang__) && defined(__HIP__)
 
-extern "C" __device__ __attribute__((convergent)) void __ockl_grid_sync();
-extern "C" __device__ __attribute__((const)) int __ockl_grid_is_valid();
 extern "C" __device__ __attribute__((const)) const __hip_multi_grid* __hip_this_multi_grid();
 
 namespace cooperative_groups {
@@ -27,7 +25,7 @@ class thread_group {
   }
   __HIP_DEVICE_FN void sync() const {
     if (scope_ == Scope::kGrids) {
-      sync_grids();
+      __ockl_multi_grid_sync();
     } else if (scope_ == Scope::kGrid) {
       __ockl_grid_sync();
     } else if (scope_ == Scope::kBlock) {
@@ -46,16 +44,6 @@ class thread_group {
   static __HIP_DEVICE_FN unsigned block_size() { return blockDim.x * blockDim.y * blockDim.z; }
   static __HIP_DEVICE_FN unsigned rank_in_block() {
     return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-  }
-  /* One thread of each grid takes a ticket, and waits until its round is complete. */
-  static __HIP_DEVICE_FN void sync_grids() {
-    __ockl_grid_sync();
-    const __hip_multi_grid* all = __hip_this_multi_grid();
-    if (all && rank_in_block() + blockIdx.x + blockIdx.y + blockIdx.z == 0) {
-      const unsigned long long round = __atomic_fetch_add(all->arrivals, 1, __ATOMIC_ACQ_REL) / all->grids;
-      while (__atomic_load_n(all->arrivals, __ATOMIC_ACQUIRE) < (round + 1) * all->grids) __builtin_amdgcn_s_sleep(1);
-    }
-    __ockl_grid_sync();
   }
   static __HIP_DEVICE_FN void sync_lanes() {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
@@ -102,7 +90,7 @@ class multi_grid_group : public thread_group {
   static __HIP_DEVICE_FN unsigned grid_rank() {
     return __hip_this_multi_grid() ? __hip_this_multi_grid()->grid_rank : 0;
   }
-  static __HIP_DEVICE_FN void sync() { sync_grids(); }
+  static __HIP_DEVICE_FN void sync() { __ockl_multi_grid_sync(); }
 };
 
 class thread_block : public thread_group {

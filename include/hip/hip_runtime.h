@@ -30,6 +30,7 @@
 #include <hip/amd_detail/conversions.h>
 #include <hip/amd_detail/coordinates.h>
 #include <hip/amd_detail/device_libc.h>
+#include <hip/amd_detail/device_library.h>
 #include <hip/amd_detail/integer_intrinsics.h>
 #include <hip/amd_detail/wave.h>
 #include <hip/amd_detail/wave_sync.h>

@@ -74,10 +74,12 @@ const Pass kLowering[] = {
     {"keep-what-kernels-need", keep_what_kernels_need},
     {"number-labels", number_labels},
     {"choose-subnormal-mode", choose_subnormal_mode},
+    {"lower-buffers", lower_buffers},
     {"flatten-address-spaces", flatten_address_spaces},
     {"spread-subnormal-mode", spread_subnormal_mode},
     {"allow-unset-lanes", allow_unset_lanes},
     {"fix-arithmetic", fix_arithmetic},
+    {"restore-printf", restore_printf},
     {"lower-builtins", lower_builtins},
     {"link-device-library", link_device_library},
     {"drop-unused", "globaldce"},
@@ -161,6 +163,7 @@ const Pass kCpuThreads[] = {
     {"pack-printf-arguments", pack_printf_arguments},
     {"use-side-stack", use_side_stack},
     {"keep-math-calls", keep_cpu_math_calls, {optimised, users_code}},
+    {"keep-byte-operations", keep_byte_operations, {vectorised}},
     {"optimise-threads", optimise_threads},
     {"merge-twin-values", merge_twin_values, {vectorised}},
     {"fold-math-calls", fold_math_calls},
@@ -200,6 +203,7 @@ const Pass kCpuBody[] = {
 };
 
 const Pass kCpuEntries[] = {
+    {"inline-byte-operations", inline_byte_operations, {vectorised}},
     {"keep-only-bodies", keep_only_bodies},
     {"cut-into-pieces", cut_into_pieces, {vectorised}},
     {"use-x86-arithmetic", use_x86_arithmetic},

@@ -28,6 +28,13 @@ set(library intrinsics math narrow_floats rounding textures)
 kernel_test(device_library_scalar TOPICS ${library} FLAGS -O0)
 kernel_test(device_library_vector TOPICS ${library} FLAGS -O3)
 
+# Each GPU has other instructions, and each is compiled in another way.
+set(instructions arithmetic buffers lanes small_floats)
+list(TRANSFORM instructions PREPEND instructions/)
+kernel_test(instructions_cdna3 TOPICS ${instructions} FLAGS -O0 --offload-arch=gfx942 -DGPU=0x942)
+kernel_test(instructions_cdna4 TOPICS ${instructions} FLAGS -O3 --offload-arch=gfx950 -DGPU=0x950)
+kernel_test(instructions_rdna4 TOPICS ${instructions} FLAGS -O3 --offload-arch=gfx1201 -DGPU=0x1201)
+
 kernel_test(kernel_services TOPICS beside services FLAGS -O2)
 # On NVIDIA, only a shared library's kernels are still to be loaded at their first launch.
 add_library(kernel_latecomers SHARED)
@@ -45,7 +52,8 @@ endforeach()
 
 # The programs are built for this machine's instruction set. The summary says so where that is not the widest.
 rukh_run(kernels_v4 NEEDS v4 COMMAND kernels_vector32)
-foreach(program kernels_vector32 kernels_vector64 device_library_vector kernel_services)
+foreach(program kernels_vector32 kernels_vector64 device_library_vector instructions_cdna4 instructions_rdna4
+    kernel_services)
   rukh_run(${program}_nvidia NEEDS nvidia COMMAND ${program})
 endforeach()
 

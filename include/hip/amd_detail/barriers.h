@@ -4,12 +4,8 @@
 
 #include <hip/api/qualifiers.h>
 
-/* Each is a barrier that also reduces one value from every thread of the block. */
-extern "C" {
-__device__ __attribute__((convergent)) int __ockl_wgred_add_i32(int);
-__device__ __attribute__((convergent)) int __ockl_wgred_and_i32(int);
-__device__ __attribute__((convergent)) int __ockl_wgred_or_i32(int);
-}
+/* A barrier that counts the threads which pass true. */
+extern "C" __device__ unsigned __rukh_barrier_count(bool vote);
 
 __HIP_DEVICE_FN void __threadfence_block() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup"); }
 __HIP_DEVICE_FN void __threadfence() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
@@ -27,16 +23,13 @@ __HIP_DEVICE_FN void __barrier(int fences) { fences ? __syncthreads() : __builti
 __HIP_DEVICE_FN void __work_group_barrier(unsigned fences) { __barrier(int(fences)); }
 __HIP_DEVICE_FN void __named_sync() { __builtin_amdgcn_s_barrier(); }
 
-#define __HIP_REDUCING_BARRIER(name, reduce)               \
-  __HIP_DEVICE_FN int name(int predicate) {                \
-    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup"); \
-    const int result = reduce(predicate != 0);             \
-    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup"); \
-    return result;                                         \
-  }
-__HIP_REDUCING_BARRIER(__syncthreads_count, __ockl_wgred_add_i32)
-__HIP_REDUCING_BARRIER(__syncthreads_and, __ockl_wgred_and_i32)
-__HIP_REDUCING_BARRIER(__syncthreads_or, __ockl_wgred_or_i32)
-#undef __HIP_REDUCING_BARRIER
+__HIP_DEVICE_FN int __syncthreads_count(int predicate) {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+  const unsigned count = __rukh_barrier_count(predicate != 0);
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+  return int(count);
+}
+__HIP_DEVICE_FN int __syncthreads_and(int predicate) { return __syncthreads_count(!predicate) == 0; }
+__HIP_DEVICE_FN int __syncthreads_or(int predicate) { return __syncthreads_count(predicate) != 0; }
 
 #endif

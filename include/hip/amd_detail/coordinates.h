@@ -10,6 +10,7 @@ __device__ __attribute__((const)) size_t __ockl_get_local_id(unsigned axis);
 __device__ __attribute__((const)) size_t __ockl_get_group_id(unsigned axis);
 __device__ __attribute__((const)) size_t __ockl_get_local_size(unsigned axis);
 __device__ __attribute__((const)) size_t __ockl_get_num_groups(unsigned axis);
+__device__ unsigned __rukh_multiprocessor();
 }
 
 /* x, y and z are properties: reading one calls its getter, and yields a plain unsigned. */
@@ -43,6 +44,9 @@ __HIP_COORDINATES(gridDim, __ockl_get_num_groups);
 #define hipGridDim_x (__hip_builtin_gridDim_t::__get_x())
 #define hipGridDim_y (__hip_builtin_gridDim_t::__get_y())
 #define hipGridDim_z (__hip_builtin_gridDim_t::__get_z())
+
+/* The number of the multiprocessor that runs the block. */
+__HIP_DEVICE_FN unsigned __smid() { return __rukh_multiprocessor(); }
 
 static constexpr int warpSize = __AMDGCN_WAVEFRONT_SIZE;
 

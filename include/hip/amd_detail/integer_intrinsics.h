@@ -2,6 +2,7 @@
 #ifndef HIP_AMD_DETAIL_INTEGER_INTRINSICS_H
 #define HIP_AMD_DETAIL_INTEGER_INTRINSICS_H
 
+#include <hip/amd_detail/device_library.h>
 #include <hip/api/standard_types.h>
 #include <hip/api/vector_types.h>
 
@@ -112,29 +113,19 @@ __HIP_DEVICE_FN unsigned __sad(int x, int y, unsigned z) {
 }
 __HIP_DEVICE_FN unsigned __usad(unsigned x, unsigned y, unsigned z) { return (x > y ? x - y : y - x) + z; }
 
-namespace __hip {
-template <class Sum>
-__HIP_DEVICE_FN Sum narrow_sum(int64_t sum, bool saturate) {
-  const int64_t least = __is_signed(Sum) ? -__INT32_MAX__ - 1 : 0, most = least + __UINT32_MAX__;
-  return Sum(saturate ? __builtin_elementwise_min(__builtin_elementwise_max(sum, least), most) : sum);
-}
-}  // namespace __hip
-
 /* a . b + c, for short vectors of integers, or for the eight nibbles of a word. */
-template <class T, unsigned __n, class Sum>
-__HIP_DEVICE_FN Sum amd_mixed_dot(HIP_vector_type<T, __n> a, HIP_vector_type<T, __n> b, Sum c, bool saturate) {
-  static_assert(__is_integral(T) && sizeof a == 4, "takes char4, uchar4, short2 or ushort2");
-  int64_t sum = c;
-  for (unsigned i = 0; i < __n; ++i) sum += int64_t(a.__get(i)) * b.__get(i);
-  return __hip::narrow_sum<Sum>(sum, saturate);
-}
-template <class Word, class = typename __hip::enable_if<__is_integral(Word) && sizeof(Word) == 4>::type>
-__HIP_DEVICE_FN Word amd_mixed_dot(Word a, Word b, Word c, bool saturate) {
-  int64_t sum = c;
-  for (int shift = 0; shift < 32; shift += 4)
-    sum += (Word(unsigned(a) << shift) >> 28) * (Word(unsigned(b) << shift) >> 28);
-  return __hip::narrow_sum<Word>(sum, saturate);
-}
-__HIP_DEVICE_FN int amd_mixed_dot(int a, int b, int c, bool saturate) { return amd_mixed_dot<int>(a, b, c, saturate); }
+#define __HIP_MIXED_DOT(Word, Native, Sum, dot)                                            \
+  __HIP_DEVICE_FN Sum amd_mixed_dot(Word a, Word b, Sum c, bool saturate) {                \
+    return dot(__builtin_bit_cast(Native, a), __builtin_bit_cast(Native, b), c, saturate); \
+  }
+#define __HIP_NATIVE(T, n) __hip::Native<T, n>
+__HIP_MIXED_DOT(short2, __HIP_NATIVE(short, 2), int, __ockl_sdot2)
+__HIP_MIXED_DOT(ushort2, __HIP_NATIVE(unsigned short, 2), unsigned, __ockl_udot2)
+__HIP_MIXED_DOT(char4, __HIP_NATIVE(char, 4), int, __ockl_sdot4)
+__HIP_MIXED_DOT(uchar4, __HIP_NATIVE(unsigned char, 4), unsigned, __ockl_udot4)
+__HIP_MIXED_DOT(int, int, int, __ockl_sdot8)
+__HIP_MIXED_DOT(unsigned, unsigned, unsigned, __ockl_udot8)
+#undef __HIP_NATIVE
+#undef __HIP_MIXED_DOT
 
 #endif

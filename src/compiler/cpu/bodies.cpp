@@ -97,6 +97,7 @@ void vectorise_body(Module& module, Body& body) {
 void simplify_vector_code(Module& module, const Target& target, image::Isa isa, Body& body) {
   for (Function* function : functions_reached_from(*module.getFunction(body.function))) {
     use_x86_arithmetic_in(*function, isa);  // before LLVM sees an inactive lane divide by zero
+    use_x86_bytes(*function, isa);
     shuffle_by_words(*function);
     if (is_long(*function, target)) hide_freezes(*function);
     run_llvm_passes(*function, "instsimplify,adce,simplifycfg,early-cse");

@@ -14,6 +14,8 @@ namespace rukh::compiler {
 void mark_polls(Module& module);
 void use_side_stack(Module& module, const Target& target);
 void keep_cpu_math_calls(Module& module, const Target& target);
+void keep_byte_operations(Module& module);
+void inline_byte_operations(Module& module);
 void optimise_threads(Module& module, const Target& target);
 void mark_deferred_sums(Module& module, Interface& interface);
 void unlock_shared_atomics(Module& module);

@@ -26,6 +26,9 @@ void flush_subnormals(Function& function);
 /// Moves halves and bytes out of records by way of the words that hold them.
 void shuffle_by_words(Function& function);
 
+/// Makes instructions of the dot products and permutations of bytes in vector code.
+void use_x86_bytes(Function& function, image::Isa isa);
+
 /// The step of use_x86_arithmetic for an integer division or remainder.
 void use_x86_division(BinaryOperator& division);
 

@@ -1,8 +1,9 @@
 // AMD's builtins and library functions that concern threads, blocks and the runtime, in terms of the primitives.
 
 #include "abi/fault.hpp"
-#include "compiler/devicelib/primitives.hpp"
+#include "compiler/devicelib/ordering.hpp"
 
+using namespace rukh::ordering;
 using rukh::image::Fault;
 
 namespace {
@@ -10,21 +11,6 @@ namespace {
 u32 pick(u32 axis, u32 x, u32 y, u32 z, u32 beyond) { return axis == 0 ? x : axis == 1 ? y : axis == 2 ? z : beyond; }
 
 [[noreturn]] void fail(Fault fault) { __rukh_trap(static_cast<u32>(fault), __rukh_thread_index()); }
-
-/// AMD's compiler takes the clocks and the hints to its scheduler for writes to any memory. So a loop that holds one
-/// loads again in each round, and programs that wait rely on that.
-void forget_memory() { __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "singlethread"); }
-
-u64 time_of(u64 reading) {
-  forget_memory();
-  return reading;
-}
-
-void synchronise_block() {
-  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
-  __rukh_barrier();
-  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
-}
 
 }  // namespace
 
@@ -40,7 +26,7 @@ RUKH_INTRINSIC("amdgcn.is.private", bool, is_private, (const void* pointer)) { r
 
 RUKH_INTRINSIC("amdgcn.s.barrier", void, s_barrier, ()) { __rukh_barrier(); }
 RUKH_INTRINSIC("amdgcn.wave.barrier", void, wave_barrier, ()) { __rukh_wave_sync(); }
-RUKH_INTRINSIC("amdgcn.s.waitcnt", void, s_waitcnt, (u32)) { __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "wavefront"); }
+RUKH_INTRINSIC("amdgcn.s.waitcnt", void, s_waitcnt, (u32)) { finish_accesses(); }
 RUKH_INTRINSIC("amdgcn.s.sleep", void, s_sleep, (u32 units)) {
   __rukh_sleep(32 * units);
   forget_memory();
@@ -87,11 +73,6 @@ extern "C" {
 }
 u32 __ockl_lane_u32() { return __rukh_lane(); }
 
-// HIP uses these three on truth values only.
-int __ockl_wgred_add_i32(int vote) { return static_cast<int>(__rukh_barrier_count(vote != 0)); }
-int __ockl_wgred_or_i32(int vote) { return __rukh_barrier_count(vote != 0) != 0; }
-int __ockl_wgred_and_i32(int vote) { return __rukh_barrier_count(vote == 0) == 0; }
-
 void* __hip_this_multi_grid() { return __rukh_multi_grid(); }
 
 int __ockl_grid_is_valid() { return __rukh_cooperative(); }
@@ -111,5 +92,6 @@ void __ockl_dm_dealloc(u64 address) { __rukh_release(reinterpret_cast<void*>(add
   __rukh_assert_fail(condition, file, line, function, __rukh_thread_index());
 }
 
+[[noreturn]] void abort() { fail(Fault::trap); }
 [[noreturn]] void __rukh_bad_call() { fail(Fault::bad_call); }
 }

@@ -1,12 +1,10 @@
 // AMD's builtins that move values between lanes, in terms of ballot and shuffle.
 
-#include "compiler/devicelib/primitives.hpp"
+#include "compiler/devicelib/waves.hpp"
+
+using namespace rukh::waves;
 
 namespace {
-
-u32 read(u32 value, u32 lane) { return __rukh_shuffle(value, lane & (__rukh_wave_size() - 1)); }
-
-bool is_active(u32 lane) { return (__rukh_ballot(true) >> lane & 1) != 0; }
 
 /// How many of the bits of `mask`, which stand for the lanes from `first` on, are below this lane.
 u32 count_below(u32 mask, u32 first) {
@@ -60,9 +58,7 @@ RUKH_INTRINSIC("amdgcn.mbcnt.lo", u32, mbcnt_lo, (u32 mask, u32 base)) { return 
 RUKH_INTRINSIC("amdgcn.mbcnt.hi", u32, mbcnt_hi, (u32 mask, u32 base)) { return base + count_below(mask, 32); }
 
 RUKH_INTRINSIC("amdgcn.readlane.i32", u32, readlane, (u32 value, u32 lane)) { return read(value, lane); }
-RUKH_INTRINSIC("amdgcn.readfirstlane.i32", u32, readfirstlane, (u32 value)) {
-  return read(value, __builtin_ctzl(__rukh_ballot(true)));
-}
+RUKH_INTRINSIC("amdgcn.readfirstlane.i32", u32, readfirstlane, (u32 value)) { return read_first(value); }
 
 RUKH_INTRINSIC("amdgcn.ds.bpermute", u32, ds_bpermute, (u32 address, u32 value)) { return read(value, address / 4); }
 

@@ -5,6 +5,7 @@
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IRReader/IRReader.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/SourceMgr.h>
@@ -164,6 +165,9 @@ void write_name_list(Module& module, const std::string& path) {
 }  // namespace
 
 std::optional<DeviceCode> compile_device_code(const std::string& bitcode_path, const DeviceJob& job) {
+  // Or the reader would verify the module. The immediate operand of an intrinsic that the program declares itself need
+  // only be constant once it is optimised.
+  static_cast<cl::opt<bool>*>(cl::getRegisteredOptions().lookup("disable-auto-upgrade-debug-info"))->setValue(true);
   LLVMContext context;
   SMDiagnostic problem;
   std::unique_ptr<Module> module = parseIRFile(bitcode_path, problem, context);

@@ -7,7 +7,8 @@
 //
 // A CPU has one address space, and NVPTX gives some of AMD's numbers another meaning and infers its own. Pointer types
 // occur inside signatures, vtables and intrinsic names, so every global is made anew and every instruction remapped.
-// Where the new data layout would move a field, the access is first spelled in bytes.
+// Where the new data layout would move a field, the access is first spelled in bytes. A buffer's descriptor, which
+// is a pointer of 128 bits, becomes an integer.
 
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/BinaryFormat/Dwarf.h>
@@ -25,9 +26,13 @@ namespace {
 // halves the width of their vectors.
 constexpr StringLiteral kDataLayout = "e-i64:64-i128:128-n32";
 
+bool is_descriptor(const Type* type) {
+  return type->isPointerTy() && type->getPointerAddressSpace() == AMDGPUAS::BUFFER_RESOURCE;
+}
+
 bool same_layout(Type* type, const DataLayout& a, const DataLayout& b) {
   if (auto* array = dyn_cast<ArrayType>(type)) return same_layout(array->getElementType(), a, b);
-  if (type->isPointerTy() || !type->isSized()) return true;
+  if (type->isPointerTy() || !type->isSized()) return !is_descriptor(type);
   if (a.getTypeAllocSize(type) != b.getTypeAllocSize(type)) return false;
   auto* structure = dyn_cast<StructType>(type);
   if (!structure) return true;
@@ -68,8 +73,10 @@ class Flattener final : public ValueMapTypeRemapper, public ValueMaterializer {
       variable->setInitializer(nullptr);
     }
     for (Instruction* instruction : all(module_)) mapper_.remapInstruction(*instruction);
-    for (AddrSpaceCastInst* conversion : all<AddrSpaceCastInst>(module_)) {
-      replace(*conversion, conversion->getOperand(0));
+    for (CastInst* conversion : all<CastInst>(module_)) {
+      if (CastInst::castIsValid(conversion->getOpcode(), conversion->getSrcTy(), conversion->getType())) continue;
+      IRBuilder<> builder(conversion);
+      replace(*conversion, reinterpret(builder, conversion->getOperand(0), conversion->getType()));
     }
 
     values_.clear();
@@ -88,6 +95,7 @@ class Flattener final : public ValueMapTypeRemapper, public ValueMaterializer {
 
  private:
   Type* remapType(Type* type) override {
+    if (is_descriptor(type)) return Type::getInt128Ty(type->getContext());
     if (type->isPointerTy()) return PointerType::getUnqual(type->getContext());
     if (type->getNumContainedTypes() == 0) return type;
     if (Type* known = types_.lookup(type)) return known;
@@ -105,6 +113,10 @@ class Flattener final : public ValueMapTypeRemapper, public ValueMaterializer {
 
   Value* materialize(Value* value) override {
     auto* expression = dyn_cast<ConstantExpr>(value);
+    if (isa<ConstantPointerNull, ConstantExpr>(value) && is_descriptor(value->getType())) {
+      const auto* bits = expression ? dyn_cast<ConstantInt>(expression->getOperand(0)) : nullptr;
+      return ConstantInt::get(value->getContext(), bits ? bits->getValue().zextOrTrunc(128) : APInt(128, 0));
+    }
     if (!expression || expression->getOpcode() != Instruction::AddrSpaceCast) return nullptr;
     return MapValue(expression->getOperand(0), values_, RF_NoModuleLevelChanges, this, this);
   }

@@ -2,12 +2,14 @@
 //
 //   call i32 @llvm.amdgcn.ds.bpermute(i32 %a, i32 %v)    =>    call i32 @rukh.amdgcn.ds.bpermute(i32 %a, i32 %v)
 //
-// The table is the device library: intrinsic `llvm.X` is supported if the library defines `rukh.X`. This pass only
-// bridges the types that a C++ function cannot have: other element types of the lane-moving builtins, vectors, halves
-// and pairs. An AMD builtin that is not in the table, and any assembly, is an error at the user's line.
+// The table is the device library: intrinsic `llvm.X` is supported if the library defines `rukh.X`. An entry without
+// the suffix of types serves them all. This pass only bridges types: it passes the same bits as the entry's own types,
+// moves long values between lanes word by word, and takes vectors and halves element by element. An AMD builtin that
+// is not in the table, and any assembly, is an error at the user's line.
 
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "compiler/lower/lower.hpp"
 #include "compiler/support/bitcode.hpp"
@@ -18,7 +20,20 @@ namespace {
 
 class BuiltinLowering {
  public:
-  BuiltinLowering(Module& module, const Module& library) : module_(module), library_(library) {}
+  /// Finds a function of the device library by its name, or gives null.
+  using Table = function_ref<const Function*(StringRef)>;
+
+  BuiltinLowering(Module& module, Table table, bool is_library)
+      : module_(module), table_(table), is_library_(is_library) {}
+
+  void run() {
+    for (CallInst* call : all<CallInst>(module_)) lower(*call);
+    for (BinaryOperator* operation : all<BinaryOperator>(module_)) lower(*operation);
+    for (CastInst* conversion : all<CastInst>(module_)) lower(*conversion);
+  }
+
+ private:
+  using Builder = IRBuilder<>;
 
   void lower(CallInst& call) {
     if (call.isInlineAsm()) return lower_assembly(call);
@@ -46,8 +61,7 @@ class BuiltinLowering {
   /// The library gives AMD's results for 64-bit integers, and converts those of 128 bits, which NVIDIA cannot.
   void lower(CastInst& conversion) {
     IRBuilder<> builder(&conversion);
-    if (isa<FPToSIInst, FPToUIInst>(conversion) && conversion.getType()->isIntOrIntVectorTy(64) &&
-        &module_ != &library_) {
+    if (isa<FPToSIInst, FPToUIInst>(conversion) && conversion.getType()->isIntOrIntVectorTy(64) && !is_library_) {
       const std::string stem = conversion.getOpcodeName() + std::string(".i64");
       return replace(conversion, elementwise(builder, stem, conversion.getType(), conversion.getOperand(0)));
     }
@@ -58,35 +72,45 @@ class BuiltinLowering {
     replace(conversion, builder.CreateFPCast(call_entry(builder, function, whole), conversion.getType()));
   }
 
- private:
-  using Builder = IRBuilder<>;
-
   static StringRef suffix(Type* type) { return type->getScalarType()->isDoubleTy() ? ".f64" : ".f32"; }
 
-  const Function* entry(const Twine& name) const { return library_.getFunction(("rukh." + name).str()); }
+  const Function* entry(const Twine& name) const { return table_(("rukh." + name).str()); }
 
   Value* call_entry(Builder& builder, const Function& function, ArrayRef<Value*> arguments) {
+    SmallVector<Value*> passed;
+    for (auto [value, parameter] : zip_equal(arguments, function.args()))
+      passed.push_back(reinterpret(builder, value, parameter.getType()));
     CallInst* call =
-        builder.CreateCall(module_.getOrInsertFunction(function.getName(), function.getFunctionType()), arguments);
+        builder.CreateCall(module_.getOrInsertFunction(function.getName(), function.getFunctionType()), passed);
     // The extension of narrow arguments is part of the call.
     call->setAttributes(function.getAttributes().removeFnAttributes(module_.getContext()));
     return call;
   }
 
   Value* expand(Builder& builder, StringRef name, Intrinsic::ID id, Type* type, ArrayRef<Value*> arguments) {
-    if (const Function* exact = entry(name.drop_front(strlen("llvm.")))) return call_entry(builder, *exact, arguments);
     const StringRef stem = Intrinsic::getBaseName(id).drop_front(strlen("llvm."));
     switch (id) {
-      case Intrinsic::amdgcn_readlane:
+      case Intrinsic::amdgcn_mov_dpp:
+      case Intrinsic::amdgcn_mov_dpp8:
+      case Intrinsic::amdgcn_permlane64:
       case Intrinsic::amdgcn_readfirstlane:
-      case Intrinsic::amdgcn_mov_dpp: return by_words(builder, stem, arguments, 1);
-      case Intrinsic::amdgcn_update_dpp: return by_words(builder, stem, arguments, 2);
+      case Intrinsic::amdgcn_readlane:
+      case Intrinsic::amdgcn_wave_shuffle: return by_words(builder, stem, arguments, {0});
+      case Intrinsic::amdgcn_permlane16:
+      case Intrinsic::amdgcn_permlanex16:
+      case Intrinsic::amdgcn_update_dpp: return by_words(builder, stem, arguments, {0, 1});
+      case Intrinsic::amdgcn_writelane: return by_words(builder, stem, arguments, {0, 2});
       case Intrinsic::amdgcn_icmp:
       case Intrinsic::amdgcn_fcmp: return compare_lanes(builder, type, arguments);
-      case Intrinsic::amdgcn_class: {
-        const auto* classes = dyn_cast<ConstantInt>(arguments[1]);
-        return classes ? builder.createIsFPClass(arguments[0], classes->getZExtValue() & fcAllFlags) : nullptr;
-      }
+      case Intrinsic::amdgcn_class: return classify(builder, arguments[0], arguments[1]);
+      default: break;
+    }
+    if (names_hardware(id, arguments)) return nullptr;
+    for (const StringRef key : {name.drop_front(strlen("llvm.")), stem}) {
+      if (const Function* function = entry(key))
+        return as_result(builder, call_entry(builder, *function, arguments), type);
+    }
+    switch (id) {
       case Intrinsic::frexp: return pair(builder, "amdgcn.frexp.mant", "amdgcn.frexp.exp.i32", type, arguments);
       case Intrinsic::sincos: return pair(builder, "sin", "cos", type, arguments);
       case Intrinsic::modf: return pair(builder, "modf.fraction", "modf.whole", type, arguments);
@@ -106,6 +130,40 @@ class BuiltinLowering {
     }
   }
 
+  /// Whether the operand names a barrier other than the block's, or a message other than that for the time.
+  static bool names_hardware(Intrinsic::ID id, ArrayRef<Value*> arguments) {
+    using namespace PatternMatch;
+    constexpr unsigned kGetTime = 0x83;
+    switch (id) {
+      case Intrinsic::amdgcn_s_barrier_signal:
+      case Intrinsic::amdgcn_s_barrier_signal_isfirst:
+      case Intrinsic::amdgcn_s_barrier_wait: return !match(arguments[0], m_AllOnes());
+      case Intrinsic::amdgcn_s_sendmsg_rtn: return !match(arguments[0], m_SpecificInt(kGetTime));
+      default: return false;
+    }
+  }
+
+  /// An entry returns a pair of results as a vector.
+  static Value* as_result(Builder& builder, Value* returned, Type* type) {
+    if (!type->isStructTy()) return reinterpret(builder, returned, type);
+    Value* result = PoisonValue::get(type);
+    for (auto [index, member] : enumerate(type->subtypes())) {
+      Value* element = builder.CreateExtractElement(returned, index);
+      result = builder.CreateInsertValue(result, reinterpret(builder, element, member), index);
+    }
+    return result;
+  }
+
+  /// AMD numbers the classes as LLVM does.
+  static Value* classify(Builder& builder, Value* real, Value* classes) {
+    if (const auto* known = dyn_cast<ConstantInt>(classes))
+      return builder.createIsFPClass(real, known->getZExtValue() & fcAllFlags);
+    Value* own = builder.getInt32(0);
+    for (unsigned one = 1; one < fcAllFlags; one *= 2)
+      own = builder.CreateSelect(builder.createIsFPClass(real, one), builder.getInt32(one), own);
+    return builder.CreateIsNotNull(builder.CreateAnd(own, classes));
+  }
+
   Value* pair(Builder& builder, StringRef first, StringRef second, Type* type, ArrayRef<Value*> arguments) {
     Value* a = elementwise(builder, first, type->getStructElementType(0), arguments);
     Value* b = elementwise(builder, second, type->getStructElementType(1), arguments);
@@ -114,7 +172,9 @@ class BuiltinLowering {
 
   /// The lanes for which a comparison holds. The last argument is LLVM's own number for it.
   Value* compare_lanes(Builder& builder, Type* type, ArrayRef<Value*> arguments) {
-    const auto predicate = static_cast<CmpInst::Predicate>(cast<ConstantInt>(arguments[2])->getLimitedValue(0x3f));
+    const auto* number = dyn_cast<ConstantInt>(arguments[2]);
+    if (!number) return nullptr;
+    const auto predicate = static_cast<CmpInst::Predicate>(number->getLimitedValue(0x3f));
     const bool real = arguments[0]->getType()->isFloatingPointTy();
     if (real ? !CmpInst::isFPPredicate(predicate) : !CmpInst::isIntPredicate(predicate)) return nullptr;
     Value* holds = builder.CreateCmp(predicate, arguments[0], arguments[1]);
@@ -149,22 +209,22 @@ class BuiltinLowering {
     return convert(call_entry(builder, function, widened), type);
   }
 
-  /// Applies the 32-bit entry `stem` to each word of the first `moved` arguments.
-  Value* by_words(Builder& builder, StringRef stem, ArrayRef<Value*> arguments, unsigned moved) {
+  /// Applies the 32-bit entry `stem` to each word of the arguments that are `moved`.
+  Value* by_words(Builder& builder, StringRef stem, ArrayRef<Value*> arguments, ArrayRef<unsigned> moved) {
     Type* type = arguments[0]->getType();
     const unsigned bits = module_.getDataLayout().getTypeSizeInBits(type);
     Type* whole = builder.getIntNTy(alignTo(bits, 32));
-    Value* result = Constant::getNullValue(whole);
+    Value* result = nullptr;
     for (unsigned shift = 0; shift < bits; shift += 32) {
       SmallVector<Value*> words(arguments);
-      for (Value*& word : MutableArrayRef(words).take_front(moved)) {
-        Value* integer = builder.CreateZExt(builder.CreateBitOrPointerCast(word, builder.getIntNTy(bits)), whole);
-        word = builder.CreateTrunc(builder.CreateLShr(integer, shift), builder.getInt32Ty());
+      for (const unsigned position : moved) {
+        words[position] = reinterpret(builder, words[position], whole);
+        if (shift != 0) words[position] = builder.CreateLShr(words[position], shift);
       }
       Value* word = builder.CreateZExt(call_entry(builder, *entry(stem + ".i32"), words), whole);
-      result = builder.CreateOr(result, builder.CreateShl(word, shift));
+      result = shift == 0 ? word : builder.CreateOr(result, builder.CreateShl(word, shift));
     }
-    return builder.CreateBitOrPointerCast(builder.CreateTrunc(result, builder.getIntNTy(bits)), type);
+    return reinterpret(builder, result, type);
   }
 
   /// Clang reads the sizes of the block and the grid from the packets that AMD's hardware is launched with.
@@ -231,20 +291,39 @@ class BuiltinLowering {
   }
 
   Module& module_;
-  const Module& library_;
+  Table table_;
+  bool is_library_;
 };
 
 }  // namespace
 
-void lower_builtins_with(Module& module, const Module& library) {
-  BuiltinLowering lowering(module, library);
-  for (CallInst* call : all<CallInst>(module)) lowering.lower(*call);
-  for (BinaryOperator* operation : all<BinaryOperator>(module)) lowering.lower(*operation);
-  for (CastInst* conversion : all<CastInst>(module)) lowering.lower(*conversion);
+Value* reinterpret(IRBuilderBase& builder, Value* value, Type* type) {
+  if (value->getType() == type) return value;
+  if (CastInst::isBitCastable(value->getType(), type)) return builder.CreateBitCast(value, type);
+  const DataLayout& layout = builder.GetInsertBlock()->getDataLayout();
+  const auto integer_like = [&](Type* other) { return builder.getIntNTy(layout.getTypeSizeInBits(other)); };
+  Value* bits = builder.CreateBitOrPointerCast(value, integer_like(value->getType()));
+  return builder.CreateBitOrPointerCast(builder.CreateZExtOrTrunc(bits, integer_like(type)), type);
+}
+
+void lower_builtins_in_library(Module& library, const Module& base) {
+  const auto table = [&](StringRef name) -> const Function* {
+    const Function* function = base.getFunction(name);
+    return function ? function : library.getFunction(name);
+  };
+  BuiltinLowering(library, table, true).run();
 }
 
 void lower_builtins(Module& module, const Target& target) {
-  lower_builtins_with(module, *open_library(module, target, "device"));
+  const std::unique_ptr<Module> usual = open_library(module, target, "device");
+  std::unique_ptr<Module> further;
+  const auto table = [&](StringRef name) -> const Function* {
+    const Function* function = usual->getFunction(name);
+    if (function || !name.starts_with("rukh.amdgcn.")) return function;
+    if (!further) further = open_library(module, target, "instructions");
+    return further->getFunction(name);
+  };
+  BuiltinLowering(module, table, false).run();
 }
 
 }  // namespace rukh::compiler

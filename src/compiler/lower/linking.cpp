@@ -1,4 +1,5 @@
 // link_device_library: defines the functions of AMD's device library that the module calls, for the target's GPU.
+// The less usual ones are in a second library, which most modules need not open.
 //
 // report_undefined_symbols then names each that is still missing, at the line that uses it.
 
@@ -26,7 +27,13 @@ bool may_stay_undefined(const GlobalValue& value) {
 }  // namespace
 
 void link_device_library(Module& module, const Target& target) {
-  link_library(module, open_library(module, target, "device"));
+  std::unique_ptr<Module> library = open_library(module, target, "device");
+  const auto is_missing = [&](const Function& function) {
+    return function.isDeclaration() && !function.use_empty() && !may_stay_undefined(function) &&
+           !library->getFunction(function.getName());
+  };
+  if (any_of(module, is_missing)) link_library(module, open_library(module, target, "instructions"));
+  link_library(module, std::move(library));
   for (const auto& [name, value] :
        {std::pair{"__rukh_wave_size", target.wave_size}, {"__rukh_gpu_version", target.gpu().version}}) {
     for (CallInst* call : calls_to(module.getFunction(name))) replace(*call, ConstantInt::get(call->getType(), value));

@@ -3,6 +3,7 @@
 // Clang gives device symbols the names that the host pass gives their twins, and keeps every __device__ function in
 // case another file calls it. None can by now, so all but the kernels and the variables that the host registers become
 // internal, and what is then dead is dropped before it can cause an error. Variadic functions become ordinary ones.
+// A program may declare an intrinsic itself, by an asm label, so their names and types are checked here.
 
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
@@ -42,6 +43,22 @@ void expand_variadic_functions(Module& module) {
   }
 }
 
+void check_intrinsics(Module& module) {
+  for (Function& function : module) {
+    if (!function.isIntrinsic()) continue;
+    SmallVector<Type*> overloads;
+    const bool known = function.getIntrinsicID() != Intrinsic::not_intrinsic;
+    const bool fits = known && Intrinsic::getIntrinsicSignature(&function, overloads);
+    for (User* user : make_early_inc_range(function.users())) {
+      auto* call = dyn_cast<CallInst>(user);
+      if (!call || (fits && call->getCalledFunction() == &function)) continue;
+      report_error(*call, "the intrinsic '" + function.getName() +
+                              (known ? "' is declared with the wrong type" : "' does not exist"));
+      replace(*call, call->getType()->isVoidTy() ? nullptr : PoisonValue::get(call->getType()));
+    }
+  }
+}
+
 }  // namespace
 
 void keep_what_kernels_need(Module& module) {
@@ -64,6 +81,7 @@ void keep_what_kernels_need(Module& module) {
     object.setLinkage(host_can_name(object) ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage);
   }
   run_llvm_passes(module, "globaldce");
+  check_intrinsics(module);
   expand_variadic_functions(module);
 }
 

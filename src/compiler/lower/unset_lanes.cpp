@@ -22,12 +22,23 @@ SmallVector<unsigned, 2> offered_operands(const Instruction& instruction) {
     case Intrinsic::amdgcn_ballot:
     case Intrinsic::amdgcn_ds_swizzle:
     case Intrinsic::amdgcn_mov_dpp:
+    case Intrinsic::amdgcn_mov_dpp8:
+    case Intrinsic::amdgcn_permlane64:
     case Intrinsic::amdgcn_readfirstlane:
-    case Intrinsic::amdgcn_readlane: return {0};
+    case Intrinsic::amdgcn_readlane:
+    case Intrinsic::amdgcn_wave_shuffle:
+    case Intrinsic::amdgcn_writelane: return {0};
     case Intrinsic::amdgcn_ds_bpermute:
+    case Intrinsic::amdgcn_ds_bpermute_fi_b32:
     case Intrinsic::amdgcn_ds_permute: return {1};
     case Intrinsic::amdgcn_fcmp:
     case Intrinsic::amdgcn_icmp:
+    case Intrinsic::amdgcn_permlane16:
+    case Intrinsic::amdgcn_permlane16_swap:
+    case Intrinsic::amdgcn_permlane16_var:
+    case Intrinsic::amdgcn_permlane32_swap:
+    case Intrinsic::amdgcn_permlanex16:
+    case Intrinsic::amdgcn_permlanex16_var:
     case Intrinsic::amdgcn_update_dpp: return {0, 1};
     default: return {};
   }

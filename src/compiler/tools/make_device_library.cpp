@@ -1,6 +1,8 @@
-// Run by the build: joins AMD's math library and devicelib/ into the lowered library that hipcc links from.
+// Run by the build: joins AMD's bitcode and devicelib/ into a lowered library that hipcc links from.
 //
-// usage: make-device-library OUTPUT OCML INPUT...
+// usage: make-device-library OUTPUT BASE INPUT...
+//
+// BASE is the library that is linked after this one, or OUTPUT again if there is none.
 
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Verifier.h>
@@ -15,13 +17,17 @@
 using namespace rukh::compiler;
 
 int main(int count, char** words) {
-  if (count < 4) reportFatalUsageError("usage: make-device-library OUTPUT OCML INPUT...");
+  if (count < 4) reportFatalUsageError("usage: make-device-library OUTPUT BASE INPUT...");
   LLVMContext context;
   Module library("device", context);
-  for (const char* path : ArrayRef(words + 2, words + count)) {
+  const auto read = [&](StringRef path) {
     SMDiagnostic problem;
-    std::unique_ptr<Module> part = parseIRFile(path, problem, context);
-    if (!part) reportFatalUsageError(Twine(path) + ": " + problem.getMessage());
+    std::unique_ptr<Module> module = parseIRFile(path, problem, context);
+    if (!module) reportFatalUsageError(path + ": " + problem.getMessage());
+    return module;
+  };
+  for (const char* path : ArrayRef(words + 3, words + count)) {
+    std::unique_ptr<Module> part = read(path);
     for (NamedMDNode& node : make_early_inc_range(part->named_metadata())) node.eraseFromParent();
     for (GlobalObject& object : part->global_objects()) {
       object.setVisibility(GlobalValue::DefaultVisibility);
@@ -31,7 +37,7 @@ int main(int count, char** words) {
     flatten_address_spaces(*part);
     if (Linker::linkModules(library, std::move(part))) return 1;
   }
-  lower_builtins_with(library, library);
+  lower_builtins_in_library(library, StringRef(words[2]) == words[1] ? library : *read(words[2]));
   describe_primitives(library);
   // Folds ocml's options away. Inlining is left to the users' code, after the replaceable functions are chosen.
   run_llvm_passes(library, "function(instcombine<no-verify-fixpoint>,simplifycfg),globaldce");
