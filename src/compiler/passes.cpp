@@ -15,6 +15,7 @@
 #include "compiler/cpu/x86.hpp"
 #include "compiler/lock_step/lock_step.hpp"
 #include "compiler/lower/lower.hpp"
+#include "compiler/matrix/matrix.hpp"
 #include "compiler/nvptx/nvptx.hpp"
 
 namespace rukh::compiler {
@@ -80,6 +81,7 @@ const Pass kLowering[] = {
     {"allow-unset-lanes", allow_unset_lanes},
     {"fix-arithmetic", fix_arithmetic},
     {"restore-printf", restore_printf},
+    {"lower-matrix-instructions", lower_matrix_instructions},
     {"lower-builtins", lower_builtins},
     {"link-device-library", link_device_library},
     {"drop-unused", "globaldce"},
@@ -99,6 +101,7 @@ const Pass kNvidia[] = {
     {"retarget-to-ptx", retarget_to_ptx},
     {"pack-printf-arguments", pack_printf_arguments},
     {"mark-stateless-kernels", mark_stateless_kernels},
+    {"multiply-by-shuffles", multiply_all_by_shuffles},
     {"link-ptx-primitives", link_ptx_primitives},
     {"link-ptx-math", link_ptx_math, {users_code}},
     {"form-ptx-kernels", form_ptx_kernels},
@@ -148,6 +151,7 @@ const Pass kCheckedObjects[] = {
 };
 
 const Pass kCpuThreads[] = {
+    {"multiply-by-shuffles", multiply_all_by_shuffles, {unless<vectorised>}},
     {"add-anchors", add_anchors},
     // The checker's hooks hide accesses, so it finds where lanes meet while they are still instructions.
     {"remove-anchors", remove_anchors, {checks_everything}},

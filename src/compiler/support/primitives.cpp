@@ -49,6 +49,7 @@ constexpr Row kRows[] = {
     {"wave_sync", "v", Effect::ordering},
     {"ballot", "lb", Effect::meeting},
     {"shuffle", "iii", Effect::meeting},
+    {"matrix", "v.", Effect::meeting},
     {"clock", "l", Effect::hidden},
     {"sleep", "vi", Effect::hidden},
     {"print", "ippi", Effect::any},
@@ -124,6 +125,7 @@ Primitive primitive_of(const Function* function) {
   if (!function || !function->isDeclaration()) return Primitive::none;
   StringRef name = function->getName();
   if (!name.consume_front(kPrefix)) return Primitive::none;
+  if (name.starts_with("matrix.")) return Primitive::matrix;
   const Row* row = find_if(kRows, [&](const Row& candidate) { return candidate.name == name; });
   return row == std::end(kRows) ? Primitive::none : static_cast<Primitive>(row - kRows);
 }
@@ -133,7 +135,9 @@ StringRef name_of(Primitive primitive) { return row_of(primitive).name; }
 bool is_pure(Primitive primitive) { return row_of(primitive).effect == Effect::none; }
 
 bool is_wave_operation(Primitive primitive) {
-  return is_contained({Primitive::wave_sync, Primitive::ballot, Primitive::shuffle, Primitive::lock_step}, primitive);
+  return is_contained(
+      {Primitive::wave_sync, Primitive::ballot, Primitive::shuffle, Primitive::matrix, Primitive::lock_step},
+      primitive);
 }
 
 Function* declare(Module& module, Primitive primitive) {
@@ -143,16 +147,22 @@ Function* declare(Module& module, Primitive primitive) {
   for (char letter : row.type.drop_front().rtrim('.')) parameters.push_back(type_of(letter, context));
   auto* type = FunctionType::get(type_of(row.type.front(), context), parameters, row.type.ends_with("."));
   auto* function = cast<Function>(module.getOrInsertFunction((kPrefix + row.name).str(), type).getCallee());
-  function->setAttributes({});
-  describe_effect(*function, row.effect);
-  if (primitive == Primitive::take_turns) function->addFnAttr(Attribute::NoMerge);  // its rank must stay a constant
-  if (row.limit) function->addRangeRetAttr(ConstantRange(APInt(32, row.least), APInt(32, row.limit)));
+  describe_primitive(*function);
   return function;
+}
+
+void describe_primitive(Function& function) {
+  const Primitive primitive = primitive_of(&function);
+  const Row& row = row_of(primitive);
+  function.setAttributes({});
+  describe_effect(function, row.effect);
+  if (primitive == Primitive::take_turns) function.addFnAttr(Attribute::NoMerge);  // its rank must stay a constant
+  if (row.limit) function.addRangeRetAttr(ConstantRange(APInt(32, row.least), APInt(32, row.limit)));
 }
 
 void describe_primitives(Module& module) {
   for (Function& function : module) {
-    if (const Primitive primitive = primitive_of(&function); primitive != Primitive::none) declare(module, primitive);
+    if (primitive_of(&function) != Primitive::none) describe_primitive(function);
   }
 }
 

@@ -32,6 +32,7 @@ enum class Primitive {
   wave_sync,
   ballot,
   shuffle,
+  matrix,  ///< has a form for each shape; see matrix/product.hpp
   // Services.
   clock,
   sleep,
@@ -93,7 +94,8 @@ bool is_wave_operation(Primitive primitive);
 /// Declares the primitive, or completes its declaration, with all that the optimiser may assume of it.
 Function* declare(Module& module, Primitive primitive);
 
-/// Does that for each primitive that a library has brought in.
+/// Completes the declaration of a primitive in the same way, or those of all that a library has brought in.
+void describe_primitive(Function& function);
 void describe_primitives(Module& module);
 
 CallInst* call_primitive(IRBuilderBase& builder, Primitive primitive, ArrayRef<Value*> arguments = {});

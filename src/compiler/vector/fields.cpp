@@ -18,63 +18,13 @@
 #include <map>
 
 #include "compiler/lock_step/footprints.hpp"
+#include "compiler/support/address_sum.hpp"
 #include "compiler/support/primitives.hpp"
 #include "compiler/vector/builder.hpp"
 #include "compiler/vector/shapes.hpp"
 
 namespace rukh::compiler {
 namespace {
-
-enum class Extension { none, sign, zero };
-
-/// An address as root + offset + a sum of terms, each with its factor.
-struct Sum {
-  Value* root;
-  std::map<std::pair<Value*, Extension>, uint64_t> terms;
-  int64_t offset = 0;
-
-  Sum(Value* pointer, const DataLayout& layout) : root(pointer) {
-    for (; auto* step = dyn_cast<GEPOperator>(root); root = step->getPointerOperand()) {
-      SmallMapVector<Value*, APInt, 4> indices;
-      APInt constant(64, 0);
-      if (!step->collectOffset(layout, 64, indices, constant)) break;
-      add_to_offset(constant.getZExtValue());
-      for (const auto& [index, factor] : indices)
-        add(index, factor.getZExtValue(), index->getType()->isIntegerTy(64) ? Extension::none : Extension::sign, 8);
-    }
-  }
-
- private:
-  void add_to_offset(uint64_t bytes) { offset = static_cast<int64_t>(offset + bytes); }
-
-  void add(Value* term, uint64_t factor, Extension extension, unsigned depth) {
-    const auto extended = [&](const ConstantInt* number) -> uint64_t {
-      return extension == Extension::zero ? number->getZExtValue() : number->getSExtValue();
-    };
-    const bool fits = term->getType()->getIntegerBitWidth() <= 64;
-    if (const auto* number = dyn_cast<ConstantInt>(term); number && fits)
-      return add_to_offset(extended(number) * factor);
-    auto* operation = depth != 0 && fits ? dyn_cast<Instruction>(term) : nullptr;
-    if (isa_and_nonnull<SExtInst, ZExtInst>(operation) && extension == Extension::none) {
-      const bool is_signed = isa<SExtInst>(operation) || operation->hasNonNeg();
-      return add(operation->getOperand(0), factor, is_signed ? Extension::sign : Extension::zero, depth - 1);
-    }
-    if (operation && (extension == Extension::none ? is_sum_or_product(*operation)
-                                                   : never_wraps(*operation, extension == Extension::sign))) {
-      const auto* number = dyn_cast<ConstantInt>(operation->getOperand(1));
-      const unsigned opcode = operation->getOpcode();
-      if (opcode != Instruction::Mul && opcode != Instruction::Shl) {
-        add(operation->getOperand(0), factor, extension, depth - 1);
-        return add(operation->getOperand(1), opcode == Instruction::Sub ? -factor : factor, extension, depth - 1);
-      }
-      if (number) {
-        factor = opcode == Instruction::Mul ? factor * extended(number) : factor << number->getLimitedValue(63);
-        return add(operation->getOperand(0), factor, extension, depth - 1);
-      }
-    }
-    terms[{term, extension}] += factor;
-  }
-};
 
 /// The bytes of each element that a plain access moves, or 0 if it cannot be merged.
 int64_t element_bytes(const Instruction& instruction) {
@@ -93,10 +43,10 @@ struct Field {
 };
 
 /// What the accesses to one record have in common.
-using RecordKey = std::tuple<Value*, decltype(Sum::terms), int64_t, int64_t>;
+using RecordKey = std::tuple<Value*, decltype(AddressSum::terms), int64_t, int64_t>;
 
 /// Finds an access's place, if records are `stride` bytes apart.
-std::optional<std::pair<RecordKey, Field>> locate(Instruction& access, const Sum& address, int64_t stride) {
+std::optional<std::pair<RecordKey, Field>> locate(Instruction& access, const AddressSum& address, int64_t stride) {
   const int64_t size = element_bytes(access);
   if (stride <= size || stride > kLongestRecord * size || stride % size != 0 || address.offset % size != 0)
     return std::nullopt;
@@ -108,7 +58,7 @@ std::optional<std::pair<RecordKey, Field>> locate(Instruction& access, const Sum
 }
 
 /// Records are taken to be as long as the shortest step, of several elements, that a thread's index can make.
-int64_t shortest_step(const Sum& address, uint64_t size, function_ref<bool(const Value*)> moves) {
+int64_t shortest_step(const AddressSum& address, uint64_t size, function_ref<bool(const Value*)> moves) {
   using namespace PatternMatch;
   uint64_t shortest = kLongestRecord * size + 1;
   for (const auto& [term, factor] : address.terms) {
@@ -196,8 +146,8 @@ bool are_disjoint(Instruction& store, Instruction& later) {
   if (any_of(pointers, [](const MDNode* pointer) { return !pointer || pointer->getNumOperands() == 0; })) return false;
   if (pointers[0] != pointers[1]) return true;
   const DataLayout& layout = store.getDataLayout();
-  const Sum a(getLoadStorePointerOperand(&store), layout), b(getLoadStorePointerOperand(&later), layout);
-  const auto ends_before = [&](Instruction& access, const Sum& own, const Sum& other) {
+  const AddressSum a(getLoadStorePointerOperand(&store), layout), b(getLoadStorePointerOperand(&later), layout);
+  const auto ends_before = [&](Instruction& access, const AddressSum& own, const AddressSum& other) {
     return own.offset < other.offset &&
            static_cast<uint64_t>(other.offset) - own.offset >= layout.getTypeStoreSize(getLoadStoreType(&access));
   };
@@ -241,7 +191,7 @@ class StoreMerger {
   std::optional<std::pair<RecordKey, Field>> place_of(Instruction& instruction) {
     auto* store = dyn_cast<StoreInst>(&instruction);
     if (!store || element_bytes(*store) == 0 || footprints_.is_private(store->getPointerOperand())) return std::nullopt;
-    const Sum address(store->getPointerOperand(), store->getDataLayout());
+    const AddressSum address(store->getPointerOperand(), store->getDataLayout());
     const auto moves = [&](const Value* term) { return of_thread_.contains(term); };
     return locate(*store, address, shortest_step(address, element_bytes(*store), moves));
   }
@@ -263,7 +213,7 @@ class StoreMerger {
 
 std::optional<int64_t> distance_between(Instruction& from, Instruction& to) {
   const DataLayout& layout = from.getDataLayout();
-  const Sum a(getLoadStorePointerOperand(&from), layout), b(getLoadStorePointerOperand(&to), layout);
+  const AddressSum a(getLoadStorePointerOperand(&from), layout), b(getLoadStorePointerOperand(&to), layout);
   if (a.root != b.root || a.terms != b.terms) return std::nullopt;
   return static_cast<int64_t>(static_cast<uint64_t>(b.offset) - a.offset);
 }
@@ -300,7 +250,7 @@ void merge_loads(Function& function, const StrandLayout& layout, uint64_t unifor
       if (size == 0) continue;
       const Shape shape = shapes.of(load->getPointerOperand());
       if (!shape.is_varying() && shape.stride <= size) continue;
-      const Sum address(load->getPointerOperand(), load->getDataLayout());
+      const AddressSum address(load->getPointerOperand(), load->getDataLayout());
       const auto moves = [&](const Value* term) { return shapes.of(term).is_varying(); };
       const int64_t stride = shape.is_varying() ? shortest_step(address, size, moves) : shape.stride;
       if (shape.is_varying() && stride > kMostGatheredBytes) continue;

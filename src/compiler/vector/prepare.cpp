@@ -2,12 +2,13 @@
 //
 // Hints to the optimiser go. The lane number becomes arithmetic on the thread's index, where the shape rules find
 // what is linear. Small copies and fills become loads and stores, and each lane gets its own local variables.
-// Strands that are narrower than a wave take turns at its marks. Some arithmetic gets a form that is cheaper in
-// vectors.
+// Matrix products go through tables in memory. Strands that are narrower than a wave take turns at its marks. Some
+// arithmetic gets a form that is cheaper in vectors.
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "compiler/matrix/matrix.hpp"
 #include "compiler/support/control_flow.hpp"
 #include "compiler/support/primitives.hpp"
 #include "compiler/vector/axes.hpp"
@@ -148,6 +149,8 @@ void prepare_to_vectorise(Function& function, const StrandLayout& layout) {
   }
   if (layout.joins == 0) use_known_columns(function);
   widen_private_arrays(function, layout);
+  for (AllocaInst* table : multiply_in_tables(function, layout.machine->register_bits()))
+    table->setMetadata(kInterleaved, MDNode::get(function.getContext(), {}));
   for (CallInst* call : all<CallInst>(function)) {
     if (primitive_of(*call) != Primitive::lane) continue;
     IRBuilder<> builder(call);

@@ -296,18 +296,6 @@ bool is_signed_operation(const Instruction& instruction) {
          is_contained({Instruction::AShr, Instruction::SDiv, Instruction::SRem}, instruction.getOpcode());
 }
 
-bool is_sum_or_product(const Instruction& operation) {
-  const auto* disjoint = dyn_cast<PossiblyDisjointInst>(&operation);
-  return disjoint ? disjoint->isDisjoint()
-                  : is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul, Instruction::Shl},
-                                 operation.getOpcode());
-}
-
-bool never_wraps(const Instruction& operation, bool is_signed) {
-  return is_sum_or_product(operation) && (isa<PossiblyDisjointInst>(operation) ||
-                                          (is_signed ? operation.hasNoSignedWrap() : operation.hasNoUnsignedWrap()));
-}
-
 bool is_thread_blind(const CallInst& call) {
   Function* called = call.getCalledFunction();
   if (!called->doesNotAccessMemory()) return false;

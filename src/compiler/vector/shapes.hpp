@@ -1,6 +1,7 @@
 // Divergence analysis: how each value differs between the active lanes.
 #pragma once
 
+#include "compiler/support/address_sum.hpp"
 #include "compiler/support/lane_plan.hpp"
 #include "compiler/vector/vector.hpp"
 
@@ -65,12 +66,6 @@ inline unsigned span_bits(const Shape& shape, unsigned width) {
 
 /// Whether the instruction compares or extends its linear operand as a signed number.
 bool is_signed_operation(const Instruction& instruction);
-
-/// Whether it is an integer sum, difference, product or left shift.
-bool is_sum_or_product(const Instruction& operation);
-
-/// Whether it is one that promises not to wrap round.
-bool never_wraps(const Instruction& operation, bool is_signed);
 
 /// Whether it compares a linear integer with one that does not move.
 bool compares_position(const ICmpInst& compare, function_ref<Shape(const Value*)> shape_of);

@@ -11,6 +11,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/matrix/matrix.hpp"
 #include "compiler/support/primitives.hpp"
 #include "compiler/vector/values.hpp"
 
@@ -282,7 +283,7 @@ class Vectoriser {
 
   /// Whether doing it once does it for all lanes.
   bool is_done_once(const Instruction& instruction) const {
-    if (isa<FenceInst>(instruction)) return true;
+    if (isa<FenceInst>(instruction) || works_on_tables(instruction)) return true;
     if (isa<StoreInst, MemIntrinsic>(instruction)) {
       return all_of(instruction.operand_values(),
                     [&](const Value* operand) { return shapes_.of(operand).is_uniform(); }) &&
