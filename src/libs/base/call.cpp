@@ -178,15 +178,15 @@ Workspace Call::workspace(std::size_t bytes) const {
   return handle_.arena.reserve(bytes, bytes > 0 && handle_.capturing());
 }
 
-// BLAS needs microseconds for operands of this size. A solver may iterate for much longer.
+// Operands of these sizes take microseconds. A solver passes over them far more often than BLAS does.
 bool Call::is_brief(std::span<const Operand> operands) const {
-  constexpr double kBriefBytes = 1 << 20;
+  constexpr double kBriefInBlas = 1 << 20, kBriefInSolver = 96 << 10;
   double bytes = 0;
   for (const Operand& operand : operands) {
     const Bands<const std::byte>& a = operand.elements;
     bytes += static_cast<double>(a.height()) * a.cols * a.count * operand.element_bytes;
   }
-  return entry_.routine.is_blas && bytes <= kBriefBytes;
+  return bytes <= (entry_.routine.is_blas ? kBriefInBlas : kBriefInSolver);
 }
 
 void Call::inspect(std::initializer_list<Operand> operands, bool are_inputs, bool on_host) const {

@@ -1,9 +1,62 @@
-// Waiting for other jobs, and the plain loop over jobs.
+// Waiting for other jobs, and sharing out ranges.
 #include "libs/base/parallel.hpp"
 
 #include <thread>
 
 namespace rukh::linalg::cpu {
+namespace {
+
+/// A loop whose ranges are dealt into stretches. A stretch's owner takes ranges from its front, and helpers from its
+/// back.
+class Stretches {
+ public:
+  using Run = void (*)(const void* job, Index first, Index length, int slot);
+
+  Stretches(int threads, const Cut& cut, const void* job, Run run)
+      : cut_(cut), job_(job), run_(run), count_(std::min(threads, kMost)) {
+    for (int i = 0; i < count_; ++i) states_[i].word = 0;
+  }
+
+  void work(int slot) {
+    // The stretch that this thread had last time, or else the next one that has no owner.
+    static thread_local int home = 0;
+    int own = home % count_;
+    for (int tried = 0; tried < count_ && (state(own).fetch_or(kOwned, kRelaxed) & kOwned) != 0; ++tried)
+      home = own = (own + 1) % count_;
+    for (int i = 0; i < count_; ++i) take_all((own + i) % count_, i == 0 ? kFront : kBack, slot);
+  }
+
+ private:
+  static constexpr int kMost = 64;
+  // A stretch's state is one word, which counts the ranges that were asked for from each end.
+  static constexpr Index kFront = 1, kBack = Index{1} << 30, kOwned = kBack * kBack;
+  static constexpr std::memory_order kRelaxed = std::memory_order_relaxed;
+  struct alignas(kCacheLine) State {
+    Index word;
+  };
+
+  std::atomic_ref<Index> state(int stretch) { return std::atomic_ref(states_[stretch].word); }
+
+  void take_all(int stretch, Index side, int slot) {
+    const Index first = cut_.pieces * stretch / count_, end = cut_.pieces * (stretch + 1) / count_;
+    const auto from_front = [](Index word) { return word % kBack; };
+    const auto from_back = [](Index word) { return word % kOwned / kBack; };
+    const auto has_more = [&](Index word) { return from_front(word) + from_back(word) < end - first; };
+    while (has_more(state(stretch).load(kRelaxed))) {
+      const Index word = state(stretch).fetch_add(side, kRelaxed);
+      const Index piece = side == kFront ? first + from_front(word) : end - 1 - from_back(word);
+      if (has_more(word)) run_(job_, cut_.first(piece), cut_.length_of(piece), slot);
+    }
+  }
+
+  const Cut cut_;
+  const void* const job_;
+  const Run run_;
+  const int count_;
+  State states_[kMost];
+};
+
+}  // namespace
 
 void Progress::await(Index jobs) const {
   // Waits are short, unless there are more threads than cores. Then the job that we wait for needs this core.
@@ -16,8 +69,10 @@ void Progress::await(Index jobs) const {
   }
 }
 
-void parallel_for(Index jobs, const std::function<void(Index)>& job) {
-  run_jobs(library::worker_count(), jobs, [&](Index i, int) { job(i); });
+void share_ranges(int threads, const Cut& cut, const void* job, Stretches::Run run) {
+  threads = static_cast<int>(std::min<Index>(threads, cut.pieces));
+  Stretches stretches(threads, cut, job, run);
+  library::share(threads, [](void* data, int slot) { static_cast<Stretches*>(data)->work(slot); }, &stretches);
 }
 
 }  // namespace rukh::linalg::cpu

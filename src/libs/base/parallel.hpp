@@ -1,12 +1,11 @@
 // Shares numbered jobs among the CPU device's workers.
 //
-// Jobs are taken in order, and no worker is certain to join. So a job may wait for an earlier one, which somebody is
-// already running, and never for a later one.
+// No worker is certain to join. `run_jobs` hands its jobs out in order, so one may wait for an earlier one, which
+// somebody is already running, and never for a later one. The other loops are for work that never waits.
 #pragma once
 
 #include <algorithm>
 #include <atomic>
-#include <functional>
 
 #include "libs/base/scalar.hpp"
 #include "runtime/library.hpp"
@@ -17,7 +16,7 @@ inline constexpr Index kCacheLine = 64;
 
 /// How many threads, up to `most`, are worth waking for work that would take one of them this long.
 inline int threads_for(double cycles, int most) {
-  constexpr double kCyclesPerThread = 1e4;
+  constexpr double kCyclesPerThread = 5e3;
   return static_cast<int>(std::clamp<double>(cycles / kCyclesPerThread, 1, most));
 }
 
@@ -50,9 +49,6 @@ void run_jobs(int threads, Index jobs, const Job& job) {
   library::share(static_cast<int>(std::min<Index>(threads, jobs)), work, &queue);
 }
 
-/// Calls `job(i)` once for each i below `jobs`, on this thread and any idle workers. May nest.
-void parallel_for(Index jobs, const std::function<void(Index)>& job);
-
 /// Cuts `size` items into pieces of about equal length, which is a multiple of `grain` and at most about `longest`.
 struct Cut {
   Index size, length, pieces;
@@ -66,12 +62,28 @@ struct Cut {
   Index length_of(Index piece) const { return std::min(length, size - first(piece)); }
 };
 
-/// Calls `job(first, length, slot)` on ranges that cover `size` items: a few for each thread, to even out their loads.
+/// `run_ranges` for more than one thread and range.
+void share_ranges(int threads, const Cut& cut, const void* job,
+                  void (*run)(const void* job, Index first, Index length, int slot));
+
+/// Calls `job(first, length, slot)` on ranges that cover `size` items. Each thread begins with a stretch of its own,
+/// the same from one loop to the next, so that it finds in its cache what it left there. Then it helps the others.
 template <class Job>
 void run_ranges(int threads, Index size, Index grain, const Job& job) {
-  if (threads <= 1) return job(0, size, 0);
-  const Cut cut(size, ceil_div(size, 8 * threads), grain);
-  run_jobs(threads, cut.pieces, [&](Index i, int slot) { job(cut.first(i), cut.length_of(i), slot); });
+  constexpr int kRangesPerThread = 8;
+  if (threads <= 1 || size <= grain) return job(0, size, 0);
+  share_ranges(threads, Cut(size, ceil_div(size, kRangesPerThread * threads), grain), &job,
+               [](const void* data, Index first, Index length, int slot) {
+                 (*static_cast<const Job*>(data))(first, length, slot);
+               });
+}
+
+/// The same with a call of `job(i, slot)` for each item.
+template <class Job>
+void run_each(int threads, Index size, const Job& job) {
+  run_ranges(threads, size, 1, [&](Index first, Index length, int slot) {
+    for (Index i = first; i < first + length; ++i) job(i, slot);
+  });
 }
 
 /// The threads that one problem of a batch may use, and its place among the problems that run at the same time.
@@ -87,11 +99,8 @@ void run_batch(Index count, double cycles_each, const Solve& solve) {
   const int threads = threads_for(cycles_each * count, library::worker_count());
   const int left = threads_for(cycles_each, threads) > 1 ? static_cast<int>(count % threads) : 0;
   const Index whole = count - left;
-  if (whole > 0)
-    run_ranges(threads, whole, 1, [&](Index first, Index length, int slot) {
-      for (Index b = first; b < first + length; ++b) solve(b, Workers{1, slot, threads});
-    });
-  run_jobs(left, left,
+  run_each(threads, whole, [&](Index b, int slot) { solve(b, Workers{1, slot, threads}); });
+  run_each(left, left,
            [&](Index i, int slot) { solve(whole + i, Workers{threads / left + (i < threads % left), slot, left}); });
 }
 

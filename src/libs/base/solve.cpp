@@ -38,6 +38,7 @@ void solve(Call& call, std::initializer_list<Needed> arguments, const std::funct
   const auto bytes_for = [&](Index problems) { return count > 0 ? workspace_bytes(call, problems, algorithm) : 0; };
 
   std::vector<Operand> operands;
+  operands.reserve(arguments.size());
   const Index bytes_each = bytes_for(1);
   double footprint = bytes_each;
   for (const Needed& argument : arguments) {
@@ -58,7 +59,7 @@ void solve(Call& call, std::initializer_list<Needed> arguments, const std::funct
 
   call.run(operands, [=](Device whole) {
     const int threads = gpu ? 1 : static_cast<int>(std::min<Index>(slots, library::worker_count()));
-    cpu::run_jobs(threads, groups, [&](Index g, int slot) {
+    cpu::run_each(threads, groups, [&](Index g, int slot) {
       algorithm(whole.group(g * group, std::min(group, count - g * group), Workspace(memory + slot * bytes, bytes)));
     });
   });

@@ -188,7 +188,7 @@ void streamed(const Kernels<T>& kernels, const GemmProblem<T>& p, int threads) {
   // A job's part of C stays in the cache for all of k.
   const Cut jobs(x.rows, std::min(std::max(block, kStreamedJobLength), ceil_div(x.rows, threads)), grain);
 
-  run_jobs(threads, jobs.pieces, [&](Index job, int) {
+  run_each(threads, jobs.pieces, [&](Index job, int) {
     const Index begin = jobs.first(job), end = begin + jobs.length_of(job);
     const auto block_at = [&](Index i, Index run) {
       return x.block(i, runs.first(run), std::min(block, end - i), runs.length_of(run));
@@ -261,7 +261,7 @@ void partitioned(const Kernels<T>& kernels, const GemmProblem<T>& p, int threads
     const auto start = [&](Index job) {
       return std::min(n, round_up(n * (1 - std::sqrt(1 - 1.0 * job / threads)), grain));
     };
-    return run_jobs(threads, threads, [&](Index job, int) {
+    return run_each(threads, threads, [&](Index job, int) {
       const Index i = start(job), width = start(job + 1) - i;
       if (width > 0)
         multiply_alone(kernels, p, i, i, p.fill == Fill::lower ? n - i : width, p.fill == Fill::lower ? width : n - i);
@@ -274,7 +274,7 @@ void partitioned(const Kernels<T>& kernels, const GemmProblem<T>& p, int threads
     if (threads % rows == 0 && cost(rows) < cost(down)) down = rows;
   const Cut rows(m, round_up(ceil_div(m, down), kernels.tile_rows), kernels.tile_rows);
   const Cut cols(n, ceil_div(n, threads / rows.pieces));
-  run_jobs(threads, rows.pieces * cols.pieces, [&](Index job, int) {
+  run_each(threads, rows.pieces * cols.pieces, [&](Index job, int) {
     const Index down_piece = job % rows.pieces, across = job / rows.pieces;
     multiply_alone(kernels, p, rows.first(down_piece), cols.first(across), rows.length_of(down_piece),
                    cols.length_of(across));
@@ -381,7 +381,7 @@ void sliced(const Kernels<T>& kernels, const GemmProblem<T>& p, int threads) {
   const Cut slices(p.a.cols, ceil_div(p.a.cols, slice_count(p)), 24);
   Scratch scratch;
   T* const products = scratch.take<T>(slices.pieces * size);
-  run_jobs(threads, slices.pieces, [&](Index s, int) {
+  run_each(threads, slices.pieces, [&](Index s, int) {
     const Index first = slices.first(s), k = slices.length_of(s);
     const Matrix<T> product{products + s * size, m, n, 1, ld};
     unsliced<T>(kernels, {T(1), p.a.block(0, first, m, k), p.b.block(first, 0, k, n), T(0), product, p.fill},

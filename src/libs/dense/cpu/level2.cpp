@@ -86,7 +86,7 @@ class Products {
     }
     Scratch scratch;
     T* const all = scratch.take<T>(blocks_ * parts_ * block_);
-    run_jobs(threads, blocks_ * parts_,
+    run_each(threads, blocks_ * parts_,
              [&](Index job, int) { add_part(m, x, outputs_of(job / parts_), job % parts_, all + job * block_); });
     for (Index block = 0; block < blocks_; ++block) {
       T* const sums = all + block * parts_ * block_;

@@ -10,7 +10,7 @@ void run_teams(Elementwise effort, const void* step, void (*work)(const void*, H
   run_batch(effort.teams, cycles + kCyclesToStart, [&](Index t, Workers workers) {
     if (workers.threads == 1 || effort.collides) return work(step, HostShare(), t);
     const Index parts = std::min<Index>(kSharesPerThread * workers.threads, effort.breadth);
-    run_jobs(workers.threads, parts, [&](Index part, int) { work(step, HostShare(part, parts), t); });
+    run_each(workers.threads, parts, [&](Index part, int) { work(step, HostShare(part, parts), t); });
   });
 }
 
