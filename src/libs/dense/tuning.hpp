@@ -29,6 +29,7 @@ inline constexpr Index kSymmBlock = 1024;       ///< the largest symmetric block
 inline constexpr Index kTrmmBlock = 512;        ///< and triangular one, in which half of the work is on zeros
 inline constexpr Index kTrmmBatchBlock = 256;   ///< the same where all the blocks of a triangle make one batch
 inline constexpr Index kNarrowTile = 1024;      ///< the order of the tiles that are widened to float for gemm
+inline constexpr Index kWidenedBytes = 256 * kKiB;  ///< and the least size of one in syrk_ex
 
 // LAPACK's algorithms
 inline constexpr Index kLdlSubstitutedColumns = 2;  ///< for more, sytrs rearranges the factor for trsm
@@ -134,7 +135,7 @@ inline constexpr Index kStreamedBlockBytes = 96 * kKiB;  ///< of the long operan
 inline constexpr Index kStreamedStretchBytes = 4 * kKiB; ///< otherwise of each of
 inline constexpr Index kStreamedRun = 24;                ///< so many columns
 inline constexpr Index kStreamedJobLength = 512;      ///< a job takes at least so much of it, unless threads would idle
-inline constexpr double kUnsharedCycles = 2e6;        ///< threads with less work than this each pack for themselves
+inline constexpr double kUnsharedCycles = 3e7;        ///< threads with less work than this each pack for themselves
 inline constexpr Index kSlicedBytes = 256 * kKiB;     ///< of the largest C whose k is sliced
 inline constexpr Index kShortestSlice = 1024, kMostSlices = 64, kAllSlicesBytes = 8 * kMiB;
 inline constexpr Index kMostDotsAcross = 24;          ///< a C that is wider and higher is never done by dot products,
@@ -147,15 +148,30 @@ inline constexpr Index kNarrowLeastColumns = 64, kNarrowMostColumns = 1024;  ///
 // Triangles
 inline constexpr Index kFewColumns = 3;               ///< level 2 may take so many columns of B, one by one
 inline constexpr Index kSymmCopyBytes = 256 * kKiB;   ///< of a symmetric matrix that is written out whole
+inline constexpr Index kWideSymm = 4;                 ///< threads share that copy if B has so many columns for each row
+inline constexpr Index kThinSymmRows = 32;            ///< the least block of rows, where B has few columns
 inline constexpr Index kSyr2kCopyBytes = 1 * kMiB;    ///< of what syr2k copies to make one product of its two:
 inline constexpr Index kMirroredOrder = 12;           ///< a whole square, up to this order plus 2 k,
-inline constexpr Index kSideBySideTerms = 48;         ///< or else both operands, up to this k
+inline constexpr Index kSideBySideTerms = 24;         ///< or else both operands, up to this k
 inline constexpr Index kTriangleGrain = 16;           ///< triangles are halved at a multiple of this
 inline constexpr Index kTriangleOfFewColumns = 32;    ///< the largest that a kernel takes whole for a narrow B
 inline constexpr Index kCompactedBytes = 32 * kKiB;   ///< a triangle of a larger span is copied for a wide B
 inline constexpr Index kCachedRightBytes = 128 * kKiB;///< a larger B is fetched ahead, a few strips at a time,
 inline constexpr Index kFetchedRightBytes = 8 * kKiB; ///< and at least so much
+inline constexpr Index kWideRightColumns = 96;        ///< threads may cut such a B into columns, once for all the steps,
+inline constexpr Index kOwnRightColumns = 40;         ///< if each gets so many
+inline constexpr Index kOrderByRows = 3;              ///< so few rows of a wide B are combined as whole vectors,
+inline constexpr Index kRowStretchBytes = 4 * kKiB;   ///< so much of each at a time
 inline constexpr Index kOrderInPlace = 16;            ///< so many rows of B may be worked on where they lie
+
+// Batches that are taken abreast
+inline constexpr Index kAbreastBytes = 96 * kKiB;     ///< of the operands that the lanes hold
+inline constexpr double kAbreastElements = 56;        ///< of a rectangle that meets a vector, or of an update by one
+inline constexpr double kAbreastHeight = 10;          ///< the mean column of a band or a triangle,
+inline constexpr double kAbreastHeightOfMany = 4;     ///< and of one that meets more than a few columns;
+inline constexpr double kAbreastOfFloats = 1.5, kAbreastOfSolves = 1.6;  ///< and factors for both
+inline constexpr double kAbreastTerms = 96;           ///< of gemm, or four times as many with a transposed A,
+inline constexpr double kAbreastTriangleTerms = 4000; ///< and of a product for a triangle
 
 // LAPACK's steps
 inline constexpr Index kShortLoop = 4;                ///< a shorter loop does not repay the choice of an instruction set

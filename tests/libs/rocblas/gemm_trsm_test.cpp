@@ -154,6 +154,14 @@ TEST(Gemm, ManySmallProblems) {
   });
 }
 
+TEST(Gemm, TinyProblemsInEveryTransposition) {
+  sweep("sdcz", 18, [](Trial& t) {
+    t.set_count(19);
+    const auto [m, n, k] = std::array{t.size(6), t.size(6), t.size(9)};
+    check_gemm(t, m, n, k);
+  });
+}
+
 TEST(Gemm, ZeroScalarsExcludeTheirOperands) {
   sweep("sdcz", 24, [](Trial& t) {
     const Index n = t.number < 12 ? 5 : 67;
@@ -212,6 +220,18 @@ TEST(Trsm, ManySmallProblems) {
   sweep("sdcz", 3, [](Trial& t) {
     t.set_count(t.number == 0 && t.type == 's' ? 66'001 : 301);
     check_trsm(t, 2 + 7 * t.number, 1 + 2 * t.number, t.scalar(1.0));
+  });
+}
+
+TEST(Trsm, TinyTriangles) {
+  sweep("sdcz", 24, [](Trial& t) {
+    t.set_count(19);
+    const auto [order, others] = std::array{t.size(10), t.size(8)};
+    check_trsm(t, order, others, t.scalar({0.75, -0.5}));
+  });
+  sweep("dc", 24, [](Trial& t) {
+    t.set_count(1);
+    check_trsm(t, t.draw(1, 3), 1100, t.any_scalar());
   });
 }
 

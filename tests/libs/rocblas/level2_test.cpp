@@ -9,12 +9,13 @@ namespace {
 
 enum class Storage { dense, band, packed };
 
-/// Trial 12 is large enough to be shared among threads and blocks, and trial 13 is a large batch.
-constexpr int kTrials = 14;
+/// Trial 12 is large enough to be shared among threads and blocks, and trial 13 is a large batch. The later ones
+/// are batches of tiny problems, which do not fill their last group of lanes.
+constexpr int kTrials = 22;
 
 Index order(Trial& t) {
-  if (t.number == 13) t.set_count(200);
-  return t.number == 12 ? 601 : t.size(t.number == 13 ? 9 : 150);
+  if (t.number >= 13) t.set_count(t.number == 13 ? 200 : 19);
+  return t.number == 12 ? 601 : t.size(t.number >= 13 ? 12 : 150);
 }
 
 /// A matrix with `below` and `above` diagonals, both as a routine stores it and written out whole.
@@ -67,7 +68,7 @@ struct Product {
   Product(Trial& t, Array& a, Index inputs, Index outputs)
       : x(t.vector(inputs, t.increment())),
         y(t.vector(outputs, t.increment())),
-        alpha(t.number < 12 ? t.any_scalar() : t.scalar({0.5, 1})),
+        alpha(t.number != 12 ? t.any_scalar() : t.scalar({0.5, 1})),
         beta(t.any_scalar()) {
     if (alpha.values[0] == 0.0) a.fill(kNan), x.fill(kNan);
     if (beta.values[0] == 0.0) y.fill(kNan);
@@ -92,7 +93,7 @@ void check_gemv(Trial& t, rocblas_operation op, Index m, Index n) {
 
 TEST(Gemv, MatchesBlas) {
   sweep("sdcz", 2 * kTrials, [](Trial& t) {
-    const auto [m, n] = std::array{order(t), order(t)};
+    const auto [m, n] = t.number < kTrials ? std::array{order(t), order(t)} : std::array{t.size(150), t.size(150)};
     check_gemv(t, t.operation(), m, n);
   });
 }

@@ -8,17 +8,19 @@
 namespace rukh::test {
 namespace {
 
-/// Trial 12 has a large matrix, and trial 13 is a large batch.
-constexpr int kTrials = 14;
+/// Trial 12 has a large matrix, and trial 13 is a large batch. The later ones are batches of tiny problems, which do
+/// not fill their last group of lanes.
+constexpr int kTrials = 24;
 
 /// The order of the special matrix, and the other dimension.
 std::array<Index, 2> shape(Trial& t, Index large) {
   if (t.number == 12) return {large, 9};
-  if (t.number == 13) t.set_count(150);
-  return {t.size(t.number == 13 ? 12 : 110), t.size(t.number == 13 ? 12 : 70)};
+  if (t.number < 12) return {t.size(110), t.size(70)};
+  t.set_count(t.number == 13 ? 150 : 19);
+  return {t.size(12), t.size(12)};
 }
 
-Array& alpha_for(Trial& t, char type = 0) { return t.number < 12 ? t.any_scalar(type) : t.scalar({0.5, 1}, type); }
+Array& alpha_for(Trial& t, char type = 0) { return t.number != 12 ? t.any_scalar(type) : t.scalar({0.5, 1}, type); }
 
 /// Fills with NaN what `factor` excludes if it is zero.
 void poison(const Array& factor, std::initializer_list<Array*> arrays) {
@@ -110,9 +112,10 @@ TEST(Syrk, FarFromSquare) {
 
 TEST(Symm, MatchesBlas) {
   for (const bool hermitian : {false, true}) {
-    sweep(hermitian ? "cz" : "sdcz", kTrials + 2, [&](Trial& t) {
+    sweep(hermitian ? "cz" : "sdcz", kTrials + 4, [&](Trial& t) {
+      constexpr std::array<std::array<Index, 2>, 4> kShapes{{{270, 2}, {270, 2}, {265, 60}, {30, 130}}};
       const auto [order, others] =
-          t.number >= kTrials ? std::array<Index, 2>{270, 2} : shape(t, t.type == 'c' ? 1030 : 530);
+          t.number >= kTrials ? kShapes[t.number - kTrials] : shape(t, t.type == 'c' ? 1030 : 530);
       const rocblas_side side = t.side();
       const rocblas_fill uplo = t.fill();
       const Index m = side == rocblas_side_left ? order : others, n = order + others - m;
@@ -146,9 +149,16 @@ void check_trmm(Trial& t, Index order, Index others, bool may_overwrite = true) 
 }
 
 TEST(Trmm, MatchesBlasInAndOutOfPlace) {
-  sweep("sdcz", 20, [](Trial& t) {
-    const auto [order, others] = t.number > 13 ? std::array<Index, 2>{530, 5} : shape(t, 550);
+  sweep("sdcz", kTrials + 6, [](Trial& t) {
+    const auto [order, others] = t.number >= kTrials ? std::array<Index, 2>{530, 5} : shape(t, 550);
     check_trmm(t, order, others);
+  });
+}
+
+TEST(Trmm, ManyColumns) {
+  sweep("sdcz", 13, [](Trial& t) {
+    t.set_count(1);
+    check_trmm(t, t.number == 12 ? 261 : 1 + t.number % 4, t.number == 12 ? 165 : 2100);
   });
 }
 

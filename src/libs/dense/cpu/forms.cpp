@@ -37,6 +37,7 @@ template <Precision T> constexpr Sometimes<Dot<T, T>>      kForm<Dot<T, T>>     
 template <Precision T> constexpr Sometimes<Asum<T>>        kForm<Asum<T>>        = run_level1;
 template <Precision T> constexpr Sometimes<Nrm2<T>>        kForm<Nrm2<T>>        = run_level1;
 template <Precision T> constexpr Sometimes<FindExtreme<T>> kForm<FindExtreme<T>> = run_level1;
+template <Precision In, class S> constexpr Sometimes<Widen<In, S>> kForm<Widen<In, S>> = run_widen;
 // With AVX-512's dot products.
 template <class In, class Out, class S>
 constexpr Sometimes<NarrowGemm<In, Out, S>> kForm<NarrowGemm<In, Out, S>> = run_narrow_gemm;

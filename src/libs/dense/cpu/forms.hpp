@@ -46,6 +46,7 @@ template <class T> void run_trsm(Device device, const Trsm<T>& step);
 template <class T> void run_trmm(Device device, const Trmm<T>& step);
 template <class T> void run_swap_rows(Device device, const SwapRows<T>& step);
 template <class T> void run_getrf(Device device, const Getrf<T>& step);
+template <class In, class S> bool run_widen(Device device, const Widen<In, S>& step);
 template <class In, class Out, class S> bool run_narrow_gemm(Device device, const NarrowGemm<In, Out, S>& step);
 template <class T> bool run_copy(Device device, const Copy<T>& step);
 template <class T> bool run_set_diagonal(Device device, const SetDiagonal<T>& step);

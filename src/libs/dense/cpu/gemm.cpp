@@ -15,6 +15,7 @@
 #include <memory>
 
 #include "libs/base/parallel.hpp"
+#include "libs/dense/cpu/abreast.hpp"
 #include "libs/dense/cpu/forms.hpp"
 #include "libs/dense/cpu/level2.hpp"
 #include "libs/dense/cpu/scratch.hpp"
@@ -62,19 +63,17 @@ Panels<T> panels_of_a(const Kernels<T>& kernels, Matrix<const T> a, bool in_plac
 template <class T>
 class Blocked {
  public:
-  Blocked(const Kernels<T>& kernels, const GemmProblem<T>& problem, int threads, Symmetry of_a = {}, Symmetry of_b = {})
+  Blocked(const Kernels<T>& kernels, const GemmProblem<T>& problem, int threads)
       : kernels_(kernels),
         p_(problem),
-        of_a_(of_a),
-        of_b_(of_b),
         threads_(threads),
         runs_(p_.a.cols, kernels.depth),
         panels_(p_.c.cols, kPanelBytes / (runs_.length * sizeof(T)), kernels.tile_cols),
         rows_(p_.c.rows, rows_per_job(), kernels.tile_rows),
         cols_(panels_.length, ceil_div(panels_.length, ceil_div(jobs_wanted(), rows_.pieces)), kernels.tile_cols),
         packs_(panels_.length, ceil_div(panels_.length, jobs_wanted()), kernels.tile_cols),
-        a_in_place_(!of_a && read_a_in_place(kernels, p_.a.block(0, 0, p_.a.rows, runs_.length), p_.c.cols)),
-        b_in_place_(!of_b && read_b_in_place(kernels, p_.b.block(0, 0, runs_.length, p_.b.cols), p_.c.rows)) {}
+        a_in_place_(!p_.of_a && read_a_in_place(kernels, p_.a.block(0, 0, p_.a.rows, runs_.length), p_.c.cols)),
+        b_in_place_(!p_.of_b && read_b_in_place(kernels, p_.b.block(0, 0, runs_.length, p_.b.cols), p_.c.rows)) {}
 
   void run() {
     Scratch scratch;
@@ -131,10 +130,10 @@ class Blocked {
   void pack(Index phase, Index piece) const {
     const Matrix<const T> b = b_of(phase, packs_, piece);
     const Index top = runs_.first(phase % runs_.pieces), left = panels_.first(phase / runs_.pieces);
-    const Index stretch = of_b_ ? 12 * kernels_.tile_cols : b.cols;  // a copy should stay in the cache
+    const Index stretch = p_.of_b ? 12 * kernels_.tile_cols : b.cols;  // a copy should stay in the cache
     for (Index j = packs_.first(piece), end = j + b.cols; j < end; j += stretch) {
       Scratch scratch;
-      const Matrix<const T> part = of_b_.block(p_.b, top, left + j, b.rows, std::min(stretch, end - j), scratch);
+      const Matrix<const T> part = p_.of_b.block(p_.b, top, left + j, b.rows, std::min(stretch, end - j), scratch);
       kernels_.pack_b(part.transposed(), buffers_[phase % 2] + j * b.rows);
     }
   }
@@ -148,7 +147,7 @@ class Blocked {
 
     Scratch scratch;
     const Panels<T> a =
-        panels_of_a(kernels_, of_a_.block(p_.a, top, runs_.first(run), m, k, scratch), a_in_place_, scratch);
+        panels_of_a(kernels_, p_.of_a.block(p_.a, top, runs_.first(run), m, k, scratch), a_in_place_, scratch);
     const Panels<T> panel{buffers_[phase % 2], k, 1, kernels_.tile_cols, b.conjugate, true};
     const Panels<T> bt = b_in_place_ ? Panels<T>::in_place(b.transposed()) : panel.from(cols_.first(col_piece));
     const T beta = run == 0 ? p_.beta : T(1);
@@ -158,7 +157,6 @@ class Blocked {
 
   const Kernels<T>& kernels_;
   const GemmProblem<T>& p_;
-  const Symmetry of_a_, of_b_;
   const int threads_;
   const Cut runs_, panels_;  // of k and of n
   const Cut rows_;           // of m
@@ -244,17 +242,24 @@ void multiply_block(const Kernels<T>& kernels, const GemmProblem<T>& p) {
 template <class T>
 void multiply_alone(const Kernels<T>& kernels, const GemmProblem<T>& p, Index i, Index j, Index m, Index n) {
   const Index k = p.a.cols;
-  const GemmProblem<T> part{p.alpha, p.a.block(i, 0, m, k), p.b.block(0, j, k, n),
-                            p.beta,  p.c.block(i, j, m, n), p.fill};
+  GemmProblem<T> part{p.alpha, p.a.block(i, 0, m, k), p.b.block(0, j, k, n), p.beta, p.c.block(i, j, m, n),
+                      p.fill,  p.of_a.from(i, 0),     p.of_b.from(0, j)};
+  if (p.of_a || p.of_b) {
+    if ((p.of_a ? m : n) * k * Index{sizeof(T)} > kSymmCopyBytes) return Blocked<T>(kernels, part, 1).run();
+    Scratch scratch;
+    part.a = std::exchange(part.of_a, {}).block(part.a, 0, 0, m, k, scratch);
+    part.b = std::exchange(part.of_b, {}).block(part.b, 0, 0, k, n, scratch);
+    return multiply_alone(kernels, part, 0, 0, m, n);
+  }
   is_one_block(kernels, part) ? multiply_block(kernels, part) : Blocked<T>(kernels, part, 1).run();
 }
 
-/// Gives each thread one block of C and shares nothing. For a short product, packing twice costs less than fetching
-/// from another core's cache.
+/// Gives each thread one block of C to `multiply`, and shares nothing. Packing twice costs less than fetching from
+/// another core's cache, so only a long product needs the even loads of `Blocked`.
 template <class T>
-void partitioned(const Kernels<T>& kernels, const GemmProblem<T>& p, int threads) {
+void partitioned(const Kernels<T>& kernels, const GemmProblem<T>& p, int threads, const auto& multiply) {
   const Index m = p.c.rows, n = p.c.cols;
-  if (threads == 1) return multiply_alone(kernels, p, 0, 0, m, n);
+  if (threads == 1) return multiply(0, 0, m, n);
   if (p.fill != Fill::full) {
     // Strips of equal areas, each of which runs from the diagonal to the edge.
     const Index grain = p.fill == Fill::lower ? kernels.tile_cols : kernels.tile_rows;
@@ -263,21 +268,19 @@ void partitioned(const Kernels<T>& kernels, const GemmProblem<T>& p, int threads
     };
     return run_each(threads, threads, [&](Index job, int) {
       const Index i = start(job), width = start(job + 1) - i;
-      if (width > 0)
-        multiply_alone(kernels, p, i, i, p.fill == Fill::lower ? n - i : width, p.fill == Fill::lower ? width : n - i);
+      if (width > 0) multiply(i, i, p.fill == Fill::lower ? n - i : width, p.fill == Fill::lower ? width : n - i);
     });
   }
-  // The grid whose blocks read least of A and B.
+  // The grid whose blocks read least of A and B. A symmetric factor costs more, as it is written out.
   Index down = 1;
-  const auto cost = [&](Index rows) { return m / rows + n * rows / threads; };
+  const auto cost = [&](Index rows) { return (p.of_a ? 3 : 1) * m / rows + (p.of_b ? 3 : 1) * n * rows / threads; };
   for (Index rows = 2; rows <= threads; ++rows)
     if (threads % rows == 0 && cost(rows) < cost(down)) down = rows;
   const Cut rows(m, round_up(ceil_div(m, down), kernels.tile_rows), kernels.tile_rows);
   const Cut cols(n, ceil_div(n, threads / rows.pieces));
   run_each(threads, rows.pieces * cols.pieces, [&](Index job, int) {
     const Index down_piece = job % rows.pieces, across = job / rows.pieces;
-    multiply_alone(kernels, p, rows.first(down_piece), cols.first(across), rows.length_of(down_piece),
-                   cols.length_of(across));
+    multiply(rows.first(down_piece), cols.first(across), rows.length_of(down_piece), cols.length_of(across));
   });
 }
 
@@ -330,10 +333,8 @@ void unsliced(const Kernels<T>& kernels, const GemmProblem<T>& p, int threads) {
     by_dots(kernels, p, threads);
   else if (is_thin(kernels, p))
     streamed(kernels, p, threads);
-  else if (threads == 1 || cycles_of(p) < kUnsharedCycles * threads)
-    partitioned(kernels, p, threads);
   else
-    Blocked<T>(kernels, p, threads).run();
+    gemm_in_tiles({p}, threads);
 }
 
 /// Leaves a product with one column to level 2, if that has its form.
@@ -426,9 +427,26 @@ Index block_rows(const Kernels<T>& kernels, Index depth) {
 }
 
 template <class T>
+void gemm_in_tiles(std::initializer_list<GemmProblem<T>> products, int threads) {
+  const Kernels<T>& kernels = cpu::kernels<T>();
+  const auto by_columns = [](const GemmProblem<T>& p) { return p.c.row_stride == 1 ? p : p.transposed(); };
+  const GemmProblem<T> first = by_columns(*products.begin());
+  const double cycles = cycles_of(first) * products.size();
+  threads = threads_for(cycles, threads);
+  if (threads > 1 && cycles >= kUnsharedCycles * threads) {
+    for (const GemmProblem<T>& p : products) Blocked<T>(kernels, by_columns(p), threads).run();
+    return;
+  }
+  partitioned(kernels, first, threads, [&](Index i, Index j, Index m, Index n) {
+    for (const GemmProblem<T>& p : products) multiply_alone(kernels, by_columns(p), i, j, m, n);
+  });
+}
+
+template <class T>
 void gemm(const GemmProblem<T>& p, int threads) {
   if (p.c.row_stride != 1) return gemm(p.transposed(), threads);
   const Kernels<T>& kernels = cpu::kernels<T>();
+  if (p.of_a || p.of_b) return gemm_in_tiles({p}, threads);
   if (is_tiny(kernels, p)) return multiply_block(kernels, p);
   if (by_vector(p, threads) || by_vector(p.transposed(), threads)) return;
   if (threads > 1) threads = threads_for(cycles_of(p), threads);
@@ -443,14 +461,6 @@ void gemm(const GemmProblem<T>& p, int threads) {
 }
 
 template <class T>
-void symmetric_gemm(const GemmProblem<T>& p, Symmetry of_a, int threads) {
-  if (p.c.row_stride == 1)
-    Blocked<T>(kernels<T>(), p, threads, of_a).run();
-  else
-    Blocked<T>(kernels<T>(), p.transposed(), threads, {}, of_a.transposed()).run();
-}
-
-template <class T>
 void run_gemm(Device /*device*/, const Gemm<T>& step) {
   const auto& [alpha_in, a, b, beta_in, c, fill] = step;
   const T alpha = a.cols == 0 ? T(0) : alpha_in.get(), beta = beta_in.get();
@@ -461,6 +471,7 @@ void run_gemm(Device /*device*/, const Gemm<T>& step) {
   }
   const auto problem = [&](Index i) { return GemmProblem<T>{alpha, a[i], b[i], beta, c[i], fill}; };
   if (c.count == 1) return gemm(problem(0), library::worker_count());
+  if (update_abreast(update_of(alpha, a, b, beta, c, fill))) return;
 
   // Small problems are over before the hardware has noticed where they lie, unless each follows the one before.
   const auto follows = [](const auto& x) {
@@ -478,11 +489,11 @@ void run_gemm(Device /*device*/, const Gemm<T>& step) {
   });
 }
 
-#define RUKH_INSTANTIATE(T)                            \
-  template Index block_rows(const Kernels<T>&, Index); \
-  template void gemm(const GemmProblem<T>&, int);      \
-  template void run_gemm(Device, const Gemm<T>&);      \
-  template void symmetric_gemm(const GemmProblem<T>&, Symmetry, int);
+#define RUKH_INSTANTIATE(T)                                                \
+  template Index block_rows(const Kernels<T>&, Index);                     \
+  template void gemm(const GemmProblem<T>&, int);                          \
+  template void gemm_in_tiles(std::initializer_list<GemmProblem<T>>, int); \
+  template void run_gemm(Device, const Gemm<T>&);
 RUKH_FOR_EACH_PRECISION(RUKH_INSTANTIATE)
 
 }  // namespace rukh::linalg::cpu

@@ -14,9 +14,11 @@ struct GemmProblem {
   T beta;
   Matrix<T> c;
   Fill fill = Fill::full;
+  Symmetry of_a = {}, of_b = {};
 
   GemmProblem transposed() const {
-    return {alpha, b.transposed(), a.transposed(), beta, c.transposed(), flipped(fill)};
+    return {alpha,          b.transposed(), a.transposed(),    beta,
+            c.transposed(), flipped(fill),  of_b.transposed(), of_a.transposed()};
   }
 };
 
@@ -24,9 +26,10 @@ struct GemmProblem {
 template <class T>
 void gemm(const GemmProblem<T>& problem, int threads);
 
-/// The same for a large A of which one triangle is stored.
+/// The sum of products of one shape into one C, in register tiles whatever that shape is. So the bits of
+/// an entry do not depend on how large a part of C a call has.
 template <class T>
-void symmetric_gemm(const GemmProblem<T>& problem, Symmetry of_a, int threads);
+void gemm_in_tiles(std::initializer_list<GemmProblem<T>> products, int threads);
 
 /// Roughly what a product costs one thread.
 template <class T>

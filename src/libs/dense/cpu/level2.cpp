@@ -2,11 +2,12 @@
 // halves of a symmetric matrix.
 //
 // A product's result is cut into blocks. Where those are too few to share out, the terms are dealt in strips to several
-// parts, whose sums are added in order at the end. The shape alone decides the cuts.
+// parts, whose sums a tree adds. The shape alone decides the cuts.
 #include "libs/dense/cpu/level2.hpp"
 
 #include <cstring>
 
+#include "libs/dense/cpu/abreast.hpp"
 #include "libs/dense/cpu/forms.hpp"
 #include "libs/dense/cpu/vector_kernels.hpp"
 
@@ -24,13 +25,7 @@ struct Span {
 /// About how many bytes A has. A short column counts as a cache line, for the cost of getting to it.
 template <class T>
 double bytes_of(const BandShape& a) {
-  const auto corner = [&](Index along, Index across) {
-    const double length = std::max<Index>(along, 0), cut = std::max<double>(length - across, 0);
-    return (length * length - cut * cut) / 2;
-  };
-  const double elements =
-      1.0 * a.rows * a.cols - corner(a.rows - 1 - a.below, a.cols) - corner(a.cols - 1 - a.above, a.rows);
-  return std::clamp<double>(elements, 0, 1.0 * a.height() * a.cols) * sizeof(T) + 1.0 * kCacheLine * a.cols;
+  return element_count(a) * sizeof(T) + 1.0 * kCacheLine * a.cols;
 }
 
 template <class T>
@@ -86,15 +81,23 @@ class Products {
     }
     Scratch scratch;
     T* const all = scratch.take<T>(blocks_ * parts_ * block_);
-    run_each(threads, blocks_ * parts_,
-             [&](Index job, int) { add_part(m, x, outputs_of(job / parts_), job % parts_, all + job * block_); });
-    for (Index block = 0; block < blocks_; ++block) {
-      T* const sums = all + block * parts_ * block_;
-      for (Index part = 1; part < parts_; ++part) {
-        for (Index i = 0; i < block_; ++i) sums[i] += sums[part * block_ + i];
+    // Whoever finishes the second half of a subtree adds the two. So few sums have to leave the core that made them.
+    struct alignas(kCacheLine) Meeting {
+      std::atomic_flag has_one;
+    } meetings[kGemvParts];
+    run_each(threads, blocks_ * parts_, [&](Index job, int) {
+      const Index block = job / parts_, first = block * parts_;
+      add_part(m, x, outputs_of(block), job - first, all + job * block_);
+      for (Index gap = 1; gap < parts_; gap *= 2) {
+        const Index left = first + ((job - first) & -2 * gap), right = left + gap;
+        if (right >= first + parts_) continue;
+        if (!meetings[right].has_one.test_and_set(std::memory_order_acq_rel)) return;
+        at_chosen_level([to = all + left * block_, from = all + right * block_, size = block_](auto /*level*/) {
+          for (Index i = 0; i < size; ++i) to[i] += from[i];
+        });
       }
-      finish(outputs_of(block), sums);
-    }
+      finish(outputs_of(block), all + first * block_);
+    });
   }
 
  private:
@@ -171,9 +174,17 @@ template <class T>
 void multiply_batch(const Gemv<T>& step, typename OneOperator<T>::Added diagonal) {
   const T alpha = step.alpha.get(), beta = step.beta.get();
   if (alpha == T(0)) return run_kernel(ApplyDiagonal<T>{false, alpha, step.m.a, step.x, beta, step.y});  // scales y
+  if (multiply_abreast<T>({alpha, step.m, diagonal, as_column(step.x), beta, as_column(step.y)})) return;
   for_each_problem(step.m, diagonal, [&](const Products<T>& products, const OneOperator<T>& m, Index b, int threads) {
     products(alpha, m, step.x[b], beta, step.y[b], threads);
   });
+}
+
+/// What trmv and trsv do to x.
+template <class T>
+Application<T> in_place(Fill fill, Diagonal diagonal, const Operator<T>& m, const Vectors<T>& x) {
+  return {T(1),        {m.a.strict(fill), m.form, m.conjugate}, OneOperator<T>::of(diagonal), as_column(x), T(0),
+          as_column(x)};
 }
 
 }  // namespace
@@ -227,6 +238,7 @@ void run_symv(Device /*device*/, const Symv<T>& step) {
 
 template <class T>
 void run_trmv(Device /*device*/, const Trmv<T>& step) {
+  if (multiply_abreast(in_place(step.fill, step.diagonal, step.m, step.x))) return;
   const auto added = step.diagonal == Diagonal::unit ? OneOperator<T>::ones : OneOperator<T>::nothing;
   for_each_problem(step.stored(), added,
                    [&](const Products<T>& products, const OneOperator<T>& m, Index b, int threads) {
@@ -239,6 +251,7 @@ void run_trmv(Device /*device*/, const Trmv<T>& step) {
 template <class T>
 void run_trsv(Device /*device*/, const Trsv<T>& step) {
   const auto& [fill, diagonal, m, x] = step;
+  if (solve_abreast(in_place(fill, diagonal, m, x))) return;
   run_batch(x.count, cycles<T>(m.a) + kCyclesToSolve * x.size,
             [&](Index b, Workers workers) { trsv<T>(diagonal, {m.a[b], m.form, m.conjugate}, x[b], workers.threads); });
 }
@@ -247,6 +260,8 @@ template <class T>
 void run_rank_update(Device /*device*/, const RankUpdate<T>& u) {
   const T alpha = u.alpha.get();
   if (alpha == T(0)) return;
+  const Matrices<const T> across = u.conjugate ? as_column(u.y).conjugated() : as_column(u.y);
+  if (update_abreast<T>({alpha, as_column(u.x), across, T(1), u.a, u.both, u.hermitian})) return;
   const VectorKernels<T>& kernels = vector_kernels<T>();
   const Cut rows(u.a.rows, kGemvRunBytes / sizeof(T), kCacheLine / sizeof(T));
   const Cut cols(u.a.cols, kGemvJobBytes / sizeof(T) / rows.length);

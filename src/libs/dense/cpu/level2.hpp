@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "libs/dense/blas/matrix_vector.hpp"
+#include "libs/dense/tuning.hpp"
 
 namespace rukh::linalg::cpu {
 
@@ -12,12 +13,31 @@ template <class T>
 struct OneOperator {
   /// `stored` and `real` are where A would have its diagonal.
   enum Added : std::uint8_t { nothing, ones, stored, real };
+  static constexpr Added of(Diagonal diagonal) { return diagonal == Diagonal::unit ? ones : stored; }
 
   Band<const T> a;
   Operator<T>::Form form;
   bool conjugate = false;
   Added diagonal = nothing;
 };
+
+/// About how many elements A has.
+inline double element_count(const BandShape& a) {
+  const auto corner = [&](Index along, Index across) {
+    const double length = std::max<Index>(along, 0), cut = std::max<double>(length - across, 0);
+    return (length * (length + 1) - cut * (cut + 1)) / 2;
+  };
+  const double elements =
+      1.0 * a.rows * a.cols - corner(a.rows - 1 - a.below, a.cols) - corner(a.cols - 1 - a.above, a.rows);
+  return std::clamp<double>(elements, 0, 1.0 * a.height() * a.cols);
+}
+
+inline bool is_rectangle(const BandShape& a) { return a.below >= a.rows - 1 && a.above >= a.cols - 1; }
+
+/// The columns of a narrow band would leave most lanes idle. So the lanes run along its diagonals instead.
+inline bool is_narrow(const BandShape& a) {
+  return a.below + a.above < tuning::cpu::kNarrowBand && a.growth == 0 && a.cols >= 4 * tuning::cpu::kNarrowBand;
+}
 
 /// The part `fill` of a matrix, unless that is the conjugate of one whose columns are contiguous.
 template <class T>

@@ -11,13 +11,17 @@ namespace rukh::linalg::cpu {
 struct Symmetry {
   Fill stored = Fill::full;  ///< full for a general matrix
   bool hermitian = false;
+  Index top = 0, left = 0;  ///< where the factor begins, if it is only a block of the matrix
 
   explicit operator bool() const { return stored != Fill::full; }
-  Symmetry transposed() const { return {flipped(stored), hermitian}; }
+  Symmetry transposed() const { return {flipped(stored), hermitian, left, top}; }
+  Symmetry from(Index i, Index j) const { return {stored, hermitian, top + i, left + j}; }
 
   /// The m by n block at (i, j) of the matrix that `a` stands for: a view of `a` where one will do, or else a copy.
   template <class T>
   Matrix<const T> block(Matrix<const T> a, Index i, Index j, Index m, Index n, Scratch& scratch) const {
+    if (*this && (top != 0 || left != 0))
+      return from(-top, -left).block(a.block(-top, -left, a.rows, a.cols), top + i, left + j, m, n, scratch);
     const bool lower = stored == Fill::lower, below = i >= j + n, above = i + m <= j;
     if (!*this || (lower ? below : above)) return a.block(i, j, m, n);
     if ((below || above) && !hermitian) return a.transposed().block(i, j, m, n);
@@ -27,14 +31,14 @@ struct Symmetry {
     constexpr Index kColumns = 16;
     const Matrix<T> copy{scratch.take<T>(m * n), m, n, 1, m};
     const auto row_of = [&](Index c) { return std::clamp<Index>(j + c - i, 0, m); };  // where the diagonal crosses it
-    for (Index left = 0; left < n; left += kColumns) {
-      const Index right = std::min(left + kColumns, n), top = lower ? 0 : row_of(left),
-                  bottom = lower ? row_of(right) : m;
-      if (top < bottom)
-        kernels<T>().copy(&a(j + left, i + top), a.col_stride, 1, &copy(top, left), m, bottom - top, right - left);
-      for (Index c = left; c < right; ++c) {
+    for (Index start = 0; start < n; start += kColumns) {
+      const Index stop = std::min(start + kColumns, n), high = lower ? 0 : row_of(start),
+                  low = lower ? row_of(stop) : m;
+      if (high < low)
+        kernels<T>().copy(&a(j + start, i + high), a.col_stride, 1, &copy(high, start), m, low - high, stop - start);
+      for (Index c = start; c < stop; ++c) {
         const Index first = lower ? row_of(c) : 0, end = lower ? m : row_of(c + 1);
-        if (hermitian) std::transform(&copy(top, c), &copy(bottom, c), &copy(top, c), conj<T>);
+        if (hermitian) std::transform(&copy(high, c), &copy(low, c), &copy(high, c), conj<T>);
         std::copy(&a(i + first, j + c), &a(i + end, j + c), &copy(first, c));
         if (hermitian && row_of(c) < row_of(c + 1)) copy(row_of(c), c) = real(copy(row_of(c), c));
       }

@@ -3,6 +3,7 @@
 #include "libs/dense/cpu/trsm.hpp"
 
 #include "libs/base/parallel.hpp"
+#include "libs/dense/cpu/abreast.hpp"
 #include "libs/dense/cpu/forms.hpp"
 #include "libs/dense/cpu/gemm.hpp"
 #include "libs/dense/cpu/level2.hpp"
@@ -45,10 +46,11 @@ template <class T>
 struct Blocks {
   static constexpr Index kGrain = kTriangleGrain;
   int threads;
+  bool is_wide;  ///< the whole B is, and no column's bits may depend on how many others this part of it has
 
   /// With few columns a kernel has idle lanes, and gemm should get more.
-  static bool takes(Matrix<T> c) {
-    return c.rows <= (c.cols >= 2 * kernels<T>().strip_cols ? kMaxSolveOrder : kTriangleOfFewColumns);
+  bool takes(Matrix<T> c) const {
+    return c.rows <= (is_wide || c.cols >= 2 * kernels<T>().strip_cols ? kMaxSolveOrder : kTriangleOfFewColumns);
   }
   void solve(Fill fill, Diagonal diagonal, Scalar<T> alpha, Matrix<const T> a, Matrix<T> b) const {
     apply_block<T>(kernels<T>().solve, fill, diagonal, alpha.get(), a, b, b, threads);
@@ -58,9 +60,66 @@ struct Blocks {
     apply_block<T>(kernels<T>().multiply_triangle, fill, diagonal, alpha.get(), a, b, c, threads);
   }
   void gemm(Scalar<T> alpha, Matrix<const T> a, Matrix<const T> b, Scalar<T> beta, Matrix<T> c) const {
-    cpu::gemm<T>({alpha.get(), a, b, beta.get(), c}, threads);
+    const GemmProblem<T> p{alpha.get(), a, b, beta.get(), c};
+    is_wide ? gemm_in_tiles({p}, threads) : cpu::gemm(p, threads);
   }
 };
+
+/// Calls apply(blocks, first, cols) for ranges of B's columns. A thread that keeps its columns through all the steps
+/// need not fetch them from another's cache.
+template <class T, class Apply>
+void by_column_ranges(Index order, Index cols, int threads, const Apply& apply) {
+  const bool is_wide = cols >= kWideRightColumns;
+  const double all = cycles(kernels<T>(), order, cols);
+  if (!is_wide || order <= kMaxSolveOrder || cols < kOwnRightColumns * threads || all >= kUnsharedCycles * threads)
+    return apply(Blocks<T>{threads, is_wide}, 0, cols);
+  const Cut ranges(cols, round_up(ceil_div(cols, threads), kCacheLine / sizeof(T)), kCacheLine / sizeof(T));
+  run_each(threads, ranges.pieces,
+           [&](Index i, int) { apply(Blocks<T>{1, true}, ranges.first(i), ranges.length_of(i)); });
+}
+
+/// For a triangle so small that a strip would hold next to nothing, long stretches of B's rows go through level 1.
+/// Returns false for others, and if a reciprocal of the diagonal would overflow.
+template <class T>
+bool by_rows(bool solves, Fill fill, Diagonal diagonal, T alpha, Matrix<const T> a, Matrix<const T> b, Matrix<T> c,
+             int threads) {
+  constexpr Index kStretch = kRowStretchBytes / sizeof(T);
+  const Index n = a.rows;
+  if (n > kOrderByRows || b.cols < kWideRightColumns) return false;
+  T factors[kOrderByRows];  // for the diagonal
+  for (Index i = 0; i < n; ++i) {
+    const T entry = diagonal == Diagonal::unit ? T(1) : a.load(i, i);
+    if (solves && abs1(entry) < std::numeric_limits<Real<T>>::min()) return false;
+    factors[i] = solves ? T(1) / entry : entry;
+  }
+  const VectorKernels<T>& kernels = vector_kernels<T>();
+  const bool in_place = b.data == c.data && (c.col_stride == 1 || n == 1);
+  run_ranges(threads_for(b.cols * n * (in_place ? sizeof(T) / kCachedBytesPerCycle : 2), threads), b.cols, kStretch,
+             [&](Index first, Index cols, int) {
+               alignas(kCacheLine) T copies[kOrderByRows][kStretch];
+               for (Index j = first; j < first + cols; j += kStretch) {
+                 const Index size = std::min(kStretch, first + cols - j);
+                 const auto result = [&](Index i) { return Vector<T>{&c(i, j), size, c.col_stride}; };
+                 const auto row = [&](Index i) { return in_place ? result(i) : Vector<T>{copies[i], size, 1}; };
+                 for (Index i = 0; i < n; ++i) {
+                   if (!in_place) kernels.copy({&b(i, j), size, b.col_stride}, row(i));
+                   if (alpha != T(1)) kernels.scale(alpha, row(i));
+                 }
+                 // A solve uses the rows that it has finished, and a product those that it has not begun.
+                 for (Index done = 0; done < n; ++done) {
+                   const Index i = solves == (fill == Fill::lower) ? done : n - 1 - done;
+                   if (!solves && factors[i] != T(1)) kernels.scale(factors[i], row(i));
+                   for (Index k = 0; k < n; ++k) {
+                     if (k != i && contains(fill, i, k))
+                       kernels.combine(solves ? -a.load(i, k) : a.load(i, k), constant(row(k)), T(1), row(i));
+                   }
+                   if (solves && factors[i] != T(1)) kernels.scale(factors[i], row(i));
+                   if (!in_place) kernels.copy(constant(row(i)), result(i));
+                 }
+               }
+             });
+  return true;
+}
 
 /// The triangle for level 2, if B has too few columns to fill the lanes of the kernels here.
 template <class T>
@@ -82,8 +141,13 @@ void solve(Fill fill, Diagonal diagonal, T alpha, Matrix<const T> a, Matrix<T> b
 template <class T>
 void multiply(Fill fill, Diagonal diagonal, T alpha, Matrix<const T> a, Matrix<const T> b, Matrix<T> c, int threads) {
   std::optional<OneOperator<T>> m = for_few_columns(fill, a, b.cols);
-  if (!m || a.rows * Index{sizeof(T)} > kPanelBytes)
-    return trmm_by_halves(Blocks<T>{threads}, fill, diagonal, Scalar<T>(alpha), a, b, c);
+  if (!m || a.rows * Index{sizeof(T)} > kPanelBytes) {
+    if (by_rows(false, fill, diagonal, alpha, a, b, c, threads)) return;
+    return by_column_ranges<T>(c.rows, c.cols, threads, [&](const Blocks<T>& blocks, Index j, Index cols) {
+      trmm_by_halves(blocks, fill, diagonal, Scalar<T>(alpha), a, b.block(0, j, b.rows, cols),
+                     c.block(0, j, c.rows, cols));
+    });
+  }
   if (diagonal == Diagonal::unit) (m->a.above == 0 ? m->a.above : m->a.below) = -1, m->diagonal = OneOperator<T>::ones;
   Scratch scratch;
   const Vector<T> before{scratch.take<T>(b.rows), b.rows, 1};
@@ -110,7 +174,10 @@ Matrix<const T> compact_triangle(Fill fill, Diagonal diagonal, Matrix<const T> a
 
 template <class T>
 void trsm(Fill fill, Diagonal diagonal, T alpha, Matrix<const T> a, Matrix<T> b, int threads) {
-  trsm_by_halves(Blocks<T>{threads}, fill, diagonal, Scalar<T>(alpha), a, b);
+  if (by_rows<T>(true, fill, diagonal, alpha, a, b, b, threads)) return;
+  by_column_ranges<T>(b.rows, b.cols, threads, [&](const Blocks<T>& blocks, Index j, Index cols) {
+    trsm_by_halves(blocks, fill, diagonal, Scalar<T>(alpha), a, b.block(0, j, b.rows, cols));
+  });
 }
 
 template <class T>
@@ -118,6 +185,8 @@ void run_trsm(Device device, const Trsm<T>& step) {
   const auto& [fill, diagonal, alpha_in, a, b] = step;
   const T alpha = alpha_in.get();
   if (alpha == T(0)) return run_gemm<T>(device, {alpha, a, b, alpha, b});
+  if (solve_abreast(application_of<T>(alpha, a, fill, Operator<T>::plain, OneOperator<T>::of(diagonal), b, T(0), b)))
+    return;
   run_batch(b.count, cycles(kernels<T>(), b.rows, b.cols),
             [&](Index i, Workers workers) { solve(fill, diagonal, alpha, a[i], b[i], workers.threads); });
 }
@@ -127,6 +196,8 @@ void run_trmm(Device device, const Trmm<T>& step) {
   const auto& [fill, diagonal, alpha_in, a, b, c] = step;
   const T alpha = alpha_in.get();
   if (alpha == T(0)) return run_gemm<T>(device, {alpha, a, b, alpha, c});
+  if (multiply_abreast(application_of(alpha, a, fill, Operator<T>::plain, OneOperator<T>::of(diagonal), b, T(0), c)))
+    return;
   run_batch(c.count, cycles(kernels<T>(), c.rows, c.cols),
             [&](Index i, Workers workers) { multiply(fill, diagonal, alpha, a[i], b[i], c[i], workers.threads); });
 }

@@ -2,6 +2,8 @@
 // any strides.
 #pragma once
 
+#include <bit>
+
 #include "libs/dense/cpu/simd/sums.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -75,6 +77,11 @@ void copy_vector(const Vector<const T>& from, const Vector<T>& to) {
 
 template <class T>
 void swap_vectors(const Vector<T>& xs, const Vector<T>& ys) {
+  if (xs.stride != 1 || ys.stride != 1) {
+    const Vector<T> x = xs, y = ys;
+    _Pragma("clang loop unroll_count(4)") for (Index i = 0; i < x.size; ++i) std::swap(x[i], y[i]);
+    return;
+  }
   update_each(xs, ys, [](auto at, auto x, auto y) RUKH_INLINE_LAMBDA {
     const Vec<T> u = at.get(x), v = at.get(y);
     at.put(v, x), at.put(u, y);
@@ -172,20 +179,19 @@ Real<T> greatest_key(const Vector<const T>& x, Real<T> sign) {
   return hn::GetLane(hn::MaxOfLanes(Tag<T>(), hn::Max(hn::Max(best[0], best[1]), hn::Max(best[2], best[3]))));
 }
 
+/// The matches of many registers make one word, since a branch for each would be mispredicted.
 template <class T>
 Index find_key(const Vector<const T>& x, Real<T> sign, Real<T> key) {
-  Index i = 0;
-  while (x.stride == 1 && i + 2 * kLanes<T> <= x.size) {
-    const auto matches = [&](Index first) RUKH_INLINE_LAMBDA {
-      return keys_at(Place<T, false, false>{first, kLanes<T>}, x, splat(sign)) == splat(key);
-    };
-    if (!hn::AllFalse(Tag<T>(), hn::Or(matches(i), matches(i + kLanes<T>)))) break;
-    i += 2 * kLanes<T>;
-  }
-  for (; i < x.size; i += kLanes<T>) {
-    const Place<T, true, true> at{i, std::min(kLanes<T>, x.size - i)};
-    const Index lane = hn::FindFirstTrue(Tag<T>(), keys_at(at, x, splat(sign)) == splat(key));
-    if (lane >= 0) return i + lane / kParts<T>;
+  constexpr Index kStretch = 64 / kParts<T>;
+  for (Index first = 0; first < x.size; first += kStretch) {
+    const Vector<const T> some{&x[first], std::min(kStretch, x.size - first), x.stride};
+    std::uint64_t matches = 0;
+    walk<T>(some.size, some.stride != 1, [&](auto at, int) RUKH_INLINE_LAMBDA {
+      std::uint64_t bits = 0;
+      hn::StoreMaskBits(Tag<T>(), keys_at(at, some, splat(sign)) == splat(key), reinterpret_cast<std::uint8_t*>(&bits));
+      matches |= bits << at.first * kParts<T>;
+    });
+    if (matches != 0) return first + std::countr_zero(matches) / kParts<T>;
   }
   return 0;
 }

@@ -7,6 +7,7 @@
 
 #include <array>
 
+#include "libs/dense/cpu/level2.hpp"
 #include "libs/dense/cpu/simd/level1.hpp"
 #include "libs/dense/cpu/vector_kernels.hpp"
 #include "libs/dense/tuning.hpp"
@@ -195,11 +196,12 @@ HWY_NOINLINE void add_short_column_sums(const Pass<T>& pass) {
   });
 }
 
+HWY_INLINE bool is_plain_rectangle(const BandShape& a) { return is_rectangle(a) && a.growth == 0; }
+
 /// The registers that a column takes if the matrix is a rectangle in plain storage, or else many.
 template <class T>
-HWY_INLINE Index vectors_down(const Band<const T>& a) {
-  const bool is_rectangle = a.below >= a.rows - 1 && a.above >= a.cols - 1 && a.growth == 0;
-  return is_rectangle ? ceil_div(a.rows, kLanes<T>) : std::numeric_limits<Index>::max();
+HWY_INLINE Index vectors_down(const BandShape& a) {
+  return is_plain_rectangle(a) ? ceil_div(a.rows, kLanes<T>) : std::numeric_limits<Index>::max();
 }
 
 /// y[i] += a[i] x[i], or with the conjugates of a.
@@ -219,12 +221,6 @@ HWY_NOINLINE void add_products(const T* a, bool conjugate, const T* x, T* y, Ind
   Index i = 0;
   for (; i + kLanes<T> <= size; i += kLanes<T>) add(i, Access<T, false>{});
   if (i < size) add(i, Access<T, true>{size - i});
-}
-
-/// The columns of a narrow band would leave most lanes idle. So the lanes run along its diagonals instead.
-template <class T>
-HWY_INLINE bool is_narrow(const Band<const T>& a) {
-  return a.below + a.above < tuning::cpu::kNarrowBand && a.growth == 0 && a.cols >= 4 * tuning::cpu::kNarrowBand;
 }
 
 template <class T>
@@ -258,7 +254,7 @@ void add_row_sums(const Pass<T>& p) {
   static constexpr std::array kShort{add_short_row_sums<T, 1>, add_short_row_sums<T, 2>, add_short_row_sums<T, 3>,
                                      add_short_row_sums<T, 4>};
   if (is_narrow(p.a)) return pass_diagonals(p);
-  const Index vectors = vectors_down(p.a);
+  const Index vectors = vectors_down<T>(p.a);
   vectors <= std::ssize(kShort) ? kShort[vectors - 1](p) : pass_columns<T, true, false>(p);
 }
 
@@ -266,7 +262,13 @@ template <class T>
 void add_column_sums(const Pass<T>& p) {
   static constexpr std::array kShort{add_short_column_sums<T, 1>, add_short_column_sums<T, 2>};
   if (is_narrow(p.a)) return pass_diagonals(p);
-  const Index vectors = vectors_down(p.a);
+  const Index vectors = vectors_down<T>(p.a), rows = p.a.rows, cols = p.a.cols;
+  if (is_plain_rectangle(p.a) && cols * kParts<T> <= 2 &&
+      rows >= kTurns * kLanes<T>) {  // too few sums to hide their latency
+    for (Index j = 0; j < cols; ++j)
+      p.column_sums[j] += dot<T>({p.a.column(j), rows, 1}, {p.weights, rows, 1}, p.conjugate);
+    return;
+  }
   vectors <= std::ssize(kShort) ? kShort[vectors - 1](p) : pass_columns<T, false, true>(p);
 }
 
@@ -361,8 +363,46 @@ HWY_INLINE void update_columns(const OuterProducts<T> u) {
   }
 }
 
+/// Loads and stores of exactly kSize elements. A masked load would wait for any recent store to its other lanes.
+template <class T, Index kSize>
+struct Piece {
+  HWY_INLINE Vec<T> get(const T* p) const {
+    using Unit = std::conditional_t<kSize * sizeof(T) == 4, float, double>;
+    auto v = hn::Zero(Tag<Unit>());
+    RUKH_UNROLL for (std::size_t i = 0; i < kSize * sizeof(T) / sizeof(Unit); ++i) {
+      Unit unit;
+      std::memcpy(&unit, reinterpret_cast<const char*>(p) + i * sizeof unit, sizeof unit);
+      v.raw[i] = unit;
+    }
+    return hn::BitCast(Tag<T>(), v);
+  }
+  HWY_INLINE void put(Vec<T> v, T* p) const { std::memcpy(static_cast<void*>(p), &v.raw, kSize * sizeof(T)); }
+};
+
+/// A rectangle with short columns. Each piece of x stays in a register while it passes along a few dozen of them.
+template <class T>
+HWY_NOINLINE void update_short_columns(const OuterProducts<T> u) {
+  constexpr Index kColumns = 32;
+  const Factor<T> alpha(u.alpha);
+  const Vec<T> turn = splat_pair<Real<T>>(u.conjugate ? 1 : -1, u.conjugate ? -1 : 1);
+  for (Index left = 0; left < u.a.cols; left += kColumns) {
+    in_groups<kLanes<T>>(0, u.a.rows, [&](Index i, auto size) RUKH_INLINE_LAMBDA {
+      constexpr Piece<T, size> kPiece;
+      const Vec<T> x = alpha.times(kPiece.get(u.x + i)), turned = swap_parts(x) * turn;
+      T* column = u.a.data + i + left * u.a.step;
+      const T* factor = &u.across[left];
+      for (Index n = std::min(kColumns, u.a.cols - left); n > 0; --n, column += u.a.step, factor += u.across.stride) {
+        Vec<T> sum = hn::MulAdd(x, splat(reals(factor)[0]), kPiece.get(column));
+        if constexpr (kIsComplex<T>) sum = hn::MulAdd(turned, splat(reals(factor)[1]), sum);
+        kPiece.put(sum, column);
+      }
+    });
+  }
+}
+
 template <class T>
 void add_outer_products(const OuterProducts<T>& update) {
+  if (!update.y && vectors_down<T>(update.a) <= 2) return update_short_columns(update);
   update.y ? update_columns<T, true>(update) : update_columns<T, false>(update);
 }
 

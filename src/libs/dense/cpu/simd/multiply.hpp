@@ -12,40 +12,67 @@
 HWY_BEFORE_NAMESPACE();
 namespace rukh::linalg::cpu::HWY_NAMESPACE {
 
+/// C := alpha sums + beta C, made ready once for all the tiles of a product: with a short k it is most of their work.
+template <class T>
+class Writer {
+ public:
+  HWY_INLINE Writer(const Product<T>& p, T alpha, T beta, Index ldc)
+      : alpha_(alpha),
+        beta_(beta),
+        signs_(p.a.conjugate, p.b.conjugate),
+        ldc_(ldc),
+        kind_(beta == T(1)                     ? adds
+              : beta != T(0)                   ? blends
+              : kIsComplex<T> && alpha == T(1) ? copies  // a complex 1 would turn an infinity into NaN
+                                               : scales) {}
+  HWY_INLINE explicit Writer(const Product<T>& p) : Writer(p, p.alpha, p.beta, p.ldc) {}
+
+  HWY_INLINE Index ldc() const { return ldc_; }
+
+  /// Calls write(combine), where combine(sums, where, access) gives what to store there.
+  template <class Write>
+  HWY_INLINE void with_formula(const Write& write) const {
+    const Factor<T> alpha = alpha_;
+    if (kind_ == adds)
+      write([&](Vec<T> sum, T* old, auto access)
+                RUKH_INLINE_LAMBDA { return alpha.add_product(access.get(old), sum); });
+    else if (kind_ == scales)
+      write([&](Vec<T> sum, T*, auto) RUKH_INLINE_LAMBDA { return alpha.times(sum); });
+    else if (kIsComplex<T> && kind_ == copies)
+      write([&](Vec<T> sum, T*, auto) RUKH_INLINE_LAMBDA { return sum; });
+    else
+      write([&](Vec<T> sum, T* old, auto access)
+                RUKH_INLINE_LAMBDA { return alpha.add_product(beta_.times(access.get(old)), sum); });
+  }
+
+  /// `last` is the row of the tile's last vector.
+  template <int kVectors, int kCols, bool kPartial>
+  HWY_INLINE void write(const Tile<T, kVectors, kCols>& tile, T* c, Index last, Access<T, kPartial> access) const {
+    with_formula([&, ldc = ldc_](auto combine) RUKH_INLINE_LAMBDA {
+      RUKH_UNROLL for (int j = 0; j < kCols; ++j, c += ldc) {
+        const auto at = [&](int v) RUKH_INLINE_LAMBDA { return c + (v == kVectors - 1 ? last : v * kLanes<T>); };
+        Vec<T> column[kVectors];
+        RUKH_UNROLL for (int v = 0; v < kVectors; ++v) column[v] = combine(tile.get(j, v, signs_), at(v), access);
+        RUKH_UNROLL for (int v = 0; v < kVectors; ++v) access.put(column[v], at(v));
+      }
+    });
+  }
+
+ private:
+  Factor<T> alpha_, beta_;
+  Signs<T> signs_;
+  Index ldc_;
+  enum : std::uint8_t { adds, blends, copies, scales } kind_;
+};
+
 /// Tiles of equal shape, one below the other.
 template <class T>
 struct TileColumn {
   const T *a, *b;
   T* c;
   Index tiles, rows;
+  const Writer<T>& writer;
 };
-
-/// C := alpha (the tile) + beta C. `last` is the row of the last vector.
-template <class T, int kVectors, int kCols, bool kPartial>
-HWY_INLINE void write_tile(const Product<T>& p, const Tile<T, kVectors, kCols>& tile, T* c, Index last,
-                           Access<T, kPartial> access) {
-  const Factor<T> alpha(p.alpha), beta(p.beta);
-  const Index ldc = p.ldc;
-  const bool conjugate_a = p.a.conjugate, conjugate_b = p.b.conjugate;
-  const auto write = [&](auto combine) RUKH_INLINE_LAMBDA {
-    RUKH_UNROLL for (int j = 0; j < kCols; ++j, c += ldc) {
-      const auto at = [&](int v) RUKH_INLINE_LAMBDA { return c + (v == kVectors - 1 ? last : v * kLanes<T>); };
-      Vec<T> column[kVectors];
-      RUKH_UNROLL for (int v = 0; v < kVectors; ++v) {
-        column[v] = combine(tile.get(j, v, conjugate_a, conjugate_b), at(v));
-      }
-      RUKH_UNROLL for (int v = 0; v < kVectors; ++v) access.put(column[v], at(v));
-    }
-  };
-  if (p.beta == T(1))
-    write([&](Vec<T> sum, T* old) RUKH_INLINE_LAMBDA { return alpha.add_product(access.get(old), sum); });
-  else if (kIsComplex<T> && p.beta == T(0) && p.alpha == T(1))  // a complex 1 would turn an infinity into NaN
-    write([&](Vec<T> sum, T*) RUKH_INLINE_LAMBDA { return sum; });
-  else if (p.beta == T(0))
-    write([&](Vec<T> sum, T*) RUKH_INLINE_LAMBDA { return alpha.times(sum); });
-  else
-    write([&](Vec<T> sum, T* old) RUKH_INLINE_LAMBDA { return alpha.add_product(beta.times(access.get(old)), sum); });
-}
 
 template <class T>
 HWY_INLINE void prefetch_rows(const T* c, Index rows) {
@@ -59,6 +86,7 @@ template <class T>
 HWY_NOINLINE void update_packed(const Product<T>& p, const TileColumn<T>& column) {
   constexpr int kVectors = kSizes.tile_vectors, kCols = kTileCols<T>, kUnroll = 4;
   constexpr Index kRows = kTileRows<T>, kAheadOfA = 8 * kRows;
+  const Index ldc = column.writer.ldc();
   const T* next_b = column.b + kCols * p.k;
   const T* a = column.a;
   T* c = column.c;
@@ -69,7 +97,8 @@ HWY_NOINLINE void update_packed(const Product<T>& p, const TileColumn<T>& column
       Vec<T> rows[kVectors];
       RUKH_UNROLL for (int v = 0; v < kVectors; ++v) {
         rows[v] = load(a + v * kLanes<T>);
-        if (HWY_MAX_BYTES == kCacheLine) __builtin_prefetch(a + v * kLanes<T> + kAheadOfA);
+        if (HWY_TARGET != HWY_SSE4 && v * HWY_MAX_BYTES % kCacheLine == 0)
+          __builtin_prefetch(a + v * kLanes<T> + kAheadOfA);
       }
       RUKH_UNROLL for (int j = 0; j < kCols; ++j) tile.add(j, rows, b + j);
       a += kRows;
@@ -79,7 +108,7 @@ HWY_NOINLINE void update_packed(const Product<T>& p, const TileColumn<T>& column
 
     // C is fetched a column at a time, so that its misses never fill the queue that A's loads go through.
     Index left = p.k;
-    for (const T *to = c, *end = c + kCols * p.ldc; to != end && left >= kUnroll; to += p.ldc, left -= kUnroll) {
+    for (const T *to = c, *end = c + kCols * ldc; to != end && left >= kUnroll; to += ldc, left -= kUnroll) {
       prefetch_rows(to, kRows);
       steps();
     }
@@ -89,7 +118,7 @@ HWY_NOINLINE void update_packed(const Product<T>& p, const TileColumn<T>& column
       steps();
     }
     for (; left > 0; --left) step();
-    write_tile(p, tile, c, kRows - kLanes<T>, Access<T, false>{});
+    column.writer.write(tile, c, kRows - kLanes<T>, Access<T, false>{});
   }
 }
 
@@ -108,7 +137,7 @@ HWY_NOINLINE void update_strided(const Product<T>& p, const TileColumn<T>& colum
     const T *a = column.a + t * kTileRows<T> * p.a.pitch, *b = column.b;
     T* c = column.c + t * kTileRows<T>;
     if (p.k >= 32) {
-      RUKH_UNROLL for (int j = 0; j < kCols; ++j) prefetch_rows(c + j * p.ldc, column.rows);
+      RUKH_UNROLL for (int j = 0; j < kCols; ++j) prefetch_rows(c + j * column.writer.ldc(), column.rows);
     }
     Index left = p.k;
     do {
@@ -126,7 +155,7 @@ HWY_NOINLINE void update_strided(const Product<T>& p, const TileColumn<T>& colum
         make_opaque(b);
       } while (--steps > 0);
     } while (left > 0);
-    write_tile(p, tile, c, last, access);
+    column.writer.write(tile, c, last, access);
   }
 }
 
@@ -135,29 +164,37 @@ inline constexpr auto kStridedKernels = []<std::size_t... kShape>(std::index_seq
   return std::array{update_strided<T, kShape / kTileCols<T>, kShape % kTileCols<T> + 1>...};
 }(std::make_index_sequence<(kSizes.tile_vectors + 1) * kTileCols<T>>());
 
+/// Updates the rows of C from `top` to `bottom`, which begin at `c`, in so many columns from j on. Rows that begin
+/// within a panel of A must end with it.
+template <class T>
+HWY_INLINE void update_rows(const Product<T>& p, const Writer<T>& writer, Index top, Index bottom, Index j, Index cols,
+                            T* c, Lookahead& ahead) {
+  constexpr Index kRows = kTileRows<T>, kCols = kTileCols<T>;
+  const Index skipped = top % kRows, tiles = (bottom - top) / kRows, rest = (bottom - top) % kRows;
+  const T *a = p.a.from(top - skipped).data + skipped, *b = p.b.from(j).data;
+  if (tiles > 0) {
+    const TileColumn<T> column{a, b, c, tiles, kRows, writer};
+    if (p.a.packed && p.b.packed && cols == kCols && !ahead.pending())
+      update_packed(p, column);
+    else
+      kStridedKernels<T>[kSizes.tile_vectors * kCols + cols - 1](p, column, ahead);
+  }
+  if (rest > 0) {
+    const Index width = rest < kLanes<T> ? 0 : ceil_div(rest, kLanes<T>), done = tiles * kRows;
+    kStridedKernels<T>[width * kCols + cols - 1](p, {a + done * p.a.pitch, b, c + done, 1, rest, writer}, ahead);
+  }
+}
+
 template <class T>
 void multiply(const Product<T>& p, Lookahead& ahead) {
-  constexpr Index kRows = kTileRows<T>, kCols = kTileCols<T>;
-  ahead.spread_over(ceil_div(p.m, kRows) * ceil_div(p.n, kCols) * ceil_div(p.k, kStepsPerAdvance));
-  const bool packed = p.a.packed && p.b.packed && !ahead.pending();
-  const Index tiles = p.m / kRows, top = tiles * kRows, rest = p.m - top;
-  const Index rest_width = rest < kLanes<T> ? 0 : ceil_div(rest, kLanes<T>);
-
+  constexpr Index kCols = kTileCols<T>;
+  ahead.spread_over(ceil_div(p.m, kTileRows<T>) * ceil_div(p.n, kCols) * ceil_div(p.k, kStepsPerAdvance));
+  const Writer<T> writer(p);
   for (Index j = 0, cols = 0; j < p.n; j += cols) {
     // A narrow tile has too few sums to hide their latency, so the last two share evenly where panels allow it.
     const Index left = p.n - j;
     cols = left > kCols && left < 2 * kCols && !p.b.packed ? left / 2 : std::min(left, kCols);
-    const T* b = p.b.from(j).data;
-    T* c = p.c + j * p.ldc;
-    if (tiles > 0) {
-      const TileColumn<T> column{p.a.data, b, c, tiles, kRows};
-      if (packed && cols == kCols)
-        update_packed(p, column);
-      else
-        kStridedKernels<T>[kSizes.tile_vectors * kCols + cols - 1](p, column, ahead);
-    }
-    if (rest > 0)
-      kStridedKernels<T>[rest_width * kCols + cols - 1](p, {p.a.from(top).data, b, c + top, 1, rest}, ahead);
+    update_rows(p, writer, 0, p.m, j, cols, p.c + j * p.ldc, ahead);
   }
 }
 

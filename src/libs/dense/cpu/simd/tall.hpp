@@ -33,7 +33,8 @@ inline constexpr Index kMostSharers = 4;
 
 /// Updates one tile from packed operands, and advances the background every kPeriod steps, or never if that is 0.
 template <class T, int kCols, int kPeriod>
-HWY_NOINLINE void update_tall(const Product<T>& p, const T* a, const T* b, T* c, Background<T>& shared) {
+HWY_NOINLINE void update_tall(const Product<T>& p, const Writer<T>& writer, const T* a, const T* b, T* c,
+                              Background<T>& shared) {
   constexpr int kVectors = kSizes.tile_vectors, kUnroll = kPeriod > 0 ? kPeriod : 4;
   constexpr Index kRows = kTileRows<T>, kLine = kCacheLine / sizeof(T);
   RUKH_UNROLL for (int j = 0; j < kCols; ++j) {
@@ -55,7 +56,7 @@ HWY_NOINLINE void update_tall(const Product<T>& p, const T* a, const T* b, T* c,
   }
   if (kPeriod > 0) shared = background;
   for (; left > 0; --left) step();
-  write_tile(p, tile, c, kRows - kLanes<T>, Access<T, false>{});
+  writer.write(tile, c, kRows - kLanes<T>, Access<T, false>{});
 }
 
 /// Where two or more tiles share a row evenly, none is narrower than half of a full one.
@@ -90,11 +91,12 @@ void multiply_tall(const Product<T>& p, Lookahead& ahead) {
   copy_matrix(p.a.data, 1, p.a.step, a[0], kRows, kRows, p.k);
   Background<T> background{nullptr, nullptr, p.a.step, ahead};
   if (!ahead.pending()) background.ahead = Lookahead(Matrix<T>{a[0], 1, 1, 1, 0});
+  const Writer<T> writer(p);
   const Index unshared = p.k % sharers;
   for (Index i = 0, now = 0; i < whole; i += kRows, now = 1 - now) {
     background.from = p.a.data + std::min(i + kRows, whole - kRows);  // the last panel packs itself again
     background.to = a[1 - now];
-    for (Index tile = 0; tile < tiles; ++tile) kernels[tile](p, a[now], b[tile], c[tile] + i, background);
+    for (Index tile = 0; tile < tiles; ++tile) kernels[tile](p, writer, a[now], b[tile], c[tile] + i, background);
     for (Index left = unshared; left > 0; --left) background.advance();
   }
   if (whole < p.m) {

@@ -9,6 +9,17 @@
 HWY_BEFORE_NAMESPACE();
 namespace rukh::linalg::cpu::HWY_NAMESPACE {
 
+/// The signs with which the halves of a complex sum combine, with or without the conjugates of its factors.
+template <class T>
+struct Signs {
+  HWY_INLINE explicit Signs(bool conjugate_a = false, bool conjugate_b = false) {
+    const Real<T> a = conjugate_a ? -1 : 1, b = conjugate_b ? -1 : 1;
+    if constexpr (kIsComplex<T>) by_real = splat_pair(Real<T>(1), a), by_imag = splat_pair(-a * b, b);
+  }
+
+  Vec<T> by_real, by_imag;
+};
+
 template <class T, int kVectors, int kCols>
 class Tile {
  public:
@@ -28,11 +39,9 @@ class Tile {
     }
   }
 
-  HWY_INLINE Vec<T> get(int j, int v, bool conjugate_a = false, bool conjugate_b = false) const {
+  HWY_INLINE Vec<T> get(int j, int v, const Signs<T>& signs = Signs<T>()) const {
     if constexpr (kIsComplex<T>) {
-      const Real<T> a = conjugate_a ? -1 : 1, b = conjugate_b ? -1 : 1;
-      return hn::MulAdd(swap_parts(sums_[2 * j + 1][v]), splat_pair(-a * b, b),
-                        sums_[2 * j][v] * splat_pair(Real<T>(1), a));
+      return hn::MulAdd(swap_parts(sums_[2 * j + 1][v]), signs.by_imag, sums_[2 * j][v] * signs.by_real);
     } else {
       return sums_[j][v];
     }
