@@ -51,7 +51,7 @@ FoldPlan::FoldPlan(Function& function, const FunctionSet& folded, Footprints& fo
 }
 
 bool FoldPlan::needs_guard(const Instruction& instruction) const {
-  if (is_harmless(instruction) || isa<AllocaInst>(instruction)) return false;
+  if (is_harmless(instruction) || isa<AllocaInst>(instruction) || reads_register(instruction, "")) return false;
   const auto* call = dyn_cast<CallInst>(&instruction);
   if (instruction.mayHaveSideEffects() || (call && (call->isInlineAsm() || call->mayReadFromMemory()))) return true;
 
@@ -80,6 +80,7 @@ FoldPlan::Traits FoldPlan::find_traits(const Instruction& instruction, const Blo
   if (isa<AllocaInst>(instruction) || is_joint_operation(instruction) || folded_.contains(callee(instruction)) ||
       needs_guard(instruction))
     return kAnything;
+  if (reads_register(instruction, "")) return {.unsteady = !is_harmless(instruction)};  // a wave reads a clock once
   const bool may_change = isa<LoadInst>(instruction) && !instruction.hasMetadata(LLVMContext::MD_invariant_load) &&
                           footprints_.of(instruction) != Footprint{};
   return traits_of_operands(instruction) | Traits{.unsteady = may_change};

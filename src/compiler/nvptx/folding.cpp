@@ -152,20 +152,36 @@ class FunctionFolder {
       if (Function* form = forms_.lookup(callee(*call)))
         return builder_.call_folded(form, on_, operands, folded_.getArg(folded_.arg_size() - 1));
     }
+    if (auto* load = dyn_cast<LoadInst>(&instruction); load && !load->isSimple()) return observe(*load);
     const bool is_guarded = plan_.needs_guard(instruction);
-    return make(!is_guarded && !instruction.getType()->isVoidTy() && plan_.is_uniform(&instruction),
-                [&](unsigned half) {
-                  Instruction* copy = instruction.clone();
-                  for (Use& operand : copy->operands()) operand = of(operand)[half];
-                  copy->setMetadata(LLVMContext::MD_alias_scope, nullptr);  // which held for one lane
-                  copy->setMetadata(LLVMContext::MD_noalias, nullptr);
-                  if (is_guarded && on_[half] != builder_.getTrue()) return guard(on_[half], *copy);
-                  if (is_harmless(instruction)) copy->dropUBImplyingAttrsAndMetadata();
-                  return cast<Value>(builder_.Insert(copy));
-                });
+    const bool is_once = !is_guarded && !instruction.getType()->isVoidTy() && plan_.is_uniform(&instruction);
+    return make(is_once, [&](unsigned half) {
+      return guard(is_guarded ? on_[half] : builder_.getTrue(), copy_for(instruction, half));
+    });
+  }
+
+  Instruction& copy_for(const Instruction& instruction, unsigned half) const {
+    Instruction* copy = instruction.clone();
+    for (Use& operand : copy->operands()) operand = of(operand)[half];
+    copy->setMetadata(LLVMContext::MD_alias_scope, nullptr);  // which held for one lane
+    copy->setMetadata(LLVMContext::MD_noalias, nullptr);
+    if (is_harmless(instruction)) copy->dropUBImplyingAttrsAndMetadata();
+    return *copy;
+  }
+
+  /// Lanes that watch one address must see one value, so the first instruction serves as many as it can.
+  Halves observe(LoadInst& load) {
+    const Halves addresses = of(load.getPointerOperand());
+    Instruction& first = copy_for(load, 0);
+    first.setOperand(0, builder_.CreateSelect(on_[0], addresses[0], addresses[1]));
+    Value* seen = guard(builder_.CreateOr(on_[0], on_[1]), first);
+    Value* both = builder_.CreateAnd(on_[0], on_[1]);
+    Value* again = builder_.CreateLogicalAnd(both, builder_.CreateICmpNE(addresses[0], addresses[1]));
+    return {seen, builder_.CreateSelect(again, guard(again, copy_for(load, 1)), seen)};
   }
 
   Value* guard(Value* on, Instruction& instruction) {
+    if (on == builder_.getTrue()) return builder_.Insert(&instruction);
     BasicBlock* before = builder_.GetInsertBlock();
     BasicBlock* rest = next_block();
     BasicBlock* guarded = next_block();
@@ -350,6 +366,7 @@ void fold_waves(Module& module, Interface& interface) {
   }
   Footprints before_unrolling(module);
   for (Function* function : folded) {
+    if (!is_kernel(*function) && !telling.contains(function)) continue;  // a kernel that is not folded may call it too
     if (unroll_masked_loops(FoldPlan(*function, folded, before_unrolling))) simplify_control_flow(*function);
   }
   Footprints footprints(module);

@@ -25,6 +25,7 @@ void mark_waiting_kernels(Module& module, Interface& interface);
 void gather_adjacent_loads(Module& module);
 void mark_unchanging_loads(Module& module);
 void use_ptx_arithmetic(Module& module);
+void separate_strides(Module& module);
 void merge_ptx_accesses(Module& module, const Target& target);
 void prepare_to_fold(Module& module);
 void fold_waves(Module& module, Interface& interface);
