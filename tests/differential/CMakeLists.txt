@@ -20,3 +20,8 @@ foreach(level 2 3 4)
   rukh_run(differential_lock_step_checked_v${level} ${difftest}
     --lock-step --seed ${level}50 --count 32 --batch 32 --level 0 --check no-leak)
 endforeach()
+
+set(difftest NEEDS nvidia COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/difftest.py --build ${PROJECT_BINARY_DIR}
+    --shrink 0 --target nvidia --count 100)
+rukh_run(differential_nvidia ${difftest} --size 6)
+rukh_run(differential_lock_step_nvidia ${difftest} --lock-step --batch 25 --level 0 3)
