@@ -148,6 +148,7 @@ inline constexpr Index kNarrowLeastColumns = 64, kNarrowMostColumns = 1024;  ///
 // Triangles
 inline constexpr Index kFewColumns = 3;               ///< level 2 may take so many columns of B, one by one
 inline constexpr Index kSymmCopyBytes = 256 * kKiB;   ///< of a symmetric matrix that is written out whole
+inline constexpr Index kSymmScalarElements = 128;     ///< a smaller one is written out without vectors
 inline constexpr Index kWideSymm = 4;                 ///< threads share that copy if B has so many columns for each row
 inline constexpr Index kThinSymmRows = 32;            ///< the least block of rows, where B has few columns
 inline constexpr Index kSyr2kCopyBytes = 1 * kMiB;    ///< of what syr2k copies to make one product of its two:
@@ -168,10 +169,11 @@ inline constexpr Index kOrderInPlace = 16;            ///< so many rows of B may
 inline constexpr Index kAbreastBytes = 96 * kKiB;     ///< of the operands that the lanes hold
 inline constexpr double kAbreastElements = 56;        ///< of a rectangle that meets a vector, or of an update by one
 inline constexpr double kAbreastHeight = 10;          ///< the mean column of a band or a triangle,
-inline constexpr double kAbreastHeightOfMany = 4;     ///< and of one that meets more than a few columns;
-inline constexpr double kAbreastOfFloats = 1.5, kAbreastOfSolves = 1.6;  ///< and factors for both
+inline constexpr double kAbreastHeightOfMany = 3;     ///< and of one that meets more than a few columns;
+inline constexpr double kAbreastOfFloats = 1.5, kAbreastOfSolves = 1.8;  ///< and factors for both
 inline constexpr double kAbreastTerms = 96;           ///< of gemm, or four times as many with a transposed A,
-inline constexpr double kAbreastTriangleTerms = 4000; ///< and of a product for a triangle
+inline constexpr double kAbreastTriangleTerms = 4000; ///< and of a product for a triangle,
+inline constexpr Index kAbreastRowBytes = 384;        ///< unless dot products can take longer rows than this
 
 // LAPACK's steps
 inline constexpr Index kShortLoop = 4;                ///< a shorter loop does not repay the choice of an instruction set

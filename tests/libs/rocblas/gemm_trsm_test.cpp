@@ -162,6 +162,10 @@ TEST(Gemm, TinyProblemsInEveryTransposition) {
   });
 }
 
+TEST(Gemm, OneEntryInEveryTransposition) {
+  sweep("dc", 9, [](Trial& t) { check_gemm(t, 1, 1, t.draw(25, 5000)); });
+}
+
 TEST(Gemm, ZeroScalarsExcludeTheirOperands) {
   sweep("sdcz", 24, [](Trial& t) {
     const Index n = t.number < 12 ? 5 : 67;

@@ -54,8 +54,8 @@ bool solve_abreast(const Application<T>& p) {
 
 template <class T>
 bool update_abreast(const Update<T>& p) {
-  if (p.c.count == 1) return false;
   const Index k = p.a.cols, depth = p.both ? 2 * k : k;
+  if (p.c.count == 1 || (p.a.col_stride == 1 && k * Index{sizeof(T)} > kAbreastRowBytes)) return false;
   const double terms = element_count(p.c) * depth;
   const bool pays = k == 1 && p.beta == T(1) ? element_count(p.c) <= kAbreastElements
                     : !is_rectangle(p.c) || p.c.rows == 1

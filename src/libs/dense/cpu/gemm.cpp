@@ -337,6 +337,15 @@ void unsliced(const Kernels<T>& kernels, const GemmProblem<T>& p, int threads) {
     gemm_in_tiles({p}, threads);
 }
 
+/// Leaves a product with one entry to level 1.
+template <class T>
+void by_one_dot(const GemmProblem<T>& p) {
+  const Vectors<const T> row{{p.a.data}, 1, p.a.cols, p.a.col_stride}, column{{p.b.data}, 1, p.b.rows, p.b.row_stride};
+  T sum;
+  run_level1(Device(nullptr, 1), Dot<T, T>{p.a.conjugate != p.b.conjugate, row, column, &sum});
+  p.c(0, 0) = blend(p.alpha, p.b.conjugate ? conj(sum) : sum, p.beta, p.c(0, 0));
+}
+
 /// Leaves a product with one column to level 2, if that has its form.
 template <class T>
 bool by_vector(const GemmProblem<T>& p, int threads) {
@@ -448,6 +457,7 @@ void gemm(const GemmProblem<T>& p, int threads) {
   const Kernels<T>& kernels = cpu::kernels<T>();
   if (p.of_a || p.of_b) return gemm_in_tiles({p}, threads);
   if (is_tiny(kernels, p)) return multiply_block(kernels, p);
+  if (p.c.rows == 1 && p.c.cols == 1) return by_one_dot(p);
   if (by_vector(p, threads) || by_vector(p.transposed(), threads)) return;
   if (threads > 1) threads = threads_for(cycles_of(p), threads);
   if (slice_count(p) > 1) {

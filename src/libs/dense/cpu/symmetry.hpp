@@ -5,6 +5,7 @@
 
 #include "libs/dense/cpu/kernels.hpp"
 #include "libs/dense/cpu/scratch.hpp"
+#include "libs/dense/tuning.hpp"
 
 namespace rukh::linalg::cpu {
 
@@ -27,10 +28,21 @@ struct Symmetry {
     if ((below || above) && !hermitian) return a.transposed().block(i, j, m, n);
     if (a.row_stride != 1) return transposed().block(a.transposed(), j, i, n, m, scratch).transposed();
 
-    // A few columns at a time are taken from the mirror image, in vectors, and then their stored part is put right.
-    constexpr Index kColumns = 16;
     const Matrix<T> copy{scratch.take<T>(m * n), m, n, 1, m};
     const auto row_of = [&](Index c) { return std::clamp<Index>(j + c - i, 0, m); };  // where the diagonal crosses it
+    if (m * n <= tuning::cpu::kSymmScalarElements) {
+      for (Index c = 0; c < n; ++c) {
+        for (Index r = 0; r < m; ++r) {
+          const bool is_stored = contains(stored, i + r, j + c);
+          const T entry = is_stored ? a(i + r, j + c) : a(j + c, i + r);
+          copy(r, c) = !hermitian ? entry : i + r == j + c ? real(entry) : is_stored ? entry : conj(entry);
+        }
+      }
+      return {copy.data, m, n, 1, m, a.conjugate};
+    }
+
+    // A few columns at a time are taken from the mirror image, in vectors, and then their stored part is put right.
+    constexpr Index kColumns = 16;
     for (Index start = 0; start < n; start += kColumns) {
       const Index stop = std::min(start + kColumns, n), high = lower ? 0 : row_of(start),
                   low = lower ? row_of(stop) : m;
