@@ -98,6 +98,7 @@ struct Teamwork {
   Index breadth;                    ///< the elements that a team can work on between two barriers
   Index local_bytes = 0;            ///< of team.local(), the fastest memory that a team shares; at most kLocalBytes
   bool is_local_to_blocks = false;  ///< each block of a GPU's team may have its own local memory
+  Index rounds = 1;                 ///< about how often it goes over them, where the CPU should know
 
   constexpr bool empty() const { return teams <= 0 || breadth <= 0; }
 };

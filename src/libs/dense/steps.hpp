@@ -53,7 +53,8 @@
 
 #define RUKH_CONDENSED_STEPS(X, R)                                                                                \
   X(SolveLeaves<R>) X(SolveForValues<R>) X(Merge<R>) X(Bisect<R>) X(BisectRange<R>) X(InverseIteration<R>)        \
-  X(RefineValues<R>) X(RestoreValues<R>) X(Choose<R>) X(IterateIfGraded<R>) X(ReportIndefinite<R>)
+  X(RefineValues<R>) X(RestoreValues<R>) X(Choose<R>) X(IterateIfGraded<R>) X(ReportIndefinite<R>)            \
+  X(TakeDiagonals<R>)
 
 #define RUKH_AUXILIARY_STEPS(X, T)                                                                                \
   X(MatrixNorm<T>) X(ClimbNorm<T>) X(RotateRows<T>) X(LdlSubstitute<T>) X(UnravelLdl<T>) X(DivideByBlocks<T>)

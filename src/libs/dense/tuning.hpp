@@ -32,7 +32,7 @@ inline constexpr Index kNarrowTile = 1024;      ///< the order of the tiles that
 inline constexpr Index kWidenedBytes = 256 * kKiB;  ///< and the least size of one in syrk_ex
 
 // LAPACK's algorithms
-inline constexpr Index kLdlSubstitutedColumns = 2;  ///< for more, sytrs rearranges the factor for trsm
+inline constexpr Index kLdlSubstitutedColumns[] = {2, 8};  ///< for more than some such number, sytrs uses trsm
 inline constexpr Index kCholeskyLeaf = 160;     ///< the order at which potrf stops halving,
 inline constexpr Index kCholeskyGrain = 32;     ///< which it does at a multiple of this
 inline constexpr Index kCondenseRest = 64;      ///< as in ROCm, so many last columns are reduced without panels
@@ -55,6 +55,7 @@ inline constexpr ByDevice kLauumBlock        {64,     1024};///< and whose L^H L
 inline constexpr ByDevice kLdlPanel          {32,     64};  ///< sytrf's columns between two updates,
 inline constexpr ByDevice kLdlRest           {96,     0};   ///< but so many last ones go together,
 inline constexpr ByDevice kCondensePanel     {16,     32};  ///< and the columns between those of sytrd and gebrd
+inline constexpr ByDevice kRowsPerSubstituted{32,     kNever}; ///< the order for each further column that sytrs substitutes
 inline constexpr ByDevice kDividedColumns    {32,     1};   ///< that a thread of sytrs divides by a block of D together
 inline constexpr ByDevice kDirectColumnBytes {8192,   0};   ///< reflectors are applied without gemm to such columns,
 inline constexpr ByDevice kDirectColumns     {128,    0};   ///< and to so few, which are copied if they must be
@@ -188,7 +189,7 @@ inline constexpr Index kLongRunBytes = 2 * kKiB;      ///< a shorter run does no
 inline constexpr Index kTransposedRows = 64;          ///< a transposing copy takes so many rows and columns at a time,
 inline constexpr Index kTransposedStrip = 8;          ///< but so many columns of a triangle
 inline constexpr Index kCholeskyInLanesTo = 32;       ///< the order up to which a real batch is faster side by side
-inline constexpr Index kInvertedWhole = 64;           ///< the order up to which an inverse is one kernel
+inline constexpr Index kInvertedWhole = 128;          ///< the order up to which an inverse is one kernel
 inline constexpr Index kWholeHermitianBytes = 36 * kKiB;  ///< of a matrix that sytrd writes out whole
 inline constexpr Index kSwappedRunBytes = 2 * kKiB;   ///< threads share contiguous rows that are swapped by so much
 inline constexpr Index kSparseMixFrom = 64;           ///< divide and conquer looks for zeros in a mix of so many rows:

@@ -17,7 +17,7 @@ set_tests_properties(solver_gpu_path PROPERTIES COST 200)
 rukh_run(solver_nvidia NEEDS nvidia TIMEOUT 1200 COMMAND solver_test)
 foreach(isa v2 v3 v4)
   rukh_run(solver_${isa} NEEDS ${isa} SETTINGS RUKH_LINALG_ISA=${isa}
-    COMMAND solver_test --gtest_filter=Potrf.*:Geqrf.*:Gebrd.*:Sytrd.*:Syevj.*:Sterf.*)
+    COMMAND solver_test --gtest_filter=Potr?.*:Geqrf.*:Or?qr.*:Getri.*:Gebrd.*:Sytr?.*:Syevj.*:Sterf.*:Lasr.*)
 endforeach()
 
 add_dependencies(tests rocsolver-bench)

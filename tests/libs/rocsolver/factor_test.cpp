@@ -140,7 +140,7 @@ TEST(Potri, InvertsAndLeavesTheSingular) {
 
 TEST(Lauum, Product) {
   trials("sdcz", 8, kPlainOnly, [](Trial& t) {
-    const Index n = size_of(t, 70);
+    const Index n = size_of(t, 140);
     const rocblas_fill uplo = t.fill();
     Array& a = tame_triangle(t, n, uplo);
     run(t, routine(t, "lauum"), {uplo, n, a});

@@ -106,6 +106,17 @@ TEST(Geqrf, TallHardMatrices) {
   });
 }
 
+// Which of those a layout makes tall, and which flat, differs.
+TEST(Geqrf, ThinAndFlatHardMatrices) {
+  for (const Layout& layout : kLayouts) {
+    trials("sdcz", Hardness::kKinds, kPlainOnly, [&](Trial& t) {
+      const auto [length, width] = std::array{t.draw(65, 300), t.draw(1, 9)};
+      const bool is_tall = t.draw(0, 1) == 0;
+      check_factorisation(t, layout, layout.blocked, is_tall ? length : width, is_tall ? width : length, Hardness(t));
+    });
+  }
+}
+
 TEST(Large, Geqrf) {
   trials("d", 2, kPlainOnly, [](Trial& t) {
     const auto [m, n] = t.number == 0 ? std::array{300, 1000} : std::array{20'000, 33};
@@ -138,6 +149,24 @@ TEST(Orgqr, MatchesLapack) {
   }
 }
 
+// Threads share the rows of these.
+TEST(Large, ThinFactorsAndTheirQ) {
+  for (const Layout& layout : {kLayouts[0], kLayouts[1], kLayouts[2]}) {
+    trials("sz", 3, kPlainOnly, [&](Trial& t) {
+      const Index length = t.draw(34'000, 64'000), k = std::array{1, 3, 7}.at(t.number);
+      const Index m = layout.by_rows ? k : length, n = layout.by_rows ? length : k;
+      Array &a = t.matrix(m, n), &tau = t.packed(k);
+      t.call(routine(t, "ge" + layout.blocked), {m, n, a, tau});
+      t.expect({&a, &tau}, 1000,
+               [&](Index) { lapack(layout.factor, {m, n, a.data(0), a.step, tau.data(0)}, kWithWork); });
+      prepare(a, {&tau}, [] {});
+      t.call(routine(t, "org" + layout.blocked.substr(0, 2)), {m, n, k, a, tau});
+      t.expect({&a}, 1000,
+               [&](Index) { lapack(layout.generate, {m, n, k, a.data(0), a.step, tau.data(0)}, kWithWork); });
+    });
+  }
+}
+
 TEST(Large, Orgqr) {
   trials("dc", 2, kPlainOnly, [](Trial& t) {
     const auto [m, n] = t.number == 0 ? std::array{8300, 38} : std::array{1600, 170};
@@ -155,11 +184,11 @@ struct Product {
   Index m, n, order;
   char side_letter, op_letter;
 
-  explicit Product(Trial& t)
+  explicit Product(Trial& t, Index most_rows = 140, Index most_cols = 100)
       : side(t.side()),
         op(t.pick({kNone, adjoint_of(t.type)})),
-        m(size_of(t, 140)),
-        n(size_of(t, 100)),
+        m(size_of(t, most_rows)),
+        n(size_of(t, most_cols)),
         order(side == rocblas_side_left ? m : n),
         side_letter(side == rocblas_side_left ? 'L' : 'R'),
         op_letter(op == kNone ? 'N' : 'C') {}
@@ -167,9 +196,10 @@ struct Product {
 
 TEST(Ormqr, MatchesLapack) {
   for (const Layout& layout : {kLayouts[0], kLayouts[1], kLayouts[2]}) {
-    trials("sdcz", 10, kPlainOnly, [&](Trial& t) {
-      const Product p(t);
-      const Index k = t.pick({p.order, t.draw(0, p.order)});
+    trials("sdcz", 24, kPlainOnly, [&](Trial& t) {
+      const bool is_thin = t.number >= 10;
+      const Product p = !is_thin ? Product(t) : t.number % 2 ? Product(t, 600, 12) : Product(t, 12, 600);
+      const Index most = is_thin ? std::min<Index>(p.order, 9) : p.order, k = t.pick({most, t.draw(0, most)});
       Array &a = t.matrix(layout.by_rows ? kTranspose : kNone, p.order, k), &tau = t.packed(k), &c = t.matrix(p.m, p.n);
       prepare(a, {&tau}, [&] { lapack(layout.factor, {a.rows, a.cols, a.data(0), a.step, tau.data(0)}, kWithWork); });
       run(t, routine(t, "orm" + (t.number % 2 ? layout.blocked.substr(0, 2) : layout.short_end)),

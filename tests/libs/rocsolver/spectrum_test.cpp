@@ -1,5 +1,5 @@
-// The methods that stand in for others where they are faster: Laguerre's iteration for values alone, inverse iteration
-// for a few vectors, and divide and conquer for Jacobi's routines.
+// The methods that stand in for others where they are faster: Laguerre's iteration, the root-free QR iteration and dqds
+// for values alone, inverse iteration for a few vectors, and divide and conquer for Jacobi's routines.
 #include <array>
 
 #include "libs/rocsolver/dense.hpp"
@@ -44,9 +44,13 @@ struct Diagonals {
   }
 };
 
-TEST(Sterf, IsAsAccurateAsBisection) {
-  trials("sd", kSpectra, kPlainOnly, [](Trial& t) {
-    const Index n = 101 + 7 * t.number;
+/// Each spectrum comes once in a large matrix, and then in small ones, which other methods take.
+constexpr int kSizes = 8;
+bool is_large(const Trial& t) { return t.number < kSpectra; }
+
+TEST(Sterf, MatchesBisection) {
+  trials("sd", kSizes * kSpectra, kPlainOnly, [](Trial& t) {
+    const Index n = is_large(t) ? 101 + 7 * t.number : t.draw(3, 48);
     Diagonals m(t, n);
     Array& info = t.info();
     run(t, routine(t, "sterf"), {n, m.d, m.e, info});
@@ -60,7 +64,7 @@ TEST(Sterf, IsAsAccurateAsBisection) {
       const Dense values = output(m.d, b);
       const double norm = std::max(-wanted[0], wanted[n - 1]);
       for (Index j = 0; j < n; ++j) {
-        ASSERT_NEAR(values(0, j).real(), wanted[j], 4 * epsilon(t.type) * norm) << j;
+        ASSERT_NEAR(values(0, j).real(), wanted[j], (is_large(t) ? 4 : 4 + n) * epsilon(t.type) * norm) << j;
         ASSERT_TRUE(j == 0 || values(0, j - 1).real() <= values(0, j).real()) << j;
       }
       m.e.fill(0), info.fill(0);
@@ -79,8 +83,8 @@ TEST(Sterf, KeepsTheValuesOfADiagonalMatrix) {
 }
 
 TEST(Bdsqr, FindsEveryValueToItsLastDigits) {
-  trials("sd", kSpectra, kPlainOnly, [](Trial& t) {
-    const Index n = 90 + 5 * t.number;
+  trials("sd", kSizes * kSpectra, kPlainOnly, [](Trial& t) {
+    const Index n = is_large(t) ? 90 + 5 * t.number : t.draw(3, 48);
     Diagonals m(t, n);
     Array &info = t.info(), &none = t.matrix(1, 0);
     t.call(routine(t, "bdsqr"), {kUpper, n, 0, 0, 0, m.d, m.e, none, none, none, info});

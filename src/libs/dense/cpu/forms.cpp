@@ -62,6 +62,7 @@ template <class R> constexpr Sometimes<SolveForValues<R>> kForm<SolveForValues<R
 template <class R> constexpr Sometimes<ApplyMix<R>> kForm<ApplyMix<R>> = run_apply_mix;
 // For tiny matrices.
 template <class T> constexpr Sometimes<Normalise<T>>       kForm<Normalise<T>>       = run_if_tiny;
+template <class R> constexpr Sometimes<TakeDiagonals<R>>   kForm<TakeDiagonals<R>>   = run_if_tiny;
 template <class T> constexpr Sometimes<BidiagonalRest<T>>  kForm<BidiagonalRest<T>>  = run_if_tiny;
 template <class T> constexpr Sometimes<JacobiSvd<T>>       kForm<JacobiSvd<T>>       = run_if_tiny;
 template <class T> constexpr Sometimes<JacobiEigen<T>>     kForm<JacobiEigen<T>>     = run_jacobi;

@@ -16,23 +16,26 @@ using namespace tuning::cpu;
 template <class R>
 bool multiply_sparsely(Matrix<const R> a, Matrix<const R> mix, Matrix<R> c, int threads) {
   const Index m = mix.rows, n = mix.cols;
-  std::vector<int> elements(n);
-  for (Index i = 0; i < m; ++i) {
-    at_chosen_level([=, row = &mix(i, 0), counts = elements.data()](auto /*level*/) {
-      for (Index j = 0; j < n; ++j) counts[j] += row[j] != 0;
+  std::vector<int> elements(n), last_rows(n);
+  for (int i = 0; i < m; ++i) {
+    at_chosen_level([=, row = &mix(i, 0), counts = elements.data(), lasts = last_rows.data()](auto /*level*/) {
+      for (Index j = 0; j < n; ++j) counts[j] += row[j] != 0, lasts[j] = std::max(lasts[j], row[j] != 0 ? i : 0);
     });
   }
   std::vector<Index> sparse, dense, rows;
   for (Index j = 0; j < n; ++j) (elements[j] <= kSparseMixElements ? sparse : dense).push_back(j);
   if (kSparseMixShare * std::ssize(sparse) < n) return false;
 
-  for (const Index j : sparse) std::fill_n(&c(0, j), c.rows, R(0));
-  for (Index i = 0; i < m; ++i) {
-    const R* const row = &mix(i, 0);
-    for (const Index j : sparse) {
-      if (row[j] != 0) Team::axpy(c.rows, row[j], &a(0, i), &c(0, j));
+  for (const Index j : sparse) {
+    Index i = last_rows[j];
+    elements[j] == 0 ? void(std::fill_n(&c(0, j), c.rows, R(0))) : Team::scale(c.rows, mix(i, j), &a(0, i), &c(0, j));
+    for (int left = elements[j] - 1; left > 0; --left) {
+      while (mix(--i, j) == 0) continue;
+      Team::axpy(c.rows, mix(i, j), &a(0, i), &c(0, j));
     }
-    if (std::ranges::any_of(dense, [row](Index j) { return row[j] != 0; })) rows.push_back(i);
+  }
+  for (Index i = 0; i < m; ++i) {
+    if (std::ranges::any_of(dense, [row = &mix(i, 0)](Index j) { return row[j] != 0; })) rows.push_back(i);
   }
 
   const Index k = std::ssize(rows);

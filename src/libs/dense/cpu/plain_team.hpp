@@ -51,7 +51,7 @@ class PlainTeam {
     f(PlainTeam());
   }
   template <class F>
-  static auto sum(Index n, F f) {
+  [[gnu::always_inline]] static auto sum(Index n, F f) {
     decltype(f(0)) result{};
     for (Index i = 0; i < n; ++i) result = result + f(i);
     return result;

@@ -20,7 +20,7 @@ void run_teams(Reduction effort, const void* step, void (*work)(const void*, Sum
 }
 
 void run_teams(Teamwork effort, const void* step, void (*work)(const void*, Team, Index)) {
-  run_batch(effort.teams, 4.0 * effort.breadth, [&](Index t, Workers workers) {
+  run_batch(effort.teams, 4.0 * effort.breadth * effort.rounds, [&](Index t, Workers workers) {
     Scratch scratch;
     work(step, Team(workers.threads, scratch.take<std::byte>(effort.local_bytes)), t);
   });

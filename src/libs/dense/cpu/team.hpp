@@ -9,6 +9,7 @@
 #include "libs/dense/cpu/level.hpp"
 #include "libs/dense/cpu/plain_team.hpp"
 #include "libs/dense/cpu/scratch.hpp"
+#include "libs/dense/lapack/steps/arithmetic.hpp"
 #include "libs/dense/tuning.hpp"
 
 namespace rukh::linalg::cpu {
@@ -148,17 +149,15 @@ class Team : private PlainTeam {
     for (Index i = 0; i < n; ++i) result = result + f(i);
     return result;
   }
-  /// In two loops that can be vectorised, of which the second goes if the key is not used. Sizes are not negative, so
-  /// their bits have their order.
+  template <class F, class R>
+  [[gnu::always_inline]] static Greatest<R> add(Index n, F f, Greatest<R> /*zero*/) {
+    const auto find = [=](auto /*level*/) { return PlainTeam::sum(n, f); };
+    return n < 4 * kShort ? find(AtLevel<Level::v2>()) : at_chosen_level(find);
+  }
+  /// In two loops that can be vectorised, of which the second goes if the key is not used.
   template <class F, class R>
   [[gnu::always_inline]] static Largest<R> add(Index n, F f, Largest<R> /*zero*/) {
-    using Bits = std::conditional_t<sizeof(R) == 4, std::int32_t, std::int64_t>;
-    const auto find_size = [=](auto /*level*/) {
-      Bits most = 0;
-      for (Index i = 0; i < n; ++i) most = std::max(most, std::bit_cast<Bits>(f(i).size));
-      return std::bit_cast<R>(most);
-    };
-    const R size = n < 2 * kShort ? find_size(AtLevel<Level::v2>()) : at_chosen_level(find_size);
+    const R size = add(n, [=](Index i) { return Greatest<R>::of(f(i).size); }, Greatest<R>()).size();
     constexpr int kNone = std::numeric_limits<int>::max();
     int key = size > 0 ? kNone : 0;
     for (Index i = 0; i < n; ++i) {

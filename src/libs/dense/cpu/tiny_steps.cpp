@@ -1,5 +1,6 @@
 // LAPACK's kernels for the tiniest orders, where a vector would be mostly empty. This file is built without vectors.
 #include "libs/dense/cpu/forms.hpp"
+#include "libs/dense/lapack/steps/range.hpp"
 #include "libs/dense/lapack/steps/scale.hpp"
 
 namespace rukh::linalg::cpu {
@@ -11,7 +12,7 @@ bool run_if_tiny(Device /*device*/, const Step& step) {
                                                                                    : tuning::cpu::kPlainRealOrder;
   if (std::max(a.rows, a.cols) > kMost) return false;
   const Teamwork effort = step.effort();
-  run_batch(effort.teams, 4.0 * effort.breadth, [&](Index t, Workers /*workers*/) {
+  run_batch(effort.teams, 4.0 * effort.breadth * effort.rounds, [&](Index t, Workers /*workers*/) {
     alignas(kCacheLine) std::byte local[kLocalBytes];
     step(PlainTeam(local), t);
   });
@@ -27,5 +28,7 @@ bool run_if_tiny(Device /*device*/, const Step& step) {
   template bool run_if_tiny(Device, const JacobiEigen<T>&);     \
   template bool run_if_tiny(Device, const JacobiSvd<T>&);
 RUKH_FOR_EACH_PRECISION(RUKH_INSTANTIATE)
+template bool run_if_tiny(Device, const TakeDiagonals<float>&);
+template bool run_if_tiny(Device, const TakeDiagonals<double>&);
 
 }  // namespace rukh::linalg::cpu

@@ -38,14 +38,11 @@ template <class R>
 struct Diagonals {
   Vectors<R> d, e, units;
 
-  /// `spacing` 2 interleaves them beside a zero diagonal, which gives Golub and Kahan's matrix of a bidiagonal one.
-  Diagonals(Device& device, Vectors<R> from_d, Vectors<R> from_e, Index size, R ceiling = 1, Index spacing = 1) {
+  /// Interleaved beside a zero diagonal, they give Golub and Kahan's matrix of a bidiagonal one.
+  Diagonals(Device& device, Vectors<R> from_d, Vectors<R> from_e, Index size, R ceiling = 1, bool interleaved = false) {
     const Matrices<R> both = device.matrices<R>(size, 2);
     d = column(both, 0), e = column(both, 1), units = device.vectors<R>(1);
-    set_zero(device, both);
-    copy(device, from_d, Vectors<R>{(spacing == 1 ? d : e).start, d.count, from_d.size, spacing});
-    copy(device, from_e, Vectors<R>{e.start.shifted(spacing - 1), d.count, from_e.size, spacing});
-    device.run(Normalise<R>{both, units, Device(device).vectors<R>(2), false, ceiling});
+    device.run(TakeDiagonals<R>{from_d, from_e, interleaved, both, units, Device(device).vectors<R>(2), ceiling});
   }
 };
 
@@ -56,8 +53,8 @@ inline constexpr R kIterationCeiling = std::numeric_limits<R>::max() / 1024;
 template <class R>
 void bisect(Device device, const CondensedProblem<R>& problem, Vectors<R> values, bool only_small, Range<R> range,
             Infos infos) {
-  const Index spacing = problem.is_bidiagonal ? 2 : 1;
-  const Diagonals<R> x(device, problem.d, problem.e, spacing * values.size, 1, spacing);
+  const Index size = (problem.is_bidiagonal ? 2 : 1) * values.size;
+  const Diagonals<R> x(device, problem.d, problem.e, size, 1, problem.is_bidiagonal);
   device.run(Bisect<R>{x.d, x.e, x.units, problem.is_bidiagonal ? reversed(values) : values, only_small, range, infos,
                        device.vectors<Search<R>>(range.size())});
 }

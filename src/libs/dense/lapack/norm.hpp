@@ -6,16 +6,6 @@
 
 namespace rukh::linalg {
 
-/// The greatest of some magnitudes, as a sum. Their bits are in the same order as they are, with NaN above all.
-template <class R>
-struct Greatest {
-  Bits<R> bits;
-
-  static RUKH_ANYWHERE Greatest of(R size) { return {__builtin_bit_cast(Bits<R>, abs1(size))}; }
-  RUKH_ANYWHERE R size() const { return __builtin_bit_cast(R, bits); }
-  friend constexpr Greatest operator+(Greatest a, Greatest b) { return {std::max(a.bits, b.bits)}; }
-};
-
 enum class Norm : std::uint8_t { one, frobenius, largest };
 
 /// result := a norm of A, or NaN if A has one. The infinity norm is the one norm of the transposed view.

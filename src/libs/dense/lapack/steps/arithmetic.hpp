@@ -54,12 +54,29 @@ RUKH_ANYWHERE R with_sign_of(R sign, R size) {
 template <class R>
 using Bits = std::conditional_t<sizeof(R) == 4, std::int32_t, std::int64_t>;
 
+/// The greatest of some magnitudes, as a sum. Their bits are in the same order as they are, with NaN above all.
+template <class R>
+struct Greatest {
+  Bits<R> bits;
+
+  static RUKH_ANYWHERE Greatest of(R size) { return {__builtin_bit_cast(Bits<R>, abs1(size))}; }
+  RUKH_ANYWHERE R size() const { return __builtin_bit_cast(R, bits); }
+  friend constexpr Greatest operator+(Greatest a, Greatest b) { return {std::max(a.bits, b.bits)}; }
+};
+
 /// A power of two near `size`, whose reciprocal is a normal number too. Scaling by either is exact.
 template <class R>
 RUKH_ANYWHERE R power_of_two_near(R size) {
   constexpr Bits<R> kSignificand = (Bits<R>{1} << (std::numeric_limits<R>::digits - 1)) - 1;
   const R normal = size < kTiny<R> ? kTiny<R> : size < 1 / kTiny<R> ? size : 1 / kTiny<R>;
   return __builtin_bit_cast(R, __builtin_bit_cast(Bits<R>, normal) & ~kSignificand);
+}
+
+/// 1 / x for such a power of two.
+template <class R>
+RUKH_ANYWHERE R exact_reciprocal(R x) {
+  constexpr Bits<R> kOne = __builtin_bit_cast(Bits<R>, R(1));
+  return __builtin_bit_cast(R, kOne - __builtin_bit_cast(Bits<R>, x) + kOne);
 }
 
 /// Divides by multiplying, and in two stages, since the reciprocal itself might not be in range.
@@ -70,9 +87,7 @@ struct Divisor {
   T rest;
 
   Divisor() = default;
-  RUKH_ANYWHERE explicit Divisor(T x) {
-    constexpr Bits<R> kOne = __builtin_bit_cast(Bits<R>, R(1));
-    exact = __builtin_bit_cast(R, kOne - __builtin_bit_cast(Bits<R>, power_of_two_near(largest_part(x))) + kOne);
+  RUKH_ANYWHERE explicit Divisor(T x) : exact(exact_reciprocal(power_of_two_near(largest_part(x)))) {
     if constexpr (kIsComplex<T>)
       rest = conj(x * exact) / square(x * exact);
     else
@@ -164,21 +179,29 @@ RUKH_ANYWHERE Index rank_of(Index i, Index n, Key key) {
 
 /// The same, by a team.
 template <class Team, class Key>
-RUKH_ANYWHERE Index rank_of(Team team, Index i, Index n, Key key) {
+[[gnu::always_inline]] RUKH_ANYWHERE inline Index rank_of(Team team, Index i, Index n, Key key) {
   const auto own = key(i);
   return team.sum(i, [&](Index k) { return int{key(k) <= own}; }) +
          team.sum(n - i, [&](Index k) { return int{key(i + k) < own}; });
 }
 
-/// The greatest part of any element of A, or infinity if one is not finite. `sizes` has room for A's columns.
+/// The greatest part of any element of a column-major A, or infinity if one is not finite. `sizes` has room for A's
+/// columns.
 template <class Team, class T>
-RUKH_ANYWHERE auto largest_element(Team team, Matrix<T> a, Real<std::remove_const_t<T>>* sizes) {
-  using Size = Largest<Real<std::remove_const_t<T>>>;
-  team.split(a.cols, 8 * a.rows, [=](Team part, Index j) {
-    const Size size = part.sum(a.rows, [=](Index i) { return Size::of(largest_part(a(i, j))); });
-    if (part.leader()) sizes[j] = size.size;
+RUKH_ANYWHERE auto largest_element(Team team, Matrix<T> a, Real<T>* sizes) {
+  using R = Real<T>;
+  constexpr Index kParts = sizeof(T) / sizeof(R), kOneRun = 1 << 14;
+  const auto greatest = [](Team part, Index n, const R* x) {
+    return Largest<R>::of(part.sum(n, [=](Index i) { return Greatest<R>::of(x[i]); }).size()).size;
+  };
+  const R* const parts = reinterpret_cast<const R*>(a.data);
+  if (Team::kWarp == 1 && (a.cols == 1 || (a.col_stride == a.rows && a.rows * a.cols <= kOneRun)))
+    return greatest(team, kParts * a.rows * a.cols, parts);
+  team.split(a.cols, 4 * a.rows, [=](Team part, Index j) {
+    const R size = greatest(part, kParts * a.rows, parts + kParts * j * a.col_stride);
+    if (part.leader()) sizes[j] = size;
   });
-  return team.sum(a.cols, [=](Index j) { return Size::of(sizes[j]); }).size;
+  return greatest(team, a.cols, sizes);
 }
 
 /// Divides A by a power of two that brings its greatest element between about 1 and `ceiling`, and returns that unit.
@@ -188,9 +211,10 @@ template <class Team, class T>
 RUKH_ANYWHERE Real<T> normalise(Team team, Matrix<T> a, Real<T>* sizes, Real<T> ceiling = 1) {
   using R = Real<T>;
   const R size = largest_element(team, a, sizes);
-  const R unit = power_of_two_near(size < 1 ? size : std::max(R(1), size / ceiling));
+  const R unit = power_of_two_near(size <= ceiling ? std::min(size, R(1)) : size / ceiling);
   // A subnormal size needs a second factor.
-  const R rest = size < kTiny<R> ? power_of_two_near(size / unit) : 1, first = 1 / unit, second = 1 / rest;
+  const R rest = size < kTiny<R> ? power_of_two_near(size / unit) : 1;
+  const R first = exact_reciprocal(unit), second = exact_reciprocal(rest);
   const bool finite = is_finite(size);
   if (first != 1 || second != 1 || !finite)
     team.each(a.rows, a.cols, [=](Index i, Index j) { a(i, j) = finite ? a(i, j) * first * second : T(0); });

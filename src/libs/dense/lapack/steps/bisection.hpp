@@ -45,6 +45,8 @@ struct Bisect {
       first = team.sum(x.size, [=](Index k) { return int{x[k] <= -small}; });
       end = team.sum(x.size, [=](Index k) { return int{x[k] < small}; });
       if (end <= first) return;
+      // Otherwise a rounding error in the diagonal moves any value by about that of `small`, and nothing is gained.
+      if (team.sum(sturm.size, [=](Index i) { return int{abs1(sturm.d[i]) * unit < small}; }) == 0) return;
     }
     const R bound = sturm.bound(team);
     const Bracket<R> all{x.size < d.size ? -kEpsilon<R> * bound : -bound, bound};

@@ -39,7 +39,10 @@ struct SolveLeaves {
   Level level;
   Matrices<R> us, vs;
 
-  Teamwork effort() const { return {vs.count * level.nodes, 4 * level.length(level.nodes - 1)}; }
+  Teamwork effort() const {
+    const Index size = level.length(level.nodes - 1);
+    return {.teams = vs.count * level.nodes, .breadth = 4 * size, .rounds = 6 * size};
+  }
 
   // The iteration is sequential. So every range of rows repeats it on its own copy, and needs no barrier.
   template <class Team>

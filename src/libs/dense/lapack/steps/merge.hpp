@@ -26,7 +26,9 @@ struct Merge {
   Matrices<double> reals;
   Matrices<int> integers;
 
-  Teamwork effort() const { return {vs.count * level.nodes, square(level.length(level.nodes - 1))}; }
+  Teamwork effort() const {
+    return {.teams = vs.count * level.nodes, .breadth = square(level.length(level.nodes - 1)), .rounds = 8};
+  }
 
   template <class Team>
   RUKH_ANYWHERE void operator()(Team team, Index t) const {
@@ -41,7 +43,9 @@ struct Merge {
     const double right = x.squared ? coupling : with_sign_of(coupling, root);
     team.split_finely(size, size / 2, [&](Team part, Index i) {
       const auto key = [&](Index k) { return k == x.zero ? R(-1) : values[k]; };
-      const Index rank = i < x.active ? rank_of(part, i, x.active, key) : i;
+      const Index rank = i >= x.active ? i
+                         : x.squared   ? rank_of(part, i, x.active, key)
+                                       : rank_of(part, i, x.active, [=](Index k) { return values[k]; });
       if (!part.leader()) return;
       x.z[i] = i < x.cut ? left * v(x.cut - 1, i) : right * v(x.cut, i);
       x.results[i] = values[i], x.slots[i] = -1, x.order[rank] = i;
@@ -49,8 +53,8 @@ struct Merge {
     team.once([&] { x.deflate(x.squared ? 1 : square_root(2 * abs1(coupling))); });
 
     const Secular secular{x.counts[0], x.poles, x.weights, x.squared};
-    team.split_finely(secular.size, 10 * secular.size, [&](Team part, Index j) {
-      const Secular::Root found = secular.root(part, j);
+    team.split_finely(secular.size, 10 * secular.size + 500, [&](Team part, Index j) {
+      const Secular::Root found = secular.root(part, j, std::max<double>(kEpsilon<R> / 256, kEpsilon<double>));
       if (!part.leader()) return;
       x.origins[j] = found.origin, x.offsets[j] = found.offset, x.results[x.kept[j]] = secular.value(found);
     });

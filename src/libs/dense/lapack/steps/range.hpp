@@ -1,4 +1,4 @@
-// The steps that finish an eigenvalue or singular value problem.
+// The steps that begin and finish an eigenvalue or singular value problem.
 #pragma once
 
 #include "libs/dense/lapack/steps/arithmetic.hpp"
@@ -13,6 +13,30 @@ struct Range {
   R low = 0, high = 0;  ///< (low, high] of ascending eigenvalues, [low, high) of descending singular values
 
   constexpr Index size() const { return end - first; }
+};
+
+/// A := two diagonals side by side, padded with zeros and divided by their unit, as `normalise` does. If they are
+/// `interleaved`, both go to the second column.
+template <class R>
+struct TakeDiagonals {
+  Vectors<const R> ds, es;
+  bool interleaved;
+  Matrices<R> as;
+  Vectors<R> units, sizes;  ///< one, and two
+  R ceiling;
+
+  Teamwork effort() const { return {as.count, 2 * as.rows}; }
+  template <class Team>
+  RUKH_ANYWHERE void operator()(Team team, Index b) const {
+    const Matrix<R> a = as[b];
+    const auto at = [](Vector<const R> x, Index i) { return i < x.size ? x[i] : R(0); };
+    team.each(a.rows, [=, d = ds[b], e = es[b], both = interleaved](Index i) {
+      a(i, 0) = both ? 0 : at(d, i);
+      a(i, 1) = both ? at(i % 2 == 0 ? d : e, i / 2) : at(e, i);
+    });
+    const R unit = normalise(team, a, sizes[b].data, ceiling);
+    if (team.leader()) units[b][0] = unit;
+  }
 };
 
 /// Moves each eigenvalue of a tridiagonal matrix to its vector's Rayleigh quotient. That removes the rounding errors

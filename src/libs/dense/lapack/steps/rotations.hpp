@@ -25,7 +25,7 @@ struct RotateRows {
     const Matrix<T> a = as[b];
     const Rotations all{planes, order, cosines[b].data, sines[b].data, a.rows - 1};
     if (Team::kWarp == 1 && a.col_stride == 1 && a.cols >= 4 * kChains) {
-      const Index width = std::clamp<Index>(round_up(a.cols / 8, 64), 128, 512);
+      const Index width = std::clamp<Index>(round_up(a.cols / 4, 64), 256, 2048);
       return in_strips(team, a.cols, width, a.rows, [=](Index first, Index end) {
         [[clang::always_inline]] all.turn_rows(a.block(0, first, a.rows, end - first));
       });

@@ -29,8 +29,9 @@ struct Secular {
 
   /// The root between p_j and the next pole, by Li's middle way (1993): the terms on either side are replaced by a
   /// constant and their nearest pole, to match in value and slope. A step that leaves the bracket becomes a bisection.
+  /// It ends when the equation holds to the tolerance, relative to the size of its terms.
   template <class Team>
-  [[gnu::always_inline]] RUKH_ANYWHERE Root root(Team team, Index j) const {
+  [[gnu::always_inline]] RUKH_ANYWHERE Root root(Team team, Index j, double tolerance) const {
     const bool last = j == size - 1;
     const double width = last ? 2 * total(team, size, [&](Index i) { return square(z[i]); }) : gap(d[j + 1], d[j]);
 
@@ -40,7 +41,7 @@ struct Secular {
       const Terms left = terms(team, 0, j + 1, x), right = terms(team, j + 1, size, x);
       const double f = 1 + left.sum + right.sum;
       if (step == 0 && f < 0 && !last) x = {d[j + 1], -width / 2}, below = -width, above = 0;
-      if (abs1(f) <= kEpsilon<double> * (1 - left.sum + right.sum)) break;
+      if (abs1(f) <= tolerance * (1 - left.sum + right.sum)) break;
       (f < 0 ? below : above) = x.offset;
 
       // The model is c + near / (0 - y) + far / (width - y), in a y that runs from the origin towards the other pole.
