@@ -68,7 +68,7 @@ inline constexpr ByDevice kQrLeafOfFew       {0,      128}; ///< more are free w
 inline constexpr ByDevice kQrTreeRows        {kNever, 16384};  ///< a lone panel of so many rows is factored by a tree
 inline constexpr ByDevice kMiddleBlocksFrom  {192,    0};   ///< the breadth of an operand that repays middle blocks,
 inline constexpr ByDevice kWideBlocksFrom    {768,    256}; ///< and wide ones
-inline constexpr ByDevice kMostIterated      {48,     48};  ///< larger values-only problems go to Laguerre's iteration,
+inline constexpr ByDevice kMostIterated      {40,     48};  ///< larger values-only problems go to Laguerre's iteration,
 inline constexpr ByDevice kMostIteratedForFew{16,     48};  ///< and so do these if only a quarter of the values are wanted
 inline constexpr ByDevice kRowsPerFewVector  {8,      kNever}; ///< the order for each vector, for inverse iteration
 inline constexpr ByDevice kJacobiYieldsFrom  {4,      96};  ///< from this order, Jacobi takes only graded matrices,
@@ -197,9 +197,12 @@ inline constexpr Index kSparseMixElements = 4;        ///< a column with up to s
 inline constexpr Index kSparseMixShare = 4;           ///< and one in so many must be
 inline constexpr Index kMixTileBytes = 4 * kMiB, kMostMixTile = 512;  ///< of the rest, for one gemm
 inline constexpr double kCyclesToReflect = 100;       ///< for a reflector, however short
-inline constexpr Index kPlainReflections = 256;       ///< of a real element by a reflector, that plain loops take
+inline constexpr Index kPlainReflections = 512;       ///< of a real element by a reflector, that plain loops take
 inline constexpr Index kShortColumnBytes = 128;       ///< the lanes run across such columns, if the rows are no shorter,
-inline constexpr Index kRowsReflectedInPlace = 8;     ///< and so many rows are not copied for that
+inline constexpr Index kShortColumnRows = 64;         ///< and across such columns
+inline constexpr Index kTransposingReflectors = 8;    ///< for so many reflectors
+inline constexpr Index kRowsReflectedInPlace = 8;     ///< so many contiguous rows are not copied for that
+inline constexpr Index kFactoredAcrossRows = 32;      ///< a complex QR of up to so many rows is done that way
 inline constexpr Index kSliverPartBytes = 16 * kKiB;  ///< threads share QR's narrowest columns in multiples of this
 inline constexpr Index kFormedInPlaceColumns = 128;   ///< a Q of up to so many columns is formed where it lies,
 inline constexpr Index kFormedTogether = 32;          ///< by blocks of so many

@@ -8,6 +8,7 @@
 #include "libs/dense/cpu/pack.hpp"
 #include "libs/dense/cpu/reflectors.hpp"
 #include "libs/dense/cpu/team.hpp"
+#include "libs/dense/lapack/steps/householder.hpp"
 
 namespace rukh::linalg::cpu {
 namespace {
@@ -90,7 +91,7 @@ struct Block {
   }
 };
 
-/// For a strip with contiguous rows, of a whole number of register tiles.
+/// For a strip with contiguous rows, which are padded to a whole number of register tiles.
 template <class T>
 void reflect_strip(const Block<T>* blocks, Index count, Matrix<T> strip) {
   with_vectors<T>([=]<class P>(P) RUKH_INLINED {
@@ -147,7 +148,32 @@ void reflect_across(const Sequence<T>& sequence, Matrix<T> c, int threads) {
   }
 }
 
-#define RUKH_INSTANTIATE(T) template void reflect_across(const Sequence<T>&, Matrix<T>, int);
+// The columns before a reflector's own share its vectors. What it makes of them lies below R, and is not copied back.
+template <class T>
+void factor_across(Matrix<T> a, Vector<T> tau) {
+  const Index lanes = vector_bytes(chosen_level()) / sizeof(T), tile = kVectors * lanes;
+  Scratch scratch;
+  const Matrix<T> w = take_padded<T>(scratch, a.cols + tile, a.rows).transposed().block(0, 0, a.rows, a.cols);
+  Block<T> block{};
+  block.count = 1, block.v = scratch.take<T[Block<T>::kMost]>(a.rows);
+  copy_part<T>(a, w, Fill::full);
+  for (Index j = 0; j < tau.size; ++j) {
+    T* const x = &a(j, j);
+    block.first = j, block.rows = a.rows - j;
+    for (Index i = 0; i < block.rows; ++i) x[i] = w(j + i, j);
+    const Reflection<T> h = make_reflector(Team(1), block.rows, x);
+    x[0] = T(1), tau[j] = h.tau, block.weights[0][0] = -conj(h.tau);
+    for (Index i = 0; i < block.rows; ++i) block.v[i][0] = x[i];
+    const Index left = (j + 1) & -lanes;
+    if (j + 1 < a.cols && h.tau != T(0)) reflect_strip(&block, 1, w.block(0, left, a.rows, a.cols - left));
+    w(j, j) = h.beta;
+  }
+  copy_part<T>(w, a, Fill::upper);
+}
+
+#define RUKH_INSTANTIATE(T)                                         \
+  template void reflect_across(const Sequence<T>&, Matrix<T>, int); \
+  template void factor_across(Matrix<T>, Vector<T>);
 RUKH_FOR_EACH_PRECISION(RUKH_INSTANTIATE)
 
 }  // namespace rukh::linalg::cpu

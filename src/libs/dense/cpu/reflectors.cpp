@@ -279,8 +279,9 @@ template <class T>
 void reflect(const Sequence<T>& sequence, Matrix<T> c, int threads, bool onto_identity) {
   const Index count = sequence.tau.size, height = c.rows * sizeof(T), width = c.cols * sizeof(T);
   if (Sequence<T>::kParts * count * c.rows * c.cols <= kPlainReflections) return reflect_plainly(sequence, c);
-  if (std::abs(c.row_stride) != 1 || (height <= kShortColumnBytes && width >= kShortColumnBytes))
-    return reflect_across(sequence, c, threads);
+  const bool is_short = count >= kTransposingReflectors ? c.rows <= kShortColumnRows && width >= kShortColumnBytes / 2
+                                                        : height <= kShortColumnBytes && width >= kShortColumnBytes;
+  if (std::abs(c.row_stride) != 1 || is_short) return reflect_across(sequence, c, threads);
   const bool is_few = c.cols < kColumns || count * c.cols < kLeastReflections;
   const bool is_tall = height > kTallReflectorBytes && count >= 3 && !kIsComplex<T>;
   if (is_few && !is_tall && sequence.v.row_stride == c.row_stride && !sequence.v.conjugate)

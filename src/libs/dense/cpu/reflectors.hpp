@@ -45,4 +45,8 @@ void reflect(const Sequence<T>& sequence, Matrix<T> c, int threads, bool onto_id
 template <class T>
 void reflect_across(const Sequence<T>& sequence, Matrix<T> c, int threads);
 
+/// The QR factorisation of a small column-major A in that way, one reflector at a time.
+template <class T>
+void factor_across(Matrix<T> a, Vector<T> tau);
+
 }  // namespace rukh::linalg::cpu
