@@ -137,7 +137,7 @@ class Sliver {
     const Cut parts(body_.rows, round_up(ceil_div(body_.rows, kReflectorParts), kLeast), kLeast);
     Few<T> found[kReflectorParts], dots{};
     const double cycles = static_cast<double>(body_.rows) * pass.cols * sizeof(T) / kCachedBytesPerCycle;
-    run_jobs(threads_for(cycles, threads_), parts.pieces,
+    run_each(threads_for(cycles, threads_), parts.pieces,
              [&](Index part, int) { found[part] = pass(parts.first(part), parts.length_of(part)); });
     for (Index part = 0; part < parts.pieces; ++part)
       std::ranges::transform(dots, found[part], dots.begin(), std::plus());

@@ -195,7 +195,7 @@ class Downwards : Sequence<T> {
     const Cut parts(c.rows, ceil_div(c.rows, kReflectorParts), kStretch);
     const Index ldc = c.col_stride * kParts, all = c.cols + kPerBlock;
     const auto for_each_stretch = [&](const auto& visit) {
-      run_jobs(threads, parts.pieces, [&](Index part, int) {
+      run_each(threads, parts.pieces, [&](Index part, int) {
         Scratch scratch;
         T* const room = scratch.take<T>(4 * leading_dimension<T>(kStretch));
         for (Index top = parts.first(part), end = top + parts.length_of(part); top < end; top += kStretch)

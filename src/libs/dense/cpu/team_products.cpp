@@ -123,7 +123,7 @@ T* take_zeros(Scratch& scratch, Index count) {
 
 // The strips are dealt to several parts, whose sums are added in order. A reduction passes over the same matrix again
 // and again, less a column each time. So strips are counted from the last column, and every other pass goes backwards,
-// to begin with what is still in the cache.
+// to begin with what is still in the cache. Each thread then turns round among its own parts.
 template <class T, class Add>
 void Team::by_strips(T* y, Index rows, Index cols, Index elements, const Add& add) const {
   if (elements < 2 * kTeamPartElements) return add(0, cols, y);
@@ -133,8 +133,10 @@ void Team::by_strips(T* y, Index rows, Index cols, Index elements, const Add& ad
   Scratch scratch;
   T* sums[kTeamParts] = {y};
   for (Index part = 1; part < parts; ++part) sums[part] = take_zeros<T>(scratch, rows);
+  const Index each = ceil_div(parts, threads_);
   spread(parts, kTeamPartElements / 2, [&](Index job) {
-    const Index part = turn(job, parts), own = ceil_div(strips - part, parts);
+    const Index first = job / each * each, part = first + turn(job - first, std::min(each, parts - first));
+    const Index own = ceil_div(strips - part, parts);
     for (Index k = 0; k < own; ++k) {
       const Index end = cols - (part + turn(k, own) * parts) * kTeamStrip;
       add(std::max<Index>(end - kTeamStrip, 0), end, sums[part]);
