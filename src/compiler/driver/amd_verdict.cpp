@@ -46,9 +46,20 @@ bool is_fixed(const CallInst& call, const Use& operand) {
   return call.paramHasAttr(operand.getOperandNo(), Attribute::ImmArg) || isa<MetadataAsValue>(operand);
 }
 
-/// A call that was declared by hand may get its constant only from the optimiser.
-Value* fixed_value(const Use& operand) {
-  return isa<ConstantData, MetadataAsValue>(operand) ? operand.get() : Constant::getNullValue(operand->getType());
+/// The call of an intrinsic that was declared by hand may get its constants only from the optimiser. Until then Clang
+/// takes it for invalid, so it is not judged.
+bool lacks_constants(const CallInst& call) {
+  return any_of(call.args(), [&](const Use& operand) {
+    return is_fixed(call, operand) && !isa<ConstantData, MetadataAsValue>(operand);
+  });
+}
+
+void hide_calls_that_lack_constants(Module& module) {
+  for (CallInst* call : compiler::all<CallInst>(module)) {
+    if (!isa<IntrinsicInst>(call) || !lacks_constants(*call)) continue;
+    call->setCalledFunction(
+        module.getOrInsertFunction(("hidden." + call->getCalledFunction()->getName()).str(), call->getFunctionType()));
+  }
 }
 
 SmallVector<Calls> uncommon_calls(Module& module) {
@@ -58,9 +69,10 @@ SmallVector<Calls> uncommon_calls(Module& module) {
   for (Function& function : module) {
     if (!function.isTargetIntrinsic() || common.match(Intrinsic::getBaseName(function.getIntrinsicID()))) continue;
     for (CallInst* call : compiler::calls_to(&function)) {
+      if (lacks_constants(*call)) continue;
       Form form{&function};
       for (const Use& operand : call->args()) {
-        if (is_fixed(*call, operand)) form.push_back(fixed_value(operand));
+        if (is_fixed(*call, operand)) form.push_back(operand);
       }
       forms[form].push_back(call);
     }
@@ -80,7 +92,7 @@ void add_probe(Module& probes, const CallInst& call) {
   Value* thread = builder.CreateIntrinsic(Intrinsic::amdgcn_workitem_id_x, {});
   Value* memory = builder.CreateGEP(builder.getInt64Ty(), kernel->getArg(0), thread);
   const SmallVector<Value*> operands = map_to_vector(call.args(), [&](const Use& operand) -> Value* {
-    return is_fixed(call, operand) ? fixed_value(operand) : builder.CreateLoad(operand->getType(), memory, true);
+    return is_fixed(call, operand) ? operand.get() : builder.CreateLoad(operand->getType(), memory, true);
   });
   const FunctionCallee intrinsic =
       probes.getOrInsertFunction(call.getCalledFunction()->getName(), call.getFunctionType());
@@ -141,6 +153,7 @@ class AmdBackEnd {
       auto* function = dyn_cast<Function>(const_cast<GlobalValue*>(value));
       return !function || !is_amd_kernel(*function) || kernels.contains(function);
     });
+    hide_calls_that_lack_constants(*copy);
     compiler::keep_what_kernels_need(*copy);
     const ScopedFile output(ScopedFile::temporary("bc"));
     SMDiagnostic unused;

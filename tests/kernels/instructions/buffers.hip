@@ -11,7 +11,7 @@ using Pair16 = Vector<_Float16, 2>;
 // As Composable Kernel declares them.
 __device__ Vector<short, 2> load_shorts(Descriptor, int, int, int) __asm("llvm.amdgcn.raw.buffer.load.v2i16");
 __device__ __int128 load_wide(Descriptor, int, int, int) __asm("llvm.amdgcn.raw.buffer.load.i128");
-__device__ void store_bytes(Vector<char, 2>, Descriptor, int, int, int) __asm("llvm.amdgcn.raw.buffer.store.v2i8");
+__device__ void store_short(short, Descriptor, int, int, int) __asm("llvm.amdgcn.raw.buffer.store.i16");
 __device__ int load_record(Descriptor, int, int, int, int) __asm("llvm.amdgcn.struct.buffer.load.i32");
 __device__ int load_scalar(Descriptor, int, int) __asm("llvm.amdgcn.s.buffer.load.i32");
 __device__ int add_at(int, Descriptor, int, int, int) __asm("llvm.amdgcn.raw.buffer.atomic.add.i32");
@@ -92,7 +92,7 @@ KERNEL_TEST(Buffers, StoresStopAtTheEnd) {
       __builtin_amdgcn_raw_buffer_store_b32(word, buffer, 40 * i + 28, 24, 0);
       __builtin_amdgcn_raw_buffer_store_b16(word, buffer, 40 * i + 32, 24, 0);
       __builtin_amdgcn_raw_buffer_store_b8(word, buffer, 40 * i + 34, 24, 0);
-      store_bytes(char(word), describe(data + shift, 24 + 40 * 70), 40 * i + 35, 24, 0);
+      store_short(short(word), describe(data + shift, 24 + 40 * 70), 40 * i + 35, 24, 0);
       return 0;
     }).is_all(0);
     bytes.is([=](int i) {

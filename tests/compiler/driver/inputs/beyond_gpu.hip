@@ -34,6 +34,11 @@ __attribute__((global)) void carry(int* data) {
 extern "C" __attribute__((device)) int other_half(int) __asm("llvm.amdgcn.permlane64.i32");
 
 __attribute__((global)) void swap(int* data) { data[THREAD] = other_half(data[THREAD]); }
+
+// As in Composable Kernel, this operand is constant only once it is optimised.
+extern "C" __attribute__((device)) void rest(int) __asm("llvm.amdgcn.s.sleep");
+__attribute__((device)) void rest_for(int time) { rest(time); }
+__attribute__((global)) void swap_later(int* data) { rest_for(1), data[THREAD] = other_half(data[THREAD]); }
 #endif
 
 #ifdef UNREACHED
