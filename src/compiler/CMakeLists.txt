@@ -33,7 +33,7 @@ rukh_compiler_folders(rukh_lower support lower)
 target_link_libraries(rukh_lower PUBLIC rukh_llvm)
 
 add_library(rukh_compiler STATIC passes.cpp)
-rukh_compiler_folders(rukh_compiler lock_step check matrix vector cpu nvptx)
+rukh_compiler_folders(rukh_compiler gcn lock_step check matrix vector cpu nvptx)
 target_link_libraries(rukh_compiler PUBLIC rukh_lower)
 
 add_subdirectory(devicelib)

@@ -13,6 +13,7 @@
 
 #include "compiler/cpu/budget.hpp"
 #include "compiler/cpu/x86.hpp"
+#include "compiler/gcn/gcn.hpp"
 #include "compiler/lock_step/lock_step.hpp"
 #include "compiler/lower/lower.hpp"
 #include "compiler/matrix/matrix.hpp"
@@ -73,6 +74,10 @@ bool fuses_freely(const Compilation& c) { return optimised(c) && users_code(c); 
 
 const Pass kLowering[] = {
     {"keep-what-kernels-need", keep_what_kernels_need},
+    {"translate-assembly", translate_assembly},
+    {"place-named-registers", place_named_registers},
+    {"widen-shared-addresses", widen_shared_addresses},
+    {"report-refusals", report_refusals},
     {"number-labels", number_labels},
     {"choose-subnormal-mode", choose_subnormal_mode},
     {"lower-buffers", lower_buffers},

@@ -35,6 +35,11 @@ kernel_test(instructions_cdna3 TOPICS ${instructions} FLAGS -O0 --offload-arch=g
 kernel_test(instructions_cdna4 TOPICS ${instructions} FLAGS -O3 --offload-arch=gfx950 -DGPU=0x950)
 kernel_test(instructions_rdna4 TOPICS ${instructions} FLAGS -O3 --offload-arch=gfx1201 -DGPU=0x1201)
 
+set(assembly assembly assembly_lanes assembly_memory)
+kernel_test(assembly_cdna4 TOPICS ${assembly} FLAGS -O3 --offload-arch=gfx950 -DGPU=0x950)
+kernel_test(assembly_rdna2 TOPICS ${assembly} FLAGS -O2 --offload-arch=gfx1030 -DGPU=0x1030 --rukh-check)
+kernel_test(assembly_rdna4 TOPICS ${assembly} FLAGS -O0 --offload-arch=gfx1201 -DGPU=0x1201)
+
 kernel_test(kernel_services TOPICS beside services FLAGS -O2)
 # On NVIDIA, only a shared library's kernels are still to be loaded at their first launch.
 add_library(kernel_latecomers SHARED)
@@ -53,7 +58,7 @@ endforeach()
 # The programs are built for this machine's instruction set. The summary says so where that is not the widest.
 rukh_run(kernels_v4 NEEDS v4 COMMAND kernels_vector32)
 foreach(program kernels_vector32 kernels_vector64 device_library_vector instructions_cdna4 instructions_rdna4
-    kernel_services)
+    assembly_cdna4 assembly_rdna4 kernel_services)
   rukh_run(${program}_nvidia NEEDS nvidia COMMAND ${program})
 endforeach()
 

@@ -5,9 +5,8 @@
 // The table is the device library: intrinsic `llvm.X` is supported if the library defines `rukh.X`. An entry without
 // the suffix of types serves them all. This pass only bridges types: it passes the same bits as the entry's own types,
 // moves long values between lanes word by word, and takes vectors and halves element by element. An AMD builtin that
-// is not in the table, and any assembly, is an error at the user's line.
+// is not in the table is an error at the user's line.
 
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -36,7 +35,6 @@ class BuiltinLowering {
   using Builder = IRBuilder<>;
 
   void lower(CallInst& call) {
-    if (call.isInlineAsm()) return lower_assembly(call);
     const Intrinsic::ID id = call.getIntrinsicID();
     if (id == Intrinsic::not_intrinsic) return;
     if (id == Intrinsic::amdgcn_implicitarg_ptr || id == Intrinsic::amdgcn_dispatch_ptr) return lower_packet(call);
@@ -261,27 +259,6 @@ class BuiltinLowering {
 
   void lower_packet(CallInst& call) {
     if (!lower_packet_uses(call, call.getIntrinsicID(), 0)) report_unsupported(call);
-  }
-
-  /// An empty statement is a hint to the optimiser: its outputs are the inputs tied to them, and it orders memory.
-  static void lower_assembly(CallInst& call) {
-    const auto& assembly = *cast<InlineAsm>(call.getCalledOperand());
-    const StringRef text = StringRef(assembly.getAsmString()).trim();
-    if (!text.empty()) {
-      return report_error(call, "inline assembly is not supported in device code: '" + text.split('\n').first + "'");
-    }
-    Builder builder(&call);
-    if (assembly.hasSideEffects()) builder.CreateFence(AtomicOrdering::SequentiallyConsistent, SyncScope::SingleThread);
-    Value* result = call.getType()->isVoidTy() ? nullptr : Constant::getNullValue(call.getType());
-    unsigned argument = 0;
-    for (const InlineAsm::ConstraintInfo& constraint : assembly.ParseConstraints()) {
-      if (!constraint.hasArg()) continue;
-      Value* input = call.getArgOperand(argument++);
-      unsigned output = 0;
-      if (!result || StringRef(constraint.Codes.front()).getAsInteger(10, output)) continue;
-      result = result->getType()->isStructTy() ? builder.CreateInsertValue(result, input, output) : input;
-    }
-    replace(call, result);
   }
 
   static void report_unsupported(CallInst& call) {

@@ -93,6 +93,9 @@ SmallVector<Instruction*> sums_in(Function& function) { return filter_to_vector(
 void forbid_contraction(Module& module) {
   for (Instruction* instruction : all(module)) {
     if (isa<FPMathOperator>(instruction)) instruction->setHasAllowContract(false);
+    // An `asm` statement has left this between a product and a sum.
+    const auto* fence = dyn_cast<IntrinsicInst>(instruction);
+    if (fence && fence->getIntrinsicID() == Intrinsic::arithmetic_fence) replace(*instruction, fence->getArgOperand(0));
   }
 }
 

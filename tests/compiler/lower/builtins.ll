@@ -30,14 +30,6 @@ define i16 @block_size_from_the_packet() {
   ret i16 %r
 }
 
-; CHECK-LABEL: @empty_assembly(
-; CHECK-NEXT: fence syncscope("singlethread")
-; CHECK-NEXT: ret i32 %v
-define i32 @empty_assembly(i32 %v) {
-  %r = call i32 asm sideeffect "", "=v,0"(i32 %v)
-  ret i32 %r
-}
-
 ; CHECK-LABEL: @portable_intrinsic(
 ; CHECK-NEXT: call float @llvm.sqrt.f32
 define float @portable_intrinsic(float %v) {

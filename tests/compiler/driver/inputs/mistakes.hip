@@ -7,7 +7,7 @@ __global__ void kernel(int* out) {
   *out = undeclared;
 #elif MISTAKE == 2
   out[0] = __builtin_amdgcn_s_getreg(1);
-  asm volatile("v_nop");
+  asm volatile("s_sethalt 1");
   out[1] = elsewhere();
 #elif MISTAKE == 3
   volatile char large[300000];
