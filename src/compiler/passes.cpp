@@ -17,6 +17,7 @@
 #include "compiler/lock_step/lock_step.hpp"
 #include "compiler/lower/lower.hpp"
 #include "compiler/matrix/matrix.hpp"
+#include "compiler/matrix/tensor_cores.hpp"
 #include "compiler/nvptx/nvptx.hpp"
 
 namespace rukh::compiler {
@@ -106,7 +107,7 @@ const Pass kNvidia[] = {
     {"retarget-to-ptx", retarget_to_ptx},
     {"pack-printf-arguments", pack_printf_arguments},
     {"mark-stateless-kernels", mark_stateless_kernels},
-    {"multiply-by-shuffles", multiply_all_by_shuffles},
+    {"spare-tensor-cores", spare_tensor_cores},
     {"link-ptx-primitives", link_ptx_primitives},
     {"link-ptx-math", link_ptx_math, {users_code}},
     {"form-ptx-kernels", form_ptx_kernels},
@@ -118,6 +119,7 @@ const Pass kNvidia[] = {
     {"fold-math-calls", fold_math_calls},
     {"remove-anchors", remove_anchors},
     {"avoid-irreducible-loops", avoid_irreducible_loops},
+    {"arrange-for-tensor-cores", arrange_for_tensor_cores},
     {"wrap-shared-addresses", with<wrap_shared_addresses, true>, {users_code}},
     {"reload-in-waits", reload_in_waits, {users_code}},
     {"mark-waiting-kernels", mark_waiting_kernels, {unless<has_cpu_code>}},
@@ -131,6 +133,7 @@ const Pass kNvidia[] = {
     {"use-ptx-side-stack", use_ptx_side_stack, {wide_waves}},
     {"mark-exchanges", with<mark_exchanges, LaneOrder::any>, {wide_waves}},
     {"fold-waves", fold_waves, {wide_waves}},
+    {"use-tensor-cores", use_tensor_cores},
     {"translate-atomics", translate_atomics},
     {"use-ptx-side-stack", use_ptx_side_stack, {unless<wide_waves>}},
     {"hide-dynamic-allocations", hide_dynamic_allocations},

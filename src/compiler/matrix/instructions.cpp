@@ -1,56 +1,23 @@
 // lower_matrix_instructions: turns AMD's MFMA, SMFMAC, WMMA and SWMMAC intrinsics into the primitive.
 //
-//   %d = call @llvm.amdgcn.mfma.f32.16x16x32.fp8.bf8(i64 %a, i64 %b, %c, ...)
-//     =>   %x = the 8 bytes of %a as halves;  %y = those of %b
-//          %d = call @__rukh_matrix.64.f16.abcd34012.f16.pqrs34012.pqrscdab(%x, %y, %c)
+//   %d = call @llvm.amdgcn.mfma.f32.16x16x32.fp8.bf8(i64 %a, i64 %b, <4 x float> %c, ...)
+//     =>   %d = call @__rukh_matrix.64.fp8.abcd34012.bf8.pqrs34012.pqrscdab(<8 x i8> %a, <8 x i8> %b, %c)
 //
 // The intrinsic's name gives the shape and the formats, and the tables here give the layouts. All else is done lane by
-// lane around the primitive: narrow formats are decoded, broadcasts become shuffles, and sums of 16 bits are widened
-// and rounded once. An intrinsic that the tables lack is left for lower_builtins to refuse.
+// lane around the primitive: items of less than a byte are unpacked, broadcasts become shuffles, and sums of 16 bits
+// are widened and rounded once. An intrinsic that the tables lack is left for lower_builtins to refuse.
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/Support/Regex.h>
-
-#include <cmath>
 
 #include "compiler/matrix/matrix.hpp"
 
 namespace rukh::compiler {
 namespace {
 
-/// How a float of at most 8 bits marks what is not a number.
-enum class Specials { none, ieee, last_is_nan, minus_zero_is_nan };
-
-struct ItemFormat {
-  StringLiteral name;
-  unsigned bits;
-  Number number;  ///< as which the primitive gets it
-  // Of the floats that are decoded.
-  unsigned fraction = 0;
-  int bias = 0;
-  Specials specials = Specials::none;
-};
-
-/// The first five are in the order of gfx950's numbers for them.
-constexpr ItemFormat kItemFormats[] = {
-    {"fp8", 8, Number::f16, 3, 7, Specials::last_is_nan},
-    {"bf8", 8, Number::f16, 2, 15, Specials::ieee},
-    {"fp6", 6, Number::f16, 3, 1},
-    {"bf6", 6, Number::f16, 2, 3},
-    {"fp4", 4, Number::f16, 1, 1},
-    {"fp8 of gfx942", 8, Number::f16, 3, 8, Specials::minus_zero_is_nan},
-    {"bf8 of gfx942", 8, Number::f16, 2, 16, Specials::minus_zero_is_nan},
-    {"f16", 16, Number::f16},
-    {"bf16", 16, Number::bf16},
-    {"f32", 32, Number::f32},
-    {"xf32", 32, Number::f32},
-    {"f64", 64, Number::f64},
-    {"i8", 8, Number::i8},
-    {"iu8", 8, Number::i8},
-    {"iu4", 4, Number::i8},
-};
-constexpr unsigned kScaledFormats = 5;
+/// By gfx950's numbers for them.
+constexpr StringLiteral kScaledFormats[] = {"fp8", "bf8", "fp6", "bf6", "fp4"};
 
 // A layout starts with its rows or columns and its blocks. The tables name the rest of the lane's bits. The bits that
 // are then left number the lane's items, in their usual order.
@@ -122,10 +89,10 @@ class InstructionLowering {
   Value* lower() {
     const bool rdna = version_ >= 0x1100;
     if (name_.cdna ? version_ >= 0x1000 : !rdna || name_.scaled) return nullptr;
-    const std::array formats = {format_of(0), format_of(1)};
-    if (is_contained(formats, nullptr) || !(name_.cdna ? lay_out_cdna(formats) : lay_out_rdna(formats[0]->bits)))
-      return nullptr;
-    SmallVector<Value*, 4> operands = {decode(0, *formats[0]), decode(1, *formats[1]), sums()};
+    product_.a.number = number_of(0);
+    product_.b.number = number_of(1);
+    if (!product_.a.number || !product_.b.number || !(name_.cdna ? lay_out_cdna() : lay_out_rdna())) return nullptr;
+    SmallVector<Value*, 4> operands = {unpack(0), unpack(1), sums()};
     if (is_contained(operands, nullptr)) return nullptr;
     if (name_.sparse) operands.push_back(positions());
     if (name_.scaled) {
@@ -141,8 +108,6 @@ class InstructionLowering {
   }
 
  private:
-  using Formats = std::array<const ItemFormat*, 2>;
-
   unsigned immediate(unsigned index) const { return cast<ConstantInt>(call_.getArgOperand(index))->getZExtValue(); }
   /// A, B, C and the positions. Where there are signs, one stands before each of the first two.
   Value* operand(unsigned index) const {
@@ -152,12 +117,14 @@ class InstructionLowering {
   static unsigned bits_of(const Value* value) { return value->getType()->getPrimitiveSizeInBits(); }
   bool is_rdna3() const { return !name_.cdna && version_ < 0x1200; }
 
-  const ItemFormat* format_of(unsigned index) const {
-    if (name_.scaled) return immediate(3 + index) < kScaledFormats ? &kItemFormats[immediate(3 + index)] : nullptr;
-    std::string name = (index == 0 ? name_.a : name_.b).str();
-    if (version_ == 0x942 && (name == "fp8" || name == "bf8")) name += " of gfx942";
-    const ItemFormat* format = find_if(kItemFormats, [&](const ItemFormat& row) { return row.name == name; });
-    return format == std::end(kItemFormats) ? nullptr : format;
+  const Number* number_of(unsigned index) const {
+    const StringRef name = index == 0 ? name_.a : name_.b;
+    if (name_.scaled)
+      return immediate(3 + index) < std::size(kScaledFormats) ? find_number(kScaledFormats[immediate(3 + index)])
+                                                              : nullptr;
+    if (has_signs_) return find_number((immediate(2 * index) != 0 ? "i" : "u") + name.drop_front(2));
+    if (version_ == 0x942 && (name == "fp8" || name == "bf8")) return find_number(name + "_fnuz");
+    return find_number(name == "xf32" ? "f32" : name);
   }
 
   // Layouts.
@@ -180,13 +147,13 @@ class InstructionLowering {
   }
 
   /// The lanes hold the highest bits of k. But 32 bytes are held as two runs of 16, from the two halves of k.
-  bool lay_out_cdna(const Formats& formats) {
+  bool lay_out_cdna() {
     const unsigned count = bits_of(&call_) / call_.getType()->getScalarSizeInBits();
     const StringRef blocks = kBlockBits.take_front(Log2_32(64 * count / (name_.side * name_.side)));
     const size_t spread = product_.lane_bits() - Log2_32(name_.side) - blocks.size();
     for (const unsigned index : {0, 1}) {
       const std::string k = sum_bits(index);
-      const bool two_runs = formats[index]->bits << (k.size() - spread) == 256;
+      const bool two_runs = factor(index).number->bits << (k.size() - spread) == 256;
       lay_out_factor(index, blocks.str() + StringRef(k).drop_back(two_runs ? 1 : 0).take_back(spread).str());
     }
     const auto fits = [&](const CdnaSums& row) {
@@ -196,7 +163,8 @@ class InstructionLowering {
     return true;
   }
 
-  bool lay_out_rdna(unsigned bits) {
+  bool lay_out_rdna() {
+    const unsigned bits = product_.a.number->bits;
     const unsigned wave = product_.wave_size / 64;
     const auto* row = find_if(kRdna4Factors, [&](const Rdna4Factors& candidate) {
       return candidate.sparse == name_.sparse && candidate.bits == bits && candidate.k == name_.k;
@@ -231,52 +199,20 @@ class InstructionLowering {
     return builder_.CreateAnd(moved, maskTrailingOnes<uint32_t>(bits));
   }
 
-  /// A half holds each of these exactly.
-  Value* small_floats_as_halves(Value* codes, const ItemFormat& format) {
-    Type* words = codes->getType();
-    Type* floats = words->getWithNewType(builder_.getFloatTy());
-    const unsigned sign = 1U << (format.bits - 1), one = 1U << format.fraction;
-    const auto word = [&](unsigned value) { return ConstantInt::get(words, value); };
-    Value* magnitude = builder_.CreateAnd(codes, sign - 1);
-    Value* normal =
-        builder_.CreateAdd(builder_.CreateShl(magnitude, 23 - format.fraction), word((127 - format.bias) << 23));
-    Value* subnormal = builder_.CreateFMul(builder_.CreateSIToFP(magnitude, floats),
-                                           ConstantFP::get(floats, std::ldexp(2.0 / one, -format.bias)));
-    Value* bits = builder_.CreateSelect(builder_.CreateICmpULT(magnitude, word(one)),
-                                        builder_.CreateBitCast(subnormal, words), normal);
-    const auto unless = [&](Value* special, unsigned meaning) {
-      bits = builder_.CreateSelect(special, word(meaning), bits);
-    };
-    constexpr unsigned kInfinity = 0x7f800000, kNan = 0x7fc00000;
-    if (format.specials == Specials::ieee) {
-      unless(builder_.CreateICmpEQ(magnitude, word(sign - one)), kInfinity);
-      unless(builder_.CreateICmpUGT(magnitude, word(sign - one)), kNan);
-    }
-    if (format.specials == Specials::last_is_nan) unless(builder_.CreateICmpEQ(magnitude, word(sign - 1)), kNan);
-    if (format.specials == Specials::minus_zero_is_nan) unless(builder_.CreateICmpEQ(codes, word(sign)), kNan);
-    bits = builder_.CreateOr(bits, builder_.CreateShl(builder_.CreateAnd(codes, sign), 32 - format.bits));
-    return builder_.CreateFPTrunc(builder_.CreateBitCast(bits, floats), words->getWithNewType(builder_.getHalfTy()));
-  }
-
-  Value* decode(unsigned index, const ItemFormat& format) {
+  Value* unpack(unsigned index) {
     Value* packed = operand(index);
-    const unsigned count = product_.items(factor(index).layout);
-    if (name_.scaled ? bits_of(packed) < count * format.bits : bits_of(packed) != count * format.bits) return nullptr;
-    const bool is_unsigned = has_signs_ && immediate(2 * index) == 0;
-    factor(index).number = is_unsigned ? Number::u8 : format.number;
-    auto* type = FixedVectorType::get(item_type(format.number, builder_.getContext()), count);
-    if (format.fraction != 0) return small_floats_as_halves(fields(packed, format.bits, count), format);
-    if (format.bits == 4) {
-      Value* items = builder_.CreateTrunc(fields(packed, 4, count), type);
-      return is_unsigned ? items : builder_.CreateAShr(builder_.CreateShl(items, 4), 4);
-    }
-    if (format.name == "xf32")  // which has 10 bits of fraction
+    const Number& number = *factor(index).number;
+    const unsigned count = product_.items(factor(index).layout), bits = count * number.bits;
+    if (name_.scaled ? bits_of(packed) < bits : bits_of(packed) != bits) return nullptr;
+    auto* type = FixedVectorType::get(number.item_type(builder_.getContext()), count);
+    if (name_.a == "xf32")  // which has 10 bits of fraction
       packed = builder_.CreateAnd(builder_.CreateBitCast(packed, VectorType::getInteger(type)), 0xffffe000);
-    return builder_.CreateBitCast(packed, type);
+    if (number.bits >= 8) return builder_.CreateBitCast(packed, type);
+    Value* items = builder_.CreateTrunc(fields(packed, number.bits, count), type);
+    return number.name == "i4" ? builder_.CreateAShr(builder_.CreateShl(items, 4), 4) : items;
   }
 
   bool has_short_sums() const { return name_.sum.ends_with("16"); }
-  Number short_sum() const { return name_.sum == "f16" ? Number::f16 : Number::bf16; }
 
   /// RDNA 3 has a register for each sum of 16 bits, and uses the half that the last argument chooses.
   SmallVector<int, 16> used_sums() const {
@@ -290,7 +226,7 @@ class InstructionLowering {
     const unsigned stride = has_short_sums() && is_rdna3() ? 2 : 1;
     if (member_count(c->getType()) != stride * product_.items(product_.d)) return nullptr;
     if (!has_short_sums()) return c;
-    return widen_items(builder_, builder_.CreateShuffleVector(c, used_sums()), short_sum(), builder_.getFloatTy());
+    return find_number(name_.sum)->widen(builder_, builder_.CreateShuffleVector(c, used_sums()), builder_.getFloatTy());
   }
 
   Value* result(Value* d) {
@@ -298,8 +234,7 @@ class InstructionLowering {
     if (!type->isVectorTy()) return builder_.CreateExtractElement(d, uint64_t{0});
     if (!has_short_sums()) return d->getType() == type ? d : builder_.CreateFPTrunc(d, type);
     Type* shorts = d->getType()->getWithNewType(type->getScalarType());
-    d = short_sum() == Number::f16 ? builder_.CreateFPTrunc(d, shorts)
-                                   : builder_.CreateTrunc(rounded_to_bf16(d), shorts);
+    d = name_.sum == "f16" ? builder_.CreateFPTrunc(d, shorts) : builder_.CreateTrunc(rounded_to_bf16(d), shorts);
     if (!is_rdna3()) return d;
     const int count = member_count(type);
     SmallVector<int> sources = to_vector(seq(count));
@@ -349,7 +284,7 @@ class InstructionLowering {
     blgp < 3 ? read_from(operands[1], 0, 31, 32 * (blgp - 1)) : read_from(operands[1], 0, 15, 16 * (blgp - 4));
   }
 
-  /// Each 32 items along k share a power of two, and their products with it need doubles. AMD's compiler takes two
+  /// Each 32 items along k share a power of two. AMD's compiler takes two
   /// constant zeros to mean that there are no scales.
   void apply_scales(MutableArrayRef<Value*> operands) {
     Value* const scales[] = {call_.getArgOperand(6), call_.getArgOperand(8)};
@@ -358,26 +293,21 @@ class InstructionLowering {
     for (Value* scale : scales)
       unscaled =
           builder_.CreateAnd(builder_.CreateIntrinsic(builder_.getInt1Ty(), Intrinsic::is_constant, scale), unscaled);
-    Type* real = builder_.getDoubleTy();
+    Type* wide = builder_.getInt16Ty();
     for (const unsigned index : {0, 1}) {
       Value* own = builder_.CreateAnd(builder_.CreateLShr(scales[index], 8 * (immediate(5 + 2 * index) % 4)), 255);
+      own = builder_.CreateShl(builder_.CreateSelect(unscaled, builder_.getInt32(127), own), 8);
       const StringRef layout = factor(index).layout;
-      const auto powers = map_to_vector(seq(2U), [&](unsigned half) {
+      const auto halves = map_to_vector(seq(2U), [&](unsigned half) {
         Value* place = builder_.CreateOr(lane(), half << (layout.size() - 1));
-        Value* code = read_lane(builder_, own, move_bits(builder_, place, layout, side_bits(index) + "56"));
-        code = builder_.CreateSelect(unscaled, builder_.getInt32(127), code);
-        Value* bits =
-            builder_.CreateZExt(builder_.CreateAdd(code, builder_.getInt32(1023 - 127)), builder_.getInt64Ty());
-        Value* power =
-            builder_.CreateSelect(builder_.CreateICmpEQ(code, builder_.getInt32(255)), ConstantFP::getNaN(real),
-                                  builder_.CreateBitCast(builder_.CreateShl(bits, 52), real));
-        return builder_.CreateVectorSplat(product_.items(layout) / 2, power);
+        Value* scale = read_lane(builder_, own, move_bits(builder_, place, layout, side_bits(index) + "56"));
+        return builder_.CreateVectorSplat(product_.items(layout) / 2, builder_.CreateTrunc(scale, wide));
       });
-      operands[index] = builder_.CreateFMul(widen_items(builder_, operands[index], Number::f16, real),
-                                            concatenateVectors(builder_, powers));
-      factor(index).number = Number::f64;
+      Value* high = concatenateVectors(builder_, halves);
+      operands[index] = builder_.CreateOr(builder_.CreateZExt(operands[index], high->getType()), high);
+      factor(index).number = find_number(factor(index).number->name + "_scaled");
     }
-    operands[2] = widen_items(builder_, operands[2], Number::f32, real);
+    operands[2] = builder_.CreateFPExt(operands[2], operands[2]->getType()->getWithNewType(builder_.getDoubleTy()));
   }
 
   CallInst& call_;

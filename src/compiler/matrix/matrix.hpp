@@ -20,6 +20,7 @@ SmallVector<CallInst*> products_in(Function& function);
 struct FactorSource {
   Value* base;
   int64_t offset;
+  Align alignment;
   Instruction* point;  ///< before which memory still holds them
 };
 

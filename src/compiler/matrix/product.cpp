@@ -7,8 +7,6 @@
 namespace rukh::compiler {
 namespace {
 
-constexpr StringLiteral kNumberNames[] = {"f16", "bf16", "f32", "f64", "i8", "u8"};
-
 /// For each distance by which bits move up, those bits.
 std::map<int, unsigned> moves_between(StringRef from, StringRef to) {
   std::map<int, unsigned> moves;
@@ -23,15 +21,13 @@ std::map<int, unsigned> moves_between(StringRef from, StringRef to) {
 std::string Product::terms() const { return bits_in(("n" + kSumBits).str(), a.layout); }
 
 std::string Product::name() const {
-  return join_items('.', utostr(wave_size), name_of(a.number), a.layout, name_of(b.number), b.layout, d);
+  return join_items('.', utostr(wave_size), a.number->name, a.layout, b.number->name, b.layout, d);
 }
 
 Product product_of(const Instruction& call) {
   SmallVector<StringRef, 8> words;
   callee(call)->getName().split(words, '.');
-  const auto factor = [&](unsigned first) {
-    return Factor{static_cast<Number>(find(kNumberNames, words[first]) - kNumberNames), words[first + 1].str()};
-  };
+  const auto factor = [&](unsigned first) { return Factor{find_number(words[first]), words[first + 1].str()}; };
   return {words[1] == "64" ? 64U : 32U, factor(2), factor(4), words[6].str()};
 }
 
@@ -39,34 +35,6 @@ CallInst* call_product(IRBuilderBase& builder, const Product& product, ArrayRef<
   CallInst* call = call_by_name(builder, "__rukh_matrix." + product.name(), operands[2]->getType(), operands);
   describe_primitive(*call->getCalledFunction());
   return call;
-}
-
-StringRef name_of(Number number) { return kNumberNames[static_cast<int>(number)]; }
-
-Type* item_type(Number number, LLVMContext& context) {
-  switch (number) {
-    case Number::f16: return Type::getHalfTy(context);
-    case Number::bf16: return Type::getInt16Ty(context);
-    case Number::f32: return Type::getFloatTy(context);
-    case Number::f64: return Type::getDoubleTy(context);
-    default: return Type::getInt8Ty(context);
-  }
-}
-
-Value* widen_items(IRBuilderBase& builder, Value* items, Number number, Type* to) {
-  Type* words = items->getType()->getWithNewType(builder.getInt32Ty());
-  to = items->getType()->getWithNewType(to);
-  if (number == Number::bf16) return builder.CreateBitCast(builder.CreateShl(builder.CreateZExt(items, words), 16), to);
-  if (items->getType()->isFPOrFPVectorTy()) return builder.CreateFPCast(items, to);
-  Value* whole = builder.CreateIntCast(items, words, number == Number::i8);
-  return to == words ? whole : builder.CreateSIToFP(whole, to);
-}
-
-Value* add_term(IRBuilderBase& builder, Number number, Value* a, Value* b, Value* sum) {
-  if (sum->getType()->isIntOrIntVectorTy()) return builder.CreateAdd(builder.CreateMul(a, b), sum);
-  // Where the product is exact, a machine that cannot fuse need not.
-  const bool exact = is_contained({Number::f16, Number::i8, Number::u8}, number);
-  return builder.CreateIntrinsic(sum->getType(), exact ? Intrinsic::fmuladd : Intrinsic::fma, {a, b, sum});
 }
 
 std::string bits_in(StringRef bits, StringRef layout) { return bits_not_in(bits, bits_not_in(bits, layout)); }
@@ -93,16 +61,21 @@ Value* move_bits(IRBuilderBase& builder, Value* place, StringRef from, StringRef
   return moved;
 }
 
-Value* read_lane(IRBuilderBase& builder, Value* value, Value* lane) {
+Value* move_words(IRBuilderBase& builder, Value* value, function_ref<Value*(Value*)> move) {
   const unsigned bits = value->getType()->getPrimitiveSizeInBits();
   Value* whole = builder.CreateBitCast(value, builder.getIntNTy(bits));
   Value* result = Constant::getNullValue(whole->getType());
   for (unsigned shift = 0; shift < bits; shift += 32) {
     Value* word = builder.CreateZExtOrTrunc(builder.CreateLShr(whole, shift), builder.getInt32Ty());
-    word = builder.CreateZExtOrTrunc(call_primitive(builder, Primitive::shuffle, {word, lane}), whole->getType());
+    word = builder.CreateZExtOrTrunc(move(word), whole->getType());
     result = builder.CreateOr(builder.CreateShl(word, shift), result);
   }
   return builder.CreateBitCast(result, value->getType());
+}
+
+Value* read_lane(IRBuilderBase& builder, Value* value, Value* lane) {
+  return move_words(builder, value,
+                    [&](Value* word) { return call_primitive(builder, Primitive::shuffle, {word, lane}); });
 }
 
 Carried write_loop(IRBuilderBase& builder, unsigned count, const Carried& first,

@@ -18,17 +18,15 @@
 
 #include <string>
 
+#include "compiler/matrix/numbers.hpp"
 #include "compiler/support/primitives.hpp"
 
 namespace rukh::compiler {
 
 inline constexpr StringLiteral kRowBits = "abcde", kColumnBits = "pqrst", kSumBits = "0123456", kBlockBits = "wxyz";
 
-/// An item of bf16 is an i16. Integers are summed in 32 bits, doubles as doubles, and all others as floats.
-enum class Number { f16, bf16, f32, f64, i8, u8 };
-
 struct Factor {
-  Number number;
+  const Number* number;
   std::string layout;
 };
 
@@ -41,7 +39,6 @@ struct Product {
   unsigned items(StringRef layout) const { return (1U << layout.size()) / wave_size; }
   const Factor& factor(unsigned operand) const { return operand == 0 ? a : b; }
   bool is_sparse() const { return StringRef(a.layout).contains('n'); }
-  bool is_integer() const { return a.number == Number::i8 || a.number == Number::u8; }
   /// The layout of a counter of the terms of one sum.
   std::string terms() const;
   std::string name() const;
@@ -52,13 +49,6 @@ Product product_of(const Instruction& call);
 /// The operands are A, B, C and, if A is sparse, an i8 for each of its items.
 CallInst* call_product(IRBuilderBase& builder, const Product& product, ArrayRef<Value*> operands);
 
-StringRef name_of(Number number);
-Type* item_type(Number number, LLVMContext& context);
-/// One item or a vector of them, exactly, as numbers of the type `to`.
-Value* widen_items(IRBuilderBase& builder, Value* items, Number number, Type* to);
-/// One step of a sum. It rounds once.
-Value* add_term(IRBuilderBase& builder, Number number, Value* a, Value* b, Value* sum);
-
 /// Those of `bits` that the layout has, in their own order.
 std::string bits_in(StringRef bits, StringRef layout);
 /// Those that it lacks.
@@ -68,7 +58,9 @@ std::string bits_not_in(StringRef bits, StringRef layout);
 unsigned move_bits(unsigned place, StringRef from, StringRef to);
 Value* move_bits(IRBuilderBase& builder, Value* place, StringRef from, StringRef to);
 
-/// The primitive `shuffle`, for a scalar of up to 64 bits.
+/// Applies `move` to each word of a value of up to 64 bits.
+Value* move_words(IRBuilderBase& builder, Value* value, function_ref<Value*(Value*)> move);
+/// That with the primitive `shuffle`.
 Value* read_lane(IRBuilderBase& builder, Value* value, Value* lane);
 
 /// Writes a loop of `count` rounds at the end of the builder's block. `round` gets the counter, and the values that the

@@ -97,7 +97,7 @@ Function* routine(Module& module, const Twine& name, unsigned pointers, unsigned
 
 std::string name_for(const Product& product, unsigned operand) {
   const Factor& factor = product.factor(operand);
-  return (name_of(factor.number) + "." + Twine(lanes_read(product, factor)) + "x" + Twine(product.items(factor.layout)))
+  return (factor.number->name + "." + Twine(lanes_read(product, factor)) + "x" + Twine(product.items(factor.layout)))
       .str();
 }
 
@@ -142,7 +142,7 @@ class TileMultiplier {
     Value* c = builder_.at(row_, builder_.argument(0), move_bits(builder_, tile, tiles_, product_.d));
     const auto place_of = [&](unsigned row) { return move_bits(row, rows_, product_.d); };
     Carried sums = map_to_vector<16>(seq(1U << rows_.size()), [&](unsigned row) {
-      return product_.is_integer() ? Constant::getNullValue(row_) : builder_.read(row_, c, place_of(row));
+      return product_.a.number->is_integer() ? Constant::getNullValue(row_) : builder_.read(row_, c, place_of(row));
     });
     const std::string terms = product_.terms();
     const StringRef unrolled = StringRef(terms).take_front(kUnrolledTermBits),
@@ -155,7 +155,7 @@ class TileMultiplier {
       return add_terms({start_in(a_), start_in(b_), start_in(product_.a.layout)}, unrolled, before);
     });
     for (auto [row, sum] : enumerate(sums)) {
-      if (product_.is_integer()) {
+      if (product_.a.number->is_integer()) {
         Type* words = VectorType::getInteger(row_);
         sum = builder_.CreateAdd(builder_.CreateFPToSI(sum, words), builder_.read(words, c, place_of(row)));
       }
@@ -181,7 +181,7 @@ class TileMultiplier {
         }
         Value* scalar = builder_.read(row_->getElementType(), a, place_in(a_));
         Value* factor = builder_.CreateVectorSplat(row_->getNumElements(), scalar);
-        sum = add_term(builder_, product_.a.number, factor, builder_.read(row_, chosen, place_in(b_)), sum);
+        sum = product_.a.number->add_term(builder_, factor, builder_.read(row_, chosen, place_in(b_)), sum);
       }
     }
     return sums;
@@ -198,14 +198,12 @@ class TileMultiplier {
 
 FixedVectorType* Routines::table_type(unsigned operand) const {
   const Factor& factor = product.factor(operand);
-  return FixedVectorType::get(item_type(factor.number == Number::f64 ? Number::f64 : Number::f32, module.getContext()),
-                              1U << table_layout(factor).size());
+  return FixedVectorType::get(factor.number->real_type(module.getContext()), 1U << table_layout(factor).size());
 }
 
 bool Routines::can_load(unsigned operand) const {
   const Factor& factor = product.factor(operand);
-  return product.items(factor.layout) >= 4 &&
-         item_type(factor.number, module.getContext())->getScalarSizeInBits() <= 16;
+  return product.items(factor.layout) >= 4 && factor.number->real_type(module.getContext())->isFloatTy();
 }
 
 Function* Routines::converter(unsigned operand) const {
@@ -214,10 +212,10 @@ Function* Routines::converter(unsigned operand) const {
   return routine(module, name, 2, 1, [&](RoutineBuilder& builder) {
     FixedVectorType* table = table_type(operand);
     const unsigned count = lanes_read(product, factor);
-    Type* given = RoutineBuilder::vector(item_type(factor.number, module.getContext()), count);
+    Type* given = RoutineBuilder::vector(factor.number->item_type(module.getContext()), count);
     builder.repeat(product.items(factor.layout), [&](Value* item) {
       Value* from = builder.at(given, builder.argument(1), builder.CreateShl(item, product.lane_bits()));
-      builder.write(widen_items(builder, builder.read(given, from), factor.number, table->getElementType()),
+      builder.write(factor.number->widen(builder, builder.read(given, from), table->getElementType()),
                     builder.at(table, builder.argument(0), builder.CreateShl(item, Log2_32(count))));
     });
     builder.if_any_absent(count, [&] {
@@ -233,7 +231,7 @@ Function* Routines::loader(unsigned operand) const {
   return routine(module, "load." + name_for(product, operand), 2, 2, [&](RoutineBuilder& builder) {
     const unsigned count = lanes_read(product, factor), items = product.items(factor.layout),
                    group = register_bits / 32;
-    Type* item = item_type(factor.number, module.getContext());
+    Type* item = factor.number->item_type(module.getContext());
     Type* quad = builder.getIntNTy(4 * item->getScalarSizeInBits());
     Value* offset = builder.argument(2);
 
@@ -265,7 +263,7 @@ Function* Routines::loader(unsigned operand) const {
           for (const uint64_t i : seq(group / 4))
             quads = builder.CreateInsertElement(quads, builder.read(quad, sources[4 * i + row], number), i);
           quads = builder.CreateBitCast(quads, RoutineBuilder::vector(item, group));
-          floats = widen_items(builder, quads, factor.number, builder.getFloatTy());
+          floats = factor.number->widen(builder, quads, builder.getFloatTy());
         }
         for (const auto [column, floats] : enumerate(transpose_squares(builder, rows)))
           builder.write(floats, table, (4 * number + column) * count);

@@ -34,8 +34,9 @@ class ShuffledProduct {
       Value* b = fetch(1, item);
       for (unsigned k = 1; k < 4 && product_.is_sparse(); ++k)
         b = builder_.CreateSelect(builder_.CreateICmpEQ(fetch(3, item), builder_.getInt8(k)), fetch(1, item, k), b);
-      sum = add_term(builder_, product_.a.number, widen_items(builder_, a, product_.a.number, sum->getType()),
-                     widen_items(builder_, b, product_.b.number, sum->getType()), sum);
+      a = product_.a.number->widen(builder_, a, sum->getType());
+      b = product_.b.number->widen(builder_, b, sum->getType());
+      sum = product_.a.number->add_term(builder_, a, b, sum);
     }
     return sums;
   }

@@ -3,6 +3,7 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 #include "compiler/matrix/matrix.hpp"
 
@@ -52,6 +53,7 @@ std::optional<FactorSource> FactorSources::find(Value* items, const BasicBlock& 
   std::optional<AddressSum> start;
   int64_t offset = 0;
   Value* pointer = nullptr;
+  Align alignment;
   LoadInst* earliest = nullptr;
   LoadInst* latest = nullptr;
   for (const unsigned item : seq(member_count(items->getType()))) {
@@ -64,6 +66,8 @@ std::optional<FactorSource> FactorSources::find(Value* items, const BasicBlock& 
     if (!start) {
       std::tie(start, offset, pointer) = std::tuple(address, first_item, load->getPointerOperand());
       earliest = latest = load;
+      alignment = commonAlignment(std::max(load->getAlign(), getKnownAlignment(pointer, block.getDataLayout())),
+                                  origin->first / 8);
     }
     if (!are_alike(address, *start) || first_item != offset) return std::nullopt;
     if (load->comesBefore(earliest)) earliest = load;
@@ -79,7 +83,7 @@ std::optional<FactorSource> FactorSources::find(Value* items, const BasicBlock& 
   };
   const auto* base = find_if(bases_, serves);
   if (base == bases_.end()) base = &bases_.emplace_back(pointer, *start);
-  return FactorSource{base->first, offset - base->second.offset, latest};
+  return FactorSource{base->first, offset - base->second.offset, alignment, latest};
 }
 
 }  // namespace rukh::compiler

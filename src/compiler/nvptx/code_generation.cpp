@@ -1,6 +1,7 @@
 // The passes that are LLVM's own work: its optimiser for NVPTX, and its code generator.
 
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Support/CommandLine.h>
 
 #include "compiler/nvptx/nvptx.hpp"
@@ -12,8 +13,8 @@ namespace {
 unsigned ptx_opt_level(const Target& target) { return std::max(target.opt_level, 2U); }
 
 /// The PTX version is pinned: 8.0 has dynamic alloca, and drivers since 525 read it.
-CodeGenerator ptx_code_generator(const Target& target) {
-  return {"nvptx64-nvidia-cuda", "sm_75", "+ptx80", ptx_opt_level(target)};
+CodeGenerator ptx_code_generator(const Target& target, const char* gpu = "sm_75") {
+  return {"nvptx64-nvidia-cuda", gpu, "+ptx80", ptx_opt_level(target)};
 }
 
 /// Sets an option for as long as it lasts, unless the value is empty.
@@ -73,7 +74,11 @@ void merge_ptx_accesses(Module& module, const Target& target) {
 void write_ptx(Module& module, const Target& target, Interface& interface) {
   // Or the work of each half of a wave would sink into the guard of its store, and run by itself.
   const LlvmOption sinking("disable-machine-sink", folds(target) ? "true" : "");
-  interface.ptx = type_narrowing_stores(emit_with_forward_declarations(module, ptx_code_generator(target)));
+  // Older tensor cores have no bfloat16.
+  const bool needs_ampere =
+      Intrinsic::getDeclarationIfExists(&module, Intrinsic::nvvm_mma_m16n8k8_row_col_bf16) != nullptr;
+  const CodeGenerator generator = needs_ampere ? ptx_code_generator(target, "sm_80") : ptx_code_generator(target);
+  interface.ptx = type_narrowing_stores(emit_with_forward_declarations(module, generator));
 }
 
 }  // namespace rukh::compiler
