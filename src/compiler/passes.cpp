@@ -119,6 +119,7 @@ const Pass kNvidia[] = {
     {"fold-math-calls", fold_math_calls},
     {"remove-anchors", remove_anchors},
     {"avoid-irreducible-loops", avoid_irreducible_loops},
+    {"open-aligned-copies", open_aligned_copies, {users_code}},
     {"arrange-for-tensor-cores", arrange_for_tensor_cores},
     {"wrap-shared-addresses", with<wrap_shared_addresses, true>, {users_code}},
     {"reload-in-waits", reload_in_waits, {users_code}},

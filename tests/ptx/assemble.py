@@ -76,6 +76,8 @@ def main() -> int:
     if not assemblers:
         print("needs ptxas, which ./dev test installs")
         return SKIPPED
+    if "sm_75" in assemblers:
+        assemblers["sm_80"] = assemblers["sm_75"]  # the same drivers must take both
 
     modules: set[Module] = set()
     failures = []

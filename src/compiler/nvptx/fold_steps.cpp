@@ -149,6 +149,15 @@ void run_rounds_at_once(const Loop& loop, ArrayRef<Instruction*> steps, ArrayRef
 
 }  // namespace
 
+// LLVM's code generator would move a float4 in two halves, and wait for the first.
+void open_aligned_copies(Module& module) {
+  for (MemTransferInst* copy : all<MemTransferInst>(module)) {
+    const uint64_t bytes = copy->getLengthInBytes().value_or(APInt()).getLimitedValue();
+    const Align alignment = std::min(copy->getSourceAlign().valueOrOne(), copy->getDestAlign().valueOrOne());
+    if (bytes != 0 && bytes <= kPieceBytes && commonAlignment(alignment, bytes) >= 16) open_copy(*copy, bytes);
+  }
+}
+
 // A copy becomes loads and stores if one lane may write what another is still to read. So does a short one, so that
 // both halves of a wave load before either waits.
 void prepare_to_fold(Module& module) {

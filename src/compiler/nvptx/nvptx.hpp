@@ -20,6 +20,7 @@ void optimise_for_ptx(Module& module, const Target& target);
 
 // After it:
 void avoid_irreducible_loops(Module& module);
+void open_aligned_copies(Module& module);
 void reload_in_waits(Module& module);
 void mark_waiting_kernels(Module& module, Interface& interface);
 void gather_adjacent_loads(Module& module);
