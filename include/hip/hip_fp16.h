@@ -15,6 +15,12 @@ typedef struct __attribute__((aligned(4))) {
 
 #include <hip/amd_detail/narrow_float.h>
 
+#if defined(__clang__) && defined(__HIP__)
+/* ROCm's header says so, and its libraries rely on that. */
+template <>
+struct std::is_floating_point<_Float16> : std::true_type {};
+#endif
+
 #ifdef __clang__
 typedef _Float16 _Float16_2 __attribute__((ext_vector_type(2)));
 #else

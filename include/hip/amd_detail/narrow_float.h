@@ -18,8 +18,10 @@
 
 namespace __hip {
 
+/* It asks nothing about a class, for which the program may yet specialise std::is_arithmetic. */
 template <class T>
-using if_number = typename std::enable_if<std::is_arithmetic<T>::value>::type;
+using if_number =
+    typename std::enable_if<std::is_arithmetic<typename std::enable_if<!__is_class(T), T>::type>::value>::type;
 
 /* Each type specialises this and overloads `widen`. They work even where implicit conversions are switched off. */
 template <class Narrow>

@@ -21,10 +21,26 @@ template <class T>
 __host__ __device__ T&& some();
 template <class From, class To>
 using if_converts = decltype(accept<To>(some<From>()));
+
+/* indices_below<__n>::type is indices<0, ..., __n - 1>. */
+template <unsigned... __i>
+struct indices {};
+template <unsigned __n, unsigned... __i>
+struct indices_below : indices_below<__n - 1, __n - 1, __i...> {};
+template <unsigned... __i>
+struct indices_below<0, __i...> {
+  using type = indices<__i...>;
+};
+
+__HIP_FN constexpr bool all_hold() { return true; }
+template <class... __others>
+__HIP_FN constexpr bool all_hold(bool first, __others... __rest) {
+  return first && all_hold(__rest...);
+}
 }  // namespace __hip
 
 /* The elements, by name and as the compiler's own vector `data`. Three elements have no padding, so they are an array.
- */
+   Libraries such as rocWMMA specialise this for other types and lengths, with `data` and the same constructors. */
 template <class T, unsigned __n>
 struct HIP_vector_base;
 
@@ -36,7 +52,7 @@ struct HIP_vector_base<T, 1> {
     Native_vec_ data;
   };
   HIP_vector_base() = default;
-  __HIP_FN constexpr HIP_vector_base(T __x, T, T, T) : x(__x) {}
+  __HIP_FN constexpr explicit HIP_vector_base(T __x) : x(__x) {}
   __HIP_FN constexpr T __get(unsigned) const { return x; }
 };
 
@@ -50,7 +66,8 @@ struct HIP_vector_base<T, 2> {
     Native_vec_ data;
   };
   HIP_vector_base() = default;
-  __HIP_FN constexpr HIP_vector_base(T __x, T __y, T, T) : x(__x), y(__y) {}
+  __HIP_FN constexpr explicit HIP_vector_base(T __x) : x(__x), y(__x) {}
+  __HIP_FN constexpr HIP_vector_base(T __x, T __y) : x(__x), y(__y) {}
   __HIP_FN constexpr T __get(unsigned i) const { return i == 0 ? x : y; }
 };
 
@@ -64,7 +81,8 @@ struct HIP_vector_base<T, 3> {
     Native_vec_ data;
   };
   HIP_vector_base() = default;
-  __HIP_FN constexpr HIP_vector_base(T __x, T __y, T __z, T) : x(__x), y(__y), z(__z) {}
+  __HIP_FN constexpr explicit HIP_vector_base(T __x) : x(__x), y(__x), z(__x) {}
+  __HIP_FN constexpr HIP_vector_base(T __x, T __y, T __z) : x(__x), y(__y), z(__z) {}
   __HIP_FN constexpr T __get(unsigned i) const { return i == 0 ? x : i == 1 ? y : z; }
 };
 
@@ -78,11 +96,46 @@ struct alignas(4 * sizeof(T)) HIP_vector_base<T, 4> {
     Native_vec_ data;
   };
   HIP_vector_base() = default;
+  __HIP_FN constexpr explicit HIP_vector_base(T __x) : x(__x), y(__x), z(__x), w(__x) {}
   __HIP_FN constexpr HIP_vector_base(T __x, T __y, T __z, T __w) : x(__x), y(__y), z(__z), w(__w) {}
   __HIP_FN constexpr T __get(unsigned i) const { return i == 0 ? x : i == 1 ? y : i == 2 ? z : w; }
 };
 
-/* __get past the last element repeats it, so each operator is written once, for four elements. */
+#define __HIP_BINARY_OPERATORS(F)                                                                              \
+  F(+, +=, __plus)                                                                                             \
+  F(-, -=, __minus)                                                                                            \
+  F(*, *=, __times) F(/, /=, __over) F(%, %=, __modulo) F(&, &=, __both) F(|, |=, __either) F(^, ^=, __differ) \
+      F(<<, <<=, __left) F(>>, >>=, __right)
+
+namespace __hip {
+template <class T, unsigned __n, class = typename indices_below<__n>::type>
+struct elementwise;
+
+template <class T, unsigned __n, unsigned... __i>
+struct elementwise<T, __n, indices<__i...>> {
+  using __base = HIP_vector_base<T, __n>;
+
+  /* A constant expression cannot read `data` where it has set the names. */
+  template <class __own>
+  __HIP_FN static constexpr auto at(const __own& a, int i) -> decltype(a.__get(i)) {
+    return a.__get(i);
+  }
+  __HIP_FN static constexpr T at(const __base& a, long i) { return a.data[i]; }
+
+  __HIP_FN static constexpr __base __negated(const __base& a) { return __base(T(-at(a, int(__i)))...); }
+  __HIP_FN static constexpr __base __inverted(const __base& a) { return __base(T(~at(a, int(__i)))...); }
+  __HIP_FN static constexpr bool __equal(const __base& a, const __base& b) {
+    return all_hold(at(a, int(__i)) == at(b, int(__i))...);
+  }
+#define __HIP_EACH(op, assign, name)                                        \
+  __HIP_FN static constexpr __base name(const __base& a, const __base& b) { \
+    return __base(T(at(a, int(__i)) op at(b, int(__i)))...);                \
+  }
+  __HIP_BINARY_OPERATORS(__HIP_EACH)
+#undef __HIP_EACH
+};
+}  // namespace __hip
+
 template <class T, unsigned __n>
 struct HIP_vector_type : HIP_vector_base<T, __n> {
   using value_type = T;
@@ -93,21 +146,16 @@ struct HIP_vector_type : HIP_vector_base<T, __n> {
 
   /* One value for all elements. */
   template <class U, class = __hip::if_converts<U, T>>
-  __HIP_FN constexpr explicit HIP_vector_type(U all) : __base(T(all), T(all), T(all), T(all)) {}
+  __HIP_FN constexpr explicit HIP_vector_type(U all) : __base(T(all)) {}
 
-  template <class __tx, class __ty, unsigned __m = __n, class = typename __hip::enable_if<__m == 2>::type>
-  __HIP_FN constexpr HIP_vector_type(__tx __x, __ty __y) : __base(T(__x), T(__y), T(), T()) {}
-  template <class __tx, class __ty, class __tz, unsigned __m = __n, class = typename __hip::enable_if<__m == 3>::type>
-  __HIP_FN constexpr HIP_vector_type(__tx __x, __ty __y, __tz __z) : __base(T(__x), T(__y), T(__z), T()) {}
-  template <class __tx, class __ty, class __tz, class __tw, unsigned __m = __n,
-            class = typename __hip::enable_if<__m == 4>::type>
-  __HIP_FN constexpr HIP_vector_type(__tx __x, __ty __y, __tz __z, __tw __w) : __base(T(__x), T(__y), T(__z), T(__w)) {}
+  template <class... U, class = typename __hip::enable_if<(__n > 1) && sizeof...(U) == __n>::type>
+  __HIP_FN constexpr HIP_vector_type(U... elements) : __base(T(elements)...) {}
 
   __HIP_FN T& operator[](decltype(sizeof 0) i) { return reinterpret_cast<T*>(this)[i]; }
   __HIP_FN const T& operator[](decltype(sizeof 0) i) const { return reinterpret_cast<const T*>(this)[i]; }
 
-  __HIP_FN HIP_vector_type& operator++() { return *this += 1; }
-  __HIP_FN HIP_vector_type& operator--() { return *this -= 1; }
+  __HIP_FN HIP_vector_type& operator++() noexcept { return *this += 1; }
+  __HIP_FN HIP_vector_type& operator--() noexcept { return *this -= 1; }
   __HIP_FN HIP_vector_type operator++(int) {
     const HIP_vector_type old = *this;
     ++*this;
@@ -119,37 +167,30 @@ struct HIP_vector_type : HIP_vector_base<T, __n> {
     return old;
   }
 
-#define __HIP_UNARY(op)                                                                                  \
-  __HIP_FN constexpr HIP_vector_type operator op() const {                                               \
-    return HIP_vector_type(                                                                              \
-        __base(T(op this->__get(0)), T(op this->__get(1)), T(op this->__get(2)), T(op this->__get(3)))); \
+  __HIP_FN constexpr HIP_vector_type operator-() const {
+    return HIP_vector_type(__hip::elementwise<T, __n>::__negated(*this));
   }
-  __HIP_UNARY(-)
-  __HIP_UNARY(~)
-#undef __HIP_UNARY
+  __HIP_FN constexpr HIP_vector_type operator~() const {
+    return HIP_vector_type(__hip::elementwise<T, __n>::__inverted(*this));
+  }
 
-#define __HIP_ASSIGNING(op, assign)                                     \
-  __HIP_FN HIP_vector_type& operator assign(const HIP_vector_type& b) { \
-    return *this = __HIP_ELEMENTWISE(HIP_vector_type, (*this), op, b);  \
-  }                                                                     \
-  template <class U, class = __hip::if_converts<U, T>>                  \
-  __HIP_FN HIP_vector_type& operator assign(U b) {                      \
-    return *this assign HIP_vector_type(b);                             \
+#define __HIP_ASSIGNING(op, assign, name)                                       \
+  __HIP_FN HIP_vector_type& operator assign(const HIP_vector_type& b) {         \
+    return *this = HIP_vector_type(__hip::elementwise<T, __n>::name(*this, b)); \
+  }                                                                             \
+  template <class U, class = __hip::if_converts<U, T>>                          \
+  __HIP_FN HIP_vector_type& operator assign(U b) {                              \
+    return *this assign HIP_vector_type(b);                                     \
   }
-#define __HIP_ELEMENTWISE(Vector, a, op, b)                                                \
-  Vector(HIP_vector_base<T, __n>(T(a.__get(0) op b.__get(0)), T(a.__get(1) op b.__get(1)), \
-                                 T(a.__get(2) op b.__get(2)), T(a.__get(3) op b.__get(3))))
-#define __HIP_BINARY_OPERATORS(F) \
-  F(+, +=) F(-, -=) F(*, *=) F(/, /=) F(%, %=) F(&, &=) F(|, |=) F(^, ^=) F(<<, <<=) F(>>, >>=)
   __HIP_BINARY_OPERATORS(__HIP_ASSIGNING)
 #undef __HIP_ASSIGNING
 };
 
 /* Templates, so that a program's own `float4 operator+(float4, float4)` wins over them. */
-#define __HIP_BINARY(op, assign)                                                                                \
+#define __HIP_BINARY(op, assign, name)                                                                          \
   template <class T, unsigned __n, class __result = HIP_vector_type<T, __n>>                                    \
   __HIP_FN constexpr __result operator op(const HIP_vector_type<T, __n>& a, const HIP_vector_type<T, __n>& b) { \
-    return __HIP_ELEMENTWISE(__result, a, op, b);                                                               \
+    return __result(__hip::elementwise<T, __n>::name(a, b));                                                    \
   }                                                                                                             \
   template <class T, unsigned __n, class U, class = __hip::if_converts<U, T>>                                   \
   __HIP_FN constexpr HIP_vector_type<T, __n> operator op(const HIP_vector_type<T, __n>& a, U b) {               \
@@ -162,11 +203,10 @@ struct HIP_vector_type : HIP_vector_base<T, __n> {
 __HIP_BINARY_OPERATORS(__HIP_BINARY)
 #undef __HIP_BINARY
 #undef __HIP_BINARY_OPERATORS
-#undef __HIP_ELEMENTWISE
 
 template <class T, unsigned __n>
 __HIP_FN constexpr bool operator==(const HIP_vector_type<T, __n>& a, const HIP_vector_type<T, __n>& b) {
-  return a.__get(0) == b.__get(0) && a.__get(1) == b.__get(1) && a.__get(2) == b.__get(2) && a.__get(3) == b.__get(3);
+  return __hip::elementwise<T, __n>::__equal(a, b);
 }
 template <class T, unsigned __n, class U, class = __hip::if_converts<U, T>>
 __HIP_FN constexpr bool operator==(const HIP_vector_type<T, __n>& a, U b) {
