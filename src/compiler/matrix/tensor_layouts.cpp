@@ -69,7 +69,8 @@ class Arranger {
     wave_size_ = product_of(*products.front()).wave_size;
     for (CallInst* call : products) rewrite(*call);
     cancel_round_trips();
-    for (const Loop* loop : reverse(loops_.getLoopsInPreorder())) {
+    const auto loops = loops_.getLoopsInPreorder();
+    for (const Loop* loop : reverse(loops)) {
       for (PHINode* phi : SmallVector<PHINode*>(make_pointer_range(loop->getHeader()->phis())))
         carry_round(*loop, *phi);
       cancel_round_trips();
