@@ -219,10 +219,10 @@ TEST(Trsv, MatchesBlasInEveryStorage) {
 
 // These are cut into several blocks, and a solve into halves.
 TEST(Bands, LongOnesMatchBlas) {
-  sweep("sdcz", 12, [](Trial& t) {
+  sweep("sdcz", 15, [](Trial& t) {
     t.set_count(1);
     const bool solves = t.number % 3 == 2;
-    const Index k = std::array{0, 2, 6, 20}[t.number / 3], n = solves && k < 20 ? 17'001 : 2501;
+    const Index k = std::array{0, 2, 6, 10, 20}[t.number / 3], n = solves && k < 10 ? 17'001 : 2501;
     const rocblas_fill uplo = t.fill();
     const rocblas_operation op = t.operation();
     const rocblas_diagonal diag = t.diagonal();

@@ -38,7 +38,7 @@ bool deal(const Problems& batch, void (*kernel)(const Problems&, Index, Index), 
 template <class T>
 bool multiply_abreast(const Application<T>& p) {
   const BandShape& a = p.m.a;
-  if (p.c.count == 1 || is_narrow(a)) return false;
+  if (p.c.count == 1 || is_narrow<T>(a)) return false;
   const bool pays = is_rectangle(a) && p.diagonal == OneOperator<T>::nothing
                         ? element_count(a) <= kAbreastElements
                         : has_short_columns<T>(a, p.c.cols <= kFewColumns ? kAbreastHeight : kAbreastHeightOfMany);

@@ -35,8 +35,10 @@ inline double element_count(const BandShape& a) {
 inline bool is_rectangle(const BandShape& a) { return a.below >= a.rows - 1 && a.above >= a.cols - 1; }
 
 /// The columns of a narrow band would leave most lanes idle. So the lanes run along its diagonals instead.
-inline bool is_narrow(const BandShape& a) {
-  return a.below + a.above < tuning::cpu::kNarrowBand && a.growth == 0 && a.cols >= 4 * tuning::cpu::kNarrowBand;
+template <class T>
+bool is_narrow(const BandShape& a) {
+  const Index diagonals = a.below + a.above + 1, most = tuning::cpu::kNarrowDiagonals[sizeof(Real<T>) == 4 ? 0 : 1];
+  return diagonals <= most && a.growth == 0 && a.cols >= 4 * most;
 }
 
 /// The part `fill` of a matrix, unless that is the conjugate of one whose columns are contiguous.

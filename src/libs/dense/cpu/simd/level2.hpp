@@ -9,6 +9,7 @@
 
 #include "libs/dense/cpu/level2.hpp"
 #include "libs/dense/cpu/simd/level1.hpp"
+#include "libs/dense/cpu/simd/move.hpp"
 #include "libs/dense/cpu/vector_kernels.hpp"
 #include "libs/dense/tuning.hpp"
 
@@ -209,7 +210,7 @@ template <class T>
 HWY_NOINLINE void add_products(const T* a, bool conjugate, const T* x, T* y, Index size) {
   const Vec<T> signs = splat_pair<Real<T>>(1, conjugate ? -1 : 1);
   const auto add = [&](Index i, auto access) RUKH_INLINE_LAMBDA {
-    const Vec<T> elements = load(a + i), factors = access.get(x + i);
+    const Vec<T> elements = access.get(a + i), factors = access.get(x + i);
     Combination<T> sum;
     sum.start(access.get(y + i));
     if constexpr (kIsComplex<T>)
@@ -219,41 +220,65 @@ HWY_NOINLINE void add_products(const T* a, bool conjugate, const T* x, T* y, Ind
     access.put(sum.elements(), y + i);
   };
   Index i = 0;
+  for (; i + 2 * kLanes<T> <= size; i += 2 * kLanes<T>)
+    add(i, Access<T, false>{}), add(i + kLanes<T>, Access<T, false>{});
   for (; i + kLanes<T> <= size; i += kLanes<T>) add(i, Access<T, false>{});
   if (i < size) add(i, Access<T, true>{size - i});
 }
 
+/// Copies the diagonals from `first` to `last` of some columns, each to a column of `to`. The storage of a band is the
+/// transpose of that, wherever a column has them all.
+template <class T>
+HWY_INLINE void copy_diagonals(const Band<const T>& a, Index first, Index last, Index left, const Matrix<T>& to) {
+  const Index right = left + to.rows, begin = std::clamp(-first, left, right);
+  const Index end = last - first < 2 ? begin : std::clamp(a.rows - last, begin, right);
+  if (begin < end)
+    copy_matrix(&a(begin + first, begin), a.step + 1, 1, &to(begin - left, 0), to.col_stride, end - begin,
+                last - first + 1);
+  for (Index d = first; d <= last; ++d) {
+    const auto copy = [&](Index j, Index stop) RUKH_INLINE_LAMBDA {
+      j = std::max(j, -d), stop = std::min(stop, a.rows - d);
+      if (j < stop) copy_vector<T>({&a(j + d, j), stop - j, a.step + 1}, {&to(j - left, d - first), stop - j, 1});
+    };
+    copy(left, begin), copy(end, right);
+  }
+}
+
 template <class T>
 HWY_NOINLINE void pass_diagonals(const Pass<T>& p) {
-  constexpr Index kStretch = 256;
-  alignas(kCacheLine) T elements[kStretch + kLanes<T>], factors[kStretch];
+  constexpr Index kStretch = std::min<Index>(256, 2048 / sizeof(T)), kLd = kStretch + kCacheLine / sizeof(T),
+                  kDiagonals = 8;
+  alignas(kCacheLine) T elements[kDiagonals * kLd], factors[kStretch];
   const Band<const T>& a = p.a;
   for (Index left = a.first_col(0), end = a.end_col(a.rows - 1); left < end; left += kStretch) {
     const Index right = std::min(left + kStretch, end);
     const bool gathers = p.row_sums && p.factors.stride != 1;
     if (gathers) copy_vector<T>(segment(p.factors, left, right - left), {factors, right - left, 1});
-    for (Index d = -a.above; d <= a.below; ++d) {
-      const Index j = std::max(left, -d), size = std::min(right, a.rows - d) - j;
-      if (size <= 0) continue;
-      store(hn::Zero(Tag<T>()), elements + (size & -kLanes<T>));
-      copy_vector<T>({&a(j + d, j), size, a.step + 1}, {elements, size, 1});
-      if (p.row_sums)
-        add_products(elements, false, gathers ? factors + (j - left) : &p.factors[j], p.row_sums + j + d, size);
-      if (p.column_sums) add_products(elements, p.conjugate, p.weights + j + d, p.column_sums + j, size);
+    for (Index first = -a.above; first <= a.below; first += kDiagonals) {
+      const Index last = std::min(first + kDiagonals - 1, a.below);
+      copy_diagonals<T>(a, first, last, left, {elements, right - left, last - first + 1, 1, kLd});
+      for (Index d = first; d <= last; ++d) {
+        const Index j = std::max(left, -d), size = std::min(right, a.rows - d) - j;
+        const T* const diagonal = elements + (d - first) * kLd + (j - left);
+        if (size <= 0) continue;
+        if (p.row_sums)
+          add_products(diagonal, false, gathers ? factors + (j - left) : &p.factors[j], p.row_sums + j + d, size);
+        if (p.column_sums) add_products(diagonal, p.conjugate, p.weights + j + d, p.column_sums + j, size);
+      }
     }
   }
 }
 
 template <class T>
 void add_both_sums(const Pass<T>& p) {
-  is_narrow(p.a) ? pass_diagonals(p) : pass_columns<T, true, true>(p);
+  is_narrow<T>(p.a) ? pass_diagonals(p) : pass_columns<T, true, true>(p);
 }
 
 template <class T>
 void add_row_sums(const Pass<T>& p) {
   static constexpr std::array kShort{add_short_row_sums<T, 1>, add_short_row_sums<T, 2>, add_short_row_sums<T, 3>,
                                      add_short_row_sums<T, 4>};
-  if (is_narrow(p.a)) return pass_diagonals(p);
+  if (is_narrow<T>(p.a)) return pass_diagonals(p);
   const Index vectors = vectors_down<T>(p.a);
   vectors <= std::ssize(kShort) ? kShort[vectors - 1](p) : pass_columns<T, true, false>(p);
 }
@@ -261,7 +286,7 @@ void add_row_sums(const Pass<T>& p) {
 template <class T>
 void add_column_sums(const Pass<T>& p) {
   static constexpr std::array kShort{add_short_column_sums<T, 1>, add_short_column_sums<T, 2>};
-  if (is_narrow(p.a)) return pass_diagonals(p);
+  if (is_narrow<T>(p.a)) return pass_diagonals(p);
   const Index vectors = vectors_down<T>(p.a), rows = p.a.rows, cols = p.a.cols;
   if (is_plain_rectangle(p.a) && cols * kParts<T> <= 2 &&
       rows >= kTurns * kLanes<T>) {  // too few sums to hide their latency
