@@ -52,6 +52,8 @@ void share(int most, void (*work)(void* data, int slot), void* data) {
     body(argument, slot);
   };
   Team team(Team::Kind::lasting, std::min(most, pool.seats()), watched, &job);
+  // Programs work on the host between their calls, and waking many workers takes longer than many a call does.
+  team.patience = std::chrono::milliseconds(2);
   pool.share(team);
 }
 

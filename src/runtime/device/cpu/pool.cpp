@@ -24,6 +24,8 @@ using namespace std::chrono_literals;
 /// The job on whose behalf this thread is working.
 thread_local const Job* current_job = nullptr;
 thread_local bool is_worker = false;
+/// That of the thread's latest team.
+thread_local std::chrono::microseconds patience = kSpinTime;
 
 // Unlike std::atomic's, this wake-up may be sent to a word whose owner has already returned.
 void sleep_while(std::atomic<unsigned>& word, unsigned value) {
@@ -90,6 +92,7 @@ void Pool::work() {
     lock.unlock();
 
     current_job = job ? job : team->job_;
+    patience = job ? kSpinTime : team->patience;
     job ? job->run() : team->work_(team->data_, slot);
 
     lock.lock();
@@ -106,6 +109,7 @@ bool Pool::use_ticket() {
   if (slot <= 0) return false;
   Team& team = *ticketed_.load(std::memory_order_relaxed);
   current_job = team.job_;
+  patience = team.patience;
   team.work_(team.data_, slot);
   returned_.fetch_add(1, std::memory_order_relaxed);
   team.leave();
@@ -115,7 +119,7 @@ bool Pool::use_ticket() {
 /// Polls until there is a ticket, or an offer and a seat. False if it is better to sleep.
 bool Pool::await_offer() {
   unsigned posts = posts_;
-  for (Spin spin(kSpinTime); spin.again();) {
+  for (Spin spin(patience); spin.again();) {
     if (tickets_.load(std::memory_order_relaxed) > 0) return true;
     const int seated = seated_;
     if (offers_ > 0 && ((seated < seats_ && idle_ > 0) || returned_ > 0)) return true;
@@ -257,6 +261,7 @@ void Pool::share(Team& team) {
     return;
   }
 
+  patience = team.patience;
   Lock lock = enter();
   team.job_ = current_job;
   lay_out_tickets(team);

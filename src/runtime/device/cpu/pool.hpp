@@ -51,6 +51,9 @@ class Team {
   Team(Kind kind, int most, void (*work)(void* data, int slot), void* data)
       : kind_(kind), work_(work), data_(data), vacancies_(most - 1) {}
 
+  /// How long its members poll for more work afterwards.
+  std::chrono::microseconds patience = kSpinTime;
+
  private:
   friend class Pool;
   void leave();
