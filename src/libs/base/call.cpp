@@ -178,15 +178,18 @@ Workspace Call::workspace(std::size_t bytes) const {
   return handle_.arena.reserve(bytes, bytes > 0 && handle_.capturing());
 }
 
-// Operands of these sizes take microseconds. A solver passes over them far more often than BLAS does.
+// Operands of these sizes take microseconds. BLAS passes over a lone matrix once, and over one of several many times.
+// A solver does so far more often.
 bool Call::is_brief(std::span<const Operand> operands) const {
-  constexpr double kBriefInBlas = 1 << 20, kBriefInSolver = 96 << 10;
+  constexpr double kBriefInOnePass = 8 << 20, kBriefInBlas = 1 << 20, kBriefInSolver = 96 << 10;
   double bytes = 0;
+  int matrices = 0;
   for (const Operand& operand : operands) {
     const Bands<const std::byte>& a = operand.elements;
+    matrices += std::min(a.rows, a.cols) > 1;
     bytes += static_cast<double>(a.height()) * a.cols * a.count * operand.element_bytes;
   }
-  return bytes <= (entry_.routine.is_blas ? kBriefInBlas : kBriefInSolver);
+  return bytes <= (!entry_.routine.is_blas ? kBriefInSolver : matrices > 1 ? kBriefInBlas : kBriefInOnePass);
 }
 
 void Call::inspect(std::initializer_list<Operand> operands, bool are_inputs, bool on_host) const {

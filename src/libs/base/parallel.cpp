@@ -41,11 +41,13 @@ class Stretches {
     const Index first = cut_.pieces * stretch / count_, end = cut_.pieces * (stretch + 1) / count_;
     const auto from_front = [](Index word) { return word % kBack; };
     const auto from_back = [](Index word) { return word % kOwned / kBack; };
-    const auto has_more = [&](Index word) { return from_front(word) + from_back(word) < end - first; };
-    while (has_more(state(stretch).load(kRelaxed))) {
-      const Index word = state(stretch).fetch_add(side, kRelaxed);
-      const Index piece = side == kFront ? first + from_front(word) : end - 1 - from_back(word);
-      if (has_more(word)) run_(job_, cut_.first(piece), cut_.length_of(piece), slot);
+    const auto left = [&](Index word) { return end - first - from_front(word) - from_back(word); };
+    for (Index seen = 0; (seen = left(state(stretch).load(kRelaxed))) > 0;) {
+      // The owner takes half of what is left, since each helper's look makes it fetch the word again.
+      const Index asked = side == kFront ? (seen + 1) / 2 : 1;
+      const Index word = state(stretch).fetch_add(asked * side, kRelaxed), got = std::min(asked, left(word));
+      const Index start = cut_.first(side == kFront ? first + from_front(word) : end - 1 - from_back(word));
+      if (got > 0) run_(job_, start, std::min(got * cut_.length, cut_.size - start), slot);
     }
   }
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 
 #include "libs/base/scalar.hpp"
 #include "runtime/library.hpp"
@@ -14,10 +15,11 @@ namespace rukh::linalg::cpu {
 
 inline constexpr Index kCacheLine = 64;
 
-/// How many threads, up to `most`, are worth waking for work that would take one of them this long.
+/// How many threads, up to `most`, are worth waking for work that would take one of them this long. The first helper
+/// costs much. Each further one adds a little, so the sum of both times is least at a square root.
 inline int threads_for(double cycles, int most) {
-  constexpr double kCyclesPerThread = 5e3;
-  return static_cast<int>(std::clamp<double>(cycles / kCyclesPerThread, 1, most));
+  constexpr double kLeastShared = 1e4, kCyclesPerHelper = 600;
+  return cycles < kLeastShared ? 1 : static_cast<int>(std::min<double>(std::sqrt(cycles / kCyclesPerHelper), most));
 }
 
 /// A count of finished jobs, which publishes what they wrote.

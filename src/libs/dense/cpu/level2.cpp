@@ -5,6 +5,7 @@
 // parts, whose sums a tree adds. The shape alone decides the cuts.
 #include "libs/dense/cpu/level2.hpp"
 
+#include <cmath>
 #include <cstring>
 
 #include "libs/dense/cpu/abreast.hpp"
@@ -264,26 +265,43 @@ void run_rank_update(Device /*device*/, const RankUpdate<T>& u) {
   if (update_abreast<T>({alpha, as_column(u.x), across, T(1), u.a, u.both, u.hermitian})) return;
   const VectorKernels<T>& kernels = vector_kernels<T>();
   const Cut rows(u.a.rows, kGemvRunBytes / sizeof(T), kCacheLine / sizeof(T));
-  const Cut cols(u.a.cols, kGemvJobBytes / sizeof(T) / rows.length);
-  // Updates these rows and columns of problem b.
-  const auto update = [&](Index b, Index i, Index m, Index j, Index n) {
-    const Band<T> a = u.a[b];
-    with_adjacent(kernels, segment(u.x[b], i, m), [&](const T* x) {
-      const auto add = [&](const T* y) {
-        kernels.add_outer_products(
-            {block(a, i, j, m, n), alpha, x, y, segment(u.y[b], j, n), segment(u.x[b], j, n), u.conjugate});
-      };
-      u.both ? with_adjacent(kernels, segment(u.y[b], i, m), add) : add(nullptr);
-    });
-    for (Index k = std::max(i, j); u.hermitian && k < std::min(i + m, j + n); ++k) a(k, k) = real(a(k, k));
+  // Threads share each piece of the rows in as many units as it has columns. Those of a whole triangle have equal
+  // areas.
+  const Index units = u.a.cols;
+  const auto column_at = [&](Index unit) -> Index {
+    if (unit == 0 || unit == units || rows.pieces > 1 || is_rectangle(u.a)) return unit;
+    const double share = 1.0 * unit / units;
+    return units * (u.a.below == 0 ? std::sqrt(share) : 1 - std::sqrt(1 - share));
   };
   run_batch(u.a.count, 2 * cycles<T>(u.a), [&](Index b, Workers workers) {
-    // A range of blocks runs along the rows, so that it gathers each piece of the vectors once.
-    run_ranges(workers.threads, rows.pieces * cols.pieces, 1, [&](Index first, Index count, int) {
-      for (Index down = first == 0 ? 0 : first / cols.pieces; down * cols.pieces < first + count; ++down) {
-        const Index j = cols.first(std::max<Index>(first - down * cols.pieces, 0));
-        const Index end = std::min(cols.first(first + count - down * cols.pieces), cols.size);
-        update(b, rows.first(down), rows.length_of(down), j, end - j);
+    const Band<T> a = u.a[b];
+    // Calls use(x, y) with a piece of the vectors, and no y if the update has one term.
+    const auto with_piece = [&](Index down, const auto& use) {
+      const Index i = rows.first(down), m = rows.length_of(down);
+      with_adjacent(kernels, segment(u.x[b], i, m), [&](const T* x) {
+        if (!u.both) return use(x, nullptr);
+        with_adjacent(kernels, segment(u.y[b], i, m), [&](const T* y) { use(x, y); });
+      });
+    };
+    const auto update = [&](Index down, Index first, Index end, const T* x, const T* y) {
+      const Index i = rows.first(down), m = rows.length_of(down), j = column_at(first), n = column_at(end) - j;
+      if (n == 0) return;
+      kernels.add_outer_products(
+          {block(a, i, j, m, n), alpha, x, y, segment(u.y[b], j, n), segment(u.x[b], j, n), u.conjugate});
+      for (Index k = std::max(i, j); u.hermitian && k < std::min(i + m, j + n); ++k) a(k, k) = real(a(k, k));
+    };
+    if (rows.pieces == 1) {
+      return with_piece(0, [&](const T* x, const T* y) {
+        run_ranges(workers.threads, units, 1,
+                   [&](Index first, Index count, int) { update(0, first, first + count, x, y); });
+      });
+    }
+    // A range runs along the rows, so that it gathers each piece of the vectors once.
+    run_ranges(workers.threads, rows.pieces * units, 1, [&](Index first, Index count, int) {
+      for (Index down = first / units; down * units < first + count; ++down) {
+        with_piece(down, [&](const T* x, const T* y) {
+          update(down, std::max<Index>(first - down * units, 0), std::min(first + count - down * units, units), x, y);
+        });
       }
     });
   });

@@ -1,5 +1,5 @@
-// The kernels on vectors. Each says what it does to one register of elements, and `walk` fills those registers from
-// any strides.
+// The kernels on vectors. Each says what it does to one register of elements, and `walk` or `update_each` fills
+// those registers from any strides.
 #pragma once
 
 #include <bit>
@@ -10,6 +10,7 @@ HWY_BEFORE_NAMESPACE();
 namespace rukh::linalg::cpu::HWY_NAMESPACE {
 
 /// The elements of an operand that share a register: a whole register of them from `first` on, or the last `size`.
+/// Only an operand that is constant may have gaps.
 template <class T, bool kGaps, bool kPartial>
 struct Place {
   /// An element moves as one or two of these.
@@ -20,7 +21,7 @@ struct Place {
 
   template <class U>
   HWY_INLINE Vec<T> get(const Vector<U>& x) const {
-    if constexpr (!kGaps) return Access<T, kPartial>{size}.get(x.data + first);
+    if constexpr (!kGaps || !std::is_const_v<U>) return Access<T, kPartial>{size}.get(x.data + first);
     auto v = hn::Zero(Tag<Unit>());
     const T* from = &x[first];
     RUKH_UNROLL for (int i = 0; i < kLanes<T>; ++i, from += x.stride) {
@@ -31,15 +32,19 @@ struct Place {
     return hn::BitCast(Tag<T>(), v);
   }
 
-  HWY_INLINE void put(Vec<T> v, const Vector<T>& x) const {
-    if constexpr (!kGaps) return Access<T, kPartial>{size}.put(v, x.data + first);
-    alignas(HWY_MAX_BYTES) T elements[kLanes<T>];
-    store(v, elements);
-    T* to = &x[first];
-    RUKH_UNROLL for (int i = 0; i < kLanes<T>; ++i, to += x.stride) {
-      if (!kPartial || i < size) std::memcpy(static_cast<void*>(to), elements + i, sizeof(T));
-    }
+  HWY_INLINE void put(Vec<T> v, const Vector<T>& x) const { Access<T, kPartial>{size}.put(v, x.data + first); }
+};
+
+/// One element in a register. For a vector with gaps that is written, that is faster than filling registers.
+template <class T>
+struct LonePlace {
+  Index index;
+
+  template <class U>
+  HWY_INLINE Vec<T> get(const Vector<U>& x) const {
+    return Piece<T, 1>().get(&x[index]);
   }
+  HWY_INLINE void put(Vec<T> v, const Vector<T>& x) const { Piece<T, 1>().put(v, &x[index]); }
 };
 
 /// How many registers of a sum are in flight.
@@ -65,7 +70,10 @@ HWY_INLINE void walk(Index size, bool has_gaps, const Body& body) {
 /// Calls body(place, x, y), with copies of the views that no store can change.
 template <class X, class T, class Body>
 HWY_INLINE void update_each(const Vector<X> x, const Vector<T> y, const Body& body) {
-  walk<T>(x.size, x.stride != 1 || y.stride != 1, [&](auto at, int) RUKH_INLINE_LAMBDA { body(at, x, y); });
+  const bool gathers = std::is_const_v<X> && x.stride != 1;
+  if (y.stride == 1 && (x.stride == 1 || gathers))
+    return walk<T>(x.size, gathers, [&](auto at, int) RUKH_INLINE_LAMBDA { body(at, x, y); });
+  _Pragma("clang loop unroll_count(4)") for (Index i = 0; i < x.size; ++i) body(LonePlace<T>{i}, x, y);
 }
 
 template <class T>
@@ -77,11 +85,6 @@ void copy_vector(const Vector<const T>& from, const Vector<T>& to) {
 
 template <class T>
 void swap_vectors(const Vector<T>& xs, const Vector<T>& ys) {
-  if (xs.stride != 1 || ys.stride != 1) {
-    const Vector<T> x = xs, y = ys;
-    _Pragma("clang loop unroll_count(4)") for (Index i = 0; i < x.size; ++i) std::swap(x[i], y[i]);
-    return;
-  }
   update_each(xs, ys, [](auto at, auto x, auto y) RUKH_INLINE_LAMBDA {
     const Vec<T> u = at.get(x), v = at.get(y);
     at.put(v, x), at.put(u, y);
@@ -91,14 +94,17 @@ void swap_vectors(const Vector<T>& xs, const Vector<T>& ys) {
 template <class T>
 void combine(T alpha, const Vector<const T>& xs, T beta, const Vector<T>& ys) {
   const Factor<T> a(alpha), b(beta);
-  const bool reads = beta != T(0), scales = beta != T(1);
-  if (!reads)
+  if (beta == T(0))
     return update_each(xs, ys, [&](auto at, auto x, auto y) RUKH_INLINE_LAMBDA { at.put(a.times(at.get(x)), y); });
-  update_each(xs, ys, [&](auto at, auto x, auto y) RUKH_INLINE_LAMBDA {
-    Vec<T> old = at.get(y);
-    if (!kIsComplex<T> || scales) old = b.times(old);  // a complex 1 would turn an infinity into NaN
-    at.put(a.add_product(old, at.get(x)), y);
-  });
+  const auto add_to = [&](auto kept) RUKH_INLINE_LAMBDA {
+    update_each(xs, ys, [&](auto at, auto x, auto y) RUKH_INLINE_LAMBDA {
+      at.put(a.add_product(kept(at.get(y)), at.get(x)), y);
+    });
+  };
+  if (beta == T(1))  // a complex 1 would turn an infinity into NaN
+    add_to([](Vec<T> old) RUKH_INLINE_LAMBDA { return old; });
+  else
+    add_to([&](Vec<T> old) RUKH_INLINE_LAMBDA { return b.times(old); });
 }
 
 template <class S, class T>

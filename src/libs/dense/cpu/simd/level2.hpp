@@ -388,22 +388,6 @@ HWY_INLINE void update_columns(const OuterProducts<T> u) {
   }
 }
 
-/// Loads and stores of exactly kSize elements. A masked load would wait for any recent store to its other lanes.
-template <class T, Index kSize>
-struct Piece {
-  HWY_INLINE Vec<T> get(const T* p) const {
-    using Unit = std::conditional_t<kSize * sizeof(T) == 4, float, double>;
-    auto v = hn::Zero(Tag<Unit>());
-    RUKH_UNROLL for (std::size_t i = 0; i < kSize * sizeof(T) / sizeof(Unit); ++i) {
-      Unit unit;
-      std::memcpy(&unit, reinterpret_cast<const char*>(p) + i * sizeof unit, sizeof unit);
-      v.raw[i] = unit;
-    }
-    return hn::BitCast(Tag<T>(), v);
-  }
-  HWY_INLINE void put(Vec<T> v, T* p) const { std::memcpy(static_cast<void*>(p), &v.raw, kSize * sizeof(T)); }
-};
-
 /// A rectangle with short columns. Each piece of x stays in a register while it passes along a few dozen of them.
 template <class T>
 HWY_NOINLINE void update_short_columns(const OuterProducts<T> u) {

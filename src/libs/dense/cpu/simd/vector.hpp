@@ -114,6 +114,27 @@ struct Access {
   HWY_INLINE void put(Vec<T> v, T* p) const { kPartial ? store_first(v, p, size) : store(v, p); }
 };
 
+/// Loads and stores of exactly kSize elements. A masked load would wait for any recent store to its other lanes.
+template <class T, Index kSize>
+struct Piece {
+  HWY_INLINE Vec<T> get(const T* p) const {
+    using Unit = std::conditional_t<kSize * sizeof(T) == 4, float, double>;
+    auto v = hn::Zero(Tag<Unit>());
+    RUKH_UNROLL for (std::size_t i = 0; i < kSize * sizeof(T) / sizeof(Unit); ++i) {
+      Unit unit;
+      std::memcpy(&unit, reinterpret_cast<const char*>(p) + i * sizeof unit, sizeof unit);
+      v.raw[i] = unit;
+    }
+    return hn::BitCast(Tag<T>(), v);
+  }
+  HWY_INLINE void put(Vec<T> v, T* p) const {
+    if constexpr (kSize == 1 && !kIsComplex<T>)
+      *p = hn::GetLane(v);  // memcpy would choose a slower instruction
+    else
+      std::memcpy(static_cast<void*>(p), &v.raw, kSize * sizeof(T));
+  }
+};
+
 template <class V>
 HWY_INLINE V swap_parts(V v) {
   return hn::Reverse2(hn::DFromV<V>(), v);
