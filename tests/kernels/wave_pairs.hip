@@ -56,6 +56,16 @@ KERNEL_TEST(WavePairs, RoundsKeepTheirOrderWhateverTheLanesCounts) {
   }
 }
 
+KERNEL_TEST(WavePairs, AllLanesReadALongVectorBeforeAnyWrites) {
+  using Vector [[clang::ext_vector_type(32)]] = int;
+  const Buffer<int> words(32 * kWave, [](int i) { return i; });
+  on_device(1, kWave, [at = reinterpret_cast<Vector*>(words.data())] __device__(int) {
+    at[(threadIdx.x + 1) % kWave] = at[threadIdx.x];
+    return 0;
+  });
+  words.is([](int i) { return (i + 32 * (kWave - 1)) % (32 * kWave); });
+}
+
 // The lanes that leave first read their arrays only after the others have made new ones.
 KERNEL_TEST(WavePairs, AnArrayOutlivesThoseOfOtherLanes) {
   expect_as_on_host([](int i) {

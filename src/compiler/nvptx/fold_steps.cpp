@@ -42,6 +42,14 @@ void open_copy(MemTransferInst& copy, uint64_t bytes) {
   copy.eraseFromParent();
 }
 
+/// Keeps a vector of more than kPieceBytes from going straight from its load to the store.
+void hold_long_vector(StoreInst& store) {
+  auto* load = dyn_cast<LoadInst>(store.getValueOperand());
+  if (!load || store.getDataLayout().getTypeStoreSize(load->getType()) <= kPieceBytes) return;
+  load->setMetadata(LLVMContext::MD_noundef, nullptr);
+  store.setOperand(0, IRBuilder<>(&store).CreateFreeze(load));
+}
+
 /// LLVM merges loads with a gap into a masked one, which the analyses know nothing of.
 void fill_gaps(IntrinsicInst& masked) {
   const Align alignment = masked.getParamAlign(0).valueOrOne();
@@ -168,6 +176,7 @@ void prepare_to_fold(Module& module) {
   for (IntrinsicInst* call : all<IntrinsicInst>(module)) {
     if (call->getIntrinsicID() == Intrinsic::masked_load) fill_gaps(*call);
   }
+  for (StoreInst* store : all<StoreInst>(module)) hold_long_vector(*store);
   Footprints footprints(module);
   for (MemTransferInst* copy : all<MemTransferInst>(module)) {
     const uint64_t bytes = copy->getLengthInBytes().value_or(APInt()).getLimitedValue();
