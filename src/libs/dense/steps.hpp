@@ -17,7 +17,8 @@
   RUKH_IN_ALL(X, CopyVectors) RUKH_IN_ALL(X, Gemv) RUKH_IN_ALL(X, Trsv) RUKH_IN_ALL(X, RankUpdate)                \
   RUKH_IN_ALL(X, Gemm) RUKH_IN_ALL(X, Trsm) RUKH_IN_ALL(X, Symm) RUKH_IN_ALL(X, Trmm) RUKH_NARROW_GEMMS(X)        \
   RUKH_IN_ALL(X, SwapRows) RUKH_IN_ALL(X, Getrf) RUKH_IN_ALL(X, Potrf) RUKH_IN_REALS(X, ApplyMix)                 \
-  RUKH_IN_ALL(X, FormQ) RUKH_IN_ALL(X, Trtri) RUKH_IN_ALL(X, Lauum) RUKH_IN_ALL(X, Potri) RUKH_IN_ALL(X, Getri)
+  RUKH_IN_ALL(X, FormQ) RUKH_IN_ALL(X, Trtri) RUKH_IN_ALL(X, Lauum) RUKH_IN_ALL(X, Potri) RUKH_IN_ALL(X, Getri)   \
+  RUKH_IN_ALL(X, Getrs) RUKH_IN_ALL(X, SolveUnlessFailed)
 
 #define RUKH_NARROW_GEMMS(X)                                                                                      \
   X(NarrowGemm<H, H, H>) X(NarrowGemm<H, H, S>) X(NarrowGemm<H, S, S>) X(NarrowGemm<B, B, S>)                     \

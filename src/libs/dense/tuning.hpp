@@ -38,10 +38,12 @@ inline constexpr Index kCholeskyGrain = 32;     ///< which it does at a multiple
 inline constexpr Index kCondenseRest = 64;      ///< as in ROCm, so many last columns are reduced without panels
 inline constexpr Index kSvdQrRatio = 2;         ///< an SVD begins with QR from so many rows for each column,
 inline constexpr Index kSvdQrRows = 64;         ///< if there are more rows than this
+inline constexpr Index kFewVectorsFrom = 16;    ///< the order from which inverse iteration may find a few vectors
 inline constexpr Index kJacobiDividesFrom = 16; ///< as in ROCm, syevdj divides a matrix from this order on
 inline constexpr Index kJacobiAmpleSweeps = 15; ///< with fewer, the caller may mean to stop Jacobi's method early
 inline constexpr Index kLeastInLanes = 5;       ///< the smallest batch that is sure to be solved side by side
 inline constexpr Index kMostLaneOrder = 48;     ///< and the largest order
+inline constexpr Index kUnsharedPassBytes = 4 * kMiB;  ///< one light pass over less does not repay other cores' fetching it
 inline constexpr Index kQrWhole = 64;           ///< a QR of up to so many rows and columns is one panel,
 inline constexpr Index kQrFlatRows = 4;         ///< and so is any of up to so many rows
 inline constexpr Index kQrTreeLeaf = 32;        ///< the columns of a panel that a tree factors,
@@ -50,6 +52,7 @@ inline constexpr Index kQrFew = 2;              ///< the largest batch that coun
 inline constexpr Index kQrBlockedColumns = 128; ///< with more columns, panels are as wide as a block of reflectors
 inline constexpr Index kReflectorBlocks[] = {32, 64, 128};  ///< narrow, middle and wide blocks of reflectors
 //                                            CPU    GPU
+inline constexpr ByDevice kLuWorkspaceFrom   {64,     kNever}; ///< the order from which the LU of gesv gains by workspace
 inline constexpr ByDevice kTrtriBlock        {32,     128}; ///< the largest triangle that is inverted by one trsm,
 inline constexpr ByDevice kLauumBlock        {64,     1024};///< and whose L^H L is one gemm
 inline constexpr ByDevice kLdlPanel          {32,     64};  ///< sytrf's columns between two updates,
@@ -181,6 +184,7 @@ inline constexpr Index kAbreastRowBytes = 384;        ///< unless dot products c
 inline constexpr Index kShortLoop = 4;                ///< a shorter loop does not repay the choice of an instruction set
 inline constexpr Index kPlainRealOrder = 8;           ///< up to this order, steps run in plain loops,
 inline constexpr Index kPlainComplexOrder = 6;        ///< and up to this on complex numbers
+inline constexpr Index kPlainColumns = 16;            ///< so does getrs for up to so many right-hand sides,
 inline constexpr Index kPlainCopy = 64;               ///< and so does a copy of up to so many elements
 inline constexpr Index kCachedProductColumns = 64;    ///< a product keeps its sums in registers for so many columns,
 inline constexpr Index kCachedProductBytes = 128 * kKiB;  ///< of a matrix of up to this size
@@ -189,7 +193,7 @@ inline constexpr Index kShortestTransposedBytes = 32; ///< a matrix is not copie
 inline constexpr Index kLongRunBytes = 2 * kKiB;      ///< a shorter run does not repay the C library's copy
 inline constexpr Index kTransposedRows = 64;          ///< a transposing copy takes so many rows and columns at a time,
 inline constexpr Index kTransposedStrip = 8;          ///< but so many columns of a triangle
-inline constexpr Index kCholeskyInLanesTo = 32;       ///< the order up to which a real batch is faster side by side
+inline constexpr Index kCholeskyInLanesTo = 32;       ///< the order up to which a batch is faster side by side
 inline constexpr Index kInvertedWhole = 128;          ///< the order up to which an inverse is one kernel
 inline constexpr Index kWholeHermitianBytes = 36 * kKiB;  ///< of a matrix that sytrd writes out whole
 inline constexpr Index kSwappedRunBytes = 2 * kKiB;   ///< threads share contiguous rows that are swapped by so much

@@ -91,9 +91,7 @@ Index factor(const Kernels<T>& kernels, Matrix<T> a, Matrix<T> next) {
 template <class T>
 bool run_cholesky_block(Device device, const CholeskyBlock<T>& step) {
   const Index n = step.as.rows;
-  if constexpr (!kIsComplex<T>) {
-    if (n <= tuning::cpu::kCholeskyInLanesTo && run_in_lanes(device, step)) return true;
-  }
+  if (n <= tuning::cpu::kCholeskyInLanesTo && run_in_lanes(device, step)) return true;
   if (run_if_tiny(device, step)) return true;
   const Kernels<T>& kernels = cpu::kernels<T>();
   run_batch(step.as.count, kernels.cycles(n * n * n / 6.0) + n * (n + 50.0), [&](Index b, Workers /*workers*/) {

@@ -41,7 +41,7 @@ template <Precision In, class S> constexpr Sometimes<Widen<In, S>> kForm<Widen<I
 // With AVX-512's dot products.
 template <class In, class Out, class S>
 constexpr Sometimes<NarrowGemm<In, Out, S>> kForm<NarrowGemm<In, Out, S>> = run_narrow_gemm;
-// Batches of tiny real matrices are factored in lanes.
+// Batches of tiny matrices are factored in lanes.
 template <class T> constexpr Sometimes<Copy<T>>            kForm<Copy<T>>            = run_copy;
 template <class T> constexpr Sometimes<SetDiagonal<T>>     kForm<SetDiagonal<T>>     = run_set_diagonal;
 template <class T> constexpr Sometimes<CholeskyBlock<T>>   kForm<CholeskyBlock<T>>   = run_cholesky_block;
@@ -56,11 +56,15 @@ template <class T> constexpr Sometimes<LdlPanel<T>>        kForm<LdlPanel<T>>   
 template <class T> constexpr Sometimes<TridiagonalRest<T>> kForm<TridiagonalRest<T>> = run_tridiagonal_rest;
 // In place, for a Q that is not wide.
 template <class T> constexpr Sometimes<FormQ<T>>           kForm<FormQ<T>>           = run_form_q;
+// The CPU can see that none has failed.
+template <class T> constexpr Sometimes<SolveUnlessFailed<T>> kForm<SolveUnlessFailed<T>> = run_in_place;
 // By iterations that take no square roots.
 template <class R> constexpr Sometimes<SolveForValues<R>> kForm<SolveForValues<R>> = run_root_free;
 // Where many values have deflated.
 template <class R> constexpr Sometimes<ApplyMix<R>> kForm<ApplyMix<R>> = run_apply_mix;
 // For tiny matrices.
+template <class T> constexpr Sometimes<Getrs<T>>           kForm<Getrs<T>>           = run_tiny;
+template <class T> constexpr Sometimes<LdlSubstitute<T>>   kForm<LdlSubstitute<T>>   = run_if_tiny;
 template <class T> constexpr Sometimes<Normalise<T>>       kForm<Normalise<T>>       = run_if_tiny;
 template <class R> constexpr Sometimes<TakeDiagonals<R>>   kForm<TakeDiagonals<R>>   = run_if_tiny;
 template <class T> constexpr Sometimes<BidiagonalRest<T>>  kForm<BidiagonalRest<T>>  = run_if_tiny;

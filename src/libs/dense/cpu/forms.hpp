@@ -45,6 +45,7 @@ template <class T> bool run_syrk(Device device, const Syrk<T>& step);
 template <class T> void run_trsm(Device device, const Trsm<T>& step);
 template <class T> void run_trmm(Device device, const Trmm<T>& step);
 template <class T> void run_swap_rows(Device device, const SwapRows<T>& step);
+template <class T> bool run_in_place(Device device, const SolveUnlessFailed<T>& step);
 template <class T> void run_getrf(Device device, const Getrf<T>& step);
 template <class In, class S> bool run_widen(Device device, const Widen<In, S>& step);
 template <class In, class Out, class S> bool run_narrow_gemm(Device device, const NarrowGemm<In, Out, S>& step);
@@ -62,9 +63,12 @@ template <class T> bool run_form_q(Device device, const FormQ<T>& step);
 template <class T> void run_apply_reflectors(Device device, const ApplyReflectors<T>& step);
 template <class R> bool run_root_free(Device device, const SolveForValues<R>& step);
 template <class R> bool run_apply_mix(Device device, const ApplyMix<R>& step);
-template <class R> bool run_in_lanes(Device device, const CholeskyBlock<R>& step);
+template <class T> bool run_in_lanes(Device device, const CholeskyBlock<T>& step);
 template <class R> bool run_in_lanes(Device device, const QrPanel<R>& step);
 template <class T> bool run_jacobi(Device device, const JacobiEigen<T>& step);
+template <class T> bool run_tiny(Device device, const Getrs<T>& step);
+template <class T> bool run_tiny(Device device, const Getri<T>& step);
+template <class T> bool run_tiny(Device device, const Trtri<T>& step);
 template <class Step> bool run_if_tiny(Device device, const Step& step);
 
 // clang-format on

@@ -302,7 +302,22 @@ void run_getrf(Device /*device*/, const Getrf<T>& step) {
   factor_batch(step.a, step.pivots, step.infos, step.workspace);
 }
 
-#define RUKH_INSTANTIATE(T) template void run_getrf(Device, const Getrf<T>&);
+template <class T>
+bool run_in_place(Device device, const SolveUnlessFailed<T>& step) {
+  if (device.only_measures()) return false;
+  bool is_apart = false;
+  for (Index b = 0; b < step.x.count; ++b) {
+    if (step.infos.failed(b)) return false;
+    is_apart |= step.b.start[b] != step.x.start[b];
+  }
+  if (is_apart) copy(device, step.b, step.x);
+  step.solve(device, step.factors, step.pivots, step.x);
+  return true;
+}
+
+#define RUKH_INSTANTIATE(T)                         \
+  template void run_getrf(Device, const Getrf<T>&); \
+  template bool run_in_place(Device, const SolveUnlessFailed<T>&);
 RUKH_FOR_EACH_PRECISION(RUKH_INSTANTIATE)
 
 }  // namespace rukh::linalg::cpu

@@ -18,7 +18,7 @@ template <class R>
 Lookahead memory_of(Matrices<R> a, Index first, Index count) {
   if (first + count > a.count) return {};
   const Index span = (a.rows - 1) * a.row_stride + (a.cols - 1) * a.col_stride + 1;
-  if (span > 2 * a.rows * a.cols) return {};
+  if (span > 2 * a.rows * a.cols * std::min(a.row_stride, a.col_stride)) return {};
   return Lookahead(Matrix<R>{a.start[first], span, count, 1, a.start[first + 1] - a.start[first]});
 }
 
@@ -42,9 +42,12 @@ bool deal(const Step& step, Matrices<R> a, LaneKernel<Step> kernel, double passe
 
 }  // namespace
 
-template <class R>
-bool run_in_lanes(Device /*device*/, const CholeskyBlock<R>& step) {
-  return deal(step, step.as, lane_kernels<R>().cholesky, 0.2);
+template <class T>
+bool run_in_lanes(Device /*device*/, const CholeskyBlock<T>& step) {
+  if constexpr (kIsComplex<T>)
+    return deal(step, real_parts(step.as), lane_kernels<Real<T>>().complex_cholesky, 0.8);
+  else
+    return deal(step, step.as, lane_kernels<T>().cholesky, 0.2);
 }
 
 template <class R>
@@ -60,10 +63,11 @@ bool run_jacobi(Device device, const JacobiEigen<T>& step) {
   return run_if_tiny(device, step);
 }
 
-#define RUKH_INSTANTIATE(R)                                    \
-  template bool run_in_lanes(Device, const CholeskyBlock<R>&); \
-  template bool run_in_lanes(Device, const QrPanel<R>&);       \
-  template bool run_jacobi(Device, const JacobiEigen<R>&);     \
+#define RUKH_INSTANTIATE(R)                                             \
+  template bool run_in_lanes(Device, const CholeskyBlock<R>&);          \
+  template bool run_in_lanes(Device, const CholeskyBlock<Complex<R>>&); \
+  template bool run_in_lanes(Device, const QrPanel<R>&);                \
+  template bool run_jacobi(Device, const JacobiEigen<R>&);              \
   template bool run_jacobi(Device, const JacobiEigen<Complex<R>>&);
 RUKH_INSTANTIATE(float)
 RUKH_INSTANTIATE(double)

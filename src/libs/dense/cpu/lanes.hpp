@@ -1,4 +1,4 @@
-// Batches of tiny real matrices on the CPU, with one matrix in each lane of the vectors. The scalar algorithm then
+// Batches of tiny matrices on the CPU, with one matrix in each lane of the vectors. The scalar algorithm then
 // needs no shuffle, and its chains of divisions and square roots are paid once for all the lanes.
 //
 // A kernel handles the ordinary case alone. It leaves a matrix that is indefinite, or near the ends of the range, as it
@@ -27,6 +27,7 @@ using LaneKernel = unsigned (*)(const Step& step, LaneGroup& group);
 template <class R>
 struct LaneKernels {
   LaneKernel<CholeskyBlock<R>> cholesky;
+  LaneKernel<CholeskyBlock<Complex<R>>> complex_cholesky;
   LaneKernel<QrPanel<R>> qr;
   LaneKernel<JacobiEigen<R>> jacobi;
 };

@@ -279,6 +279,13 @@ template <class T>
 void reflect(const Sequence<T>& sequence, Matrix<T> c, int threads, bool onto_identity) {
   const Index count = sequence.tau.size, height = c.rows * sizeof(T), width = c.cols * sizeof(T);
   if (Sequence<T>::kParts * count * c.rows * c.cols <= kPlainReflections) return reflect_plainly(sequence, c);
+  if (c.rows == 1 && std::abs(c.col_stride) == 1) {  // H is a number
+    T* const x = lowest_of(c.transposed(), 0);
+    const T factor = T(1) - sequence.scalar(0);
+    if (factor == T(1)) return;
+    return run_ranges(width > tuning::kUnsharedPassBytes ? threads : 1, c.cols, kVectorGrainBytes / sizeof(T),
+                      [&](Index first, Index cols, int) { Team::scale(cols, factor, x + first, x + first); });
+  }
   const bool is_short = count >= kTransposingReflectors ? c.rows <= kShortColumnRows && width >= kShortColumnBytes / 2
                                                         : height <= kShortColumnBytes && width >= kShortColumnBytes;
   if (std::abs(c.row_stride) != 1 || is_short) return reflect_across(sequence, c, threads);

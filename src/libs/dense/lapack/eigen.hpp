@@ -33,7 +33,7 @@ void syevd(Device device, Method method, Fill fill, Matrices<T> a, Vectors<Real<
   } else {
     Device inner = device;
     const Matrices<R> all = inner.matrices<R>(n, n);
-    if (n > SolveLeaves<R>::kMostSize && n / z.cols >= tuning::kRowsPerFewVector(device))
+    if (n >= tuning::kFewVectorsFrom && n / z.cols >= tuning::kRowsPerFewVector(device))
       few_vectors(inner, problem, values, all, first, z.cols, infos);
     else
       condensed_vectors<R>(inner, problem, values, {}, all, infos);

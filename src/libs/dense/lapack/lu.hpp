@@ -1,6 +1,7 @@
 // The LU factorisation with partial pivoting, and solves with it. Each device has its own Getrf and SwapRows.
 #pragma once
 
+#include "libs/dense/blas/move.hpp"
 #include "libs/dense/blas/trsm.hpp"
 
 namespace rukh::linalg {
@@ -38,20 +39,46 @@ struct SwapRows {
   bool empty() const { return a.empty() || end <= first; }
 };
 
-/// B := A^-1 B = U^-1 L^-1 P B, where `lu` holds the factors of P A. Without pivots P is the identity.
+/// B := A^-1 B = U^-1 L^-1 P B for a plain B, where `lu` holds the factors of P A. Without pivots P is the identity.
+/// If `lu` is the `transposed` view of those factors, B := A^-T B = P^T L^-T U^-T B; likewise for the adjoint.
+template <class T>
+struct Getrs {
+  Matrices<const T> lu;
+  Pivots pivots;
+  Matrices<T> b;
+  bool transposed = false;
+
+  bool empty() const { return b.empty(); }
+
+  void operator()(Device device) const {
+    if (pivots && !transposed) device.run(SwapRows<T>{b, pivots, b.rows, Order::forward});
+    trsm(device, Fill::lower, transposed ? Diagonal::stored : Diagonal::unit, T(1), lu, b);
+    trsm(device, Fill::upper, transposed ? Diagonal::unit : Diagonal::stored, T(1), lu, b);
+    if (pivots && transposed) device.run(SwapRows<T>{b, pivots, b.rows, Order::backward});
+  }
+};
+
 template <class T>
 void getrs(Device device, MatricesIn<T> lu, Pivots pivots, Matrices<T> b) {
-  if (pivots) device.run(SwapRows<T>{b, pivots, b.rows, Order::forward});
-  trsm(device, Fill::lower, Diagonal::unit, T(1), lu, b);
-  trsm(device, Fill::upper, Diagonal::stored, T(1), lu, b);
+  device.run(Getrs<T>{lu, pivots, b});
 }
 
-/// B := A^-T B = P^T L^-T U^-T B, where `lu` is the transposed view of those factors; likewise for the adjoint.
+/// X := A^-1 B by `solve`, for the problems whose factorisation has not broken down. X may be B.
 template <class T>
-void getrs_transposed(Device device, MatricesIn<T> lu, Pivots pivots, Matrices<T> b) {
-  trsm(device, Fill::lower, Diagonal::stored, T(1), lu, b);
-  trsm(device, Fill::upper, Diagonal::unit, T(1), lu, b);
-  if (pivots) device.run(SwapRows<T>{b, pivots, b.rows, Order::backward});
-}
+struct SolveUnlessFailed {
+  void (*solve)(Device device, Matrices<const T> factors, Pivots pivots, Matrices<T> b);
+  Matrices<const T> factors;
+  Pivots pivots;
+  Infos infos;
+  Matrices<T> b, x;
+
+  bool empty() const { return x.empty(); }
+
+  void operator()(Device device) const {
+    const Matrices<T> y = copy_of(device, b);
+    solve(device, factors, pivots, y);
+    device.run(Copy<T>{y, x, {}, infos});
+  }
+};
 
 }  // namespace rukh::linalg

@@ -18,7 +18,7 @@ void svd_of_tall(Device device, Matrices<T> a, Vectors<Real<T>> values, Index fi
   const Reflectors<T> q{a, device.vectors<T>(n)};
   const Matrices<T> top = u.block(0, 0, n, std::min(u.cols, n));
   if (m > n) set_identity(device, u);
-  if (m >= tuning::kSvdQrRatio * n && m > tuning::kSvdQrRows) {
+  if (m >= tuning::kSvdQrRatio * n && m > tuning::kSvdQrRows && n > 1) {
     geqrf(device, a, q.tau);
     const Matrices<T> r = copy_of(device, a.row_range(0, n), {Fill::upper, Shape::triangular});
     svd_of_tall(device, r, values, first, top, v, flat, infos, wanted);

@@ -1,6 +1,4 @@
 // The rules of rocSOLVER's LU family: the factorisation, solves and inverses, and block-tridiagonal matrices.
-#include <array>
-
 #include "libs/base/solve.hpp"
 #include "libs/dense/lapack/block_tridiagonal.hpp"
 #include "libs/dense/lapack/inverse.hpp"
@@ -9,43 +7,24 @@
 namespace rukh::linalg::rules {
 namespace {
 
-/// P A = L U, and then X := A^-1 B where A is regular. Getrf takes the whole batch, and not groups.
+/// P A = L U. Getrf takes the whole batch, and not groups.
 template <class T>
-void factor_and_solve(Call& call, Matrices<T> a, bool pivoting, Pivots pivots, Infos infos, bool solves = false,
-                      Matrices<T> b = {}, Matrices<T> x = {}) {
-  const std::array<Needed, 3> arrays{reads(a), reads(b), reads(x)};
-  const auto substitute = [=](Device device) {
-    const Matrices<T> y = copy_of(device, device(b));
-    linalg::getrs(device, device(a), device(pivots), y);
-    device.run(Copy<T>{y, device(x), {}, device(infos)});
-  };
-  const bool empty = solves ? b.empty() : a.empty();
-  Index bytes = empty ? 0 : getrf_workspace(a), group = 1;
-  if (solves && !empty) {
-    group = std::min(fitting(workspace_bytes(call, 1, substitute)), a.count);
-    bytes = std::max(bytes, workspace_bytes(call, group, substitute));
-  }
+void factor(Call& call, Matrices<T> a, bool pivoting, Pivots pivots, Infos infos) {
+  const Needed array = reads(a);
+  const Index bytes = a.empty() ? 0 : getrf_workspace(a);
   if (call.measure(bytes)) return;
-  for (const Needed& array : arrays) require_pointers(array.given);
-  require_pointers(results(call, infos).given);
+  require_pointers(array.given && results(call, infos).given);
   require_pointers(!pivoting || pivots_of(call, pivots, std::min(a.rows, a.cols), true).given);
 
   const Workspace workspace = call.workspace(bytes);
-  if (empty) return call.dispatch([=](Device device) { clear(device, infos); });
-  call.run({updates(a), reads(b), writes(x)}, [=](Device device) {
-    device.run(Getrf<T>{a, pivots, infos, true, workspace});
-    for (Index first = 0; solves && first < a.count; first += group)
-      substitute(device.group(first, std::min(group, a.count - first), workspace));
-  });
+  if (a.empty()) return call.dispatch([=](Device device) { clear(device, infos); });
+  call.run({updates(a)}, Getrf<T>{a, pivots, infos, true, workspace});
 }
 
 template <class T>
 void substitute(Call& call, rocblas_operation op, Matrices<T> a, bool pivoting, Pivots pivots, Matrices<T> b) {
   solve(call, {reads(a), pivots_of(call, pivots, pivoting ? a.rows : 0, false), updates(b)}, [=](Device device) {
-    if (op == rocblas_operation_none)
-      linalg::getrs(device, device(a), device(pivots), device(b));
-    else
-      getrs_transposed(device, device(a), device(pivots), device(b));
+    device.run(Getrs<T>{device(a), device(pivots), device(b), op != rocblas_operation_none});
   });
 }
 
@@ -72,12 +51,12 @@ Needed given(Matrices<T> a, bool written) {
 
 template <class T>
 void getrf(Call& call, Index m, Index n, Array<T> a, Pivots pivots, Infos infos) {
-  factor_and_solve(call, a.matrices(m, n), true, pivots, infos);
+  factor(call, a.matrices(m, n), true, pivots, infos);
 }
 
 template <class T>
 void getrf_npvt(Call& call, Index m, Index n, Array<T> a, Infos infos) {
-  factor_and_solve(call, a.matrices(m, n), false, {}, infos);
+  factor(call, a.matrices(m, n), false, {}, infos);
 }
 
 template <class T>
@@ -91,8 +70,21 @@ void getrs_npvt(Call& call, rocblas_operation op, Index n, Index nrhs, Array<T> 
 }
 
 template <class T>
-void gesv_outofplace(Call& call, Index n, Index nrhs, Array<T> a, Pivots pivots, Array<T> b, Array<T> x, Infos infos) {
-  factor_and_solve(call, a.matrices(n, n), true, pivots, infos, true, b.matrices(n, nrhs), x.matrices(n, nrhs));
+void gesv_outofplace(Call& call, Index n, Index nrhs, Array<T> as, Pivots pivots, Array<T> bs, Array<T> xs,
+                     Infos infos) {
+  const Matrices<T> a = as.matrices(n, n), b = bs.matrices(n, nrhs), x = xs.matrices(n, nrhs);
+  solve(
+      call, {updates(a), pivots_of(call, pivots, n, true), reads(b), writes(x), results(call, infos)},
+      [=](Device device) {
+        if (b.empty()) return clear(device, device(infos));
+        const Index bytes = n < tuning::kLuWorkspaceFrom(device) ? 0 : getrf_workspace(a.problems(0, 1));
+        const Vectors<std::byte> room = Device(device).vectors<std::byte>(bytes);
+        device.run(Getrf<T>{device(a), device(pivots), device(infos), true,
+                            Workspace(room.start.data, bytes * device.count())});
+        device.run(
+            SolveUnlessFailed<T>{linalg::getrs<T>, device(a), device(pivots), device(infos), device(b), device(x)});
+      },
+      n <= tuning::kMostLaneOrder);
 }
 
 template <class T>

@@ -23,7 +23,7 @@ void potrf(Call& call, rocblas_fill uplo, Index n, Array<T> as, Infos infos) {
   const Matrices<T> a = as_lower(uplo, as.matrices(n, n));
   solve(
       call, {updates(a, Fill::lower), results(call, infos)},
-      [=](Device device) { linalg::potrf(device, device(a), device(infos)); }, tuning::fits_lanes(a));
+      [=](Device device) { linalg::potrf(device, device(a), device(infos)); }, n <= tuning::kMostLaneOrder);
 }
 
 template <class T>
@@ -40,11 +40,13 @@ void posv(Call& call, rocblas_fill uplo, Index n, Index nrhs, Array<T> as, Array
       [=](Device device) {
         if (b.empty()) return clear(device, device(infos));
         linalg::potrf(device, as_lower(uplo, device(a)), device(infos));
-        const Matrices<T> x = copy_of(device, device(b));
-        linalg::potrs(device, lower_factor(uplo, device(a)), x);
-        device.run(Copy<T>{x, device(b), {}, device(infos)});
+        const auto substitute = [](Device own, Matrices<const T> l, Pivots /*none*/, Matrices<T> x) {
+          linalg::potrs(own, l, x);
+        };
+        device.run(
+            SolveUnlessFailed<T>{substitute, lower_factor(uplo, device(a)), {}, device(infos), device(b), device(b)});
       },
-      tuning::fits_lanes(a));
+      n <= tuning::kMostLaneOrder);
 }
 
 template <class T>

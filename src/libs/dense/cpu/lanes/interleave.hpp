@@ -33,7 +33,7 @@ struct Starts {
 
   /// Stores nothing in the matrices that have a bit in `skipped`.
   HWY_NOINLINE void scatter(Index offset, Index size, Lanes<R>* from, unsigned skipped) const {
-    R nowhere[kMostLaneOrder];
+    R nowhere[2 * kMostLaneOrder];
     R* runs[kLanes<R>];
     RUKH_UNROLL for (int lane = 0; lane < kLanes<R>; ++lane) runs[lane] =
         skipped >> lane & 1 ? nowhere : of[lane] + offset;

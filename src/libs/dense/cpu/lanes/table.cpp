@@ -9,7 +9,7 @@ namespace rukh::linalg::cpu {
 template <class R, Level>
 LaneKernels<R> lane_kernels_for() {
   using namespace HWY_NAMESPACE;
-  return {cholesky_in_lanes<R>, qr_in_lanes<R>, jacobi_in_lanes<R>};
+  return {cholesky_in_lanes<R>, cholesky_in_lanes<Complex<R>>, qr_in_lanes<R>, jacobi_in_lanes<R>};
 }
 
 template LaneKernels<float> lane_kernels_for<float, HWY_NAMESPACE::kLevel>();

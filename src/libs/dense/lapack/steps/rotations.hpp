@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libs/dense/lapack/steps/arithmetic.hpp"
+#include "libs/dense/tuning.hpp"
 
 namespace rukh::linalg {
 
@@ -26,7 +27,8 @@ struct RotateRows {
     const Rotations all{planes, order, cosines[b].data, sines[b].data, a.rows - 1};
     if (Team::kWarp == 1 && a.col_stride == 1 && a.cols >= 4 * kChains) {
       const Index width = std::clamp<Index>(round_up(a.cols / 4, 64), 256, 2048);
-      return in_strips(team, a.cols, width, a.rows, [=](Index first, Index end) {
+      const bool is_shared = a.rows * a.cols * Index{sizeof(T)} > tuning::kUnsharedPassBytes;
+      return in_strips(team, a.cols, is_shared ? width : 1024, is_shared ? a.rows : 0, [=](Index first, Index end) {
         [[clang::always_inline]] all.turn_rows(a.block(0, first, a.rows, end - first));
       });
     }
