@@ -151,9 +151,15 @@ TEST(Lauum, Product) {
   });
 }
 
+/// Makes the trial a batch that the CPU takes side by side, and returns an order for it.
+Index order_of_many(Trial& t) {
+  t.set_count(t.pick({16, 29}));
+  return t.draw(1, 20);
+}
+
 TEST(Trtri, InvertsAndLeavesTheSingular) {
-  trials("sdcz", 9, kBatches, [](Trial& t) {
-    const Index n = size_of(t, 150);
+  trials("sdcz", 18, kBatches, [](Trial& t) {
+    const Index n = t.number < 9 ? size_of(t, 150) : order_of_many(t);
     const rocblas_fill uplo = t.fill();
     const rocblas_diagonal diag = t.diagonal();
     const bool singular = t.count > 1 && n > 0 && diag == rocblas_diagonal_non_unit;
@@ -171,9 +177,9 @@ TEST(Trtri, InvertsAndLeavesTheSingular) {
 }
 
 TEST(Getri, InvertsAndLeavesTheSingular) {
-  trials("sdcz", 12, kBatches, [](Trial& t) {
+  trials("sdcz", 24, kBatches, [](Trial& t) {
     const bool pivoting = t.number % 2 == 0, in_place = t.number % 4 < 2;
-    const Index n = size_of(t, 140);
+    const Index n = t.number < 12 ? size_of(t, 140) : order_of_many(t);
     Array &a = pivoting ? t.matrix(n, n) : dominant(t.matrix(n, n), 2.0 * n + 1), &pivots = t.pivots(n),
           &info = t.info();
     Array& c = in_place ? a : t.matrix(n, n);

@@ -6,8 +6,8 @@ set(unfused abreast.cpp gemm.cpp getrf.cpp kernels.cpp level1.cpp narrow.cpp scr
 add_library(rukh_linalg_cpu STATIC ${unfused} blas_steps.cpp forms.cpp lanes.cpp lapack_steps.cpp level2.cpp team.cpp)
 target_sources(rukh_linalg_cpu PRIVATE cholesky.cpp copy_matrix.cpp mix.cpp reflectors.cpp team_products.cpp)
 target_sources(rukh_linalg_cpu PRIVATE inverse.cpp ldl.cpp qr.cpp reflect_across.cpp root_free.cpp tridiagonal.cpp)
-target_sources(rukh_linalg_cpu PRIVATE tiny_solves.cpp tiny_steps.cpp)
-set_source_files_properties(tiny_solves.cpp tiny_steps.cpp PROPERTIES COMPILE_OPTIONS "-fno-vectorize;-fno-unroll-loops")
+target_sources(rukh_linalg_cpu PRIVATE tiny_getrs.cpp tiny_steps.cpp)
+set_source_files_properties(tiny_getrs.cpp tiny_steps.cpp PROPERTIES COMPILE_OPTIONS "-fno-vectorize;-fno-unroll-loops")
 set_source_files_properties(${unfused} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set_source_files_properties(blas_steps.cpp PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;-mtune=generic")
 # Tuning for x86-64-v2 would split the unaligned 32-byte loads of the higher levels.

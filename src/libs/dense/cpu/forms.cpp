@@ -63,7 +63,7 @@ template <class R> constexpr Sometimes<SolveForValues<R>> kForm<SolveForValues<R
 // Where many values have deflated.
 template <class R> constexpr Sometimes<ApplyMix<R>> kForm<ApplyMix<R>> = run_apply_mix;
 // For tiny matrices.
-template <class T> constexpr Sometimes<Getrs<T>>           kForm<Getrs<T>>           = run_tiny;
+template <class T> constexpr Sometimes<Getrs<T>>           kForm<Getrs<T>>           = run_tiny_getrs;
 template <class T> constexpr Sometimes<LdlSubstitute<T>>   kForm<LdlSubstitute<T>>   = run_if_tiny;
 template <class T> constexpr Sometimes<Normalise<T>>       kForm<Normalise<T>>       = run_if_tiny;
 template <class R> constexpr Sometimes<TakeDiagonals<R>>   kForm<TakeDiagonals<R>>   = run_if_tiny;

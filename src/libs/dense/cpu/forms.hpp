@@ -64,11 +64,11 @@ template <class T> void run_apply_reflectors(Device device, const ApplyReflector
 template <class R> bool run_root_free(Device device, const SolveForValues<R>& step);
 template <class R> bool run_apply_mix(Device device, const ApplyMix<R>& step);
 template <class T> bool run_in_lanes(Device device, const CholeskyBlock<T>& step);
+template <class T> bool run_in_lanes(Device device, const Trtri<T>& step);
+template <class T> bool run_in_lanes(Device device, const Getri<T>& step);
 template <class R> bool run_in_lanes(Device device, const QrPanel<R>& step);
 template <class T> bool run_jacobi(Device device, const JacobiEigen<T>& step);
-template <class T> bool run_tiny(Device device, const Getrs<T>& step);
-template <class T> bool run_tiny(Device device, const Getri<T>& step);
-template <class T> bool run_tiny(Device device, const Trtri<T>& step);
+template <class T> bool run_tiny_getrs(Device device, const Getrs<T>& step);
 template <class Step> bool run_if_tiny(Device device, const Step& step);
 
 // clang-format on

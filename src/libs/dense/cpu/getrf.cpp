@@ -242,12 +242,16 @@ void record(Pivots pivots, Index b, Vector<const Integer> rows) {
   for (Index i = 0; i < rows.size; ++i) pivots.set(b, i, rows[i]);
 }
 
-void record(Infos infos, Index b, Index zero_pivot) {
-  if (zero_pivot != kNoZeroPivot) infos.report(b, zero_pivot);
+template <class T>
+void record(const Getrf<T>& step, Index b, Index zero_pivot) {
+  if (step.clear_infos) step.infos.clear(b);
+  if (zero_pivot != kNoZeroPivot) step.infos.report(b, zero_pivot);
 }
 
 template <class T>
-void factor_groups(const Kernels<T>& kernels, Matrices<T> a, Pivots pivots, Infos infos) {
+void factor_groups(const Kernels<T>& kernels, const Getrf<T>& step) {
+  const Matrices<T> a = step.a;
+  const Pivots pivots = step.pivots;
   const Index size = kernels.group_size, steps = std::min(a.rows, a.cols);
   const int threads = threads_for(cycles(kernels, a.rows, a.cols) * a.count / 2, library::worker_count());
   run_ranges(threads, a.count, size, [&](Index begin, Index count, int) {
@@ -258,7 +262,8 @@ void factor_groups(const Kernels<T>& kernels, Matrices<T> a, Pivots pivots, Info
       const Index lanes = std::min(size, end - first);
       for (Index lane = 0; lane < size; ++lane) group.matrices[lane] = a.start[first + std::min(lane, lanes - 1)];
       Lookahead ahead;
-      if (first + 2 * size <= end) {  // the next group, if its matrices are evenly spaced
+      if (first + 2 * size <= end && a.col_stride * a.cols * Index{sizeof(T)} >
+                                         2 * kCacheLine) {  // the next group, if its matrices are evenly spaced
         const Index spacing = a.start[first + size + 1] - a.start[first + size];
         ahead =
             Lookahead(Matrix<T>{a.start[first + size], std::min(a.col_stride, 2 * a.rows) * a.cols, size, 1, spacing});
@@ -266,20 +271,24 @@ void factor_groups(const Kernels<T>& kernels, Matrices<T> a, Pivots pivots, Info
       kernels.factor_group(group, work, ahead);
       for (Index lane = 0; lane < lanes; ++lane) {
         record(pivots, first + lane, Vector<const std::int32_t>{&group.pivots[0][lane], steps, kMaxGroupSize});
-        record(infos, first + lane, group.zero_pivot[lane]);
+        record(step, first + lane, group.zero_pivot[lane]);
       }
     }
   });
 }
 
-/// Reports zero pivots to `infos`, and leaves the other infos as they are.
+}  // namespace
+
 template <class T>
-void factor_batch(Matrices<T> a, Pivots pivots, Infos infos, Workspace workspace) {
+void run_getrf(Device /*device*/, const Getrf<T>& step) {
+  const Matrices<T> a = step.a;
+  const Pivots pivots = step.pivots;
+  const Workspace& workspace = step.workspace;
   const Kernels<T>& kernels = cpu::kernels<T>();
   const Index steps = std::min(a.rows, a.cols);
   if (std::max(a.rows, a.cols) <= kMaxGroupOrder && 2 * a.count >= kernels.group_size &&
       a.rows * a.cols * kernels.group_size * sizeof(T) <= kLuGroupBytes)
-    return factor_groups(kernels, a, pivots, infos);
+    return factor_groups(kernels, step);
 
   const bool small = a.rows * a.cols * Index{sizeof(T)} <= level2_bytes() / 4;
   run_batch(a.count, cycles(kernels, a.rows, a.cols), [&](Index b, Workers workers) {
@@ -289,17 +298,9 @@ void factor_batch(Matrices<T> a, Pivots pivots, Infos infos, Workspace workspace
     Workspace parts = workspace;
     parts.take_part(workers.slot * share);
     const Lookahead next = small && b + 1 < a.count ? Lookahead(a[b + 1]) : Lookahead();
-    record(infos, b, factor(kernels, a[b], rows, workers.threads, parts.take_part(share), next));
+    record(step, b, factor(kernels, a[b], rows, workers.threads, parts.take_part(share), next));
     record(pivots, b, Vector<const Index>{rows, steps, 1});
   });
-}
-
-}  // namespace
-
-template <class T>
-void run_getrf(Device /*device*/, const Getrf<T>& step) {
-  for (Index b = 0; step.clear_infos && b < step.a.count; ++b) step.infos.clear(b);
-  factor_batch(step.a, step.pivots, step.infos, step.workspace);
 }
 
 template <class T>

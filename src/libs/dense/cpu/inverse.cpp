@@ -118,7 +118,7 @@ bool in_one_go(const Device& device, Matrices<T> a, const Work& work) {
 // The transpose of a lower triangle is an upper one.
 template <class T>
 bool run_inverse(Device device, const Trtri<T>& step) {
-  if (run_tiny(device, step)) return true;
+  if (step.a.rows <= tuning::cpu::kInvertedInLanesTo && run_in_lanes(device, step)) return true;
   return in_one_go(device, step.a, [&](Index b, Matrix<T> x) {
     const Matrix<T> u = step.a[b].transposed();
     if (!invert_upper<T>(u, step.diagonal, x, step.infos, b)) return;
@@ -144,7 +144,7 @@ bool run_inverse(Device device, const Lauum<T>& step) {
 
 template <class T>
 bool run_inverse(Device device, const Getri<T>& step) {
-  if (run_tiny(device, step)) return true;
+  if (step.c.rows <= tuning::cpu::kInvertedInLanesTo && run_in_lanes(device, step)) return true;
   return in_one_go(device, step.c, [&](Index b, Matrix<T> x) {
     if (!invert_upper(step.lu[b], Diagonal::stored, x, step.infos, b)) return;
     divide_by_lower(step.lu[b], x);

@@ -261,6 +261,20 @@ void reflect_plainly(const Sequence<T>& sequence, Matrix<T> c) {
       });
 }
 
+/// A reflector of order 1 is a number.
+template <class T>
+void scale_row(T factor, Matrix<T> c, int threads) {
+  if (factor == T(1)) return;
+  const Index span = c.cols * std::min<Index>(std::abs(c.col_stride) * sizeof(T), kCacheLine);
+  run_ranges(span > tuning::kUnsharedPassBytes ? threads : 1, c.cols, kVectorGrainBytes / sizeof(T),
+             [&](Index first, Index cols, int) {
+               const Matrix<T> own = c.block(0, first, 1, cols).transposed();
+               if (std::abs(own.row_stride) == 1)
+                 return Team::scale(cols, factor, lowest_of(own, 0), lowest_of(own, 0));
+               for (Index i = 0; i < cols; ++i) own(i, 0) *= factor;
+             });
+}
+
 /// For a V whose columns run as those of C do.
 template <class T>
 void reflect_by_vectors(const Sequence<T>& sequence, Matrix<T> c, int threads) {
@@ -279,13 +293,7 @@ template <class T>
 void reflect(const Sequence<T>& sequence, Matrix<T> c, int threads, bool onto_identity) {
   const Index count = sequence.tau.size, height = c.rows * sizeof(T), width = c.cols * sizeof(T);
   if (Sequence<T>::kParts * count * c.rows * c.cols <= kPlainReflections) return reflect_plainly(sequence, c);
-  if (c.rows == 1 && std::abs(c.col_stride) == 1) {  // H is a number
-    T* const x = lowest_of(c.transposed(), 0);
-    const T factor = T(1) - sequence.scalar(0);
-    if (factor == T(1)) return;
-    return run_ranges(width > tuning::kUnsharedPassBytes ? threads : 1, c.cols, kVectorGrainBytes / sizeof(T),
-                      [&](Index first, Index cols, int) { Team::scale(cols, factor, x + first, x + first); });
-  }
+  if (c.rows == 1) return scale_row(T(1) - sequence.scalar(0), c, threads);
   const bool is_short = count >= kTransposingReflectors ? c.rows <= kShortColumnRows && width >= kShortColumnBytes / 2
                                                         : height <= kShortColumnBytes && width >= kShortColumnBytes;
   if (std::abs(c.row_stride) != 1 || is_short) return reflect_across(sequence, c, threads);

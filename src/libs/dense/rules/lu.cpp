@@ -30,8 +30,10 @@ void substitute(Call& call, rocblas_operation op, Matrices<T> a, bool pivoting, 
 
 template <class T>
 void invert(Call& call, Matrices<T> a, bool pivoting, Pivots pivots, Matrices<T> c, Infos infos) {
-  solve(call, {reads(a), pivots_of(call, pivots, pivoting ? a.rows : 0, false), writes(c), results(call, infos)},
-        [=](Device device) { linalg::invert(device, Getri<T>{device(a), device(pivots), device(c), device(infos)}); });
+  solve(
+      call, {reads(a), pivots_of(call, pivots, pivoting ? a.rows : 0, false), writes(c), results(call, infos)},
+      [=](Device device) { linalg::invert(device, Getri<T>{device(a), device(pivots), device(c), device(infos)}); },
+      a.rows <= tuning::cpu::kInvertedInLanesTo);
 }
 
 /// A row of blocks, whose rows lie `increment` apart.
@@ -115,8 +117,10 @@ void getri_npvt_outofplace(Call& call, Index n, Array<T> a, Array<T> c, Infos in
 template <class T>
 void trtri(Call& call, rocblas_fill uplo, rocblas_diagonal diag, Index n, Array<T> as, Infos infos) {
   const Matrices<T> a = as_lower(uplo, as.matrices(n, n));
-  solve(call, {updates(a, Fill::lower), results(call, infos)},
-        [=](Device device) { linalg::invert(device, Trtri<T>{to_diagonal(diag), device(a), device(infos)}); });
+  solve(
+      call, {updates(a, Fill::lower), results(call, infos)},
+      [=](Device device) { linalg::invert(device, Trtri<T>{to_diagonal(diag), device(a), device(infos)}); },
+      n <= tuning::cpu::kInvertedInLanesTo);
 }
 
 template <class T>
