@@ -20,7 +20,7 @@ function(rukh_compiler_folders target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   foreach(folder IN LISTS ARGN)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-    list(FILTER sources EXCLUDE REGEX "/host_plugin.cpp$")
+    list(FILTER sources EXCLUDE REGEX "_plugin.cpp$")
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
     target_sources(${target} PRIVATE ${sources})
     target_sources(rukh_compiler_files PRIVATE ${sources})
@@ -38,10 +38,12 @@ target_link_libraries(rukh_compiler PUBLIC rukh_lower)
 
 add_subdirectory(devicelib)
 
-# Clang loads it in the host pass.
-add_library(host_plugin MODULE driver/host_plugin.cpp)
-target_link_libraries(host_plugin PRIVATE rukh_llvm)
-set_target_properties(host_plugin PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${RUKH_PREFIX}/lib/rukh)
+# Clang loads one in each of its passes.
+foreach(plugin host_plugin device_plugin)
+  add_library(${plugin} MODULE driver/${plugin}.cpp)
+  target_link_libraries(${plugin} PRIVATE rukh_llvm)
+  set_target_properties(${plugin} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${RUKH_PREFIX}/lib/rukh)
+endforeach()
 
 add_executable(hipcc)
 rukh_compiler_folders(hipcc driver)
@@ -52,7 +54,7 @@ foreach(target hipcc rukh_compiler_files)
 endforeach()
 # Linking again when the bitcode changes also rebuilds whatever hipcc compiled.
 set_target_properties(hipcc PROPERTIES LINK_DEPENDS "${RUKH_BITCODE}")
-add_dependencies(hipcc host_plugin rukh_bitcode rukh_headers)
+add_dependencies(hipcc host_plugin device_plugin rukh_bitcode rukh_headers)
 rukh_ship(hipcc)
 
 # The driver under Clang's names, where ROCm keeps them.

@@ -86,6 +86,7 @@ const Pass kLowering[] = {
     {"spread-subnormal-mode", spread_subnormal_mode},
     {"allow-unset-lanes", allow_unset_lanes},
     {"fix-arithmetic", fix_arithmetic},
+    {"end-threads", end_threads},
     {"restore-printf", restore_printf},
     {"lower-matrix-instructions", lower_matrix_instructions},
     {"lower-builtins", lower_builtins},

@@ -34,6 +34,8 @@ list(TRANSFORM instructions PREPEND instructions/)
 kernel_test(instructions_cdna3 TOPICS ${instructions} FLAGS -O0 --offload-arch=gfx942 -DGPU=0x942)
 kernel_test(instructions_cdna4 TOPICS ${instructions} FLAGS -O3 --offload-arch=gfx950 -DGPU=0x950)
 kernel_test(instructions_rdna4 TOPICS ${instructions} FLAGS -O3 --offload-arch=gfx1201 -DGPU=0x1201)
+kernel_test(instructions_checked TOPICS instructions/buffers instructions/lanes
+  FLAGS -O1 --rukh-check --rukh-devices=cpu --offload-arch=gfx1201 -mwavefrontsize64 -DGPU=0x1201)
 
 set(assembly assembly assembly_lanes assembly_memory)
 kernel_test(assembly_cdna4 TOPICS ${assembly} FLAGS -O3 --offload-arch=gfx950 -DGPU=0x950)

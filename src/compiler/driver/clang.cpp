@@ -142,6 +142,8 @@ class SourceCompiler {
                                   kCudaWrappers,
                                   "-Wno-option-ignored"};
     flags.emplace_back("-Wno-deprecated-attributes");  // ROCm's Clang still expects __device__ on deduction guides
+    flags = flags +
+            Words{"-fplugin=" + root_ + "/lib/rukh/device_plugin.so", "-include", "hip/amd_detail/lacking_builtins.h"};
     if (target.wave_size == 64) flags.emplace_back("-mwavefrontsize64");
     if (target.check) flags = flags + Words{"-D__RUKH_CHECK__", "-gline-tables-only"};
     if (line_.relocatable) flags.emplace_back("-fgpu-rdc");

@@ -45,7 +45,7 @@ class BuiltinLowering {
     const SmallVector<Value*> arguments(call.args());
     if (Value* result = expand(builder, call.getCalledFunction()->getName(), id, call.getType(), arguments)) {
       replace(call, result);
-    } else if (call.getCalledFunction()->isTargetIntrinsic()) {
+    } else if (call.getCalledFunction()->isTargetIntrinsic() || id == Intrinsic::get_fpenv || id == Intrinsic::set_fpenv) {
       report_unsupported(call);
     }
   }
@@ -264,6 +264,7 @@ class BuiltinLowering {
   static void report_unsupported(CallInst& call) {
     std::string name = Intrinsic::getBaseName(call.getIntrinsicID()).drop_front(strlen("llvm.")).str();
     llvm::replace(name, '.', '_');
+    if (!call.getCalledFunction()->isTargetIntrinsic()) name = "amdgcn_" + name;
     report_error(call, "the builtin '__builtin_" + name + "' is not supported");
   }
 

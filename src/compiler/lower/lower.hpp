@@ -24,6 +24,7 @@ void report_undefined_symbols(Module& module);
 void contract_expressions(Module& module);
 void contract_products(Module& module);
 void make_calls_direct(Module& module, const Target& target);
+void end_threads(Module& module);
 void restore_printf(Module& module);
 void pack_printf_arguments(Module& module);
 /// `most_added` is how many instructions the further copies of one function may add to a kernel.

@@ -104,6 +104,17 @@ KERNEL_TEST(Lanes, WholeBlocks) {
   });
 }
 
+[[gnu::noinline]] __device__ void end_odd_waves(int i) {
+  if (i / kLanes % 2 != 0) __builtin_amdgcn_endpgm();
+}
+
+KERNEL_TEST(Lanes, WavesThatEnd) {
+  on_device(1, 4 * kLanes, [] __device__(int i) {
+    end_odd_waves(i);
+    return i;
+  }).is([](int i) { return i / kLanes % 2 == 0 ? i : 0; });
+}
+
 /// The lanes load the test's numbers in order. Element n of lane i must be element `place(i, n)` of all those.
 template <int Results, class Load, class Place>
 void expect_transposed(int bits, Load load, Place place) {

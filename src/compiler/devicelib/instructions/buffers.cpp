@@ -37,9 +37,6 @@ RUKH_FOR_ACCESS_SIZES(RUKH_NAME_ACCESSES)
 template <int Bytes>
 using Data = typename Sized<Bytes>::Type;
 
-/// What is in range, or out of it, as a whole.
-constexpr int word_of(int bytes) { return bytes < 4 ? bytes : 4; }
-
 bool is_gfx9() { return __rukh_gpu_version() < 0x1000; }
 bool is_from_gfx11() { return __rukh_gpu_version() >= 0x1100; }
 
@@ -98,9 +95,17 @@ struct Buffer {
     return base + start + u64{index - member} * stride() + u64{offset - within} * group + (member * element + within);
   }
 
+  /// Whether the lanes' addresses differ only by their own operands.
+  bool is_simple() const { return is_linear() && !adds_lane(); }
+
   /// Whether one instruction of the device can make the access.
   [[gnu::always_inline]] bool is_plain(u32 offset, u32 bytes) const {
-    return is_linear() && holds(offset, bytes) && __rukh_can_access(linear_address(offset), bytes);
+    return is_simple() && holds(offset, bytes) && __rukh_can_access(linear_address(offset), bytes);
+  }
+
+  /// If not, whether some words may be in range.
+  [[gnu::always_inline]] bool may_hold_part(u32 offset, u32 bytes) const {
+    return !is_simple() || holds(offset, bytes < 4 ? bytes : 4);
   }
 };
 
@@ -113,7 +118,7 @@ Buffer unbounded(const char* base) {
 template <int Bytes>
 [[gnu::cold, gnu::noinline]] Data<Bytes> load_words(Buffer buffer, u32 offset) {
   if constexpr (Bytes <= 4) {
-    return load<Data<Bytes>, 1>(buffer.address(offset));
+    return buffer.holds(offset, Bytes) ? load<Data<Bytes>, 1>(buffer.address(offset)) : 0;
   } else {
     Data<Bytes> value = 0;
 #pragma nounroll
@@ -126,7 +131,7 @@ template <int Bytes>
 template <int Bytes>
 [[gnu::cold, gnu::noinline]] void store_words(Buffer buffer, u32 offset, Data<Bytes> value) {
   if constexpr (Bytes <= 4) {
-    store<Data<Bytes>, 1>(buffer.address(offset), value);
+    if (buffer.holds(offset, Bytes)) store<Data<Bytes>, 1>(buffer.address(offset), value);
   } else {
 #pragma nounroll
     for (u32 i = 0; i < Bytes / 4 && buffer.holds(offset, 4 * i + 4); ++i)
@@ -137,15 +142,15 @@ template <int Bytes>
 template <int Bytes>
 [[gnu::always_inline]] Data<Bytes> load_from(Buffer buffer, u32 offset, u32 policy) {
   if (buffer.is_plain(offset, Bytes)) return Sized<Bytes>::load(buffer.linear_address(offset), is_volatile(policy));
-  return buffer.holds(offset, word_of(Bytes)) ? load_words<Bytes>(buffer, offset) : 0;
+  return buffer.may_hold_part(offset, Bytes) ? load_words<Bytes>(buffer.with_lane(), offset) : 0;
 }
 
 template <int Bytes>
 [[gnu::always_inline]] void store_to(Buffer buffer, u32 offset, u32 policy, Data<Bytes> value) {
   if (buffer.is_plain(offset, Bytes)) {
     Sized<Bytes>::store(buffer.linear_address(offset), value, is_volatile(policy));
-  } else if (buffer.holds(offset, word_of(Bytes))) {
-    store_words<Bytes>(buffer, offset, value);
+  } else if (buffer.may_hold_part(offset, Bytes)) {
+    store_words<Bytes>(buffer.with_lane(), offset, value);
   }
 }
 
@@ -175,7 +180,7 @@ template <int Bytes>
       "buffer." name, result, function,                                                              \
       (char* base, u32 shape, u32 records, u32 flags, u32 indexed, u32 index, u32 start, u32 offset, \
        [[maybe_unused]] u32 policy __VA_OPT__(, ) __VA_ARGS__))
-#define RUKH_BUFFER Buffer{base, shape, records, flags, indexed, index, start}.with_lane()
+#define RUKH_BUFFER Buffer{base, shape, records, flags, indexed, index, start}
 
 // A value of less than a word travels as a word.
 #define RUKH_DEFINE_ENTRIES(bytes, T)                                             \
@@ -188,8 +193,8 @@ template <int Bytes>
 RUKH_FOR_ACCESS_SIZES(RUKH_DEFINE_ENTRIES)
 
 // For atomic operations.
-RUKH_BUFFER_ENTRY("holds", u32, holds, u32 bytes) { return RUKH_BUFFER.holds(offset, bytes); }
-RUKH_BUFFER_ENTRY("address", char*, address) { return RUKH_BUFFER.address(offset); }
+RUKH_BUFFER_ENTRY("holds", u32, holds, u32 bytes) { return RUKH_BUFFER.with_lane().holds(offset, bytes); }
+RUKH_BUFFER_ENTRY("address", char*, address) { return RUKH_BUFFER.with_lane().address(offset); }
 
 /// The instruction's own offset counts on both sides.
 RUKH_BUFFER_ENTRY("load.lds", void, load_lds, char* shared, u32 bytes, u32 both) {
