@@ -76,16 +76,59 @@ __HIP_LACKS_IMAGES(image_store, i32)
 __HIP_LACKS_IMAGES(image_store_mip, i32)
 __HIP_LACKS_IMAGES(image_sample, f32)
 
-/* AMD's compiler has no instruction for these. */
+/* AMD's back end has no instruction for these, on any GPU or on this one. */
 __HIP_LACKS(log_clampf)
 __HIP_LACKS(trig_preopf)
-#if !defined(__GFX9__) || defined(__gfx942__) || defined(__gfx950__) || defined(__gfx9_4_generic__)
-__HIP_LACKS(buffer_wbinvl1)
-__HIP_LACKS(buffer_wbinvl1_vol)
-#endif
+__HIP_LACKS(fdot2c_f32_bf16)
 #ifndef __GFX9__
 __HIP_LACKS(s_dcache_inv_vol)
 __HIP_LACKS(s_dcache_wb)
+#endif
+#if !defined(__GFX9__) || defined(__gfx942__) || defined(__gfx950__) || defined(__gfx9_4_generic__)
+__HIP_LACKS(buffer_wbinvl1)
+__HIP_LACKS(buffer_wbinvl1_vol)
+__HIP_LACKS(mfma_f32_4x4x2bf16)
+__HIP_LACKS(mfma_f32_16x16x2bf16)
+__HIP_LACKS(mfma_f32_16x16x8bf16)
+__HIP_LACKS(mfma_f32_32x32x2bf16)
+__HIP_LACKS(mfma_f32_32x32x4bf16)
+__HIP_LACKS(mfma_i32_16x16x16i8)
+__HIP_LACKS(mfma_i32_32x32x8i8)
+#endif
+#ifndef __gfx942__
+__HIP_LACKS(mfma_f32_16x16x8_xf32)
+__HIP_LACKS(mfma_f32_32x32x4_xf32)
+#endif
+#if defined(__gfx908__) || defined(__gfx90a__)
+__HIP_LACKS(mfma_i32_16x16x32_i8)
+__HIP_LACKS(mfma_i32_32x32x16_i8)
+__HIP_LACKS(smfmac_f32_16x16x32_bf16)
+__HIP_LACKS(smfmac_f32_16x16x32_f16)
+__HIP_LACKS(smfmac_f32_32x32x16_bf16)
+__HIP_LACKS(smfmac_f32_32x32x16_f16)
+__HIP_LACKS(smfmac_i32_16x16x64_i8)
+__HIP_LACKS(smfmac_i32_32x32x32_i8)
+#endif
+#ifdef __gfx908__
+__HIP_LACKS(mfma_f32_4x4x4bf16_1k)
+__HIP_LACKS(mfma_f32_16x16x4bf16_1k)
+__HIP_LACKS(mfma_f32_16x16x16bf16_1k)
+__HIP_LACKS(mfma_f32_32x32x4bf16_1k)
+__HIP_LACKS(mfma_f32_32x32x8bf16_1k)
+__HIP_LACKS(mfma_f64_4x4x4f64)
+__HIP_LACKS(mfma_f64_16x16x4f64)
+#endif
+#ifdef __GFX12__
+#define __HIP_LACKS_WMMA(name) __HIP_LACKS(wmma_##name##_w32) __HIP_LACKS(wmma_##name##_w64)
+__HIP_LACKS_WMMA(bf16_16x16x16_bf16)
+__HIP_LACKS_WMMA(bf16_16x16x16_bf16_tied)
+__HIP_LACKS_WMMA(f16_16x16x16_f16)
+__HIP_LACKS_WMMA(f16_16x16x16_f16_tied)
+__HIP_LACKS_WMMA(f32_16x16x16_bf16)
+__HIP_LACKS_WMMA(f32_16x16x16_f16)
+__HIP_LACKS_WMMA(i32_16x16x16_iu4)
+__HIP_LACKS_WMMA(i32_16x16x16_iu8)
+#undef __HIP_LACKS_WMMA
 #endif
 
 #undef __HIP_LACKS_IMAGES

@@ -232,6 +232,7 @@ void lower_buffers(Module& module, const Target& target) {
         make_descriptor(*call);
       }
     }
+    if (function->use_empty()) function->eraseFromParent();
   }
 }
 
