@@ -95,11 +95,13 @@ struct Workers {
 };
 
 /// Calls `solve(b, workers)` for each problem of a batch. Threads take whole problems for as long as each can have one,
-/// and then share those that are left.
+/// and then share those that are left, if that saves more than it costs. Several teams at once are slow to form.
 template <class Solve>
 void run_batch(Index count, double cycles_each, const Solve& solve) {
   const int threads = threads_for(cycles_each * count, library::worker_count());
-  const int left = threads_for(cycles_each, threads) > 1 ? static_cast<int>(count % threads) : 0;
+  constexpr double kCyclesToFormTeams = 5e4;
+  const int rest = threads_for(cycles_each, threads) > 1 ? static_cast<int>(count % threads) : 0;
+  const int left = rest == 1 || cycles_each * (threads - rest) > kCyclesToFormTeams * threads ? rest : 0;
   const Index whole = count - left;
   run_each(threads, whole, [&](Index b, int slot) { solve(b, Workers{1, slot, threads}); });
   run_each(left, left,

@@ -105,6 +105,10 @@ TEST(Gemv, LongAndThin) {
   });
 }
 
+TEST(Gemv, OneOrTwoRows) {
+  sweep("sdcz", 12, [](Trial& t) { check_gemv(t, t.operation(), 1 + t.number % 2, t.draw(130, 3000)); });
+}
+
 TEST(Large, BandsWithVectorsOfManyMegabytes) {
   sweep("z", 4, [](Trial& t) {
     t.set_count(1);

@@ -93,31 +93,26 @@ bool by_rows(bool solves, Fill fill, Diagonal diagonal, T alpha, Matrix<const T>
     factors[i] = solves ? T(1) / entry : entry;
   }
   const VectorKernels<T>& kernels = vector_kernels<T>();
-  const bool in_place = b.data == c.data && (c.col_stride == 1 || n == 1);
-  run_ranges(threads_for(b.cols * n * (in_place ? sizeof(T) / kCachedBytesPerCycle : 2), threads), b.cols, kStretch,
-             [&](Index first, Index cols, int) {
-               alignas(kCacheLine) T copies[kOrderByRows][kStretch];
-               for (Index j = first; j < first + cols; j += kStretch) {
-                 const Index size = std::min(kStretch, first + cols - j);
-                 const auto result = [&](Index i) { return Vector<T>{&c(i, j), size, c.col_stride}; };
-                 const auto row = [&](Index i) { return in_place ? result(i) : Vector<T>{copies[i], size, 1}; };
-                 for (Index i = 0; i < n; ++i) {
-                   if (!in_place) kernels.copy({&b(i, j), size, b.col_stride}, row(i));
-                   if (alpha != T(1)) kernels.scale(alpha, row(i));
-                 }
-                 // A solve uses the rows that it has finished, and a product those that it has not begun.
-                 for (Index done = 0; done < n; ++done) {
-                   const Index i = solves == (fill == Fill::lower) ? done : n - 1 - done;
-                   if (!solves && factors[i] != T(1)) kernels.scale(factors[i], row(i));
-                   for (Index k = 0; k < n; ++k) {
-                     if (k != i && contains(fill, i, k))
-                       kernels.combine(solves ? -a.load(i, k) : a.load(i, k), constant(row(k)), T(1), row(i));
-                   }
-                   if (solves && factors[i] != T(1)) kernels.scale(factors[i], row(i));
-                   if (!in_place) kernels.copy(constant(row(i)), result(i));
-                 }
-               }
-             });
+  const double cycles_each = n * (n + 1) * (c.col_stride == 1 ? sizeof(T) / kCachedBytesPerCycle : 1);
+  run_ranges(threads_for(b.cols * cycles_each, threads), b.cols, kStretch, [&](Index first, Index cols, int) {
+    for (Index j = first; j < first + cols; j += kStretch) {
+      const auto row = [&](Index i) { return Vector<T>{&c(i, j), std::min(kStretch, first + cols - j), c.col_stride}; };
+      for (Index i = 0; i < n; ++i) {
+        if (b.data != c.data) kernels.copy({&b(i, j), row(i).size, b.col_stride}, row(i));
+        if (alpha != T(1)) kernels.scale(alpha, row(i));
+      }
+      // A solve uses the rows that it has finished, and a product those that it has not begun.
+      for (Index done = 0; done < n; ++done) {
+        const Index i = solves == (fill == Fill::lower) ? done : n - 1 - done;
+        if (!solves && factors[i] != T(1)) kernels.scale(factors[i], row(i));
+        for (Index k = 0; k < n; ++k) {
+          if (k != i && contains(fill, i, k))
+            kernels.combine(solves ? -a.load(i, k) : a.load(i, k), constant(row(k)), T(1), row(i));
+        }
+        if (solves && factors[i] != T(1)) kernels.scale(factors[i], row(i));
+      }
+    }
+  });
   return true;
 }
 

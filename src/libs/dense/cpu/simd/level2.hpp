@@ -205,6 +205,12 @@ HWY_INLINE Index vectors_down(const BandShape& a) {
   return is_plain_rectangle(a) ? ceil_div(a.rows, kLanes<T>) : std::numeric_limits<Index>::max();
 }
 
+/// A rectangle with a row or two leaves most lanes of its columns idle, so level 1 takes those rows if they are long.
+template <class T>
+HWY_INLINE bool has_long_rows(const BandShape& a) {
+  return is_plain_rectangle(a) && a.cols >= 2 * kTurns * kLanes<T>;
+}
+
 /// y[i] += a[i] x[i], or with the conjugates of a.
 template <class T>
 HWY_NOINLINE void add_products(const T* a, bool conjugate, const T* x, T* y, Index size) {
@@ -279,6 +285,10 @@ void add_row_sums(const Pass<T>& p) {
   static constexpr std::array kShort{add_short_row_sums<T, 1>, add_short_row_sums<T, 2>, add_short_row_sums<T, 3>,
                                      add_short_row_sums<T, 4>};
   if (is_narrow<T>(p.a)) return pass_diagonals(p);
+  if (p.a.rows == 1 && has_long_rows<T>(p.a)) {
+    *p.row_sums += dot<T>({p.a.data, p.a.cols, p.a.step}, p.factors, false);
+    return;
+  }
   const Index vectors = vectors_down<T>(p.a);
   vectors <= std::ssize(kShort) ? kShort[vectors - 1](p) : pass_columns<T, true, false>(p);
 }
@@ -292,6 +302,11 @@ void add_column_sums(const Pass<T>& p) {
       rows >= kTurns * kLanes<T>) {  // too few sums to hide their latency
     for (Index j = 0; j < cols; ++j)
       p.column_sums[j] += dot<T>({p.a.column(j), rows, 1}, {p.weights, rows, 1}, p.conjugate);
+    return;
+  }
+  if (!kIsComplex<T> && rows <= 2 && has_long_rows<T>(p.a)) {
+    for (Index i = 0; i < rows; ++i)
+      combine<T>(p.weights[i], {p.a.data + i, cols, p.a.step}, T(1), {p.column_sums, cols, 1});
     return;
   }
   vectors <= std::ssize(kShort) ? kShort[vectors - 1](p) : pass_columns<T, false, true>(p);
