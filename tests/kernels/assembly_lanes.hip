@@ -27,6 +27,16 @@ KERNEL_TEST(Assembly, DataParallelOperands) {
   });
 }
 
+#if GPU == 0x950
+KERNEL_TEST(Assembly, DataParallelDoubles) {
+  on_device<double>(2, 128, [] __device__(int i) {
+    double sum = 1;
+    asm("v_fmac_f64 %0, %1, %2 row_newbcast:3" : "+v"(sum) : "v"(i + 0.25), "v"(2.0));
+    return sum;
+  }).is([](int i) { return 2 * (i - i % 16) + 7.5; });
+}
+#endif
+
 KERNEL_TEST(Assembly, MovesBetweenLanes) {
   using Results = Row<6, u32>;
   on_device<Results>(2, 128, [] __device__(int i) {

@@ -156,6 +156,33 @@ KERNEL_TEST(Assembly, LoadsStraightToSharedMemory) {
     return staged[127 - threadIdx.x];
   }).is([](int i) { return mix(i ^ 127); });
 }
+
+KERNEL_TEST(Assembly, BuiltinThatLoadsToWhereM0Points) {
+  using SharedPointer = __attribute__((address_space(3))) void*;
+  const Buffer<u32> words(256, mix);
+  on_device<u32>(2, 128, [words = words.data()] __device__(int i) {
+    __shared__ u32 staged[2][128];
+    const u32 start = __builtin_amdgcn_readfirstlane(short_address(staged[0] + threadIdx.x));
+    const auto buffer = __builtin_amdgcn_make_buffer_rsrc(words, 0, 1024, descriptor(words, 0).w);
+    asm volatile("s_mov_b32 m0, %0" : : "s"(start));
+    __builtin_amdgcn_raw_ptr_buffer_load_lds(buffer, nullptr, 4, 4 * i, 0, 0, 0);
+    __builtin_amdgcn_raw_ptr_buffer_load_lds(buffer, reinterpret_cast<SharedPointer>(uintptr_t{start + 512}), 4,
+                                             4 * (i ^ 1), 0, 0, 0);
+    asm volatile(WAIT "\n s_barrier" ::: "memory");
+    return staged[0][127 - threadIdx.x] - staged[1][threadIdx.x];
+  }).is([](int i) { return mix(i ^ 127) - mix(i ^ 1); });
+}
 #endif
+
+KERNEL_TEST(Assembly, AddressesThatAreNotAligned) {
+  const Buffer<uint8_t> bytes(2000, mix);
+  on_device<u32>(1, 200, [bytes = bytes.data()] __device__(int i) {
+    Words2 two;
+    asm volatile("global_load_dwordx2 %0, %1, off\n" WAIT : "=v"(two) : "v"(bytes + 9 * i) : "memory");
+    asm volatile("global_store_short %0, %1, off" : : "v"(bytes + 9 * i), "v"(0) : "memory");
+    return two.y >> 24;
+  }).is([](int i) { return mix(9 * i + 7) & 255; });
+  bytes.is([](int i) { return i < 1800 && i % 9 < 2 ? 0 : uint8_t(mix(i)); });
+}
 
 }  // namespace rukh::test

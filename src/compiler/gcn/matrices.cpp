@@ -46,7 +46,8 @@ void multiply_sparse(Operation& o) {
                  o.read(3, o.word), o.builder.getInt32(o.constant("cbsz")), o.builder.getInt32(o.constant("abid"))}));
 }
 
-/// The form without scales is the one with scales of 2^0.
+/// To the intrinsic, two zeros mean that there are no scales. So a real scale gets a bit in a byte that it does not
+/// use.
 void multiply_scaled(Operation& o) {
   Type* sums = FixedVectorType::get(o.builder.getFloatTy(), o.operand(0).words);
   SmallVector<Value*> arguments;
@@ -58,8 +59,10 @@ void multiply_scaled(Operation& o) {
   }
   arguments.append({o.read(3, sums), o.builder.getInt32(o.constant("cbsz")), o.builder.getInt32(o.constant("blgp"))});
   for (const unsigned side : {0, 1}) {
-    arguments.push_back(o.builder.getInt32(2 * o.bit("op_sel_hi", side) + o.bit("op_sel", side)));
-    arguments.push_back(o.count() > 4 ? o.read(4 + side, o.word) : o.builder.getInt32(127));
+    const unsigned byte = 2 * o.bit("op_sel_hi", side) + o.bit("op_sel", side);
+    Value* scale =
+        o.count() > 4 ? o.builder.CreateOr(o.read(4 + side, o.word), 1U << 8 * (byte ^ 1)) : o.builder.getInt32(0);
+    arguments.append({o.builder.getInt32(byte), scale});
   }
   set_product(o, o.call("mfma.scale.f32." + parts_of(o).end()[-2] + ".f8f6f4", sums, arguments));
 }

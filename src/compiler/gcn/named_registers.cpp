@@ -15,6 +15,7 @@
 
 #include "compiler/gcn/contexts.hpp"
 #include "compiler/gcn/gcn.hpp"
+#include "compiler/gcn/short_addresses.hpp"
 
 namespace rukh::compiler {
 namespace {
@@ -31,6 +32,21 @@ GlobalVariable* register_of(const Instruction& access) {
 SmallVector<GlobalVariable*> register_variables(Module& module) {
   return filter_to_vector(make_pointer_range(module.globals()),
                           [](GlobalVariable* variable) { return variable->getName().starts_with(kRegisterPrefix); });
+}
+
+/// The instruction takes its destination from m0. AMD's compiler sets that to a constant only once, far ahead, so
+/// programs pass a null pointer to the builtin, and set m0 themselves.
+void load_to_m0(Module& module) {
+  GlobalVariable* m0 = module.getNamedGlobal(kRegisterPrefix.str() + gcn::kM0.name());
+  if (!m0) return;
+  for (IntrinsicInst* call : all<IntrinsicInst>(module)) {
+    const StringRef name = Intrinsic::getBaseName(call->getIntrinsicID());
+    if (!name.ends_with(".lds") || !isa<ConstantPointerNull>(call->getArgOperand(1)->stripPointerCasts())) continue;
+    IRBuilder<> builder(call);
+    Value* address =
+        gcn::expect_set(builder, builder.CreateLoad(builder.getInt32Ty(), m0), "this loads to a null pointer");
+    call->setArgOperand(1, gcn::shared_pointer(builder, address));
+  }
 }
 
 void drop_if_never_read(GlobalVariable& variable) {
@@ -93,6 +109,7 @@ Value* gcn::expect_set(IRBuilderBase& builder, Value* value, const Twine& messag
 
 void place_named_registers(Module& module) {
   if (register_variables(module).empty()) return;
+  load_to_m0(module);
   for (GlobalVariable* variable : register_variables(module)) drop_if_never_read(*variable);
   if (!register_variables(module).empty()) gcn::inline_into_kernels(module, register_of);
   for (Function& function : module) {
