@@ -16,7 +16,7 @@ using namespace tuning::cpu;
 template <class... T>
 double cycles(const Vectors<T>&... x) {
   const double bytes = (... + (x.size * std::min(std::abs(1.0 * x.stride) * sizeof(T), 1.0 * kCacheLine)));
-  const bool is_near = bytes * std::max({x.count...}) <= level2_bytes() / 2;
+  const bool is_near = bytes * std::max({x.count...}) <= 0.5 * level2_bytes();
   return bytes / (is_near ? 0.75 * vector_bytes(chosen_level()) : kCachedBytesPerCycle) + kCyclesToStart;
 }
 
