@@ -20,6 +20,7 @@ class Call {
   Call(const Entry& entry, Handle& handle, std::span<const Argument> arguments, unsigned zeros = 0);
 
   const Entry& entry() const { return entry_; }
+  std::span<const Argument> arguments() const { return arguments_; }
   Handle& handle() const { return handle_; }
   Index count() const { return count_; }
   bool host_mode() const { return handle_.scalars_on_host; }

@@ -4,6 +4,7 @@
 // thread takes a problem, or a few small ones, through the whole algorithm while they are in its cache.
 #include "libs/base/solve.hpp"
 
+#include <array>
 #include <vector>
 
 #include "libs/base/parallel.hpp"
@@ -18,15 +19,56 @@ Index workspace_bytes(const Call& call, Index problems, const std::function<void
 
 namespace {
 
+/// How many problems that need so much workspace each make a group: as many as fit in 256 MiB, or one.
+constexpr Index fitting(Index bytes) { return std::max<Index>((256 << 20) / std::max<Index>(bytes, 1), 1); }
+
 /// How many problems a thread of the CPU takes at a time: few enough that many threads get some, and that they stay in
 /// its cache, but enough to repay the algorithm's own steps.
-Index group_for_cpu(Index count, double footprint, bool side_by_side) {
-  constexpr double kLeastBytes = 12 << 10, kMostBytes = 192 << 10;
+Index group_for_cpu(Index count, double operand_bytes, Index workspace, bool side_by_side) {
+  constexpr double kLeastOperandBytes = 3 << 10, kLeastBytes = 12 << 10, kMostBytes = 192 << 10;
   constexpr Index kGroups = 16, kMostLanes = 16, kMost = 128;
-  const Index cached = std::clamp<double>(kMostBytes / (footprint + 1), 1, kMost);
-  const Index group = std::min(std::max<Index>(count / kGroups, 1 + kLeastBytes / (footprint + 1)), cached);
+  const double footprint = operand_bytes + workspace + 1;
+  const Index least = 1 + std::max(kLeastBytes / footprint, kLeastOperandBytes / (operand_bytes + 1));
+  const Index group =
+      std::min<Index>(std::max(count / kGroups, least), std::clamp<double>(kMostBytes / footprint, 1, kMost));
   return side_by_side || group > kMostLanes ? round_up(group, kMostLanes) : group;
 }
+
+/// The problems of a group, and its workspace.
+struct Plan {
+  Index group = 1, bytes = 0;
+};
+
+Plan make_plan(const Call& call, std::span<const Operand> operands, const std::function<void(Device)>& algorithm,
+               bool side_by_side) {
+  const Index count = call.count();
+  if (count == 0) return {};
+  double operand_bytes = 0;
+  for (const Operand& operand : operands)
+    operand_bytes += std::max(1.0 * operand.elements.rows * operand.elements.cols, 0.0) * operand.element_bytes;
+  const Index each = workspace_bytes(call, 1, algorithm);
+  const Index most = call.handle().gpu() ? fitting(each) : group_for_cpu(count, operand_bytes, each, side_by_side);
+  const Index group = std::min(most, count), bytes = group == 1 ? each : workspace_bytes(call, group, algorithm);
+  // A smaller group may choose other block sizes.
+  return {group, count % group == 0 ? bytes : std::max(bytes, workspace_bytes(call, count % group, algorithm))};
+}
+
+/// All that a plan for the CPU depends on: the routine, its numbers, and which of its pointers are null.
+struct Shapes {
+  const Routine* routine = nullptr;
+  std::array<std::int64_t, 32> values{};
+
+  static Shapes of(const Call& call) {
+    Shapes shapes{&call.entry().routine};
+    for (std::size_t i = 0; i < call.arguments().size(); ++i) {
+      const Parameter::Kind kind = shapes.routine->parameters[i].kind;
+      const std::int64_t value = call.arguments()[i].value;
+      shapes.values.at(i) = kind == Parameter::array || kind == Parameter::pointer ? value != 0 : value;
+    }
+    return shapes;
+  }
+  bool operator==(const Shapes&) const = default;
+};
 
 }  // namespace
 
@@ -34,22 +76,16 @@ void solve(Call& call, std::initializer_list<Needed> arguments, const std::funct
            bool side_by_side) {
   constexpr Index kMostSlots = 256;
   const bool gpu = call.handle().gpu() != nullptr;
-  const Index count = call.count();
-  const auto bytes_for = [&](Index problems) { return count > 0 ? workspace_bytes(call, problems, algorithm) : 0; };
-
   std::vector<Operand> operands;
   operands.reserve(arguments.size());
-  const Index bytes_each = bytes_for(1);
-  double footprint = bytes_each;
-  for (const Needed& argument : arguments) {
-    const Operand& operand = operands.emplace_back(argument.operand);
-    footprint += static_cast<double>(operand.elements.rows) * operand.elements.cols * operand.element_bytes;
-  }
-  const Index most = gpu ? fitting(bytes_each) : group_for_cpu(count, footprint, side_by_side);
-  const Index group = std::max<Index>(std::min(most, count), 1), groups = ceil_div(count, group);
-  // A smaller group may choose other block sizes.
-  Index bytes = group == 1 ? bytes_each : bytes_for(group);
-  if (count % group > 0) bytes = std::max(bytes, bytes_for(count % group));
+  for (const Needed& argument : arguments) operands.push_back(argument.operand);
+
+  // Planning a tiny problem takes nearly as long as solving it, and programs solve many of one shape.
+  static thread_local constinit Shapes planned;
+  static thread_local constinit Plan plan;
+  if (const Shapes shapes = gpu ? Shapes() : Shapes::of(call); gpu || shapes != planned)
+    plan = make_plan(call, operands, algorithm, side_by_side), planned = shapes;
+  const Index count = call.count(), group = plan.group, bytes = plan.bytes, groups = ceil_div(count, group);
   const Index slots = gpu ? 1 : std::min({groups, fitting(bytes), kMostSlots});
 
   if (call.measure(bytes * slots)) return;

@@ -37,9 +37,6 @@ inline Needed pivots_of(const Call& call, Pivots pivots, Index n, bool written) 
   return pivots || n == 0;
 }
 
-/// How many problems that need so much workspace each make a group: as many as fit in 256 MiB, or one.
-constexpr Index fitting(Index bytes) { return std::max<Index>((256 << 20) / std::max<Index>(bytes, 1), 1); }
-
 /// The workspace that `algorithm` takes for a group of so many problems.
 Index workspace_bytes(const Call& call, Index problems, const std::function<void(Device device)>& algorithm);
 

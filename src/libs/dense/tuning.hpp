@@ -59,6 +59,7 @@ inline constexpr ByDevice kLdlPanel          {32,     64};  ///< sytrf's columns
 inline constexpr ByDevice kLdlRest           {96,     0};   ///< but so many last ones go together,
 inline constexpr ByDevice kCondensePanel     {16,     32};  ///< and the columns between those of sytrd and gebrd
 inline constexpr ByDevice kRowsPerSubstituted{32,     kNever}; ///< the order for each further column that sytrs substitutes
+inline constexpr ByDevice kSubstitutedOrder  {4,      0};   ///< and up to which it substitutes the most
 inline constexpr ByDevice kDividedColumns    {32,     1};   ///< that a thread of sytrs divides by a block of D together
 inline constexpr ByDevice kDirectColumnBytes {8192,   0};   ///< reflectors are applied without gemm to such columns,
 inline constexpr ByDevice kDirectColumns     {128,    0};   ///< and to so few, which are copied if they must be
@@ -209,6 +210,7 @@ inline constexpr Index kShortColumnBytes = 128;       ///< the lanes run across 
 inline constexpr Index kShortColumnRows = 64;         ///< and across such columns
 inline constexpr Index kTransposingReflectors = 8;    ///< for so many reflectors
 inline constexpr Index kRowsReflectedInPlace = 8;     ///< so many contiguous rows are not copied for that
+inline constexpr Index kBlocksReflectedInPlace = 3;   ///< nor are any for so few blocks of reflectors
 inline constexpr Index kFactoredAcrossRows = 32;      ///< a complex QR of up to so many rows is done that way
 inline constexpr Index kSliverPartBytes = 16 * kKiB;  ///< threads share QR's narrowest columns in multiples of this
 inline constexpr Index kFormedInPlaceColumns = 128;   ///< a Q of up to so many columns is formed where it lies,

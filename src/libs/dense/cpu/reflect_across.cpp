@@ -112,7 +112,7 @@ void reflect_strip(const Block<T>* blocks, Index count, Matrix<T> strip) {
 /// The same for any view, by way of a copy unless the blocks would hardly use it.
 template <class T>
 void reflect_columns(const Block<T>* blocks, Index count, Matrix<T> c, Index tile) {
-  const bool in_place = c.col_stride == 1 && (count == 1 || c.rows <= kRowsReflectedInPlace);
+  const bool in_place = c.col_stride == 1 && (count <= kBlocksReflectedInPlace || c.rows <= kRowsReflectedInPlace);
   const Index done = in_place ? c.cols / tile * tile : 0;
   if (done > 0) reflect_strip(blocks, count, c.block(0, 0, c.rows, done));
   const Index width = (std::max<Index>(kReflectedSlabBytes / sizeof(T) / c.rows / tile, 2) | 1) * tile;

@@ -11,7 +11,8 @@ namespace rukh::linalg {
 template <class T>
 void sytrs(Device device, LdlFactors<T> factors, Matrices<T> b) {
   const auto [least, most] = tuning::kLdlSubstitutedColumns;
-  if (b.cols <= std::min(least + b.rows / tuning::kRowsPerSubstituted(device), most))
+  const bool is_tiny = b.rows <= tuning::kSubstitutedOrder(device);
+  if (b.cols <= (is_tiny ? most : std::min(least + b.rows / tuning::kRowsPerSubstituted(device), most)))
     return device.run(LdlSubstitute<T>{factors, b});
   const bool lower = factors.fill == Fill::lower;
   const Matrices<T> l = device.matrices<T>(b.rows, b.rows);

@@ -113,7 +113,7 @@ void apply(Device device, Reflectors<T> q, Side side, bool adjoint, Matrices<T> 
   if (c.empty() || q.tau.size <= 0) return;
   const Matrices<T> turned = q.turned(side, c);
   if (is_reflected_directly(device, turned)) return apply_together(device, q, side, adjoint, c);
-  if (!is_plain(turned) && turned.cols <= std::min(tuning::kDirectColumns(device), 8 * q.tau.size)) {
+  if (!is_plain(turned) && turned.cols <= std::min(tuning::kDirectColumns(device), 4 * (q.tau.size - 1))) {
     const Matrices<T> plain = copy_of(device, turned);
     reflect_directly(device, q, adjoint != (side == Side::right), plain);
     return copy(device, plain, turned);

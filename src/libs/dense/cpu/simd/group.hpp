@@ -148,6 +148,7 @@ class GroupLu {
       pivot.scale(boost);
       pivot.part[0] = hn::IfThenElse(zero, splat<R>(1), pivot.part[0]);
     }
+    if (j + 1 == m_) return;
     const E reciprocal = pivot.reciprocal();
     switch (end - j - 1) {
       case 0: return divide_and_update<0>(j, reciprocal);

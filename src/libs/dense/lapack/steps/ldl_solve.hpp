@@ -50,7 +50,7 @@ struct LdlFactors {
   }
 };
 
-/// B := A^-1 B, one factor after another. That reads A twice for each column of B, so it suits only a few.
+/// B := A^-1 B, one factor after another. That suits only a few columns of B, or a tiny A.
 template <class T>
 struct LdlSubstitute {
   LdlFactors<T> factors;
@@ -62,28 +62,42 @@ struct LdlSubstitute {
   RUKH_ANYWHERE void operator()(Team team, Index b) const {
     const Matrix<const T> a = factors.as[b];
     const Index n = a.rows;
-    team.split(bs.cols, 2 * n * n, [&](Team part, Index j) {
-      T* const x = &bs[b](0, j);
+    // On the CPU, the columns share each visit to a factor.
+    const Index together = Team::kWarp > 1 ? 1 : bs.cols;
+    team.split(bs.cols / together, 2 * n * n, [&](Team part, Index first) {
+      const Matrix<T> x{&bs[b](0, first), n, Team::kWarp > 1 ? 1 : together, 1, bs.col_stride};
+      const auto swap = [&](const auto& block) {
+        part.once([&] {
+          for (Index j = 0; j < x.cols; ++j) std::swap(x(block.row, j), x(block.other, j));
+        });
+      };
+      // Calls visit(k, j) for each column k of the block, and each column j of X.
+      const auto for_each = [&](const auto& block, const auto& visit) {
+        for (Index k = block.first; k < block.first + block.width; ++k) {
+          for (Index j = 0; j < x.cols; ++j) visit(k, j);
+        }
+      };
       for (Index done = 0; done < n;) {
         const auto block = factors.block(b, done, Order::forward);
-        part.once([&] { std::swap(x[block.row], x[block.other]); });
-        for (Index k = block.first; k < block.first + block.width; ++k)
-          part.axpy(block.size, -x[k], &a(block.rest, k), x + block.rest);
-        part.once([&] { factors.divide(b, block.first, block.width, {x, n, 1, 1, n}); });
+        swap(block);
+        for_each(block,
+                 [&](Index k, Index j) { part.axpy(block.size, -x(k, j), &a(block.rest, k), &x(block.rest, j)); });
+        part.once([&] { factors.divide(b, block.first, block.width, x); });
         done += block.width;
       }
-      // A dot product conjugates its first vector, so the way back is taken by the conjugate of x.
+      // A dot product conjugates its first vector, so the way back is taken by the conjugate of X.
       const auto conjugate = [&] {
-        if constexpr (kIsComplex<T>) part.each(n, [=](Index i) { x[i] = conj(x[i]); });
+        for (Index j = 0; kIsComplex<T> && j < x.cols; ++j)
+          part.each(n, [y = &x(0, j)](Index i) { y[i] = conj(y[i]); });
       };
       conjugate();
       for (Index done = n; done > 0;) {
         const auto block = factors.block(b, done, Order::backward);
-        for (Index k = block.first; k < block.first + block.width; ++k) {
-          const T sum = part.dot(block.size, &a(block.rest, k), x + block.rest);
-          if (part.leader()) x[k] -= sum;
-        }
-        part.once([&] { std::swap(x[block.row], x[block.other]); });
+        for_each(block, [&](Index k, Index j) {
+          const T sum = part.dot(block.size, &a(block.rest, k), &x(block.rest, j));
+          if (part.leader()) x(k, j) -= sum;
+        });
+        swap(block);
         done -= block.width;
       }
       conjugate();
