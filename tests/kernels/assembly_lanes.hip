@@ -78,6 +78,13 @@ KERNEL_TEST(Assembly, LanesThatAStatementSwitchesOff) {
   marks.is([](int i) { return i % 50 < 5 ? ~i : 0; });
 }
 
+KERNEL_TEST(Assembly, WaveThatEnds) {
+  on_device<int>(2, 128, [] __device__(int i) {
+    if (i % 128 >= 64) asm volatile("s_endpgm");
+    return i;
+  }).is([](int i) { return i % 128 < 64 ? i : 0; });
+}
+
 namespace {
 
 __host__ __device__ int left_factor(int row, int k) { return int(mix(16 * row + k) % 7) - 3; }

@@ -1,14 +1,9 @@
-// For the passes whose answer depends on who calls a function, and with what.
+// For the passes whose answer depends on what the optimiser would find.
 #pragma once
 
 #include "compiler/support/ir.hpp"
 
 namespace rukh::compiler::gcn {
-
-inline bool is_amd_kernel(const Function& function) { return function.getCallingConv() == CallingConv::AMDGPU_KERNEL; }
-
-/// Brings each such instruction into the kernels that reach it, unless recursion or a function pointer is in the way.
-void inline_into_kernels(Module& module, InstructionTest matches);
 
 /// Runs LLVM's passes on a copy of the module, which is only to be looked at, whatever -O says.
 void optimise_copy(Module& copy, StringRef pipeline);

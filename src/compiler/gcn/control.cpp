@@ -70,11 +70,11 @@ ArrayRef<Meaning> control_meanings() {
       {"s_memtime", plain_call("s.memtime")},
       {"s_memrealtime", plain_call("s.memrealtime")},
       {"s_sendmsg_rtn_b..", ask_for_time},
+      {"s_endpgm", plain_call("endpgm")},
       {"s_trap", [](Operation& o) { o.builder.CreateIntrinsic(Intrinsic::trap, {}); }},
 
       {"s_[gs]etreg_.*|s_(round|denorm)_mode|s_setvskip|s_set_gpr_idx_.*|s_sethalt|s_setkill",
        refuse("it uses a mode or a status register of AMD's hardware")},
-      {"s_endpgm", refuse("it also ends the lanes that are in other branches of the program")},
       {"s_sendmsg.*|ds_(gws|ordered)_.*", refuse("it speaks to a part of AMD's hardware that Rukh lacks")},
       {"[sv]_(mov|swap)rel.*", refuse("it chooses a physical register at run time")},
       {"s_(get|set|swap)pc_b64|s_call_b64|s_rfe_b64", refuse("it uses the address of machine code")},

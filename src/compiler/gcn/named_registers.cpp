@@ -16,6 +16,7 @@
 #include "compiler/gcn/contexts.hpp"
 #include "compiler/gcn/gcn.hpp"
 #include "compiler/gcn/short_addresses.hpp"
+#include "compiler/lower/kernel_inlining.hpp"
 
 namespace rukh::compiler {
 namespace {
@@ -81,7 +82,7 @@ void make_local(Function& function) {
     if (!local) builder.CreateStore(unset, local = builder.CreateAlloca(builder.getInt32Ty()));
     access->replaceUsesOfWith(variable, local);
     if (isa<StoreInst>(access) && isa<Instruction>(access->getOperand(0))) stored.emplace_back(access->getOperand(0));
-    if (isa<LoadInst>(access) && !gcn::is_amd_kernel(function)) {
+    if (isa<LoadInst>(access) && !is_amd_kernel(function)) {
       gcn::refuse_if_reached(*access,
                              "inline assembly cannot keep '" + variable->getName().drop_front(kRegisterPrefix.size()) +
                                  "' between statements in a function that recurses or is called through a pointer");
@@ -111,7 +112,7 @@ void place_named_registers(Module& module) {
   if (register_variables(module).empty()) return;
   load_to_m0(module);
   for (GlobalVariable* variable : register_variables(module)) drop_if_never_read(*variable);
-  if (!register_variables(module).empty()) gcn::inline_into_kernels(module, register_of);
+  if (!register_variables(module).empty()) inline_into_kernels(module, register_of);
   for (Function& function : module) {
     if (any_of(instructions(function), register_of)) {
       make_local(function);

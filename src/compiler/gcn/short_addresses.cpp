@@ -19,6 +19,7 @@
 
 #include "compiler/gcn/contexts.hpp"
 #include "compiler/gcn/gcn.hpp"
+#include "compiler/lower/kernel_inlining.hpp"
 
 namespace rukh::compiler {
 namespace {
@@ -99,7 +100,7 @@ DenseSet<const Instruction*> find_offsets(Module& module, ArrayRef<Instruction*>
     const auto [known, is_new] = gives_away.try_emplace(function);
     if (is_new) known->second = gives_addresses_away(*function);
     const Origin origin = origin_of(probe->getArgOperand(1));
-    if (gcn::is_amd_kernel(*function) && (origin == Origin::numbers || (origin == Origin::unknown && !known->second)))
+    if (is_amd_kernel(*function) && (origin == Origin::numbers || (origin == Origin::unknown && !known->second)))
       offsets.insert(conversions[cast<ConstantInt>(probe->getArgOperand(0))->getZExtValue()]);
   }
   return offsets;
@@ -118,12 +119,12 @@ GlobalVariable* dynamic_shared_memory(Module& module) {
 /// What is known of the shared memory in which a function runs.
 struct SharedMemory {
   explicit SharedMemory(Function& function) {
-    const bool is_closed = gcn::is_amd_kernel(function) && !reaches(function, [](const Instruction& instruction) {
+    const bool is_closed = is_amd_kernel(function) && !reaches(function, [](const Instruction& instruction) {
                              return isa<CallInst>(instruction) && cast<CallInst>(instruction).isIndirectCall();
                            });
     const auto variables = filter_to_vector(variables_named_by(function), is_shared_pointer);
-    anchor = gcn::is_amd_kernel(function) && !variables.empty() ? variables.front()
-                                                                : dynamic_shared_memory(*function.getParent());
+    anchor = is_amd_kernel(function) && !variables.empty() ? variables.front()
+                                                           : dynamic_shared_memory(*function.getParent());
     is_one_object = is_closed && variables.size() <= 1;
     // All dynamic variables start at the same place.
     starts_at_anchor = is_one_object || (is_closed && all_of(variables, std::mem_fn(&GlobalVariable::isDeclaration)));
@@ -161,7 +162,7 @@ Value* gcn::shared_pointer(IRBuilderBase& builder, Value* address) {
 
 void widen_shared_addresses(Module& module) {
   if (none_of(module, [](Function& function) { return any_of(instructions(function), makes_shared_pointer); })) return;
-  gcn::inline_into_kernels(module, makes_shared_pointer);
+  inline_into_kernels(module, makes_shared_pointer);
   const SmallVector<Instruction*> conversions =
       filter_to_vector(all(module), [](Instruction* instruction) { return makes_shared_pointer(*instruction); });
   const DenseSet<const Instruction*> offsets = find_offsets(module, conversions);

@@ -7,9 +7,9 @@
 // Lanes that do not come to it go on, although AMD's hardware would end them too.
 
 #include <llvm/IR/IntrinsicsAMDGPU.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "compiler/lower/kernel_inlining.hpp"
 #include "compiler/lower/lower.hpp"
 #include "compiler/support/code_generator.hpp"
 
@@ -18,17 +18,8 @@ namespace rukh::compiler {
 void end_threads(Module& module) {
   Function* end = Intrinsic::getDeclarationIfExists(&module, Intrinsic::amdgcn_endpgm);
   if (!end) return;
-  FunctionSet on_the_way = functions_reaching(module, [&](const Instruction& call) { return callee(call) == end; });
-  on_the_way.set_subtract(recursive_functions(module));
-  for (Function* kernel : kernels(module)) {
-    for (SmallVector<CallInst*> calls = all<CallInst>(*kernel); !calls.empty();) {
-      CallInst* call = calls.pop_back_val();
-      InlineFunctionInfo inlined;
-      if (!on_the_way.contains(callee(*call)) || !InlineFunction(*call, inlined).isSuccess()) continue;
-      for (CallBase* inner : inlined.InlinedCallSites) calls.push_back(cast<CallInst>(inner));
-    }
-  }
-  for (CallInst* call : calls_to(end)) {
+  inline_into_kernels(module, [&](const Instruction& call) { return callee(call) == end; });
+  for (CallInst* call : calls_to(Intrinsic::getDeclarationIfExists(&module, Intrinsic::amdgcn_endpgm))) {
     if (!is_kernel(*call->getFunction())) continue;
     BasicBlock* block = call->getParent();
     block->splitBasicBlock(call);
