@@ -2,10 +2,7 @@
 #ifndef HIP_AMD_DETAIL_BARRIERS_H
 #define HIP_AMD_DETAIL_BARRIERS_H
 
-#include <hip/api/qualifiers.h>
-
-/* A barrier that counts the threads which pass true. */
-extern "C" __device__ unsigned __rukh_barrier_count(bool vote);
+#include <hip/amd_detail/device_library.h>
 
 __HIP_DEVICE_FN void __threadfence_block() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup"); }
 __HIP_DEVICE_FN void __threadfence() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
@@ -23,13 +20,16 @@ __HIP_DEVICE_FN void __barrier(int fences) { fences ? __syncthreads() : __builti
 __HIP_DEVICE_FN void __work_group_barrier(unsigned fences) { __barrier(int(fences)); }
 __HIP_DEVICE_FN void __named_sync() { __builtin_amdgcn_s_barrier(); }
 
-__HIP_DEVICE_FN int __syncthreads_count(int predicate) {
-  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
-  const unsigned count = __rukh_barrier_count(predicate != 0);
-  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
-  return int(count);
-}
-__HIP_DEVICE_FN int __syncthreads_and(int predicate) { return __syncthreads_count(!predicate) == 0; }
-__HIP_DEVICE_FN int __syncthreads_or(int predicate) { return __syncthreads_count(predicate) != 0; }
+#define __HIP_REDUCING_BARRIER(name, reduce)               \
+  __HIP_DEVICE_FN int name(int predicate) {                \
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup"); \
+    const int result = reduce(predicate != 0);             \
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup"); \
+    return result;                                         \
+  }
+__HIP_REDUCING_BARRIER(__syncthreads_count, __ockl_wgred_add_i32)
+__HIP_REDUCING_BARRIER(__syncthreads_and, __ockl_wgred_and_i32)
+__HIP_REDUCING_BARRIER(__syncthreads_or, __ockl_wgred_or_i32)
+#undef __HIP_REDUCING_BARRIER
 
 #endif

@@ -57,6 +57,11 @@ RUKH_REPLACEABLE u32 __rukh_barrier_count(bool vote) {
   return __rukh_votes;
 }
 
+// lower_builtins puts these in the place of ockl's reductions of a block, if those are given a truth value.
+RUKH_INTRINSIC("votes.add_i32", u32, count_votes, (bool vote)) { return __rukh_barrier_count(vote); }
+RUKH_INTRINSIC("votes.or_i32", u32, any_vote, (bool vote)) { return __rukh_barrier_count(vote) != 0; }
+RUKH_INTRINSIC("votes.and_i32", u32, all_votes, (bool vote)) { return __rukh_barrier_count(!vote) == 0; }
+
 extern "C" {
 
 [[gnu::always_inline]] u64 __ockl_get_local_id(u32 axis) {

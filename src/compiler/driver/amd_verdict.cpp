@@ -36,6 +36,9 @@ constexpr const char* kCommonIntrinsics =
     "mbcnt\\...|ds\\.(b?permute|swizzle)|read(first)?lane|wavefrontsize|is\\.(shared|private)|[if]cmp|[su]bfe|perm|"
     "rcp|rsq|sqrt|exp2|log|sin|cos|class|fract|frexp\\.(exp|mant))$";
 
+/// Every GPU has the instructions for these too, although the back end fails on their types.
+constexpr const char* kAccessesOfBytes = "\\.buffer\\.(load|store)\\.v[0-9]+i8$";
+
 /// The least that any GPU allows a thread, less room for the registers that it spills.
 constexpr uint64_t kSafePrivateBytes = 120 << 10;
 
@@ -64,10 +67,11 @@ void hide_calls_that_lack_constants(Module& module) {
 
 SmallVector<Calls> uncommon_calls(Module& module) {
   using Form = std::vector<Value*>;
-  const Regex common(kCommonIntrinsics);
+  const Regex common(kCommonIntrinsics), of_bytes(kAccessesOfBytes);
   MapVector<Form, Calls, std::map<Form, unsigned>> forms;
   for (Function& function : module) {
     if (!function.isTargetIntrinsic() || common.match(Intrinsic::getBaseName(function.getIntrinsicID()))) continue;
+    if (of_bytes.match(function.getName())) continue;
     for (CallInst* call : compiler::calls_to(&function)) {
       if (lacks_constants(*call)) continue;
       Form form{&function};

@@ -36,7 +36,7 @@ class BuiltinLowering {
 
   void lower(CallInst& call) {
     const Intrinsic::ID id = call.getIntrinsicID();
-    if (id == Intrinsic::not_intrinsic) return;
+    if (id == Intrinsic::not_intrinsic) return lower_votes(call);
     if (id == Intrinsic::amdgcn_implicitarg_ptr || id == Intrinsic::amdgcn_dispatch_ptr) return lower_packet(call);
 
     IRBuilder<> builder(&call);
@@ -45,9 +45,21 @@ class BuiltinLowering {
     const SmallVector<Value*> arguments(call.args());
     if (Value* result = expand(builder, call.getCalledFunction()->getName(), id, call.getType(), arguments)) {
       replace(call, result);
-    } else if (call.getCalledFunction()->isTargetIntrinsic() || id == Intrinsic::get_fpenv || id == Intrinsic::set_fpenv) {
+    } else if (call.getCalledFunction()->isTargetIntrinsic() || id == Intrinsic::get_fpenv ||
+               id == Intrinsic::set_fpenv) {
       report_unsupported(call);
     }
+  }
+
+  /// __syncthreads_count and its kin reduce truth values, which a device can do as part of the barrier.
+  void lower_votes(CallInst& call) {
+    StringRef name = callee(call) ? callee(call)->getName() : "";
+    if (!name.consume_front("__ockl_wgred_") || call.arg_size() != 1) return;
+    const auto* widened = dyn_cast<ZExtInst>(call.getArgOperand(0));
+    const Function* function = entry("votes." + name);
+    if (!function || !widened || !widened->getSrcTy()->isIntegerTy(1)) return;
+    Builder builder(&call);
+    replace(call, reinterpret(builder, call_entry(builder, *function, widened->getOperand(0)), call.getType()));
   }
 
   void lower(BinaryOperator& operation) {

@@ -44,7 +44,11 @@ template <class T>
 
 template <class T, class... Random>
 [[gnu::always_inline]] u32 scale_down(SmallFormat format, T x, float scale, Random... random) {
-  return encode(format, rescale<-1>(widen(x), scale), random...);
+  // Devices differ in which NaN their arithmetic gives, and the code would show it.
+  using Bits = unsigned _BitInt(8 * sizeof x);
+  const u32 sign = static_cast<u32>(__builtin_bit_cast(Bits, x) >> (8 * sizeof x - 1)) << 31;
+  const float scaled = rescale<-1>(widen(x), scale);
+  return encode(format, __builtin_isnan(scaled) ? __builtin_bit_cast(float, sign | 0x7fc00000) : scaled, random...);
 }
 
 /// Pair number `pair` of the codes in a word.
