@@ -106,7 +106,7 @@ bool in_one_go(const Device& device, Matrices<T> a, const Work& work) {
   const Index n = a.rows;
   if (n > kMostOrder) return false;
   if (device.only_measures()) return true;
-  run_batch(a.count, n * (60.0 + n * n * sizeof(T) / 64), [&](Index b, Workers /*workers*/) {
+  run_batch(a.count, n * (60.0 + n * n * sizeof(T) / 64.0), [&](Index b, Workers /*workers*/) {
     Scratch scratch;
     work(b, take_padded<T>(scratch, n, n, kVectors));
   });

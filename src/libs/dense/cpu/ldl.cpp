@@ -101,7 +101,7 @@ template <class T>
 bool run_ldl_rest(Device device, const LdlPanel<T>& step) {
   const Index n = step.as.rows, size = n - step.begin;
   if (step.end < n || size > tuning::kLdlRest(device)) return false;
-  run_batch(step.as.count, size * (200.0 + size * size * sizeof(T) / 192), [&](Index b, Workers /*workers*/) {
+  run_batch(step.as.count, size * (200.0 + size * size * sizeof(T) / 192.0), [&](Index b, Workers /*workers*/) {
     const Index begin = step.begin == 0 ? 0 : step.done[b][0];
     if (step.begin == 0) step.infos.clear(b);
     const Matrix<T> a = trailing(step.as[b], begin);

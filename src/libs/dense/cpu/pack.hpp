@@ -79,7 +79,7 @@ struct Pack {
   /// Zeros, and a 1 as element k if there is one.
   [[gnu::always_inline]] static Pack unit(Index k) {
     const Parts places = of([](int part) { return part; }).parts;
-    return {places == static_cast<R>(static_cast<int>(k) * (kParts / kSize)) ? Parts(1) : Parts(0)};
+    return {places == static_cast<R>(static_cast<int>(k) * (kIsComplex<T> ? 2 : 1)) ? Parts(1) : Parts(0)};
   }
   /// The number of each part's element.
   [[gnu::always_inline]] static Pack elements() {

@@ -165,8 +165,8 @@ Matrix<T> after(Matrix<T> a, Index j, Index count) {
 
 template <class T>
 void factor(Matrix<T> a, Vector<T> tau, int threads) {
-  if (kIsComplex<T> && a.rows <= kFactoredAcrossRows && a.cols >= 2 * kWidth && a.cols <= 2 * kFactoredAcrossRows)
-    return factor_across(a, tau);
+  const bool is_small = a.rows <= kFactoredAcrossRows && a.cols >= 2 * kWidth && a.cols <= 2 * kFactoredAcrossRows;
+  if (kIsComplex<T> && is_small && a.row_stride == 1) return factor_across(a, tau);
   for (Index j = 0; j < tau.size; j += kWidth) {
     const Sequence<T> own = part_of<T>({a, tau, true, true}, j, std::min(kWidth, tau.size - j));
     Sliver<T>(own.v, threads).factor(own.tau);

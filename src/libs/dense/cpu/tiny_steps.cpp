@@ -20,10 +20,11 @@ bool run_if_tiny(Device /*device*/, const Step& step) {
   const auto a = operand_of(step);
   constexpr Index kMost = kIsComplex<std::remove_cvref_t<decltype(*a.start.data)>> ? tuning::cpu::kPlainComplexOrder
                                                                                    : tuning::cpu::kPlainRealOrder;
-  if (std::max(a.rows, a.cols) > kMost) return false;
+  constexpr Index kOnStack = 4 * tuning::kKiB;
   const Teamwork effort = step.effort();
+  if (std::max(a.rows, a.cols) > kMost || effort.local_bytes > kOnStack) return false;
   run_batch(effort.teams, 4.0 * effort.breadth * effort.rounds, [&](Index t, Workers /*workers*/) {
-    alignas(kCacheLine) std::byte local[kLocalBytes];
+    alignas(kCacheLine) std::byte local[kOnStack];
     step(PlainTeam(local), t);
   });
   return true;

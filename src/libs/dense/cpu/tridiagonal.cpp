@@ -96,7 +96,7 @@ bool run_tridiagonal_rest(Device device, const TridiagonalRest<T>& step) {
   const Index n = step.as.rows;
   if (run_if_tiny(device, step)) return true;
   if (n * n * Index{sizeof(T)} > tuning::cpu::kWholeHermitianBytes) return false;
-  run_batch(step.as.count, n * (200.0 + n * n * sizeof(T) / 64), [&](Index b, Workers /*workers*/) {
+  run_batch(step.as.count, n * (200.0 + n * n * sizeof(T) / 64.0), [&](Index b, Workers /*workers*/) {
     const Matrix<T> a = step.as[b];
     Scratch scratch;
     const Matrix<T> room = take_padded<T>(scratch, n, n + 4, kVectors), whole = room.block(0, 0, n, n);

@@ -4,14 +4,14 @@
 #include <numeric>
 
 #include "libs/dense/cpu/lanes/interleave.hpp"
-#include "libs/dense/cpu/simd/wide.hpp"
+#include "libs/dense/cpu/simd/lanewise.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace rukh::linalg::cpu::HWY_NAMESPACE {
 
 /// Sets the group's `infos` by the zeros on the diagonal. Returns a bit for each lane that has one, or no problem.
 template <class T>
-HWY_INLINE unsigned find_singular(Matrix<Wide<T>> x, Index order, Infos infos, const LaneGroup& group) {
+HWY_INLINE unsigned find_singular(Matrix<Abreast<T>> x, Index order, Infos infos, const LaneGroup& group) {
   for (Index lane = 0; lane < group.count; ++lane) infos.clear(group.first + lane);
   unsigned singular = ~bits_of(group);
   for (Index j = 0; j < order; ++j) {
@@ -28,13 +28,13 @@ HWY_INLINE unsigned find_singular(Matrix<Wide<T>> x, Index order, Infos infos, c
 
 /// U := U^-1 in the upper triangle.
 template <class T>
-HWY_INLINE void invert_upper(Matrix<Wide<T>> u, Diagonal diagonal) {
-  const Wide<T> one = Wide<T>::all(T(1));
+HWY_INLINE void invert_upper(Matrix<Abreast<T>> u, Diagonal diagonal) {
+  const Abreast<T> one = Abreast<T>::all(T(1));
   for (Index j = 0; j < u.cols; ++j) u(j, j) = diagonal == Diagonal::unit ? one : Divisor<T>(u(j, j)).divide(one);
   for (Index j = 1; j < u.cols; ++j) {
-    const Wide<T> factor = -u(j, j);
+    const Abreast<T> factor = -u(j, j);
     for (Index i = 0; i < j; ++i) {
-      Wide<T> sum = u(i, i) * u(i, j);
+      Abreast<T> sum = u(i, i) * u(i, j);
       for (Index k = i + 1; k < j; ++k) sum.add_product(u(i, k), u(k, j));
       u(i, j) = sum * factor;
     }
@@ -42,7 +42,7 @@ HWY_INLINE void invert_upper(Matrix<Wide<T>> u, Diagonal diagonal) {
 }
 
 template <class T>
-HWY_INLINE Lanes<Real<T>>* lanes_at(Wide<T>& x) {
+HWY_INLINE Lanes<Real<T>>* lanes_at(Abreast<T>& x) {
   return reinterpret_cast<Lanes<Real<T>>*>(&x);
 }
 
@@ -51,7 +51,7 @@ unsigned trtri_in_lanes(const Trtri<T>& step, LaneGroup& group) {
   const Matrices<T> a = step.a;
   const Index n = a.rows, unit = step.diagonal == Diagonal::unit;
   Scratch scratch;
-  const Matrix<Wide<T>> l = wide_like<T>(a, scratch);
+  const Matrix<Abreast<T>> l = abreast_like<T>(a, scratch);
   Lanewise<T>(a.start, group.first, group.first + group.count).get(a, l);
   const unsigned skipped = find_singular(l, unit ? 0 : n, step.infos, group);
   invert_upper(l.transposed(), step.diagonal);
@@ -70,17 +70,17 @@ unsigned getri_in_lanes(const Getri<T>& step, LaneGroup& group) {
   constexpr Index kWidth = kLanes<Real<T>>;
   const Index n = step.c.rows;
   Scratch scratch;
-  const Matrix<Wide<T>> x = wide_like(step.lu, scratch);
+  const Matrix<Abreast<T>> x = abreast_like(step.lu, scratch);
   Lanewise<T>(step.lu.start, group.first, group.first + group.count).get(step.lu, x);
   const unsigned skipped = find_singular(x, n, step.infos, group);
   invert_upper(x, Diagonal::stored);
   for (Index j = n - 2; j >= 0; --j) {
-    Wide<T> l[kMostLaneOrder];
-    for (Index k = j + 1; k < n; ++k) l[k] = -std::exchange(x(k, j), Wide<T>::all(T(0)));
+    Abreast<T> l[kMostLaneOrder];
+    for (Index k = j + 1; k < n; ++k) l[k] = -std::exchange(x(k, j), Abreast<T>::all(T(0)));
     // The last row stands in for any that are missing.
     constexpr int kRows = 4 / kParts<T>;
     for (Index top = 0; top < n; top += kRows) {
-      Wide<T>*rows[kRows], sums[kRows];
+      Abreast<T>*rows[kRows], sums[kRows];
       RUKH_UNROLL for (int r = 0; r < kRows; ++r) rows[r] = x.data + std::min(top + r, n - 1), sums[r] = rows[r][j * n];
       for (Index k = n - 1; k > j; --k) {
         RUKH_UNROLL for (int r = 0; r < kRows; ++r) sums[r].add_product(rows[r][k * n], l[k]);

@@ -190,7 +190,7 @@ template <class Team, class Key>
 template <class Team, class T>
 RUKH_ANYWHERE auto largest_element(Team team, Matrix<T> a, Real<T>* sizes) {
   using R = Real<T>;
-  constexpr Index kParts = sizeof(T) / sizeof(R), kOneRun = 1 << 14;
+  constexpr Index kParts = kIsComplex<std::remove_const_t<T>> ? 2 : 1, kOneRun = 1 << 14;
   const auto greatest = [](Team part, Index n, const R* x) {
     return Largest<R>::of(part.sum(n, [=](Index i) { return Greatest<R>::of(x[i]); }).size()).size;
   };

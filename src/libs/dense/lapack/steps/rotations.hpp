@@ -52,7 +52,7 @@ struct RotateRows {
 
     /// For contiguous rows.
     RUKH_ANYWHERE void turn_rows(Matrix<T> a) const {
-      constexpr Index kParts = sizeof(T) / sizeof(R);
+      constexpr Index kParts = kIsComplex<T> ? 2 : 1;
       const Matrix<R> parts{reinterpret_cast<R*>(a.data), a.cols * kParts, a.rows, 1, a.row_stride * kParts};
       for (Index step = 0; step < count; ++step) {
         const Index k = at(step);
