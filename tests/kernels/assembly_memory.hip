@@ -85,6 +85,22 @@ KERNEL_TEST(Assembly, SharedMemoryFromZero) {
   }).is([](int i) { return Results{mix(i ^ 127) ^ mix(i - i % 128), u32(i ^ 1)}; });
 }
 
+KERNEL_TEST(Assembly, SharedAddressesInOtherGuises) {
+  using Results = Row<4, u32>;
+  on_device<Results>(2, 128, [] __device__(int i) {
+    __shared__ u32 words[128];
+    words[threadIdx.x] = mix(i);
+    __syncthreads();
+    const u32* other = words + (threadIdx.x ^ 127);
+    u32 punned = 0;
+    __builtin_memcpy(&punned, &other, sizeof punned);
+    Results seen{read_shared(short_address(other) & 0xffff, 0), read_shared(uint16_t(short_address(other)), 0),
+                 read_shared(punned, 0), read_shared(short_address(other) - short_address(words), 0)};
+    asm volatile(WAIT : "+v"(seen.at[0]), "+v"(seen.at[1]), "+v"(seen.at[2]), "+v"(seen.at[3]));
+    return seen;
+  }).is([](int i) { return Results{mix(i ^ 127), mix(i ^ 127), mix(i ^ 127), mix(i ^ 127)}; });
+}
+
 KERNEL_TEST(Assembly, GlobalMemory) {
   const Buffer<u32> words(1204, mix);
   const Buffer<u32> copies(600);

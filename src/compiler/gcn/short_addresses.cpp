@@ -11,6 +11,7 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Operator.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -56,30 +57,45 @@ bool gives_addresses_away(Function& function) {
   });
 }
 
-enum class Origin : uint8_t { numbers, unknown, pointer };
-
-Origin origin_of(const Value* address) {
-  Origin origin = Origin::numbers;
+/// The values that an address is computed from. The distance between two pointers has nothing left of either.
+SmallSetVector<const Value*, 16> ingredients_of(const Value* address) {
   SmallSetVector<const Value*, 16> parts;
   parts.insert(address);
   for (size_t i = 0; i < parts.size(); ++i) {
-    const Value* part = parts[i];
-    const auto* step = dyn_cast<Operator>(part);
-    if (isa<PtrToIntOperator>(part)) return Origin::pointer;
-    if (const auto* load = dyn_cast<LoadInst>(part)) {
-      if (!isa<Argument>(getUnderlyingObject(load->getPointerOperand(), 0))) origin = Origin::unknown;
-    } else if (const auto* choice = dyn_cast<SelectInst>(part)) {
-      parts.insert_range(drop_begin(choice->operand_values()));
-    } else if (step && (step->getOpcode() != Instruction::Sub || !is_address(step->getOperand(1)))) {
-      if (isa<CallInst>(step) && !isa<IntrinsicInst>(step)) origin = Origin::unknown;
-      parts.insert_range(step->operand_values());
-    }
+    const auto* step = dyn_cast<Operator>(parts[i]);
+    if (!step || isa<PtrToIntOperator, LoadInst>(step)) continue;
+    if (step->getOpcode() == Instruction::Sub && is_address(step->getOperand(1))) continue;
+    parts.insert_range(drop_begin(step->operand_values(), isa<SelectInst>(step) ? 1 : 0));
   }
-  return origin;
+  return parts;
 }
 
-/// Those of the conversions whose operands are offsets from the start of shared memory.
-DenseSet<const Instruction*> find_offsets(Module& module, ArrayRef<Instruction*> conversions) {
+bool has_pointer(const Value* address) { return any_of(ingredients_of(address), IsaPred<PtrToIntOperator>); }
+
+bool may_hide_pointer(const Value* part) {
+  if (const auto* load = dyn_cast<LoadInst>(part))
+    return !isa<Argument>(getUnderlyingObject(load->getPointerOperand(), 0));
+  return isa<CallInst>(part) && !isa<IntrinsicInst>(part);
+}
+
+/// How many of a pointer's low bits an address keeps: none if it is an offset, and 16 after `& 0xffff`.
+unsigned bits_of_pointer(const Value* address, bool may_be_hidden) {
+  using namespace PatternMatch;
+  const auto parts = ingredients_of(address);
+  if (none_of(parts, IsaPred<PtrToIntOperator>)) return may_be_hidden && any_of(parts, may_hide_pointer) ? 32 : 0;
+  unsigned bits = 32;
+  for (const Value* part : parts) {
+    const APInt* mask = nullptr;
+    const unsigned kept = match(part, m_And(m_Value(), m_LowBitMask(mask))) ? mask->countr_one()
+                          : isa<TruncInst>(part)                            ? part->getType()->getScalarSizeInBits()
+                                                                            : 32;
+    if (kept >= 16 && kept < bits && has_pointer(part)) bits = kept;
+  }
+  return bits;
+}
+
+/// bits_of_pointer for each conversion.
+SmallVector<unsigned> find_origins(Module& module, ArrayRef<Instruction*> conversions) {
   ValueToValueMapTy copies;
   const std::unique_ptr<Module> copy = CloneModule(module, copies);
   for (const auto [number, conversion] : enumerate(conversions)) {
@@ -93,17 +109,16 @@ DenseSet<const Instruction*> find_offsets(Module& module, ArrayRef<Instruction*>
   copies.clear();
   gcn::optimise_copy(*copy, kFollowValues);
 
-  DenseSet<const Instruction*> offsets;
+  SmallVector<unsigned> bits(conversions.size(), 32);
   DenseMap<Function*, bool> gives_away;
   for (CallInst* probe : calls_to(copy->getFunction(kProbe))) {
     Function* function = probe->getFunction();
     const auto [known, is_new] = gives_away.try_emplace(function);
     if (is_new) known->second = gives_addresses_away(*function);
-    const Origin origin = origin_of(probe->getArgOperand(1));
-    if (is_amd_kernel(*function) && (origin == Origin::numbers || (origin == Origin::unknown && !known->second)))
-      offsets.insert(conversions[cast<ConstantInt>(probe->getArgOperand(0))->getZExtValue()]);
+    const unsigned kept = bits_of_pointer(probe->getArgOperand(1), known->second);
+    if (kept != 0 || is_amd_kernel(*function)) bits[cast<ConstantInt>(probe->getArgOperand(0))->getZExtValue()] = kept;
   }
-  return offsets;
+  return bits;
 }
 
 GlobalVariable* dynamic_shared_memory(Module& module) {
@@ -135,8 +150,10 @@ struct SharedMemory {
   bool starts_at_anchor;
 };
 
-void widen(Instruction& conversion, const SharedMemory& memory, bool is_offset) {
-  if (is_offset && !memory.starts_at_anchor) {
+void widen(Instruction& conversion, const SharedMemory& memory, unsigned bits) {
+  // With fewer bits than this, a distance from the anchor cannot have a sign.
+  constexpr unsigned kSignedBits = 20;
+  if (bits < kSignedBits && !memory.starts_at_anchor) {
     gcn::refuse_if_reached(
         conversion,
         "an address in shared memory must be made from a pointer, unless the kernel has just one __shared__ variable");
@@ -145,8 +162,9 @@ void widen(Instruction& conversion, const SharedMemory& memory, bool is_offset) 
   Value* anchor = builder.CreateAddrSpaceCast(memory.anchor, builder.getPtrTy());
   Value* start = builder.Insert(new PtrToIntInst(anchor, builder.getInt64Ty()));
   Value* offset = builder.CreateZExtOrTrunc(conversion.getOperand(0), builder.getInt32Ty());
-  if (!is_offset) offset = builder.CreateSub(offset, builder.CreateTrunc(start, builder.getInt32Ty()));
-  offset = builder.CreateSExt(offset, builder.getInt64Ty());
+  if (bits != 0) offset = builder.CreateSub(offset, builder.CreateTrunc(start, builder.getInt32Ty()));
+  if (bits != 0) offset = builder.CreateTrunc(offset, builder.getIntNTy(bits));
+  offset = builder.CreateIntCast(offset, builder.getInt64Ty(), bits == 0 || bits >= kSignedBits);
   // An offset from one variable could not reach another.
   Value* pointer = memory.is_one_object ? builder.CreatePtrAdd(anchor, offset)
                                         : builder.CreateIntToPtr(builder.CreateAdd(start, offset), builder.getPtrTy());
@@ -165,11 +183,11 @@ void widen_shared_addresses(Module& module) {
   inline_into_kernels(module, makes_shared_pointer);
   const SmallVector<Instruction*> conversions =
       filter_to_vector(all(module), [](Instruction* instruction) { return makes_shared_pointer(*instruction); });
-  const DenseSet<const Instruction*> offsets = find_offsets(module, conversions);
+  const SmallVector<unsigned> origins = find_origins(module, conversions);
   std::map<Function*, SharedMemory> memories;
-  for (Instruction* conversion : conversions) {
+  for (const auto [conversion, bits] : zip(conversions, origins)) {
     Function* function = conversion->getFunction();
-    widen(*conversion, memories.try_emplace(function, *function).first->second, offsets.contains(conversion));
+    widen(*conversion, memories.try_emplace(function, *function).first->second, bits);
   }
 }
 
