@@ -32,7 +32,6 @@ inline constexpr Index kNarrowTile = 1024;      ///< the order of the tiles that
 inline constexpr Index kWidenedBytes = 256 * kKiB;  ///< and the least size of one in syrk_ex
 
 // LAPACK's algorithms
-inline constexpr Index kLdlSubstitutedColumns[] = {2, 8};  ///< for more than some such number, sytrs uses trsm
 inline constexpr Index kCholeskyLeaf = 160;     ///< the order at which potrf stops halving,
 inline constexpr Index kCholeskyGrain = 32;     ///< which it does at a multiple of this
 inline constexpr Index kCondenseRest = 64;      ///< as in ROCm, so many last columns are reduced without panels
@@ -43,7 +42,7 @@ inline constexpr Index kJacobiDividesFrom = 16; ///< as in ROCm, syevdj divides 
 inline constexpr Index kJacobiAmpleSweeps = 15; ///< with fewer, the caller may mean to stop Jacobi's method early
 inline constexpr Index kLeastInLanes = 5;       ///< the smallest batch that is sure to be solved side by side
 inline constexpr Index kMostLaneOrder = 48;     ///< and the largest order
-inline constexpr Index kUnsharedPassBytes = 4 * kMiB;  ///< one light pass over less does not repay other cores' fetching it
+inline constexpr Index kUnsharedPassBytes = 4 * kMiB;  ///< one light pass over less stays on one core
 inline constexpr Index kQrWhole = 64;           ///< a QR of up to so many rows and columns is one panel,
 inline constexpr Index kQrFlatRows = 4;         ///< and so is any of up to so many rows
 inline constexpr Index kQrTreeLeaf = 32;        ///< the columns of a panel that a tree factors,
@@ -58,9 +57,8 @@ inline constexpr ByDevice kLauumBlock        {64,     1024};///< and whose L^H L
 inline constexpr ByDevice kLdlPanel          {32,     64};  ///< sytrf's columns between two updates,
 inline constexpr ByDevice kLdlRest           {96,     0};   ///< but so many last ones go together,
 inline constexpr ByDevice kCondensePanel     {16,     32};  ///< and the columns between those of sytrd and gebrd
-inline constexpr ByDevice kRowsPerSubstituted{32,     kNever}; ///< the order for each further column that sytrs substitutes
-inline constexpr ByDevice kSubstitutedOrder  {4,      0};   ///< and up to which it substitutes the most
-inline constexpr ByDevice kDividedColumns    {32,     1};   ///< that a thread of sytrs divides by a block of D together
+inline constexpr ByDevice kSubstitutedColumns{8,      2};   ///< for more, sytrs rearranges the factor for trsm,
+inline constexpr ByDevice kDividedColumns    {32,     1};   ///< and a thread divides so many by a block of D together
 inline constexpr ByDevice kDirectColumnBytes {8192,   0};   ///< reflectors are applied without gemm to such columns,
 inline constexpr ByDevice kDirectColumns     {128,    0};   ///< and to so few, which are copied if they must be
 inline constexpr ByDevice kReflectsViews     {1,      0};   ///< whether columns may then run backwards, and V be any view

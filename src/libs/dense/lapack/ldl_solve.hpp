@@ -10,10 +10,7 @@ namespace rukh::linalg {
 /// B := A^-1 B = P L^-T D^-1 L^-1 P^T B
 template <class T>
 void sytrs(Device device, LdlFactors<T> factors, Matrices<T> b) {
-  const auto [least, most] = tuning::kLdlSubstitutedColumns;
-  const bool is_tiny = b.rows <= tuning::kSubstitutedOrder(device);
-  if (b.cols <= (is_tiny ? most : std::min(least + b.rows / tuning::kRowsPerSubstituted(device), most)))
-    return device.run(LdlSubstitute<T>{factors, b});
+  if (b.cols <= tuning::kSubstitutedColumns(device)) return device.run(LdlSubstitute<T>{factors, b});
   const bool lower = factors.fill == Fill::lower;
   const Matrices<T> l = device.matrices<T>(b.rows, b.rows);
   const Vectors<int> swaps = device.vectors<int>(b.rows), widths = device.vectors<int>(b.rows);

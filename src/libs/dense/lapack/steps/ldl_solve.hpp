@@ -50,7 +50,7 @@ struct LdlFactors {
   }
 };
 
-/// B := A^-1 B, one factor after another. That suits only a few columns of B, or a tiny A.
+/// B := A^-1 B, one factor after another. That suits only a few columns of B.
 template <class T>
 struct LdlSubstitute {
   LdlFactors<T> factors;
