@@ -24,6 +24,11 @@ struct HostTiles {
     return tile;
   }
   static Tile factor_from_shared_memory(int number) { return factor(number); }
+  static Tile transposed(int number) {
+    Tile tile{};
+    for (int i = 0; i < kTileItems; ++i) tile[i] = item_of_factors(number * kTileItems + i % 16 * 16 + i / 16);
+    return tile;
+  }
   static Tile sums(int number) { return factor(number); }
   static Tile zeros() { return {}; }
   static Tile plus(Tile a, const Tile& b) {
@@ -53,12 +58,13 @@ struct WaveTiles {
     return row * 16 + lane % 16;
   }
   /// Any order of k will do, if both factors have it.
-  __device__ Factor read(const _Float16* tile) const {
+  __device__ Factor read(const _Float16* tile, int row_step = 16, int k_step = 1) const {
     Factor own;
-    for (int i = 0; i < kItems; ++i) own[i] = tile[lane % 16 * 16 + lane / 16 * kItems % 16 + i];
+    for (int i = 0; i < kItems; ++i) own[i] = tile[lane % 16 * row_step + (lane / 16 * kItems % 16 + i) * k_step];
     return own;
   }
   __device__ Factor factor(int number) const { return read(factors + number * kTileItems); }
+  __device__ Factor transposed(int number) const { return read(factors + number * kTileItems, 1, 16); }
   /// The next call overwrites it there.
   __device__ Factor factor_from_shared_memory(int number) const {
     __shared__ _Float16 tiles[kWaves][kTileItems];
@@ -117,7 +123,7 @@ KERNEL_TEST(Matrix, SumsRoundLoopsAndBarriers) {
     for (int i = 0; i < count; ++i) {
       const auto a = tiles.factor_from_shared_memory(i), b = tiles.factor_from_shared_memory(i + tiles.wave);
 #pragma nounroll
-      for (int j = 0; j < 3; ++j) sums = tiles.multiply(tiles.factor(j), b, sums);
+      for (int j = 0; j < 3; ++j) sums = tiles.multiply(tiles.transposed(j), b, sums);
       sums = tiles.multiply(a, b, sums);
     }
     return sums;
@@ -130,7 +136,7 @@ KERNEL_TEST(Matrix, SumsThatAreUsedAgain) {
     for (int i = 0; i < count; ++i) {
       const auto next = tiles.multiply(tiles.factor(i), tiles.factor(5), newer);
       total = tiles.plus(total, tiles.multiply(tiles.factor(5), tiles.factor(i), newer));
-      newer = tiles.multiply(tiles.factor(i), tiles.factor(i), older);
+      newer = tiles.multiply(tiles.factor(i), tiles.transposed(i), older);
       older = next;
     }
     return tiles.plus(tiles.plus(total, older), tiles.plus(newer, older));
@@ -147,6 +153,19 @@ KERNEL_TEST(Matrix, WavesThatGoDifferentWays) {
   });
 }
 
+KERNEL_TEST(Matrix, UnwrittenRowsSpoilOnlyTheirOwnSums) {
+  const Buffer<_Float16> ones(kTileItems, [](int) { return 1; });
+  on_device(1, MATRIX_WAVE, [factors = ones.data()] __device__(int lane) {
+    __shared__ _Float16 padded[kTileItems];
+    if (lane < 16) padded[lane] = 2;
+    __syncthreads();
+    const WaveTiles tiles{factors, 0, lane};
+    const WaveTiles::Sums sums = tiles.multiply(tiles.read(padded), tiles.factor(0), 0);
+    if (lane < 16 && sums[0] != 32) __builtin_trap();
+    return lane;
+  }).is([](int lane) { return lane; });
+}
+
 KERNEL_TEST(Matrix, AbsentLanes) {
   const auto launch = [] {
     const Buffer<_Float16> ones(kTileItems, [](int) { return 1; });
@@ -154,8 +173,10 @@ KERNEL_TEST(Matrix, AbsentLanes) {
     on_device<float>(1, MATRIX_WAVE, [factors = ones.data()] __device__(int lane) {
       const WaveTiles tiles{factors, 0, lane};
       WaveTiles::Sums sums = 1;
-      for (int i = 0; i < 2 && lane % 16 < opaque(12); ++i)
+      if (lane % 16 < opaque(12)) {
         sums = tiles.multiply(tiles.factor(0), tiles.factor(0) * 2, sums);
+        sums = tiles.multiply(tiles.transposed(0), tiles.factor(0) * 2, sums);
+      }
       return sums[WaveTiles::kSums - 1] +
              (tiles.place_of_sum(WaveTiles::kSums - 1) >= 12 * 16 && lane % 16 < 12 ? 64 : 0);
     }).is([](int lane) { return lane % 16 < 12 ? 65 : 1; });

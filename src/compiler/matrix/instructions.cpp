@@ -12,6 +12,7 @@
 #include <llvm/Support/Regex.h>
 
 #include "compiler/matrix/matrix.hpp"
+#include "compiler/matrix/product.hpp"
 
 namespace rukh::compiler {
 namespace {

@@ -1,8 +1,7 @@
 // Matrix instructions: how AMD's become the primitive of product.hpp, and what the back ends share to implement that.
 #pragma once
 
-#include "compiler/matrix/product.hpp"
-#include "compiler/support/address_sum.hpp"
+#include "compiler/support/ir.hpp"
 #include "compiler/support/target.hpp"
 
 namespace rukh::compiler {
@@ -15,24 +14,6 @@ void multiply_all_by_shuffles(Module& module);
 
 /// Of all the forms of the primitive.
 SmallVector<CallInst*> products_in(Function& function);
-
-/// Where each lane has loaded its items of A or B from, in one piece: `base` plus `offset` bytes.
-struct FactorSource {
-  Value* base;
-  int64_t offset;
-  Align alignment;
-  Instruction* point;  ///< before which memory still holds them
-};
-
-/// Finds such sources, in shared or global memory, for the products of one block.
-class FactorSources {
- public:
-  /// Only loads in the block count. Those whose addresses differ by a constant get the same base.
-  std::optional<FactorSource> find(Value* items, const BasicBlock& block);
-
- private:
-  SmallVector<std::pair<Value*, AddressSum>> bases_;
-};
 
 /// Rewrites one thread's products for a processor that runs a whole wave in vector registers of that size. Returns the
 /// variables that it has added, each of which holds the items of all lanes.

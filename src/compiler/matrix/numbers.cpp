@@ -2,11 +2,13 @@
 
 #include <cmath>
 
+#include "compiler/devicelib/small_floats.hpp"
+
 namespace rukh::compiler {
 namespace {
 
 using Kind = Number::Kind;
-using Specials = Number::Specials;
+using math::Specials;
 
 constexpr Number kNumbers[] = {
     {"f16", Kind::ieee, 16},
@@ -17,40 +19,40 @@ constexpr Number kNumbers[] = {
     {"i4", Kind::signed_integer, 4},
     {"u8", Kind::unsigned_integer, 8},
     {"u4", Kind::unsigned_integer, 4},
-    {"fp8_fnuz", Kind::small, 8, 3, 8, Specials::minus_zero},
-    {"bf8_fnuz", Kind::small, 8, 2, 16, Specials::minus_zero},
-    {"fp8", Kind::small, 8, 3, 7, Specials::last_code},
-    {"bf8", Kind::small, 8, 2, 15, Specials::last_exponent},
-    {"fp6", Kind::small, 6, 3, 1},
-    {"bf6", Kind::small, 6, 2, 3},
-    {"fp4", Kind::small, 4, 1, 1},
-    {"fp8_scaled", Kind::scaled, 8, 3, 7, Specials::last_code},
-    {"bf8_scaled", Kind::scaled, 8, 2, 15, Specials::last_exponent},
-    {"fp6_scaled", Kind::scaled, 6, 3, 1},
-    {"bf6_scaled", Kind::scaled, 6, 2, 3},
-    {"fp4_scaled", Kind::scaled, 4, 1, 1},
+    {"fp8_fnuz", Kind::small, 8, &math::kFp8Fnuz},
+    {"bf8_fnuz", Kind::small, 8, &math::kBf8Fnuz},
+    {"fp8", Kind::small, 8, &math::kFp8},
+    {"bf8", Kind::small, 8, &math::kBf8},
+    {"fp6", Kind::small, 6, &math::kFp6},
+    {"bf6", Kind::small, 6, &math::kBf6},
+    {"fp4", Kind::small, 4, &math::kFp4},
+    {"fp8_scaled", Kind::scaled, 8, &math::kFp8},
+    {"bf8_scaled", Kind::scaled, 8, &math::kBf8},
+    {"fp6_scaled", Kind::scaled, 6, &math::kFp6},
+    {"bf6_scaled", Kind::scaled, 6, &math::kBf6},
+    {"fp4_scaled", Kind::scaled, 4, &math::kFp4},
 };
 
-/// From the low bits of words. No step makes a subnormal float, which x86 is slow at.
-Value* decode_small_floats(IRBuilderBase& builder, Value* codes, const Number& format) {
+/// math::decode for vectors of words, in code that is written after the device library has been linked.
+Value* decode_small_floats(IRBuilderBase& builder, Value* codes, const math::SmallFormat& format) {
   constexpr unsigned kInfinity = 0x7f800000, kNan = 0x7fc00000;
   Type* words = codes->getType();
   Type* floats = words->getWithNewType(builder.getFloatTy());
-  const unsigned sign = 1U << (format.bits - 1), least_normal = 1U << format.fraction;
+  const unsigned sign = format.sign(), least_normal = 1U << format.fraction;
   const auto word = [&](unsigned value) { return ConstantInt::get(words, value); };
   Value* magnitude = builder.CreateAnd(codes, sign - 1);
-  Value* bits = builder.CreateAdd(builder.CreateShl(magnitude, 23 - format.fraction), word((127 - format.bias) << 23));
+  Value* bits = builder.CreateAdd(builder.CreateShl(magnitude, format.dropped()), word(format.excess()));
   const auto unless = [&](Value* special, Value* meaning) { bits = builder.CreateSelect(special, meaning, bits); };
   Value* tiny = builder.CreateFMul(builder.CreateSIToFP(magnitude, floats),
                                    ConstantFP::get(floats, std::ldexp(2.0 / least_normal, -format.bias)));
   tiny = builder.CreateBitCast(tiny, words);
   unless(builder.CreateICmpSLT(magnitude, word(least_normal)), tiny);
-  if (format.specials == Specials::last_exponent) {
-    unless(builder.CreateICmpEQ(magnitude, word(sign - least_normal)), word(kInfinity));
-    unless(builder.CreateICmpSGT(magnitude, word(sign - least_normal)), word(kNan));
+  if (format.specials == Specials::ieee) {
+    unless(builder.CreateICmpEQ(magnitude, word(format.infinity())), word(kInfinity));
+    unless(builder.CreateICmpSGT(magnitude, word(format.infinity())), word(kNan));
   }
-  if (format.specials == Specials::last_code) unless(builder.CreateICmpEQ(magnitude, word(sign - 1)), word(kNan));
-  if (format.specials == Specials::minus_zero) unless(builder.CreateICmpEQ(codes, word(sign)), word(kNan));
+  if (format.specials == Specials::nan) unless(builder.CreateICmpEQ(magnitude, word(sign - 1)), word(kNan));
+  if (format.specials == Specials::sign_nan) unless(builder.CreateICmpEQ(codes, word(sign)), word(kNan));
   return builder.CreateBitCast(
       builder.CreateOr(bits, builder.CreateShl(builder.CreateAnd(codes, sign), 32 - format.bits)), floats);
 }
@@ -81,7 +83,7 @@ Value* Number::widen(IRBuilderBase& builder, Value* items, Type* to) const {
   Value* words = builder.CreateIntCast(items, to->getWithNewType(builder.getInt32Ty()), kind == Kind::signed_integer);
   if (is_integer()) return to == words->getType() ? words : builder.CreateSIToFP(words, to);
   if (kind == Kind::bfloat) return builder.CreateBitCast(builder.CreateShl(words, 16), to);
-  Value* value = builder.CreateFPCast(decode_small_floats(builder, words, *this), to);
+  Value* value = builder.CreateFPCast(decode_small_floats(builder, words, *small), to);
   return kind == Kind::small ? value
                              : builder.CreateFMul(value, decode_scales(builder, builder.CreateLShr(words, 8), to));
 }

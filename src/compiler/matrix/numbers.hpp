@@ -3,6 +3,10 @@
 
 #include "compiler/support/ir.hpp"
 
+namespace rukh::math {
+struct SmallFormat;
+}
+
 namespace rukh::compiler {
 
 struct Number {
@@ -14,15 +18,11 @@ struct Number {
     signed_integer,
     unsigned_integer,
   };
-  /// Which codes of a small float are not finite.
-  enum class Specials { none, last_exponent, last_code, minus_zero };
 
   StringLiteral name;
   Kind kind;
   unsigned bits;  ///< in AMD's registers
-  unsigned fraction = 0;
-  int bias = 0;
-  Specials specials = Specials::none;
+  const math::SmallFormat* small = nullptr;
 
   bool is_integer() const { return kind == Kind::signed_integer || kind == Kind::unsigned_integer; }
   Type* item_type(LLVMContext& context) const;

@@ -47,16 +47,23 @@ class RoutineBuilder : public IRBuilder<> {
     });
   }
 
-  /// Writes code that runs only if one of the first `count` lanes is absent.
-  void if_any_absent(unsigned count, function_ref<void()> body) {
-    BasicBlock* partial = BasicBlock::Create(getContext(), "partial", &function_);
-    BasicBlock* after = BasicBlock::Create(getContext(), "after", &function_);
-    CreateCondBr(CreateIsNotNull(CreateNot(CreateTrunc(lanes(), getIntNTy(count)))), partial, after,
-                 MDBuilder(getContext()).createUnlikelyBranchWeights());
-    SetInsertPoint(partial);
-    body();
-    CreateBr(after);
+  void choose(Value* condition, function_ref<void()> usual, function_ref<void()> otherwise) {
+    const auto new_block = [&] { return BasicBlock::Create(getContext(), "", &function_); };
+    const std::array sides{new_block(), new_block()};
+    BasicBlock* after = new_block();
+    CreateCondBr(condition, sides[0], sides[1], MDBuilder(getContext()).createLikelyBranchWeights());
+    for (const auto [side, write_side] : zip(sides, std::array{usual, otherwise})) {
+      SetInsertPoint(side);
+      write_side();
+      CreateBr(after);
+    }
     SetInsertPoint(after);
+  }
+
+  /// Whether the first `count` lanes are all present.
+  Value* are_present(unsigned count) { return CreateIsNull(CreateNot(CreateTrunc(lanes(), getIntNTy(count)))); }
+  void if_any_absent(unsigned count, function_ref<void()> body) {
+    choose(are_present(count), [] {}, body);
   }
 
   /// In a table for `count` lanes, gives each place of an absent lane the item that `other` returns for it.
@@ -201,11 +208,6 @@ FixedVectorType* Routines::table_type(unsigned operand) const {
   return FixedVectorType::get(factor.number->real_type(module.getContext()), 1U << table_layout(factor).size());
 }
 
-bool Routines::can_load(unsigned operand) const {
-  const Factor& factor = product.factor(operand);
-  return product.items(factor.layout) >= 4 && factor.number->real_type(module.getContext())->isFloatTy();
-}
-
 Function* Routines::converter(unsigned operand) const {
   const Factor& factor = product.factor(operand);
   const std::string name = "convert." + name_for(product, operand) + "." + std::to_string(product.wave_size);
@@ -225,10 +227,62 @@ Function* Routines::converter(unsigned operand) const {
   });
 }
 
-/// Takes four items each from as many lanes as a register has floats.
-Function* Routines::loader(unsigned operand) const {
+Function* Routines::loader(unsigned operand, int64_t stride) const {
   const Factor& factor = product.factor(operand);
-  return routine(module, "load." + name_for(product, operand), 2, 2, [&](RoutineBuilder& builder) {
+  const bool has_runs = product.items(factor.layout) >= 4 && table_type(operand)->getElementType()->isFloatTy() &&
+                        8 * stride == factor.number->item_type(module.getContext())->getScalarSizeInBits();
+  return has_runs ? run_loader(operand) : row_loader(operand);
+}
+
+/// For items that lie apart. The same item of neighbouring lanes then mostly lies in one row of memory.
+Function* Routines::row_loader(unsigned operand) const {
+  const Factor& factor = product.factor(operand);
+  return routine(module, "load_rows." + name_for(product, operand), 2, 3, [&](RoutineBuilder& builder) {
+    const unsigned count = lanes_read(product, factor), group = register_bits / 32;
+    FixedVectorType* table = table_type(operand);
+    Type* item = factor.number->item_type(module.getContext());
+    FixedVectorType* row = RoutineBuilder::vector(item, group);
+    Value* zero = builder.new_table(item);
+    builder.write(Constant::getNullValue(item), zero);
+    builder.repeat(count / group, [&](Value* round) {
+      Value* first = builder.CreateShl(round, Log2_32(group));
+      Value* own = builder.at(builder.getPtrTy(), builder.argument(1), first);
+      Value* pointers = builder.CreateFreeze(builder.read(RoutineBuilder::vector(builder.getPtrTy(), group), own));
+      Value* start = builder.CreateExtractElement(pointers, uint64_t{0});
+      Value* present = builder.CreateLShr(builder.lanes(), builder.CreateZExt(first, builder.getInt64Ty()));
+      const auto for_items = [&](function_ref<Value*(Value*)> read) {
+        builder.repeat(product.items(factor.layout), [&](Value* number) {
+          Value* offset = builder.CreateMul(builder.CreateZExt(number, builder.getInt64Ty()), builder.argument(3));
+          Value* items = read(builder.CreateAdd(offset, builder.argument(2)));
+          Value* place = builder.CreateAdd(builder.CreateShl(number, Log2_32(count)), first);
+          builder.write(factor.number->widen(builder, items, table->getElementType()),
+                        builder.at(table, builder.argument(0), place));
+        });
+      };
+      const auto in_row = [&](Value* offset) { return builder.read(row, builder.CreatePtrAdd(start, offset)); };
+      const auto one_by_one = [&](Value* offset) {
+        Value* items = PoisonValue::get(row);
+        for (const uint64_t lane : seq(group)) {
+          Value* address = builder.CreatePtrAdd(builder.read(builder.getPtrTy(), own, lane), offset);
+          address = builder.CreateSelect(builder.CreateIsNull(builder.CreateAnd(present, 1U << lane)), zero, address);
+          items = builder.CreateInsertElement(items, builder.read(item, address), lane);
+        }
+        return items;
+      };
+      Value* neighbours =
+          builder.CreateGEP(item, start, builder.CreateStepVector(RoutineBuilder::vector(builder.getInt64Ty(), group)));
+      Value* fitting = builder.CreateBitCast(builder.CreateICmpEQ(pointers, neighbours), builder.getIntNTy(group));
+      fitting = builder.CreateAnd(fitting, builder.CreateTrunc(present, fitting->getType()));
+      builder.choose(
+          builder.CreateIsNull(builder.CreateNot(fitting)), [&] { for_items(in_row); }, [&] { for_items(one_by_one); });
+    });
+  });
+}
+
+/// For items that lie together. It takes four each from as many lanes as a register has floats, and transposes them.
+Function* Routines::run_loader(unsigned operand) const {
+  const Factor& factor = product.factor(operand);
+  return routine(module, "load_runs." + name_for(product, operand), 2, 3, [&](RoutineBuilder& builder) {
     const unsigned count = lanes_read(product, factor), items = product.items(factor.layout),
                    group = register_bits / 32;
     Type* item = factor.number->item_type(module.getContext());
@@ -238,16 +292,13 @@ Function* Routines::loader(unsigned operand) const {
     FixedVectorType* pointers_type = RoutineBuilder::vector(builder.getPtrTy(), count);
     Value* mended = builder.new_table(pointers_type);
     Value* zeros = builder.new_table(RoutineBuilder::vector(item, items));
-    BasicBlock* whole = builder.GetInsertBlock();
     builder.if_any_absent(count, [&] {
       builder.write(Constant::getNullValue(RoutineBuilder::vector(item, items)), zeros);
       builder.copy(mended, builder.argument(1), pointers_type);
       Value* to_zeros = builder.CreatePtrAdd(zeros, builder.CreateNeg(offset));
       builder.fill_absent(mended, pointers_type, count, [&](Value*) { return to_zeros; });
     });
-    PHINode* pointers = builder.CreatePHI(builder.getPtrTy(), 2);
-    for (BasicBlock* from : predecessors(pointers->getParent()))
-      pointers->addIncoming(from == whole ? builder.argument(1) : mended, from);
+    Value* pointers = builder.CreateSelect(builder.are_present(count), builder.argument(1), mended);
 
     builder.repeat(count / group, [&](Value* round) {
       Value* first = builder.CreateShl(round, Log2_32(group));

@@ -18,14 +18,18 @@ struct Routines {
 
   /// The type of the table of A or B.
   FixedVectorType* table_type(unsigned operand) const;
-  bool can_load(unsigned operand) const;
 
   /// (table, items, lanes): makes the table of A or B from one of the items as they are.
   Function* converter(unsigned operand) const;
-  /// (table, pointers, offset, lanes): makes it from the items at each lane's pointer plus the offset.
-  Function* loader(unsigned operand) const;
+  /// (table, pointers, offset, stride, lanes): makes it from each lane's pointer + offset + item * stride. The function
+  /// suits that stride.
+  Function* loader(unsigned operand, int64_t stride) const;
   /// (c, a, b, positions, lanes): turns C into D.
   Function* multiplier() const;
+
+ private:
+  Function* run_loader(unsigned operand) const;
+  Function* row_loader(unsigned operand) const;
 };
 
 }  // namespace rukh::compiler

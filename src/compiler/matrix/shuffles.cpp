@@ -4,6 +4,7 @@
 // of A and one of B, and reads those that its own sums need. The checker follows unwritten values through it exactly.
 
 #include "compiler/matrix/matrix.hpp"
+#include "compiler/matrix/product.hpp"
 
 namespace rukh::compiler {
 namespace {

@@ -1,11 +1,8 @@
-// Follows a lane's items of A or B back to memory. Both back ends then load them again in the arrangement that they
-// need, which costs less than moving them between lanes.
+#include "compiler/matrix/sources.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/Local.h>
-
-#include "compiler/matrix/matrix.hpp"
 
 namespace rukh::compiler {
 namespace {
@@ -51,7 +48,7 @@ bool are_alike(const AddressSum& a, const AddressSum& b) { return a.root == b.ro
 std::optional<FactorSource> FactorSources::find(Value* items, const BasicBlock& block) {
   const unsigned bits = items->getType()->getScalarSizeInBits();
   std::optional<AddressSum> start;
-  int64_t offset = 0;
+  int64_t offset = 0, stride = bits / 8;
   Value* pointer = nullptr;
   Align alignment;
   LoadInst* earliest = nullptr;
@@ -62,14 +59,15 @@ std::optional<FactorSource> FactorSources::find(Value* items, const BasicBlock& 
       return std::nullopt;
     LoadInst* load = origin->load;
     const AddressSum address(load->getPointerOperand(), block.getDataLayout());
-    const int64_t first_item = address.offset + origin->first / 8 - int64_t{item} * bits / 8;
+    const int64_t place = address.offset + origin->first / 8;
     if (!start) {
-      std::tie(start, offset, pointer) = std::tuple(address, first_item, load->getPointerOperand());
+      std::tie(start, offset, pointer) = std::tuple(address, place, load->getPointerOperand());
       earliest = latest = load;
       alignment = commonAlignment(std::max(load->getAlign(), getKnownAlignment(pointer, block.getDataLayout())),
                                   origin->first / 8);
     }
-    if (!are_alike(address, *start) || first_item != offset) return std::nullopt;
+    if (item == 1) stride = place - offset;
+    if (!are_alike(address, *start) || place != offset + item * stride) return std::nullopt;
     if (load->comesBefore(earliest)) earliest = load;
     if (latest->comesBefore(load)) latest = load;
   }
@@ -83,7 +81,7 @@ std::optional<FactorSource> FactorSources::find(Value* items, const BasicBlock& 
   };
   const auto* base = find_if(bases_, serves);
   if (base == bases_.end()) base = &bases_.emplace_back(pointer, *start);
-  return FactorSource{base->first, offset - base->second.offset, alignment, latest};
+  return FactorSource{base->first, offset - base->second.offset, stride, alignment, latest};
 }
 
 }  // namespace rukh::compiler

@@ -17,6 +17,7 @@
 
 #include "compiler/matrix/matrix.hpp"
 #include "compiler/matrix/routines.hpp"
+#include "compiler/matrix/sources.hpp"
 
 namespace rukh::compiler {
 namespace {
@@ -262,15 +263,16 @@ class FactorTables {
 
   Value* factor(CallInst& call, unsigned operand, const Routines& routines) {
     Value* items = call.getArgOperand(operand);
-    const auto source = routines.can_load(operand) ? sources_.find(items, *call.getParent()) : std::nullopt;
-    Function* routine = source ? routines.loader(operand) : routines.converter(operand);
+    const auto source = sources_.find(items, *call.getParent());
+    Function* routine = source ? routines.loader(operand, source->stride) : routines.converter(operand);
     if (Value* known = made_.lookup({items, routine})) return known;
     Value* table = temporary(routines.table_type(operand)->getPrimitiveSizeInBits() / 8);
     IRBuilder<> builder(source ? source->point : &call);
     if (source) {
       Value*& pointers = made_[{source->base, nullptr}];
       if (!pointers || source->point->comesBefore(span_of(pointers).first)) pointers = as_given(builder, source->base);
-      call_routine(builder, routine, {table, pointers, builder.getInt64(source->offset)});
+      call_routine(builder, routine,
+                   {table, pointers, builder.getInt64(source->offset), builder.getInt64(source->stride)});
     } else {
       call_routine(builder, routine, {table, as_given(builder, items)});
     }

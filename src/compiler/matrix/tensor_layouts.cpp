@@ -19,6 +19,7 @@
 #include <map>
 
 #include "compiler/matrix/matrix.hpp"
+#include "compiler/matrix/sources.hpp"
 #include "compiler/matrix/tensor_cores.hpp"
 
 namespace rukh::compiler {
@@ -139,24 +140,24 @@ class Arranger {
   // Factors in memory.
 
   Value* load_again(const FactorSource& source, Type* item, StringRef from, StringRef to) {
-    const unsigned lane_bits = Log2_32(wave_size_), bytes = item->getScalarSizeInBits() / 8;
-    const unsigned count = (1U << to.size()) / wave_size_, in_word = 4 / bytes;
     IRBuilder<> builder(source.point);
-    Value* words = PoisonValue::get(FixedVectorType::get(builder.getInt32Ty(), count / in_word));
-    for (const uint64_t word : seq(count / in_word)) {
-      const unsigned place = move_bits(word * in_word * wave_size_, to, from);
-      Value* address = address_in_other_lane(source, from, to.take_front(lane_bits), place % wave_size_, bytes);
-      address = builder.CreatePtrAdd(address, builder.getInt64(source.offset + place / wave_size_ * bytes));
-      Value* loaded = builder.CreateAlignedLoad(builder.getInt32Ty(), address, commonAlignment(source.alignment, 4));
-      words = builder.CreateInsertElement(words, loaded, word);
+    const unsigned count = (1U << to.size()) / wave_size_, bits = item->getScalarSizeInBits();
+    const unsigned together = 8 * source.stride == bits ? 32 / bits : 1;
+    Type* piece = builder.getIntNTy(together * bits);
+    Value* pieces = PoisonValue::get(FixedVectorType::get(piece, count / together));
+    for (const uint64_t number : seq(count / together)) {
+      const unsigned place = move_bits(number * together * wave_size_, to, from);
+      Value* address = address_in_other_lane(source, from, to.take_front(Log2_32(wave_size_)), place % wave_size_);
+      address = builder.CreatePtrAdd(address, builder.getInt64(source.offset + place / wave_size_ * source.stride));
+      const Align alignment = commonAlignment(source.alignment, together * source.stride);
+      pieces = builder.CreateInsertElement(pieces, builder.CreateAlignedLoad(piece, address, alignment), number);
     }
-    return builder.CreateBitCast(words, FixedVectorType::get(item, count));
+    return builder.CreateBitCast(pieces, FixedVectorType::get(item, count));
   }
 
   /// That of the item whose place in `from` is made of `fixed` and of the bits that `lanes` gives to this lane.
-  Value* address_in_other_lane(const FactorSource& source, StringRef from, StringRef lanes, unsigned fixed,
-                               unsigned bytes) {
-    Value*& known = addresses_[{source.base, (from + lanes + Twine(fixed) + "." + Twine(bytes)).str()}];
+  Value* address_in_other_lane(const FactorSource& source, StringRef from, StringRef lanes, unsigned fixed) {
+    Value*& known = addresses_[{source.base, (from + lanes + Twine(fixed) + "." + Twine(source.stride)).str()}];
     const auto* earlier = dyn_cast_or_null<Instruction>(known);
     if (earlier && dominators_.dominates(earlier, source.point)) return known;
     Instruction* point = source.point;
@@ -173,8 +174,9 @@ class Arranger {
     Value* holder = builder.CreateAnd(place, wave_size_ - 1);
     Value* own = builder.CreatePtrToInt(source.base, builder.getIntNTy(points_to_shared(source.base) ? 32 : 64));
     Value* other = is_warp ? read_thread(builder, own, holder) : read_lane(builder, own, holder);
-    Value* item = builder.CreateMul(builder.CreateLShr(place, Log2_32(wave_size_)), builder.getInt32(bytes));
-    other = builder.CreateAdd(other, builder.CreateZExt(item, own->getType()));
+    Value* item = builder.CreateZExt(builder.CreateLShr(place, Log2_32(wave_size_)), own->getType());
+    other = builder.CreateAdd(
+        other, builder.CreateMul(item, builder.CreateTrunc(builder.getInt64(source.stride), own->getType())));
     return known = builder.CreatePtrAdd(source.base,
                                         builder.CreateSExt(builder.CreateSub(other, own), builder.getInt64Ty()));
   }
