@@ -58,7 +58,8 @@ std::optional<FactorSource> FactorSources::find(Value* items, const BasicBlock& 
     if (!origin || origin->first % 8 != 0 || !origin->load->isSimple() || origin->load->getParent() != &block)
       return std::nullopt;
     LoadInst* load = origin->load;
-    const AddressSum address(load->getPointerOperand(), block.getDataLayout());
+    const AddressSum address(load->getPointerOperand(), block.getDataLayout(),
+                             points_to_shared(load->getPointerOperand()));
     const int64_t place = address.offset + origin->first / 8;
     if (!start) {
       std::tie(start, offset, pointer) = std::tuple(address, place, load->getPointerOperand());

@@ -31,7 +31,8 @@ struct AddressSum {
   std::map<std::pair<Value*, Extension>, uint64_t> terms;
   int64_t offset = 0;
 
-  AddressSum(Value* pointer, const DataLayout& layout) : root(pointer) {
+  /// If only the low 32 bits matter, as in shared memory, it also takes apart the indices that may wrap round.
+  AddressSum(Value* pointer, const DataLayout& layout, bool is_short = false) : root(pointer), is_short_(is_short) {
     for (; auto* step = dyn_cast<GEPOperator>(root); root = step->getPointerOperand()) {
       SmallMapVector<Value*, APInt, 4> indices;
       APInt constant(64, 0);
@@ -40,12 +41,14 @@ struct AddressSum {
       for (const auto& [index, factor] : indices)
         add(index, factor.getZExtValue(), index->getType()->isIntegerTy(64) ? Extension::none : Extension::sign, 8);
     }
+    if (is_short) offset = static_cast<int32_t>(offset);
   }
 
  private:
   void add_to_offset(uint64_t bytes) { offset = static_cast<int64_t>(offset + bytes); }
 
   void add(Value* term, uint64_t factor, Extension extension, unsigned depth) {
+    if (is_short_ && term->getType()->getIntegerBitWidth() >= 32) extension = Extension::none;
     const auto extended = [&](const ConstantInt* number) -> uint64_t {
       return extension == Extension::zero ? number->getZExtValue() : number->getSExtValue();
     };
@@ -72,6 +75,8 @@ struct AddressSum {
     }
     terms[{term, extension}] += factor;
   }
+
+  bool is_short_;
 };
 
 }  // namespace rukh::compiler
