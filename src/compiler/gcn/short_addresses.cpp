@@ -179,6 +179,7 @@ Value* gcn::shared_pointer(IRBuilderBase& builder, Value* address) {
 }
 
 void widen_shared_addresses(Module& module) {
+  gcn::shorten_stored_pointers(module);
   if (none_of(module, [](Function& function) { return any_of(instructions(function), makes_shared_pointer); })) return;
   inline_into_kernels(module, makes_shared_pointer);
   const SmallVector<Instruction*> conversions =
