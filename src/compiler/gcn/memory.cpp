@@ -160,6 +160,30 @@ std::pair<Value*, Value*> exchanged_values(Operation& o, const Access& access, u
   return {o.wave.read(first, access.type), o.wave.read(first + access.bits / 32, access.type)};
 }
 
+/// Loads, if there is no value to store.
+Value* move_bytes(IRBuilderBase& builder, Type* type, Value* pointer, Value* value) {
+  if (value) return builder.CreateAlignedStore(value, pointer, Align(1));
+  return builder.CreateAlignedLoad(type, pointer, Align(1));
+}
+
+/// The same in a function of its own, since NVIDIA takes dozens of instructions for it.
+Value* call_move_bytes(IRBuilderBase& builder, Type* type, Value* pointer, Value* value) {
+  SmallVector<Value*, 2> arguments{pointer};
+  if (value) arguments.push_back(value);
+  const StringRef stem = value ? "rukh.store_bits." : "rukh.load_bits.";
+  CallInst* call = call_by_name(builder, stem + Twine(type->getPrimitiveSizeInBits().getFixedValue()),
+                                value ? builder.getVoidTy() : type, arguments);
+  Function& function = *call->getCalledFunction();
+  if (!function.isDeclaration()) return call;
+  function.setLinkage(GlobalValue::InternalLinkage);
+  for (const auto attribute : {Attribute::NoInline, Attribute::Cold, Attribute::NoUnwind})
+    function.addFnAttr(attribute);
+  IRBuilder<> body(BasicBlock::Create(builder.getContext(), "", &function));
+  Value* moved = move_bytes(body, type, function.getArg(0), value ? function.getArg(1) : nullptr);
+  value ? body.CreateRetVoid() : body.CreateRet(moved);
+  return call;
+}
+
 /// An access through a pointer, by the lanes that `takes_part`.
 struct Place {
   Operation& o;
@@ -217,11 +241,7 @@ struct Place {
   /// Loads, if there is no value to store. AMD takes any address, and the device library knows whether this device
   /// does.
   Value* move(Value* value) const {
-    const auto by_bytes = [&]() -> Value* {
-      if (value) return o.builder.CreateAlignedStore(value, pointer, Align(1));
-      return o.builder.CreateAlignedLoad(access.type, pointer, Align(1));
-    };
-    if (access.bits == 8) return by_bytes();
+    if (access.bits == 8) return move_bytes(o.builder, access.type, pointer, value);
     Value* address = o.builder.CreateAddrSpaceCast(pointer, o.builder.getPtrTy());
     const std::string bytes = std::to_string(access.bits / 8);
     const auto at_once = [&] {
@@ -235,7 +255,7 @@ struct Place {
     };
     Value* can = call_by_name(o.builder, "__rukh_can_access", o.builder.getInt1Ty(),
                               {address, o.builder.getInt32(access.bits / 8)});
-    return o.wave.when(can, at_once, by_bytes);
+    return o.wave.when(can, at_once, [&] { return call_move_bytes(o.builder, access.type, address, value); });
   }
 };
 
