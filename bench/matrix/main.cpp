@@ -66,7 +66,7 @@ std::vector<Listing> list(const Options&) { return {{"matrix", kMfma}, {"matrix"
 Race prepare(const std::string& name, const Options& options) {
   const auto in = std::make_shared<const Operands>(options.quick ? 1024 : 2048);
   Race race{{.rounds = 5, .pause = 5e-3, .runs = 3, .span = 0.1}, {}, Work::flops(2.0 * in->size * in->order)};
-  const auto add = [&](const char* label, auto enqueue, auto wait) {
+  const auto add = [&](const char* label, const auto& enqueue, const auto& wait) {
     const auto run = [=, count = options.gpu ? 20 : 1] { return time_queued(count, enqueue, wait); };
     const auto check = [=] {
       require(hipMemset(in->c(), 0xff, in->size * sizeof(float)));

@@ -3,6 +3,12 @@
 
 #include <string>
 
+// The GPU whose instructions are tested, and the size of its waves.
+#ifndef MATRIX_GPU
+#define MATRIX_GPU 0x90a
+#define MATRIX_WAVE 64
+#endif
+
 namespace rukh::test {
 
 /// An instruction, with the constants that it is given.

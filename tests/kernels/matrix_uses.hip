@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "kernels/harness.hpp"
+#include "kernels/matrix_model.hpp"
 
 namespace rukh::test {
 namespace {
