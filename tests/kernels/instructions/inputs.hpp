@@ -8,6 +8,10 @@
 
 #include "kernels/harness.hpp"
 
+#ifndef GPU  // when a tool reads a file alone
+#define GPU 0x950
+#endif
+
 namespace rukh::test {
 
 template <class T, int N>

@@ -180,7 +180,8 @@ template <int Bytes>
       "buffer." name, result, function,                                                              \
       (char* base, u32 shape, u32 records, u32 flags, u32 indexed, u32 index, u32 start, u32 offset, \
        [[maybe_unused]] u32 policy __VA_OPT__(, ) __VA_ARGS__))
-#define RUKH_BUFFER Buffer{base, shape, records, flags, indexed, index, start}
+#define RUKH_BUFFER \
+  Buffer { base, shape, records, flags, indexed, index, start }
 
 // A value of less than a word travels as a word.
 #define RUKH_DEFINE_ENTRIES(bytes, T)                                             \

@@ -42,13 +42,11 @@ Pair<typename Format<T>::Bits> scale_for_division(T numerator, T denominator, bo
   Pair<int> by = 0;  // the powers for the numerator and the denominator
   if (exponent_field(numerator) - exponent_field(denominator) >= (kBias + 1) / 4 * 3) {
     by = {0, kScale};
-  } else if (magnitude(denominator) < least) {
-    by = kScale;
   } else if (tiny_reciprocal) {
     by = {tiny_quotient ? 0 : -kScale, -kScale};
   } else if (tiny_quotient) {
     by = {kScale, 0};
-  } else if (exponent_field(numerator) <= Format<T>::kFraction + (sizeof(T) == 8)) {
+  } else if (magnitude(denominator) < least || exponent_field(numerator) <= Format<T>::kFraction + (sizeof(T) == 8)) {
     by = kScale;
   }
   if (numerator == 0 || denominator == 0) return {bits_of(T(__builtin_nan(""))), 0};

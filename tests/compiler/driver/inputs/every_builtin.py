@@ -38,7 +38,9 @@ def parameters_of(clang, source, names):
     tree = run(*clang, "-fsyntax-only", "-Xclang", "-ast-dump", source=source).stdout
     return {
         name: re.findall(r"ParmVarDecl [^']*'([^']*)'", lines)
-        for name, lines in re.findall(rf"-FunctionDecl [^\n]* {PREFIX}(\w+) [^\n]*\n((?:[^\n]*ParmVarDecl[^\n]*\n)*)", tree)
+        for name, lines in re.findall(
+            rf"-FunctionDecl [^\n]* {PREFIX}(\w+) [^\n]*\n((?:[^\n]*ParmVarDecl[^\n]*\n)*)", tree
+        )
     }
 
 
@@ -61,7 +63,9 @@ def call_of(name, parameters):
 HEAD = """#define DEVICE __attribute__((device))
 DEVICE char memory[256] __attribute__((aligned(128)));
 template <class T> DEVICE T any() { return *(volatile T*)memory; }
-template <class F> DEVICE void keep(F f) { if constexpr (__is_void(decltype(f()))) f(); else *(volatile decltype(f())*)memory = f(); }
+template <class F> DEVICE void keep(F f) {
+  if constexpr (__is_void(decltype(f()))) f(); else *(volatile decltype(f())*)memory = f();
+}
 #define KEEP(call) keep([] { return call; })
 __attribute__((global)) void calls(int which) {
 """
