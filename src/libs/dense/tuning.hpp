@@ -58,13 +58,13 @@ inline constexpr ByDevice kLdlPanel          {32,     64};  ///< sytrf's columns
 inline constexpr ByDevice kLdlRest           {96,     0};   ///< but so many last ones go together,
 inline constexpr ByDevice kCondensePanel     {16,     32};  ///< and the columns between those of sytrd and gebrd
 inline constexpr ByDevice kSubstitutedColumns{8,      2};   ///< for more, sytrs rearranges the factor for trsm,
-inline constexpr ByDevice kDividedColumns    {32,     1};   ///< and a thread divides so many by a block of D together
+inline constexpr ByDevice kDividedColumns    {128,    1};   ///< and a thread divides so many by a block of D together
+inline constexpr ByDevice kTurnedRows        {16,     0};   ///< sytrs transposes a wider B of up to so many rows
 inline constexpr ByDevice kDirectColumnBytes {8192,   0};   ///< reflectors are applied without gemm to such columns,
 inline constexpr ByDevice kDirectColumns     {128,    0};   ///< and to so few, which are copied if they must be
 inline constexpr ByDevice kReflectsViews     {1,      0};   ///< whether columns may then run backwards, and V be any view
 inline constexpr ByDevice kDirectRows        {256,    0};   ///< a row-major operand may have so many rows,
 inline constexpr ByDevice kDirectRowBytes    {32,     0};   ///< of at least this length
-inline constexpr ByDevice kQrFlatFrom        {49,     kNever};  ///< the columns from which a flat QR begins with a square
 inline constexpr ByDevice kQrLeaf            {128,    32};  ///< the columns of QR's panel step
 inline constexpr ByDevice kQrLeafOfFew       {0,      128}; ///< more are free while a GPU has a block for each
 inline constexpr ByDevice kQrTreeRows        {kNever, 16384};  ///< a lone panel of so many rows is factored by a tree

@@ -99,8 +99,9 @@ TEST(Gecon, IsZeroForASingularMatrix) {
 }
 
 TEST(Lasr, MatchesLapack) {
-  trials("sdcz", 24, kPlainOnly, [](Trial& t) {
-    const auto [m, n] = std::array{size_of(t, 300), size_of(t, 40)};
+  trials("sdcz", 36, kPlainOnly, [](Trial& t) {
+    const auto [m, n] =
+        t.number < 24 ? std::array{size_of(t, 300), size_of(t, 40)} : std::array{t.draw(2, 6), t.draw(16, 40)};
     const Index pivot = t.number % 3, backward = t.number / 3 % 2, right = t.number / 6 % 2;
     const Index count = std::max<Index>((right ? n : m) - 1, 0);
     Array &a = t.matrix(m, n), &c = strided(t, count, real_type(t.type)), &s = strided(t, count, c.type);

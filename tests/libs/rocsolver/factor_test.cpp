@@ -297,7 +297,8 @@ TEST(Sytrf, LapackSolvesWithItsFactors) {
 
 TEST(Sytrs, SolvesWithLapacksFactors) {
   trials("sdcz", 24, kBatches | kWide, [](Trial& t) {
-    const Index n = 4 + size_of(t, 130), nrhs = t.number < 12 ? t.draw(1, 4) : 4 + size_of(t, 40);
+    const Index n = t.number == 1 ? 1 : 4 + size_of(t, t.number % 3 == 0 ? 12 : 130);
+    const Index nrhs = t.number < 12 ? t.draw(1, 8) : 8 + size_of(t, 40);
     const rocblas_fill uplo = t.fill();
     Array &a = indefinite(t, n, uplo), &pivots = t.pivots(n), &rhs = t.matrix(n, nrhs);
     Array before = a;

@@ -16,6 +16,16 @@ void swap_in(Matrix<T> a, const SwapRows<T>& swaps, Index b) {
     return std::pair(i, row >= 0 && row < rows ? row : i);
   };
   const Index steps = swaps.end - swaps.first;
+  constexpr Index kListed = 64, kManyColumns = 16;
+  if (a.row_stride == 1 && steps <= kListed && a.cols >= kManyColumns) {
+    // Many columns repay a list of the steps that move anything.
+    std::pair<Index, Index> pairs[kListed];
+    Index count = 0;
+    for (Index step = 0; step < steps; ++step)
+      pairs[count] = pair_of(step), count += pairs[count].first != pairs[count].second;
+    if (count > 0) swap_pairs(a, 0, count, [&](Index step) { return pairs[step]; });
+    return;
+  }
   if (a.row_stride == 1) return swap_pairs(a, 0, steps, pair_of);
   for (Index step = 0; step < steps; ++step) {
     const auto [i, row] = pair_of(step);

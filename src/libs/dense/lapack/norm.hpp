@@ -9,6 +9,7 @@ namespace rukh::linalg {
 enum class Norm : std::uint8_t { one, frobenius, largest };
 
 /// result := a norm of A, or NaN if A has one. The infinity norm is the one norm of the transposed view.
+/// Long contiguous columns are taken one by one, and others side by side.
 template <class T>
 struct MatrixNorm {
   using R = Real<T>;
@@ -24,27 +25,28 @@ struct MatrixNorm {
   RUKH_ANYWHERE void operator()(Team team, Index b) const {
     const Matrix<const T> a = as[b];
     R* const size = sizes[b].data;
-    if (a.row_stride == 1) {
+    if (a.row_stride == 1 && (a.rows > kShort || norm == Norm::frobenius)) {
       team.split_finely(a.cols, a.rows, [=, kind = norm](Team part, Index j) {
         const R own = of_vector(part, kind, a.rows, &a(0, j));
         if (part.leader()) size[j] = own;
       });
     } else {
-      in_strips(team, a.cols, std::max<Index>(kStrip, round_up(a.cols / 8, kStrip)), a.rows / 4,
-                [=](Index first, Index end) {
-                  for (Index j = first; j < end; ++j) size[j] = 0;
-                  for (Index i = 0; i < a.rows; ++i) {
-                    const T* const row = &a(i, 0);
-                    for (Index j = first; j < end; ++j) size[j] += magnitude(row[j]);
-                  }
-                });
+      const Index width = std::clamp<Index>(round_up(a.cols / 8, kStrip), kStrip, 8 * kStrip);
+      in_strips(team, a.cols, width, a.rows / 4, [=, adds = norm == Norm::one](Index first, Index end) {
+        for (Index j = first; j < end; ++j) size[j] = 0;
+        for (Index i = 0; i < a.rows; ++i) {
+          for (Index j = first; adds && j < end; ++j) size[j] += magnitude(a(i, j));
+          for (Index j = first; !adds && j < end; ++j)
+            size[j] = (Greatest<R>::of(size[j]) + Greatest<R>::of(magnitude(a(i, j)))).size();
+        }
+      });
     }
     const R result = of_vector(team, norm == Norm::one ? Norm::largest : norm, a.cols, size);
     if (team.leader()) results[b][0] = result;
   }
 
  private:
-  static constexpr Index kStrip = 128;
+  static constexpr Index kShort = 8, kStrip = 128;
 
   template <class Team, class U>
   [[gnu::always_inline]] static RUKH_ANYWHERE R of_vector(Team team, Norm norm, Index n, const U* x) {

@@ -49,7 +49,8 @@ template <class T>
 void geqrf(Device device, Matrices<T> a, Vectors<T> tau) {
   if (a.empty()) return;
   const Matrices<T> square = a.col_range(0, tau.size), rest = a.col_range(tau.size, a.cols - tau.size);
-  if (a.cols >= std::max(2 * a.rows, tuning::kQrFlatFrom(device)) && is_reflected_directly(device, rest)) {
+  const bool is_flat = a.cols >= 2 * a.rows && (a.rows == 1 || a.cols > tuning::kMostLaneOrder);
+  if (is_flat && tuning::kReflectsViews(device) && is_reflected_directly(device, rest)) {
     geqrf(device, square, tau);
     return reflect_directly(device, Reflectors<T>{square, tau}, true, rest);
   }

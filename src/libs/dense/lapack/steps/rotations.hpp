@@ -25,15 +25,16 @@ struct RotateRows {
     constexpr int kChains = Team::kWarp > 1 ? 1 : 4;
     const Matrix<T> a = as[b];
     const Rotations all{planes, order, cosines[b].data, sines[b].data, a.rows - 1};
-    if (Team::kWarp == 1 && a.col_stride == 1 && a.cols >= 4 * kChains) {
+    if (Team::kWarp == 1 && (a.col_stride == 1 || a.rows <= kChains) && a.cols >= 4 * kChains) {
       const Index width = std::clamp<Index>(round_up(a.cols / 4, 64), 256, 2048);
       const bool is_shared = a.rows * a.cols * Index{sizeof(T)} > tuning::kUnsharedPassBytes;
       return in_strips(team, a.cols, is_shared ? width : 1024, is_shared ? a.rows : 0, [=](Index first, Index end) {
         [[clang::always_inline]] all.turn_rows(a.block(0, first, a.rows, end - first));
       });
     }
-    in_strips(team, a.cols, kChains, 2 * a.rows, [=](Index first, Index end) {
-      [[clang::always_inline]] all.template turn_columns<kChains>(a.block(0, first, a.rows, end - first));
+    in_strips(team, a.cols, 4 * kChains, 2 * a.rows, [=](Index first, Index end) {
+      for (Index j = first; j < end; j += kChains) [[clang::always_inline]]
+        all.template turn_columns<kChains>(a.block(0, j, a.rows, end - j));
     });
   }
 
@@ -50,13 +51,21 @@ struct RotateRows {
     constexpr Index upper(Index k) const { return planes == Planes::first ? 0 : k; }
     constexpr Index lower(Index k) const { return planes == Planes::last ? count : k + 1; }
 
-    /// For contiguous rows.
+    /// One rotation after the other, for rows that are contiguous or few.
     RUKH_ANYWHERE void turn_rows(Matrix<T> a) const {
       constexpr Index kParts = kIsComplex<T> ? 2 : 1;
       const Matrix<R> parts{reinterpret_cast<R*>(a.data), a.cols * kParts, a.rows, 1, a.row_stride * kParts};
       for (Index step = 0; step < count; ++step) {
         const Index k = at(step);
-        [[clang::always_inline]] Rotation<R>(c[k], s[k], upper(k), lower(k)).apply(parts);
+        const R cosine = c[k], sine = s[k];
+        if (a.col_stride == 1) {
+          [[clang::always_inline]] Rotation<R>(cosine, sine, upper(k), lower(k)).apply(parts);
+          continue;
+        }
+        for (Index j = 0; j < a.cols; ++j) {
+          const T x = a(upper(k), j), y = a(lower(k), j);
+          a(upper(k), j) = cosine * x + sine * y, a(lower(k), j) = cosine * y - sine * x;
+        }
       }
     }
 
