@@ -25,7 +25,7 @@ struct RotateRows {
     constexpr int kChains = Team::kWarp > 1 ? 1 : 4;
     const Matrix<T> a = as[b];
     const Rotations all{planes, order, cosines[b].data, sines[b].data, a.rows - 1};
-    if (Team::kWarp == 1 && (a.col_stride == 1 || a.rows <= kChains) && a.cols >= 4 * kChains) {
+    if (Team::kWarp == 1 && (a.col_stride == 1 || (a.rows < kChains && !kIsComplex<T>)) && a.cols >= 4 * kChains) {
       const Index width = std::clamp<Index>(round_up(a.cols / 4, 64), 256, 2048);
       const bool is_shared = a.rows * a.cols * Index{sizeof(T)} > tuning::kUnsharedPassBytes;
       return in_strips(team, a.cols, is_shared ? width : 1024, is_shared ? a.rows : 0, [=](Index first, Index end) {
