@@ -313,7 +313,7 @@ struct JacobiSvd {
   }
 
  private:
-  /// By its columns or by its rows. `squares` has room for the former.
+  /// By its columns or by its rows, for a normalised A. `squares` has room for the former.
   template <class Team>
   static RUKH_ANYWHERE bool is_graded(Team team, Matrix<T> a, R* squares) {
     const auto count_small = [&](Index n, auto size) {
@@ -329,9 +329,13 @@ struct JacobiSvd {
       for (Index j = 0; j < a.cols; ++j) sum += square(a(i, j));
       return sum;
     };
-    // Small rows matter only if too few others are left to give the matrix its rank.
-    return count_small(a.cols, [=](Index j) { return squares[j]; }) > 0 ||
-           2 * count_small(a.rows, row) > a.rows - a.cols;
+    if (count_small(a.cols, [=](Index j) { return squares[j]; }) > 0) return true;
+    // Small rows matter only if too few others are left to give the matrix its rank. No part of an element exceeds 2,
+    // so in a thin matrix the first column alone mostly shows that enough are.
+    const auto leaves_too_few = [&](Index small) { return 2 * small > a.rows - a.cols; };
+    const R surely_large = R(kIsComplex<T> ? 8 : 4) * a.cols / kMildlyGradedRatio;
+    return leaves_too_few(team.sum(a.rows, [=, x = a.data](Index i) { return int{square(x[i]) < surely_large}; })) &&
+           leaves_too_few(count_small(a.rows, row));
   }
 };
 
