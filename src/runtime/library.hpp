@@ -7,7 +7,6 @@
 #include <span>
 
 struct ihipStream_t;
-struct ihipModule_t;
 struct ihipModuleSymbol_t;
 
 #pragma GCC visibility push(default)
@@ -21,7 +20,7 @@ struct DeviceInfo {
   DeviceKind kind;
   int compute_capability;              ///< NVIDIA: 10 * major + minor
   int multiprocessors;                 ///< the CPU device: its workers
-  std::size_t shared_bytes_per_block;  ///< the most that a kernel from load_ptx may ask for
+  std::size_t shared_bytes_per_block;  ///< the most that a kernel of hand-built PTX may ask for
   int cuda_version;                    ///< NVIDIA: the latest that its driver knows, as 1000 * major + 10 * minor
 };
 
@@ -63,9 +62,15 @@ int worker_count();
 /// `work` takes its jobs from a shared queue and waits only for jobs that another call has already taken. May nest.
 void share(int most, void (*work)(void* data, int slot), void* data);
 
-/// The NVIDIA device: loads hand-built PTX on the current device, for hipModuleGetFunction. Its kernels are launched
-/// by launch_ptx, or by hipModuleLaunchKernel with HIP_LAUNCH_PARAM_BUFFER_POINTER, and may use shared_bytes_per_block.
-int load_ptx(ihipModule_t** module, const char* ptx);
+/// A kernel of a library's image, or the one kernel of a module of hand-built PTX.
+struct KernelCode {
+  const void* stub = nullptr;
+  const char* ptx = nullptr;
+  const char* entry = nullptr;
+};
+
+/// Loads them on the current device for good, and stores a handle for each. NVIDIA's driver compiles them side by side.
+int load_kernels(std::span<const KernelCode> kernels, ihipModuleSymbol_t** functions);
 
 struct PtxLaunch {
   unsigned blocks_x;
@@ -74,10 +79,12 @@ struct PtxLaunch {
   unsigned shared_bytes;
   unsigned cluster;       ///< blocks in a cluster, along x; 0 or 1 for none
   bool overlap;           ///< the kernel may start before the one ahead of it ends (programmatic stream serialization)
+  bool cooperative;       ///< all its blocks run at once
   const void* arguments;  ///< the kernel's one parameter
   std::size_t argument_bytes;
 };
 
+/// The NVIDIA device: launches a kernel of hand-built PTX.
 int launch_ptx(ihipModuleSymbol_t* function, ihipStream_t* stream, const PtxLaunch& launch);
 
 /// What Hopper's tensor copy engine knows of an array. Its content is the driver's affair.

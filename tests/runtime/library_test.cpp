@@ -58,20 +58,22 @@ TEST(Library, HandBuiltPtxRunsOnNvidiaOnly) {
       st.u32 [a], v;
       ret;
     })";
-  hipModule_t module = nullptr;
-  ASSERT_EQ(library::load_ptx(&module, kStore), on_cpu() ? hipErrorNoBinaryForGpu : hipSuccess);
+  hipFunction_t function = nullptr;
+  const auto load = [&](const char* entry) {
+    const library::KernelCode code{.ptx = kStore, .entry = entry};
+    return library::load_kernels({&code, 1}, &function);
+  };
+  ASSERT_EQ(load("absent"), on_cpu() ? hipErrorNoBinaryForGpu : hipErrorNotFound);
   if (on_cpu()) return;
 
-  hipFunction_t function = nullptr;
-  EXPECT_EQ(hipModuleGetFunction(&function, module, "absent"), hipErrorNotFound);
-  ASSERT_OK(hipModuleGetFunction(&function, module, "store"));
+  ASSERT_EQ(load("store"), 0);
   library::DeviceInfo device{};
   ASSERT_EQ(library::describe_device(0, device), 0);
   const Word word;
   const std::pair arguments{word.data(), 77};
   const auto shared_bytes = static_cast<unsigned>(device.shared_bytes_per_block);
-  ASSERT_EQ(library::launch_ptx(function, nullptr, {1, 1, 1, shared_bytes, 0, false, &arguments, 12}), 0);
-  ASSERT_OK(hipModuleUnload(module));
+  ASSERT_EQ(library::launch_ptx(function, nullptr, {1, 1, 1, shared_bytes, 0, false, false, &arguments, 12}), 0);
+  ASSERT_OK(hipDeviceSynchronize());
   EXPECT_EQ(word.get(), 77);
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "libs/base/device.hpp"
+#include "libs/base/gpu.hpp"
 #include "libs/base/handle.hpp"
 #include "libs/base/operand.hpp"
 #include "libs/base/pivots.hpp"
@@ -79,7 +80,7 @@ class Call {
   template <class Function>
   void dispatch(const Function& algorithm, bool brief = false) const {
     const Device device(handle_.gpu(), count_);
-    if (device.gpu()) return algorithm(device);
+    if (device.gpu()) return device.gpu()->run([&] { algorithm(device); });
     check(library::submit(handle_.stream, [algorithm, count = count_] { algorithm(Device(nullptr, count)); }, brief));
   }
 

@@ -36,6 +36,8 @@ template <class Step>
 void run_on_cpu(const Device& device, const Step& step);
 template <class Step>
 void run_on_gpu(const Device& device, const Step& step);
+template <class Step>
+bool try_on_gpu(const Device& device, const Step& step);
 
 /// Refuses a matrix of over 2^40 elements. No memory holds one, its size may wrap round, and measuring it takes long.
 inline void require_possible(Index rows, Index cols) {
@@ -100,6 +102,13 @@ class Device {
   void run(const Step& step) const {
     if ((peak_ && !IsAlgorithm<Step>) || is_empty(step)) return;
     gpu_ ? run_on_gpu(*this, step) : run_on_cpu(*this, step);
+  }
+
+  /// Runs the step only if this device has a special form for its shape, which takes no workspace, and says whether it
+  /// has. That is for a step which the algorithm would otherwise cut into smaller ones. So far only GPUs have any.
+  template <IsStep Step>
+  bool tries(const Step& step) const {
+    return gpu_ && !is_empty(step) && try_on_gpu(*this, step);
   }
 
  private:

@@ -1,13 +1,19 @@
-// The events that tie a handle's streams together, and order the uses of its scratch memory.
+// The kernels that are loaded, and the events that tie a handle's streams together and order the uses of its scratch
+// memory.
 #include "libs/base/gpu.hpp"
 
 #include <hip/hip_runtime_api.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <map>
+#include <mutex>
+#include <shared_mutex>
 #include <string_view>
 #include <utility>
 
 #include "libs/base/status.hpp"
+#include "support/immortal.hpp"
 
 namespace rukh::linalg {
 namespace {
@@ -28,6 +34,33 @@ hipEvent_t made(hipEvent_t& event) {
   if (event == nullptr) check(hipEventCreateWithFlags(&event, hipEventDisableTiming));
   return event;
 }
+
+const void* key_of(const library::KernelCode& kernel) { return kernel.stub ? kernel.stub : kernel.ptx; }
+
+class LoadedKernels {
+ public:
+  hipFunction_t find(int device, const library::KernelCode& kernel) {
+    const std::shared_lock lock(mutex_);
+    const auto found = functions_.find({key_of(kernel), device});
+    return found == functions_.end() ? nullptr : found->second;
+  }
+
+  /// `device` is the current one.
+  void load(int device, std::vector<library::KernelCode> kernels) {
+    const std::scoped_lock turn(loading_);
+    std::erase_if(kernels, [&](const library::KernelCode& kernel) { return find(device, kernel) != nullptr; });
+    if (kernels.empty()) return;
+    std::vector<hipFunction_t> functions(kernels.size());
+    check(library::load_kernels(kernels, functions.data()));
+    const std::scoped_lock lock(mutex_);
+    for (std::size_t i = 0; i < kernels.size(); ++i) functions_[{key_of(kernels[i]), device}] = functions[i];
+  }
+
+ private:
+  std::mutex loading_;
+  std::shared_mutex mutex_;
+  std::map<std::pair<const void*, int>, hipFunction_t> functions_;
+};
 
 }  // namespace
 
@@ -60,6 +93,32 @@ void Gpu::set_stream(ihipStream_t* stream) {
   stream_ = stream;
 }
 
+void Gpu::run(const std::function<void()>& algorithm) {
+  missing_.clear();
+  for (queued_ = 0;;) {
+    asked_ = 0;
+    algorithm();
+    if (missing_.empty()) return;
+    immortal<LoadedKernels>().load(ordinal_, std::exchange(missing_, {}));
+  }
+}
+
+bool Gpu::is_due() {
+  if (!missing_.empty() || asked_++ < queued_) return false;
+  ++queued_;
+  return true;
+}
+
+hipFunction_t Gpu::due(const library::KernelCode& kernel) {
+  hipFunction_t function = immortal<LoadedKernels>().find(ordinal_, kernel);
+  if (function == nullptr && std::ranges::count(missing_, key_of(kernel), key_of) == 0) missing_.push_back(kernel);
+  return is_due() ? function : nullptr;
+}
+
+void Gpu::zero(void* memory, std::size_t bytes) {
+  if (is_due()) check(hipMemsetAsync(memory, 0, bytes, stream_));
+}
+
 void* Gpu::scratch() {
   // Work in a graph and work outside it cannot wait for each other.
   if (scratch_use_ == LastUse::before_handover && capturing(stream_) == handover_captured_)
@@ -86,6 +145,7 @@ void Gpu::aside(const std::function<void()>& work) {
 }
 
 void Gpu::meet() {
+  if (!is_due()) return;
   hipStream_t side = side_stream();
   check(hipEventRecord(made(main_reached_), stream_));
   check(hipStreamWaitEvent(side, main_reached_, 0));

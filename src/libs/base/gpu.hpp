@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "runtime/library.hpp"
 
@@ -31,6 +32,17 @@ class Gpu {
   ihipStream_t* stream() const { return stream_; }
   void set_stream(ihipStream_t* stream);
 
+  /// Runs an algorithm, which asks `is_due` or `due` before all that it queues. From its first kernel that is not yet
+  /// loaded on, the answer is no, and so the rest of the run only lists the kernels that are missing. Those are
+  /// compiled together, and a second run queues what the first did not.
+  void run(const std::function<void()>& algorithm);
+  bool is_due();
+  /// The kernel's handle, or null if it is not to be launched now.
+  ihipModuleSymbol_t* due(const library::KernelCode& kernel);
+
+  /// Queues the zeroing of device memory.
+  void zero(void* memory, std::size_t bytes);
+
   /// kScratchBytes of device memory apart from the user's workspace, for partial sums. Any step may overwrite it.
   /// Ask for it in each call: that orders the call after its last use on another stream.
   void* scratch();
@@ -52,6 +64,9 @@ class Gpu {
   bool is_hopper_;
   ihipStream_t *stream_ = nullptr, *side_stream_ = nullptr;
   ihipEvent_t *main_reached_ = nullptr, *side_reached_ = nullptr;
+
+  std::vector<library::KernelCode> missing_;
+  std::size_t asked_ = 0, queued_ = 0;  ///< the operations of this run, and how many of them have been queued
 
   void* scratch_ = nullptr;
   enum class LastUse : std::uint8_t { none, this_stream, before_handover } scratch_use_ = LastUse::none;

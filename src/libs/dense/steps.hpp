@@ -1,8 +1,7 @@
 // Every step, in every combination of types that a routine runs it in. Both devices instantiate these lists, so a step
 // that is missing here is an undefined symbol.
 //
-// Each family of kernels is one image on a GPU. The driver compiles an image as a whole at its first use, so none
-// should grow much larger, and those that take a precision have an image for each.
+// Each family of kernels is one source for a GPU, and those that take a precision are compiled once for each.
 #pragma once
 
 // clang-format off
@@ -19,6 +18,11 @@
   RUKH_IN_ALL(X, SwapRows) RUKH_IN_ALL(X, Getrf) RUKH_IN_ALL(X, Potrf) RUKH_IN_REALS(X, ApplyMix)                 \
   RUKH_IN_ALL(X, FormQ) RUKH_IN_ALL(X, Trtri) RUKH_IN_ALL(X, Lauum) RUKH_IN_ALL(X, Potri) RUKH_IN_ALL(X, Getri)   \
   RUKH_IN_ALL(X, Getrs) RUKH_IN_ALL(X, SolveUnlessFailed)
+
+/// Algorithms ask for these with `tries`.
+#define RUKH_TRIED_STEPS(X)                                                                                       \
+  RUKH_IN_ALL(X, InvertTriangle) RUKH_IN_ALL(X, LeastSquares) RUKH_IN_ALL(X, TridiagonalRest)                     \
+  RUKH_IN_ALL(X, BidiagonalRest) RUKH_IN_ALL(X, ApplyReflectors)
 
 #define RUKH_NARROW_GEMMS(X)                                                                                      \
   X(NarrowGemm<H, H, H>) X(NarrowGemm<H, H, S>) X(NarrowGemm<H, S, S>) X(NarrowGemm<B, B, S>)                     \
@@ -53,9 +57,8 @@
   X(TridiagonalRest<T>) X(BidiagonalRest<T>) X(FindFlat<T>)
 
 #define RUKH_CONDENSED_STEPS(X, R)                                                                                \
-  X(SolveLeaves<R>) X(SolveForValues<R>) X(Merge<R>) X(Bisect<R>) X(BisectRange<R>) X(InverseIteration<R>)        \
-  X(RefineValues<R>) X(RestoreValues<R>) X(Choose<R>) X(IterateIfGraded<R>) X(ReportIndefinite<R>)            \
-  X(TakeDiagonals<R>)
+  X(TakeDiagonals<R>) X(SolveForValues<R>) X(Merge<R>) X(Bisect<R>) X(BisectRange<R>) X(InverseIteration<R>)      \
+  X(RefineValues<R>) X(RestoreValues<R>) X(Choose<R>) X(IterateIfGraded<R>) X(ReportIndefinite<R>)
 
 #define RUKH_AUXILIARY_STEPS(X, T)                                                                                \
   X(MatrixNorm<T>) X(ClimbNorm<T>) X(RotateRows<T>) X(LdlSubstitute<T>) X(UnravelLdl<T>) X(DivideByBlocks<T>)
@@ -64,7 +67,7 @@
   RUKH_FACTOR_STEPS(X, S) RUKH_FACTOR_STEPS(X, D) RUKH_FACTOR_STEPS(X, C) RUKH_FACTOR_STEPS(X, Z)                 \
   RUKH_SPECTRAL_STEPS(X, S) RUKH_SPECTRAL_STEPS(X, D) RUKH_SPECTRAL_STEPS(X, C) RUKH_SPECTRAL_STEPS(X, Z)         \
   RUKH_AUXILIARY_STEPS(X, S) RUKH_AUXILIARY_STEPS(X, D) RUKH_AUXILIARY_STEPS(X, C) RUKH_AUXILIARY_STEPS(X, Z)     \
-  RUKH_CONDENSED_STEPS(X, S) RUKH_CONDENSED_STEPS(X, D)
+  RUKH_CONDENSED_STEPS(X, S) RUKH_CONDENSED_STEPS(X, D) RUKH_IN_REALS(X, SolveLeaves)
 
 #define RUKH_BLAS_STEPS(X) RUKH_VECTOR_STEPS(X) RUKH_SUM_STEPS(X) RUKH_MOVE_STEPS(X) RUKH_MATRIX_STEPS(X)
 

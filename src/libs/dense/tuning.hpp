@@ -70,11 +70,12 @@ inline constexpr ByDevice kQrLeafOfFew       {0,      128}; ///< more are free w
 inline constexpr ByDevice kQrTreeRows        {kNever, 16384};  ///< a lone panel of so many rows is factored by a tree
 inline constexpr ByDevice kMiddleBlocksFrom  {192,    0};   ///< the breadth of an operand that repays middle blocks,
 inline constexpr ByDevice kWideBlocksFrom    {768,    256}; ///< and wide ones
-inline constexpr ByDevice kMostIterated      {40,     48};  ///< larger values-only problems go to Laguerre's iteration,
-inline constexpr ByDevice kMostIteratedForFew{16,     48};  ///< and so do these if only a quarter of the values are wanted
+inline constexpr ByDevice kMostIterated      {40,     2};   ///< larger values-only problems go to Laguerre's iteration,
+inline constexpr ByDevice kMostIteratedForFew{16,     2};   ///< and so do these if only a quarter of the values are wanted
 inline constexpr ByDevice kRowsPerFewVector  {8,      kNever}; ///< the order for each vector, for inverse iteration
-inline constexpr ByDevice kJacobiYieldsFrom  {4,      96};  ///< from this order, Jacobi takes only graded matrices,
-inline constexpr ByDevice kJacobiInLanesTo   {48,     0};   ///< but for real batches up to this
+inline constexpr ByDevice kJacobiYieldsFrom  {4,      24};  ///< from this order, Jacobi takes only graded matrices,
+inline constexpr ByDevice kJacobiInLanesTo   {48,     32};  ///< but for real batches up to this
+inline constexpr ByDevice kJacobiYieldsRows  {kNever, 256}; ///< and in an SVD from so many rows at any order
 inline constexpr ByDevice kInverseIterations {8,      256}; ///< the vectors that stein works on at once
 
 // clang-format on
@@ -239,23 +240,57 @@ inline constexpr Index kElementsPerThread = 4;        ///< up to so many, which 
 inline constexpr Index kSumBlocks = 4096;             ///< a reduction's blocks: enough to fill any GPU several times
 inline constexpr Index kSumTermsPerThread = 16;       ///< the least, where several blocks share a sum
 inline constexpr Index kGridBreadth = 1 << 15;        ///< a barrier between blocks takes as long as so many elements
+inline constexpr Index kGridScanBreadth = 1 << 13;    ///< but a step that only scans a matrix has few of them,
+inline constexpr Index kGridMergeFrom = 36;           ///< and a merge of this order has a root for each of many warps
 inline constexpr Index kManyTeams = 256;              ///< more teams than this get smaller blocks
 
 // Matrices by vectors
 inline constexpr Index kGemvBlocks = 2048;            ///< enough to fill any GPU
-inline constexpr Index kGemvLongColumn = 4096;        ///< a whole block, and not a warp, goes down such a column
+inline constexpr Index kGemvThreads = 1 << 16;        ///< columns get as many lanes each as make up so many
+inline constexpr Index kGemvLongColumn = 4096;        ///< but a whole block goes down such a column
 inline constexpr Index kGemvTermsPerLane = 64;        ///< the least, where several blocks share an element
 inline constexpr Index kGemvMostParts = 512;          ///< and the most blocks that do
-inline constexpr Index kSymvOnceFrom = 512;           ///< a symmetric matrix of this height is read only once
+inline constexpr Index kSymvOnceBytes = 20 * kMiB;    ///< larger symmetric matrices are read only once,
+inline constexpr Index kSymvOnceHeight = 512;         ///< if they are so high,
+inline constexpr Index kSymvNarrowBand = 16;          ///< and a band of fewer diagonals is two gemvs
 
-// Factorisations
-inline constexpr Index kCholeskyPanel = 256;          ///< the columns that potrf factors beside an update,
-inline constexpr Index kCholeskyAheadFrom = 1025;     ///< from this order on
-inline constexpr Index kSmallQrCount = 16;            ///< so many QR panels
-inline constexpr Index kSmallQrRows = 128;            ///< of up to so many rows are factored in shared memory
-inline constexpr Index kTallQrRows = 256;             ///< higher panels are factored in registers,
-inline constexpr Index kTallQrRowsOfFew = 64;         ///< and so are these
-inline constexpr Index kTallQrFew = 4;                ///< in a batch of up to so many
+// Triangles
+inline constexpr Index kSolvedByColumnsFrom = 64;     ///< trsm of more rows is a trsv for each column,
+inline constexpr Index kSolvedByColumnsBytes = 256 * kKiB;  ///< if B has one column or is no larger than this,
+inline constexpr Index kMultipliedByColumns = 4;      ///< and trmm of so few columns is a gemv for each,
+inline constexpr Index kMostMultipliedByColumns = 64; ///< as is one of up to so many
+inline constexpr Index kMultipliedByColumnsBytes = 16 * kMiB;  ///< that read no more than this of A in all
+inline constexpr Index kThreadSweepColumns = 2048;    ///< so many columns of tiny triangles get a thread each
+
+// Cholesky, and LU without pivots
+template <class T>
+inline constexpr int kUnpivotedWidth = sizeof(T) == 16 ? 32 : 64;  ///< the columns of a panel,
+inline constexpr Index kUnpivotedBlock = 256;         ///< and of the block that is factored beside an update,
+inline constexpr Index kUnpivotedCachedBytes = 8 * kMiB;    ///< while more than this is left of the matrix
+inline constexpr Index kUnpivotedFew = 32;            ///< LU takes that way for so many problems,
+inline constexpr Index kUnpivotedFrom = 32;           ///< of more rows or columns than this
+inline constexpr Index kSmallCholeskyCount = 192;     ///< so many small matrices get a thread for each row
+
+// Reflectors in shared memory
+inline constexpr Index kChipTermsPerLane = 4;         ///< the least of a product
+inline constexpr Index kLoneTridiagonalBytes = 64 * kKiB;   ///< sytrd of a larger matrix is shared among blocks,
+inline constexpr Index kTridiagonalColumns = 8;       ///< which get so many columns each if there are enough
+inline constexpr Index kLoneReflectionsBytes = 160 * kKiB;  ///< likewise gebrd and QR,
+inline constexpr Index kSpreadReflectionsBytes = 24 * kKiB; ///< with so much for each
+inline constexpr Index kChipQrColumns = 512;          ///< the most of a QR panel there
+inline constexpr Index kSmallQrBytes = 40 * kKiB;     ///< a part of a warp factors a matrix up to this size
+inline constexpr Index kSmallQrCount = 512;           ///< in a batch of so many,
+inline constexpr Index kTinyQrBytes = 1 * kKiB;       ///< or this in any batch,
+inline constexpr Index kSmallQrElementsPerLane = 16;  ///< with a lane for so many elements,
+inline constexpr Index kSmallQrBlockBytes = 16 * kKiB;///< and with so much in a block
+inline constexpr Index kReflectedRowsInWarps = 1 << 19;     ///< a warp takes each column through all reflectors up to so
+                                                      ///< many rows in all, counting those that fill its registers
+inline constexpr Index kTallQrRows = 256;             ///< higher QR panels are factored in registers,
+inline constexpr Index kTallQrFew = 4;                ///< and so are those in a batch of up to so many
+inline constexpr Index kLoneQrBytes = 96 * kKiB;      ///< that are larger than this
+
+// Eigenvalues
+inline constexpr Index kMultisectionThreads = 1 << 15;///< eigenvalues get as many lanes each as make up so many
 inline constexpr Index kLargeTridiagonal = 32;        ///< higher panels of sytrd have a kernel with fewer barriers
 
 // clang-format on
@@ -347,8 +382,12 @@ inline constexpr unsigned kGemmBandTiles = 12;
 
 /// The rows of its two tiles. It takes the one that its model finds faster.
 inline constexpr int kNarrowTallTile = 256, kNarrowShortTile = 64;
-/// In that model, a tile takes as long as if it had this many more rows.
+/// In that model, a tile takes as long as if it had this many more rows,
 inline constexpr int kNarrowTileOverhead = 64;
+/// and this many more terms. A row of an operand that threads must gather counts so many times.
+inline constexpr int kNarrowTileTerms = 256, kNarrowGatherCost = 3;
+/// The time of the kernel that adds up the slices of a long sum.
+inline constexpr double kNarrowAddTime = 2e5;
 /// Blocks that run together cover a band of this many rows of the result.
 inline constexpr unsigned kNarrowBandRows = 2048;
 
@@ -370,6 +409,8 @@ inline constexpr Index kPanelsPerInnerBlock = 4;
 /// The columns of a panel that is factored in device memory.
 template <class T>
 inline constexpr int kStreamedPanelWidth = sizeof(T) == 16 ? 8 : 16;
+/// It has half as many if it would be larger than this, and a block for each kStreamedPanelRows rows.
+inline constexpr Index kStreamedPanelBytes = 32 * kMiB, kStreamedPanelRows = 1024;
 
 // Hopper's LU panels in registers.
 

@@ -57,8 +57,19 @@ void share(int most, void (*work)(void* data, int slot), void* data) {
   pool.share(team);
 }
 
-int load_ptx(ihipModule_t** module, const char* ptx) {
-  return guard([&] { *module = Modules::add(std::make_shared<Program>(current_device(), ptx)); });
+int load_kernels(std::span<const KernelCode> kernels, ihipModuleSymbol_t** functions) {
+  return guard([&] {
+    Device& device = current_device();
+    std::vector<device::Device::Source> sources;
+    for (const KernelCode& code : kernels)
+      sources.push_back(code.stub ? find_kernel(code.stub)->source(device) : device::Device::Source{code.ptx});
+    device.backend().compile(sources);
+    for (const KernelCode& code : kernels) {
+      if (code.stub) find_kernel(code.stub)->on(device);
+      *functions++ = code.stub ? Program::handle_of(find_kernel(code.stub))
+                               : std::make_shared<Program>(device, code.ptx)->entry(code.entry);
+    }
+  });
 }
 
 int launch_ptx(ihipModuleSymbol_t* function, ihipStream_t* handle, const PtxLaunch& launch) {
@@ -66,8 +77,9 @@ int launch_ptx(ihipModuleSymbol_t* function, ihipStream_t* handle, const PtxLaun
     const StreamRef stream = resolve(handle);
     PackedArguments arguments(launch.arguments, launch.argument_bytes);
     const KernelRef kernel = Functions::get(function, hipErrorInvalidHandle);
-    PreparedLaunch prepared(*kernel, stream->device(),
-                            {{launch.blocks_x, launch.blocks_y}, launch.threads, launch.shared_bytes}, arguments.get());
+    PreparedLaunch prepared(
+        *kernel, stream->device(),
+        {{launch.blocks_x, launch.blocks_y}, launch.threads, launch.shared_bytes, launch.cooperative}, arguments.get());
     prepared.launch.cluster = launch.cluster;
     prepared.launch.overlap = launch.overlap;
     prepared.launch.one_parameter = true;

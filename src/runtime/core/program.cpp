@@ -105,6 +105,15 @@ Kernel::Loaded Kernel::on(Device& device) {
   return {function.get(), image_};
 }
 
+device::Device::Source Kernel::source(Device& device) {
+  const std::lock_guard lock(program_->mutex_);
+  program_->module(device);
+  const image::Image& image = *program_->image_;
+  const image::Kernel* const kernel = find_named(image.kernels, image.kernel_count, name_);
+  require(kernel != nullptr, hipErrorInvalidDeviceFunction);
+  return {image.ptx, kernel};
+}
+
 Program::Program(const void* payload) : stored_(static_cast<const image::Image*>(payload)) {
   if (!is_readable(*stored_) || stored_->flags & image::kLibrary) return;
   const bool in_executable = is_in_executable(stored_);

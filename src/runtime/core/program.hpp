@@ -41,6 +41,9 @@ class Kernel {
 
   Loaded on(Device& device);
 
+  /// What the device would compile for a kernel of a library's image.
+  device::Device::Source source(Device& device);
+
   /// Once it has been loaded on some device.
   [[nodiscard]] const image::Kernel* image() const { return image_; }
 

@@ -32,9 +32,11 @@ add_library(rukh_device STATIC
   nvidia/gpu.cpp
   nvidia/heap.cpp
   nvidia/host_pages.cpp
+  nvidia/library_module.cpp
   nvidia/mapper.cpp
   nvidia/memory.cpp
   nvidia/module.cpp
+  nvidia/precompiled.cpp
   nvidia/queue.cpp
   nvidia/scratch.cpp
   nvidia/words.cpp)

@@ -217,6 +217,14 @@ class Device {
 
   /// The size of the heap behind malloc in kernels.
   virtual void set_heap_bytes(std::size_t bytes) = 0;
+
+  /// Hand-built PTX, or one kernel in the PTX of a library's image.
+  struct Source {
+    const char* ptx;
+    const image::Kernel* kernel = nullptr;
+  };
+  /// Compiles all of these side by side, so that loading them is quick.
+  virtual void compile(std::span<const Source> /*sources*/) {}
 };
 
 using Devices = std::vector<std::unique_ptr<Device>>;

@@ -182,16 +182,28 @@ TEST(Getrf, NanGivesPivotsInRange) {
   });
 }
 
+void check_without_pivoting(Trial& t, Index m, Index n) {
+  // LAPACK swaps no rows of a matrix whose diagonal dominates its columns.
+  Array& a =
+      t.matrix(m, n).transform([&](Index i, Index j, Z value) { return i == j ? value + 2.0 * m + 2.0 : value; });
+  Array &info = t.info(), &unused = t.pivots(std::min(m, n));
+  t.call(t.number < 6 ? "rocsolver_?getf2_npvt" : "rocsolver_?getrf_npvt", {m, n, a, info});
+  t.expect({&a}, sum_roundings(m), [&](Index b) { reference_getrf(a, unused, info, b); });
+}
+
 TEST(Getrf, WithoutPivoting) {
   sweep("sdcz", 24, [](Trial& t) {
     const Index m = t.number == 12 ? 300 : t.size(100), n = t.number % 2 ? t.size(100) : m;
     if (t.number > 20) t.set_count(19);
-    // LAPACK swaps no rows of a matrix whose diagonal dominates its columns.
-    Array& a =
-        t.matrix(m, n).transform([&](Index i, Index j, Z value) { return i == j ? value + 2.0 * m + 2.0 : value; });
-    Array &info = t.info(), &unused = t.pivots(std::min(m, n));
-    t.call(t.number < 6 ? "rocsolver_?getf2_npvt" : "rocsolver_?getrf_npvt", {m, n, a, info});
-    t.expect({&a}, sum_roundings(m), [&](Index b) { reference_getrf(a, unused, info, b); });
+    check_without_pivoting(t, m, n);
+  });
+}
+
+// A GPU factors a block of these beside the update by the one before.
+TEST(Large, WithoutPivoting) {
+  sweep("z", 2, [](Trial& t) {
+    t.set_count(1);
+    t.number == 0 ? check_without_pivoting(t, 2600, 530) : check_without_pivoting(t, 300, 13'000);
   });
 }
 
@@ -220,9 +232,11 @@ void accept_solution(rocblas_operation op, Array& a, Array& rhs, Index b) {
 }
 
 TEST(Getrs, SolvesWithLapacksFactors) {
-  sweep("sdcz", 18, [](Trial& t) {
-    const auto [n, nrhs] = std::array{t.size(140), t.size(40)};
-    const rocblas_operation op = std::array{kNone, kTranspose, kAdjoint}[t.number / 6];
+  sweep("sdcz", 21, [](Trial& t) {
+    const bool is_tiny = t.number >= 18;  // on a GPU, a thread takes each of so many columns
+    if (is_tiny) t.set_count(701);
+    const auto [n, nrhs] = is_tiny ? std::array<Index, 2>{t.draw(2, 16), 3} : std::array{t.size(140), t.size(40)};
+    const rocblas_operation op = std::array{kNone, kTranspose, kAdjoint}[is_tiny ? t.number % 3 : t.number / 6];
     Array &lu = t.matrix(n, n), &pivots = t.pivots(n), &rhs = t.matrix(n, nrhs), &info = t.info();
     Array a = lu;
     for (Index b = 0; b < t.count; ++b) reference_getrf(lu, pivots, info, b);

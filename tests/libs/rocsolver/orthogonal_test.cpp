@@ -339,10 +339,13 @@ TEST(Larfb, MatchesLapackAsDoesLarft) {
 
 // The least-squares residual is orthogonal to op(A)'s columns, and the least solution lies in the span of its rows.
 TEST(Gels, Residual) {
-  trials("sdcz", 18, kBatches, [](Trial& t) {
-    const bool in_place = t.number % 6 != 0;
-    const auto [m, n, nrhs] = std::array{size_of(t, 90), size_of(t, 70), size_of(t, 9)};
-    const rocblas_operation op = t.pick({kNone, adjoint_of(t.type)});
+  trials("sdcz", 22, kBatches, [](Trial& t) {
+    const bool is_tiny = t.number >= 18;  // several of those share a GPU's warp
+    const bool in_place = is_tiny || t.number % 6 != 0;
+    if (is_tiny) t.set_count(37);
+    const auto [m, n, nrhs] = is_tiny ? std::array{t.draw(4, 12), t.draw(1, 4), t.draw(1, 3)}
+                                      : std::array{size_of(t, 90), size_of(t, 70), size_of(t, 9)};
+    const rocblas_operation op = is_tiny ? kNone : t.pick({kNone, adjoint_of(t.type)});
     const Index rows = op == kNone ? m : n, cols = op == kNone ? n : m;
     const Hardness hard(
         t, std::array{Hardness::random, Hardness::huge, Hardness::tiny, Hardness::subnormal}[t.number % 4]);

@@ -30,7 +30,10 @@ void expect_triplets(const Dense& a, const Dense& s, Index first, const Dense& u
 
 TEST(Gebrd, Residual) {
   trials("sdcz", 12, kBatches, [](Trial& t) {
-    const auto [m, n] = std::array{size_of(t, t.type == 's' ? 70 : 100), size_of(t, 80)};
+    // Several of a GPU's blocks share the largest.
+    const auto [m, n] = t.number == 4 && t.type == 'z'
+                            ? std::array<Index, 2>{190, 61}
+                            : std::array{size_of(t, t.type == 's' ? 70 : 100), size_of(t, 80)};
     const Index k = std::min(m, n);
     const Hardness hard(t);
     Array &a = hard.fill(t.matrix(m, n)), &tauq = strided(t, k), &taup = strided(t, k);

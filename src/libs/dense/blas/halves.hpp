@@ -42,4 +42,19 @@ struct Halves {
   }
 };
 
+/// Takes the diagonal blocks of this order as a batch, and then what is left of the n rows if that is over `least`. For
+/// each it calls step(part): part(A) gives those blocks of one matrix, and part(B, true) their rows of another.
+template <class Step>
+void on_diagonal_blocks(Index order, Index least, Index n, Step step) {
+  const auto run = [&](Index i, Index size, Index count) {
+    step([=](auto a, bool only_rows = false) {
+      a = only_rows ? a.row_range(i, size) : a.block(i, i, size, size);
+      a.count = count, a.start.stride = order * (a.row_stride + (only_rows ? 0 : a.col_stride));
+      return a;
+    });
+  };
+  if (n >= order) run(0, order, n / order);
+  if (n % order > least) run(n - n % order, n % order, 1);
+}
+
 }  // namespace rukh::linalg

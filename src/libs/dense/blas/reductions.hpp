@@ -121,8 +121,10 @@ struct Leader {
   Index position;  ///< 1-based; 0 before the first
 
   friend constexpr Leader operator+(Leader a, Leader b) {
-    if (a.position == 0 || b.position == 0) return a.position == 0 ? b : a;
-    return b.key > a.key || (b.key == a.key && b.position < a.position) ? b : a;
+    // A choice between the two objects would put them in a GPU's memory.
+    const bool beats = b.key > a.key || (b.key == a.key && b.position < a.position);
+    if (a.position == 0 || (b.position != 0 && beats)) a.key = b.key, a.position = b.position;
+    return a;
   }
 };
 

@@ -27,7 +27,7 @@ struct Syrk {
         if (hermitian) device.run(MakeDiagonalReal<T>{alpha, beta, c});
       }
     };
-    make_diagonal_real();
+    if (!beta.known_to_be(T(0))) make_diagonal_real();
     gemm(device, alpha, a, mirrored(b), beta, c, fill);
     if (both) gemm(device, hermitian ? alpha.conjugated() : alpha, b, mirrored(a), T(1), c, fill);
     make_diagonal_real();

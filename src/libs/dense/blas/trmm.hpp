@@ -101,25 +101,13 @@ struct Trmm {
   /// For one problem whose C is not B. The order of the steps is then free, so all those of one size make a batch.
   void by_levels(const Blocks& blocks) const {
     const Index n = a.rows;
-    // Calls step(A, B, C) on the diagonal blocks of this order, and then on what is left if that is over `least`.
-    const auto on_diagonal = [&](Index order, Index least, auto step) {
-      const auto run = [&](Index i, Index size, Index count) {
-        const auto repeated = [&](auto block, Index cols) {
-          block.count = count, block.start.stride = order * block.row_stride + cols * block.col_stride;
-          return block;
-        };
-        step(repeated(a.block(i, i, size, size), order), repeated(b.row_range(i, size), 0),
-             repeated(c.row_range(i, size), 0));
-      };
-      if (n >= order) run(0, order, n / order);
-      if (n % order > least) run(n - n % order, n % order, 1);
-    };
-    on_diagonal(tuning::kTrmmBatchBlock, 0,
-                [&](auto l, auto x, auto y) { blocks.multiply(fill, diagonal, alpha, l, x, y); });
+    on_diagonal_blocks(tuning::kTrmmBatchBlock, 0, n, [&](auto part) {
+      blocks.multiply(fill, diagonal, alpha, part(a), part(b, true), part(c, true));
+    });
     for (Index half = tuning::kTrmmBatchBlock; half < n; half *= 2) {
-      on_diagonal(2 * half, half, [&](auto l, auto x, auto y) {
-        const Halves h(fill, l.rows, half);
-        blocks.gemm(alpha, h.a21(l), h.rows1(x), T(1), h.rows2(y));
+      on_diagonal_blocks(2 * half, half, n, [&](auto part) {
+        const Halves h(fill, part(a).rows, half);
+        blocks.gemm(alpha, h.a21(part(a)), h.rows1(part(b, true)), T(1), h.rows2(part(c, true)));
       });
     }
   }

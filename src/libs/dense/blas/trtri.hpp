@@ -9,6 +9,17 @@
 
 namespace rukh::linalg {
 
+/// invert_triangle for an X that is not A, which a device may do in fewer steps.
+template <class T>
+struct InvertTriangle {
+  Fill fill;
+  Diagonal diagonal;
+  Matrices<const T> a;
+  Matrices<T> x;
+
+  bool empty() const { return x.empty(); }
+};
+
 /// X := A^-1, for the triangle `fill`. X is stored in the same order as A. It holds the identity, or if `in_place` it
 /// is A, with zeros in the other triangle.
 ///
@@ -26,6 +37,7 @@ void invert_triangle(Device device, Fill fill, Diagonal diagonal, MatricesIn<T> 
       copy(device, inverse, x.problems(first, count), {fill});
     });
   }
+  if (!in_place && device.tries(InvertTriangle<T>{fill, diagonal, a, x})) return;
   const Halves h(fill, n, block);
   invert_triangle(device, fill, diagonal, h.a11(a), h.a11(x), in_place);
   trmm(device, flipped(fill), T(-1), h.a11(x).transposed(), h.a21(a).transposed(), h.a21(x).transposed());

@@ -11,10 +11,6 @@ namespace {
 
 using namespace tuning::gpu;
 
-Queue queue_of(const Gpu& gpu) {
-  return {gpu.stream(), gpu.ordinal(), gpu.multiprocessors() >= kWholeGpuMultiprocessors ? 16 : 8};
-}
-
 template <Tier tier, class T>
 class Schedule {
   using Kernels = TierKernels<tier, T>;
@@ -24,11 +20,11 @@ class Schedule {
   /// With `may_slice`, gemm may cut long sums in the scratch memory.
   Schedule(Gpu& gpu, bool may_slice) : gpu_(gpu), may_slice_(may_slice) {}
 
-  void copy(Vectors<const T> x, Vectors<T> y) const { Kernels::copy(queue(), x, y); }
+  void copy(Vectors<const T> x, Vectors<T> y) const { Kernels::copy(gpu_, x, y); }
 
   void gemm(Scalar<T> alpha, Matrices<const T> a, Matrices<const T> b, Scalar<T> beta, Matrices<T> c,
             Fill fill = Fill::full) const {
-    Kernels::gemm(queue(), may_slice_ ? &gpu_ : nullptr, alpha, a, b, beta, c, fill);
+    Kernels::gemm(gpu_, may_slice_, alpha, a, b, beta, c, fill);
   }
 
   // With gemm, these are what trsm_by_halves asks for. One sweep takes a small triangle.
@@ -36,7 +32,7 @@ class Schedule {
   static bool takes(Matrices<T> b) { return b.rows <= kSweep; }
   void solve(Fill fill, Diagonal diagonal, Scalar<T> alpha, Matrices<const T> a, Matrices<T> b) const {
     if (fill == Fill::upper) a = reversed(a), b = upside_down(b);
-    Kernels::sweep(queue(), {b, 0, static_cast<int>(b.rows), 0, 0, {}, Order::forward, a, diagonal, alpha});
+    Kernels::sweep(gpu_, {b, 0, static_cast<int>(b.rows), 0, 0, {}, Order::forward, a, diagonal, alpha});
   }
 
   void swap_rows(Matrices<T> a, Pivots pivots, Index begin, Index end, Order order) const {
@@ -44,14 +40,14 @@ class Schedule {
     for (Index done = 0; done < end - begin; done += kSweep) {
       const int count = std::min(kSweep, end - begin - done);
       const Index first = order == Order::forward ? begin + done : end - done - count;
-      Kernels::sweep(queue(), {a, first, count, a.cols, a.cols, pivots, order});
+      Kernels::sweep(gpu_, {a, first, count, a.cols, a.cols, pivots, order});
     }
   }
 
   /// Right-looking LU, by blocks within blocks. The whole batch advances together.
   void getrf(const Factorisation<T>& job) const {
     require_short_columns(job.a);
-    if (Kernels::factor_small(queue(), job)) return;
+    if (Kernels::factor_small(gpu_, job)) return;
     const Index steps = std::min(job.a.rows, job.a.cols), width = steps >= kWideLuFrom ? kWideLuBlock : kLuBlock;
     if (TierTuning<tier>::kLuLooksAhead && steps > kLookAheadBlocks * width)
       factor_looking_ahead(job, width);
@@ -60,8 +56,6 @@ class Schedule {
   }
 
  private:
-  Queue queue() const { return queue_of(gpu_); }
-
   /// Kernels count rows in 32 bits.
   static void require_short_columns(Matrices<T> a) {
     if (a.rows > std::numeric_limits<int>::max()) throw DeviceError{hipErrorNotSupported};
@@ -86,9 +80,9 @@ class Schedule {
     for (Index first = 0; first < width; first += kSweep) {
       const int count = std::min(kSweep, width - first);
       if (first == 0) {
-        Kernels::sweep(queue(), {a, 0, count, left, begin, pivots, Order::forward, l11});
+        Kernels::sweep(gpu_, {a, 0, count, left, begin, pivots, Order::forward, l11});
       } else if (pivots) {
-        Kernels::sweep(queue(), {a, first, count, left, begin, pivots, Order::forward});
+        Kernels::sweep(gpu_, {a, first, count, left, begin, pivots, Order::forward});
       }
     }
     if (begin == end) return;
@@ -102,8 +96,8 @@ class Schedule {
   }
 
   void factor_panel(const Factorisation<T>& job) const {
-    const Index width = Kernels::panel_width(queue(), job.a.rows), inner = kPanelsPerInnerBlock * width;
-    if (job.a.cols <= width) return Kernels::factor_panel(queue(), job);
+    const Index width = Kernels::panel_width(gpu_, job.a.rows), inner = kPanelsPerInnerBlock * width;
+    if (job.a.cols <= width) return Kernels::factor_panel(gpu_, job);
     factor_blocks(job, job.a.cols > inner ? inner : width);
   }
 
@@ -159,6 +153,7 @@ void run_gemm(Device device, const Gemm<T>& step) {
 
 template <class T>
 void run_trsm(Device device, const Trsm<T>& step) {
+  if (solve_by_columns(device, step)) return;
   in_tier<T>(device, [&](auto tier) { trsm_by_halves(tier, step.fill, step.diagonal, step.alpha, step.a, step.b); });
 }
 
@@ -169,6 +164,10 @@ void run_swap_rows(Device device, const SwapRows<T>& step) {
 
 template <class T>
 void run_getrf(Device device, const Getrf<T>& step) {
+  Gpu& gpu = *device.gpu();
+  if (!step.pivots && step.a.count <= kUnpivotedFew && std::max(step.a.rows, step.a.cols) > kUnpivotedFrom)
+    return factor_without_pivots(gpu, step);
+  gpu.scratch();  // for the letters of tall panels, which may run on the side stream
   const auto factor = [&](auto tier) { tier.getrf({step.a, step.pivots, step.infos, step.clear_infos}); };
   in_tier<T>(device, factor, /*may_slice=*/false);
 }
@@ -176,7 +175,7 @@ void run_getrf(Device device, const Getrf<T>& step) {
 template <class In, class Out, class S>
 bool run_narrow_gemm(Device device, const NarrowGemm<In, Out, S>& step) {
   if (!device.gpu()->is_hopper()) return false;
-  narrow_gemm_on_hopper(queue_of(*device.gpu()), step);
+  narrow_gemm_on_hopper(*device.gpu(), step);
   return true;
 }
 

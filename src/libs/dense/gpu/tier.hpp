@@ -6,16 +6,24 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "libs/base/gpu.hpp"
 #include "libs/base/pivots.hpp"
 #include "libs/base/view.hpp"
 #include "libs/dense/tuning.hpp"
 
-struct ihipStream_t;
-
 namespace rukh::linalg {
-class Gpu;
 template <class In, class Out, class S>
 struct NarrowGemm;
+template <class T>
+struct TridiagonalRest;
+template <class T>
+struct LeastSquares;
+template <class T>
+struct ApplyReflectors;
+template <class R>
+struct Bisect;
+template <class R>
+struct SolveLeaves;
 }  // namespace rukh::linalg
 
 namespace rukh::linalg::gpu {
@@ -28,19 +36,13 @@ enum class Tier : std::uint8_t {
 template <Tier tier>
 using TierTuning = std::conditional_t<tier == Tier::hopper, tuning::gpu::Hopper, tuning::gpu::Portable>;
 
-/// Where kernels are queued.
-struct Queue {
-  ihipStream_t* stream;
-  int device;
-  int largest_cluster;  ///< of blocks that share their shared memory; a power of two
-};
-
 /// How a kernel runs on each problem of a batch.
 struct Grid {
   Index blocks;
   int threads;
   std::size_t shared_bytes = 0;
   int cluster = 1;
+  bool cooperative = false;  ///< all blocks run at once, so that they may wait for each other
 };
 
 /// One pass over the rows [first, first + order) of B. It applies their swaps, if there are pivots, to the columns
@@ -74,26 +76,68 @@ struct Factorisation {
   bool clear_infos;
 };
 
-template <Tier tier, class T>
-struct TierKernels {
-  static void copy(const Queue& queue, Vectors<const T> x, Vectors<T> y);
-
-  /// A triangle of C may also be a trapezoid. With a `lender`, whose stream the queue's must be, long sums may be split
-  /// in its scratch memory.
-  static void gemm(const Queue& queue, Gpu* lender, Scalar<T> alpha, Matrices<const T> a, Matrices<const T> b,
-                   Scalar<T> beta, Matrices<T> c, Fill fill);
-
-  static void sweep(const Queue& queue, const Sweep<T>& sweep);
-
-  /// Factors matrices that fit in a warp's registers or a block's shared memory. Returns false for any others.
-  static bool factor_small(const Queue& queue, const Factorisation<T>& job);
-
-  /// The most columns that `factor_panel` takes.
-  static Index panel_width(const Queue& queue, Index rows);
-  static void factor_panel(const Queue& queue, const Factorisation<T>& job);
+/// The first `steps` columns of Cholesky, or the first rows and columns of LU without pivots. The rest of A is not
+/// updated.
+template <class T>
+struct Unpivoted : Factorisation<T> {
+  bool is_hermitian;
+  Index steps;
+  unsigned* tickets;  ///< a counter for each problem, which is zero before and after
 };
 
+/// The reduction to bidiagonal form, or without `ds` QR.
+template <class T>
+struct Reflections {
+  Matrices<T> as;
+  Vectors<T> left_taus, right_taus = {};
+  Vectors<Real<T>> ds = {}, es = {};
+
+  Reflections from(Index first) const {
+    const auto rest = [&](auto view) { return view.problems(first, as.count - first); };
+    return {rest(as), rest(left_taus), rest(right_taus), rest(ds), rest(es)};
+  }
+};
+
+template <Tier tier, class T>
+struct TierKernels {
+  static void copy(Gpu& gpu, Vectors<const T> x, Vectors<T> y);
+
+  /// A triangle of C may also be a trapezoid. With `may_slice`, long sums may be split in the scratch memory.
+  static void gemm(Gpu& gpu, bool may_slice, Scalar<T> alpha, Matrices<const T> a, Matrices<const T> b, Scalar<T> beta,
+                   Matrices<T> c, Fill fill);
+
+  static void sweep(Gpu& gpu, const Sweep<T>& sweep);
+
+  /// Factors matrices that fit in a warp's registers or a block's shared memory. Returns false for any others.
+  static bool factor_small(Gpu& gpu, const Factorisation<T>& job);
+
+  /// The most columns that `factor_panel` takes.
+  static Index panel_width(Gpu& gpu, Index rows);
+  static void factor_panel(Gpu& gpu, const Factorisation<T>& job);
+
+  /// For up to kUnpivotedWidth steps.
+  static void factor_unpivoted(Gpu& gpu, const Unpivoted<T>& job);
+
+  // These return whether the matrix fits in shared memory or registers. With `only_asks` they do no more.
+  static bool tridiagonalise(Gpu& gpu, const TridiagonalRest<T>& step, bool only_asks);
+  static bool reflect(Gpu& gpu, const Reflections<T>& job, bool only_asks);
+  static bool reflect_columns(Gpu& gpu, const ApplyReflectors<T>& step, bool only_asks);
+
+  /// For problems of up to kSmallQrBytes.
+  static void small_qr(Gpu& gpu, const LeastSquares<T>& job);
+
+  // For a real T.
+  static void multisect(Gpu& gpu, const Bisect<Real<T>>& step);
+  static void solve_leaves(Gpu& gpu, const SolveLeaves<Real<T>>& step);
+};
+
+/// Returns work(the TierKernels of this GPU).
+template <class T, class Work>
+auto with_kernels(const Gpu& gpu, Work work) {
+  return gpu.is_hopper() ? work(TierKernels<Tier::hopper, T>()) : work(TierKernels<Tier::portable, T>());
+}
+
 template <class In, class Out, class S>
-void narrow_gemm_on_hopper(const Queue& queue, const NarrowGemm<In, Out, S>& product);
+void narrow_gemm_on_hopper(Gpu& gpu, const NarrowGemm<In, Out, S>& product);
 
 }  // namespace rukh::linalg::gpu

@@ -8,6 +8,14 @@
 
 namespace rukh::linalg {
 
+/// Runs the step for the rest of a matrix, if that needs no more panels.
+template <class Rest>
+bool reduces_whole(const Device& device, const Rest& rest) {
+  if (device.tries(rest)) return true;
+  if (rest.as.cols <= tuning::kCondenseRest) device.run(rest);
+  return rest.as.cols <= tuning::kCondenseRest;
+}
+
 /// Q^H A Q = T, for the lower triangle of a plain A. T replaces it, with Q's vectors below.
 template <class T>
 void sytrd(Device device, Matrices<T> a, Vectors<Real<T>> d, Vectors<Real<T>> e, Vectors<T> tau) {
@@ -15,8 +23,9 @@ void sytrd(Device device, Matrices<T> a, Vectors<Real<T>> d, Vectors<Real<T>> e,
   const Vectors<T> spare = device.vectors<T>(TridiagonalPanel<T>::spare_size(n, width));
   // As columns of [V W V], the update V W^H + W V^H is one product.
   const Matrices<T> vwv = device.matrices<T>(n, 3 * width);
-  Index j = 0;
-  for (; n - j > tuning::kCondenseRest; j += width) {
+  for (Index j = 0;; j += width) {
+    const TridiagonalRest<T> whole{trailing(a, j), e.segment(j, n - j - 1), tau.segment(j, n - j - 1), spare};
+    if (reduces_whole(device, whole)) break;
     const Index end = j + width;
     device.run(TridiagonalPanel<T>{trailing(a, j), vwv.block(j, width, n - j, width), e.segment(j, width),
                                    tau.segment(j, width), spare});
@@ -26,7 +35,6 @@ void sytrd(Device device, Matrices<T> a, Vectors<Real<T>> d, Vectors<Real<T>> e,
     gemm(device, T(-1), rest.col_range(0, 2 * width), rest.col_range(width, 2 * width).adjoint(), T(1),
          trailing(a, end), Fill::lower);
   }
-  device.run(TridiagonalRest<T>{trailing(a, j), e.segment(j, n - j - 1), tau.segment(j, n - j - 1), spare});
   if (n == 0) return;
   copy(device, diagonal(real_parts(a)), d);
   copy(device, e, diagonal(real_parts(a.row_range(1, n - 1))));
@@ -39,8 +47,10 @@ void gebrd(Device device, Matrices<T> a, Vectors<Real<T>> d, Vectors<Real<T>> e,
   const Vectors<T> spare = device.vectors<T>(n > 0 ? m + n : 0);
   // As columns of [X V] and [U Y], the update V Y^H + X U^H is one product.
   const Matrices<T> xv = device.matrices<T>(m, 2 * width), uy = device.matrices<T>(n, 2 * width);
-  Index j = 0;
-  for (; n - j > tuning::kCondenseRest; j += width) {
+  for (Index j = 0;; j += width) {
+    const BidiagonalRest<T> whole{trailing(a, j),         d.segment(j, n - j),    e.segment(j, n - j - 1),
+                                  tauq.segment(j, n - j), taup.segment(j, n - j), spare};
+    if (reduces_whole(device, whole)) break;
     const Index end = j + width;
     device.run(BidiagonalPanel<T>{trailing(a, j), xv.block(j, 0, m - j, width), uy.block(j, width, n - j, width),
                                   uy.block(j, 0, n - j, width), d.segment(j, width), e.segment(j, width),
@@ -48,8 +58,6 @@ void gebrd(Device device, Matrices<T> a, Vectors<Real<T>> d, Vectors<Real<T>> e,
     copy(device, a.block(end, j, m - end, width), xv.block(end, width, m - end, width));
     gemm(device, T(-1), xv.row_range(end, m - end), uy.row_range(end, n - end).adjoint(), T(1), trailing(a, end));
   }
-  device.run(BidiagonalRest<T>{trailing(a, j), d.segment(j, n - j), e.segment(j, n - j - 1), tauq.segment(j, n - j),
-                               taup.segment(j, n - j), spare});
   if (n == 0) return;
   copy(device, d, diagonal(real_parts(a)));
   copy(device, e, diagonal(real_parts(a.col_range(1, n - 1))));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libs/dense/lapack/reflectors.hpp"
+#include "libs/dense/lapack/steps/least_squares.hpp"
 #include "libs/dense/lapack/steps/scale.hpp"
 
 namespace rukh::linalg {
@@ -92,6 +93,7 @@ Vectors<Real<T>> bring_into_range(Device& device, Matrices<T> a) {
 /// the top of X on entry. Where R is singular, `infos` says so and X is left without the solve.
 template <class T>
 void gels(Device device, Matrices<T> f, bool adjoint, Matrices<T> x, Infos infos) {
+  if (!adjoint && device.tries(LeastSquares<T>{f, x, infos})) return;
   const Index m = f.rows, n = f.cols;
   const Vectors<Real<T>> f_units = bring_into_range(device, f);
   const Vectors<Real<T>> b_units = bring_into_range(device, x.row_range(0, adjoint ? n : m));

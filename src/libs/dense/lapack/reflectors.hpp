@@ -112,6 +112,7 @@ template <class T>
 void apply(Device device, Reflectors<T> q, Side side, bool adjoint, Matrices<T> c) {
   if (c.empty() || q.tau.size <= 0) return;
   const Matrices<T> turned = q.turned(side, c);
+  if (device.tries(ApplyReflectors<T>{q.v, q.tau, adjoint != (side == Side::right), turned, false})) return;
   if (is_reflected_directly(device, turned)) return apply_together(device, q, side, adjoint, c);
   if (!is_plain(turned) && turned.cols <= std::min(tuning::kDirectColumns(device), 4 * (q.tau.size - 1))) {
     const Matrices<T> plain = copy_of(device, turned);
@@ -137,7 +138,8 @@ struct FormQ {
     const Matrices<T> x = device.matrices<T>(to.rows, to.cols);
     const Index width = block_width(device, to.cols), shift = to.rows - q.v.rows;
     set_identity(device, x);
-    for (Index j = round_up(q.tau.size, width) - width; j >= 0; j -= width)
+    const bool at_once = device.tries(ApplyReflectors<T>{q.v, q.tau, false, trailing(x, shift), true});
+    for (Index j = round_up(q.tau.size, width) - width; j >= 0 && !at_once; j -= width)
       apply_together(device, Reflectors<T>{q.v, q.tau}.part(j, width), Side::left, false, trailing(x, j + shift), true);
     copy(device, x, to);
   }

@@ -77,7 +77,7 @@ void gesvdj(Device device, Matrices<T> a, Vectors<Real<T>> values, Matrices<T> u
     const Index n = tall.cols;
     const Matrices<T> rotations = device.matrices<T>(right.cols > 0 ? n : 0, n);
     const Reflectors<T> q{device.matrices<T>(tall.rows, left.cols > 0 ? n : 0), device.vectors<T>(n)};
-    const bool only_graded = yields(device, sweeps, n);
+    const bool only_graded = yields(device, sweeps, tall.rows >= tuning::kJacobiYieldsRows(device) ? tall.rows : n);
     if (only_graded) gesvd(device, tall, values, 0, q.v, right, as_infos(sweeps.infos));
     set_identity(device, rotations);
     device.run(JacobiSvd<T>{tall, rotations, q.v, right, values, sweeps, device.matrices<R>(n, 4), only_graded});

@@ -5,6 +5,7 @@
 
 #include "runtime/device/error.hpp"
 #include "runtime/device/nvidia/host_pages.hpp"
+#include "runtime/device/nvidia/precompiled.hpp"
 
 namespace rukh::device::nvidia {
 namespace {
@@ -14,6 +15,7 @@ namespace {
 constexpr std::size_t kLeastDynamicStack = 4096;
 
 CUmodule load(const char* ptx) {
+  if (CUmodule module = precompiled_module(ptx)) return module;
   std::vector<char> log(8192);
   const std::array options{JitOption::error_log, JitOption::error_log_bytes};
   std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};

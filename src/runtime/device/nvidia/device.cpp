@@ -12,9 +12,11 @@
 #include "runtime/device/error.hpp"
 #include "runtime/device/nvidia/driver_graph.hpp"
 #include "runtime/device/nvidia/host_pages.hpp"
+#include "runtime/device/nvidia/library_module.hpp"
 #include "runtime/device/nvidia/mapper.hpp"
 #include "runtime/device/nvidia/memory.hpp"
 #include "runtime/device/nvidia/module.hpp"
+#include "runtime/device/nvidia/precompiled.hpp"
 #include "runtime/device/nvidia/queue.hpp"
 #include "runtime/device/shared_bytes.hpp"
 
@@ -137,6 +139,7 @@ class GpuDevice final : public Device {
 
   std::unique_ptr<Module> load(const image::Image& image) override {
     load_expected();
+    if (image.ptx && image.flags & image::kLibrary) return load_library(image);
     const auto early = early_.find(image.ptx);
     const bool is_loaded = early != early_.end() && early->second.valid();
     if (image.ptx) return explaining_refusal([&] { return is_loaded ? early->second.get() : load_image(image); });
@@ -150,6 +153,14 @@ class GpuDevice final : public Device {
     load_expected();
     return explaining_refusal(
         [&] { return load_module(gpu_, description_, ptx, nullptr, description_.ptx_shared_bytes); });
+  }
+
+  void compile(std::span<const Source> sources) override {
+    load_expected();
+    std::vector<std::string> modules;
+    for (const auto& [ptx, kernel] : sources) modules.push_back(kernel ? ptx_for_kernel(ptx, *kernel) : ptx);
+    const Gpu::IdleContext idle = gpu_.find_idle_context(false);
+    precompile(modules, idle.context, idle.idle_lock);
   }
 
   [[nodiscard]] bool has_bundles() const override { return true; }
@@ -191,6 +202,13 @@ class GpuDevice final : public Device {
   std::unique_ptr<Module> load_image(const image::Image& image) {
     const std::size_t shared_bytes = std::min<std::size_t>(shared_bytes_of(image), description_.ptx_shared_bytes);
     return load_module(gpu_, description_, image.ptx, &image, shared_bytes);
+  }
+
+  std::unique_ptr<Module> load_library(const image::Image& image) {
+    const std::size_t shared_bytes = std::min<std::size_t>(kSharedBytes, description_.ptx_shared_bytes);
+    return load_by_kernels(image.ptx, [=, this, &image](const char* ptx) {
+      return explaining_refusal([&] { return load_module(gpu_, description_, ptx, &image, shared_bytes); });
+    });
   }
 
   /// Takes the driver's compile out of the first launch. It comes before the first queue, so there is no work to wait

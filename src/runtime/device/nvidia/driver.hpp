@@ -22,6 +22,7 @@ using CUfunction = struct CUfunc_st*;
 using CUgraph = struct CUgraph_st*;
 using CUgraphExec = struct CUgraphExec_st*;
 using CUgraphNode = struct CUgraphNode_st*;
+using CUlibrary = struct CUlib_st*;
 using CUmodule = struct CUmod_st*;
 using CUstorage = unsigned long long;  // CUmemGenericAllocationHandle
 using CUipcHandle = std::array<char, 64>;
@@ -230,6 +231,8 @@ struct FillNode {
   X(cuMemsetD2D32Async, , void*, std::size_t, unsigned, std::size_t, std::size_t, CUstream) \
   X(cuModuleLoadDataEx, , CUmodule*, const void*, unsigned, const JitOption*, void**) \
   X(cuModuleUnload, , CUmodule) \
+  X(cuLibraryLoadData, , CUlibrary*, const void*, const JitOption*, void**, unsigned, const int*, void**, unsigned) \
+  X(cuLibraryGetModule, , CUmodule*, CUlibrary) \
   X(cuModuleGetFunction, , CUfunction*, CUmodule, const char*) \
   X(cuModuleGetGlobal, _v2, void**, std::size_t*, CUmodule, const char*) \
   X(cuFuncGetAttribute, , int*, FunctionAttribute, CUfunction) \

@@ -1,6 +1,6 @@
 # Each source is compiled twice as CUDA, with no toolkit. The host pass gives the code that chooses and launches its
 # kernels. The device pass gives their PTX, which split_ptx.py turns into C++ strings, one for each kernel.
-set(sources copy.cpp gemm_mma.cpp gemm_narrow.cpp sweep.cpp lu_small.cpp lu_cluster.cpp)
+set(sources copy.cpp gemm_mma.cpp gemm_narrow.cpp sweep.cpp lu_small.cpp lu_cluster.cpp on_chip.cpp unpivoted.cpp)
 set(cuda -x cuda -nocudainc -nocudalib --cuda-path=. --offload-arch=sm_90a
     "-D__host__=__attribute__((host))" "-D__device__=__attribute__((device))" -includestdlib.h)
 

@@ -54,6 +54,23 @@ RUKH_DEVICE float ordinary_reciprocal(float x) {
   return __builtin_fmaf(estimate, __builtin_fmaf(-x, estimate, 1), estimate);
 }
 
+RUKH_DEVICE double ordinary_inverse_root(double x) {
+  double estimate = 0;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
+  const double error = __builtin_fma(-x * estimate, estimate, 1);
+  return __builtin_fma(estimate * error, __builtin_fma(error, 0.375, 0.5), estimate);
+}
+RUKH_DEVICE float ordinary_inverse_root(float x) {
+  const float estimate = __nvvm_rsqrt_approx_ftz_f(x);
+  return __builtin_fmaf(estimate / 2, __builtin_fmaf(-x * estimate, estimate, 1), estimate);
+}
+
+RUKH_DEVICE bool comes_last(unsigned* counter, unsigned count) {
+  unsigned before = 0;
+  asm volatile("atom.relaxed.gpu.inc.u32 %0, [%1], %2;" : "=r"(before) : "l"(counter), "r"(count - 1) : "memory");
+  return before == count - 1;
+}
+
 RUKH_DEVICE unsigned shared_address(const void* pointer) {
   using Shared = const __attribute__((address_space(3))) void*;
   return static_cast<unsigned>(reinterpret_cast<std::uintptr_t>((Shared)pointer));
@@ -94,14 +111,13 @@ constexpr std::uint64_t kernel_id() {
 }
 
 template <class Kernel>
-void launch_grid(const Queue& queue, const Grid& grid, unsigned problems, Parameter<Kernel> parameter) {
+void launch_grid(Gpu& gpu, const Grid& grid, unsigned problems, Parameter<Kernel> parameter) {
   constexpr std::uint64_t kId = kernel_id<Kernel>();
   // Only the device pass may see the entry point: the host pass would call CUDA's runtime for it.
 #ifdef __CUDA_ARCH__
   [[maybe_unused]] const auto instance = entry<kId, Kernel>;
 #endif
-  static constinit HopperKernel kernel(ptx_module<kId>);
-  kernel.launch(queue, grid, problems, &parameter, sizeof(parameter));
+  launch_module(gpu, ptx_module<kId>(), grid, problems, &parameter, sizeof(parameter));
 }
 
 }  // namespace

@@ -219,16 +219,16 @@ struct TiledGemm<T, kShape> {
   static constexpr int kDepth = kShape.depth, kResident = kShape.resident;
 
   template <bool kAlongA, bool kAlongB>
-  static void queue_layout(const Queue& queue, Index blocks, const TiledProduct<T>& product) {
+  static void queue_layout(Gpu& gpu, Index blocks, const TiledProduct<T>& product) {
     using Kernel = MmaKernel<T, kShape, kAlongA, kAlongB>;
-    launch_batch<Kernel>(queue, {blocks, Kernel::kThreads, Kernel::kStages * Kernel::kStage * sizeof(T)},
-                         product.c.count, product);
+    launch_batch<Kernel>(gpu, {blocks, Kernel::kThreads, Kernel::kStages * Kernel::kStage * sizeof(T)}, product.c.count,
+                         product);
   }
 
-  static void queue(const Queue& queue, Index blocks, const TiledProduct<T>& product) {
+  static void queue(Gpu& gpu, Index blocks, const TiledProduct<T>& product) {
     const bool along_a = product.a.row_stride != 1, along_b = product.b.row_stride != 1;
     (along_a ? (along_b ? queue_layout<true, true> : queue_layout<true, false>)
-             : (along_b ? queue_layout<false, true> : queue_layout<false, false>))(queue, blocks, product);
+             : (along_b ? queue_layout<false, true> : queue_layout<false, false>))(gpu, blocks, product);
   }
 };
 

@@ -8,7 +8,7 @@
 // each fetch half of their common A. Otherwise the first group's threads gather the same bytes.
 #include "libs/dense/blas/narrow.hpp"
 #include "libs/dense/gpu/hopper/warpgroup.hpp"
-#include "libs/dense/gpu/portable/arithmetic.hpp"
+#include "libs/dense/gpu/portable/slices.hpp"
 #include "libs/dense/steps.hpp"
 
 namespace rukh::linalg::gpu {
@@ -23,7 +23,8 @@ struct NarrowOperand {
   Matrices<const In> view;
   bool along;  ///< whether its lines in shared memory run along the sum, as those of integers must
 
-  explicit NarrowOperand(Matrices<const In> a) : map(), view(a), along(sizeof(In) == 1 || a.col_stride == 1) {}
+  explicit NarrowOperand(Matrices<const In> a)
+      : map(), view(a), along(sizeof(In) == 1 || (a.col_stride == 1 && (a.row_stride != 1 || a.cols > 1))) {}
 
   /// The matrices whose columns are the lines.
   constexpr Matrices<const In> lines() const { return along ? view.transposed() : view; }
@@ -45,33 +46,61 @@ struct NarrowOperand {
     filled.fetch_box(to, map, along ? term : row, along ? row : term, view.start.stride == 0 ? 0 : problem, to_both);
   }
 
-  /// The same chunk, with zeros beyond the operand, by 128 threads.
+  using Words = unsigned __attribute__((ext_vector_type(4)));
+
+  /// A chunk of `count` contiguous lines of so many bytes, and zeros. A thread has a piece of every 16th line, and so
+  /// the same offset in all. It reads the aligned words that hold any of those bytes, and shifts them into place. If
+  /// the sum `goes_on` so far, it asks the cache for the chunk after the next.
+  RUKH_DEVICE void gather_lines(char* to, const In* start, Index pitch, int count, int bytes, bool goes_on) const {
+    constexpr int kPieces = kChunkLines / 16;
+    const int line = thread_index() / 8, piece = thread_index() % 8, present = bytes - 16 * piece;
+    const char* const from = reinterpret_cast<const char*>(start) + line * pitch + 16 * piece;
+    const int offset = reinterpret_cast<std::uintptr_t>(from) % 4;
+    unsigned words[kPieces][5];
+#pragma unroll
+    for (int n = 0; n < kPieces; ++n) {
+      const char* const own = from - offset + 16 * n * pitch;
+      const int end = line + 16 * n < count && present > 0 ? offset + std::min(present, 16) : 0;
+#pragma unroll
+      for (int w = 0; w < 5; ++w) words[n][w] = 4 * w < end ? reinterpret_cast<const unsigned*>(own)[w] : 0;
+      if (goes_on && end > 0 && piece % 4 == 0)
+        prefetch_to_l2(own + (along ? 2 * kLineBytes : 2 * kChunkLines * pitch));
+    }
+#pragma unroll
+    for (int n = 0; n < kPieces; ++n) {
+      Words shifted;
+#pragma unroll
+      for (int w = 0; w < 4; ++w) {
+        const unsigned mask = (std::uint64_t{1} << 8 * std::clamp(present - 4 * w, 0, 4)) - 1;
+        shifted[w] = __builtin_elementwise_fshr(words[n][w + 1], words[n][w], 8U * offset) & mask;
+      }
+      *reinterpret_cast<Words*>(to + (line + 16 * n) * kLineBytes + (piece ^ line % 8) * 16) = shifted;
+    }
+  }
+
+  /// The chunk that fetch_chunk would bring, with zeros beyond the operand, by 128 threads.
   RUKH_DEVICE void gather_chunk(char* to, Index problem, Index row, Index term) const {
     using Bits = std::conditional_t<sizeof(In) == 1, std::uint8_t, std::uint16_t>;
     constexpr int kPiece = 16 / sizeof(In), kPieces = kChunkBytes / 16 / 128;
     const Matrix<const In> a = matrix_of(lines(), problem);
     const Index first_place = along ? term : row, first_line = along ? row : term;
     const int places = at_most(kDepth, a.rows - first_place), count = at_most(kChunkLines, a.cols - first_line);
-    // Neighbouring threads read neighbouring addresses.
-    const bool dense = a.row_stride == 1;
-    const auto line = [&](unsigned n) -> int { return dense ? thread_index() / 8 + 16 * n : thread_index() % 64; };
-    const auto piece = [&](unsigned n) -> int { return dense ? thread_index() % 8 : thread_index() / 64 + 2 * n; };
-    const auto from = [&](int n) {
-      return reinterpret_cast<const Bits*>(&a(first_place + piece(n) * kPiece, first_line + line(n)));
-    };
-    const auto place = [&](int n) { return to + line(n) * kLineBytes + (piece(n) ^ line(n) % 8) * 16; };
+    if (a.row_stride == 1)
+      return gather_lines(to, &a(first_place, first_line), a.col_stride * sizeof(In), count, places * sizeof(In),
+                          term + 3 * kDepth <= view.cols);
 
-    if (dense && places == kDepth && count == kChunkLines &&
-        (reinterpret_cast<std::uintptr_t>(a.data) | a.col_stride * sizeof(In)) % 16 == 0) {
-#pragma unroll
-      for (int n = 0; n < kPieces; ++n) fetch<16>(place(n), from(n), true);
-      return;
-    }
-    using Words = unsigned __attribute__((ext_vector_type(4)));
+    // Neighbouring threads read neighbouring addresses.
+    const int line = thread_index() % 64;
+    const auto piece = [&](unsigned n) -> int { return thread_index() / 64 + 2 * n; };
+    const auto from = [&](int n) {
+      return reinterpret_cast<const Bits*>(&a(first_place + piece(n) * kPiece, first_line + line));
+    };
+    const auto place = [&](int n) { return to + line * kLineBytes + (piece(n) ^ line % 8) * 16; };
+
     Words words[kPieces] = {};
 #pragma unroll
     for (int n = 0; n < kPieces; ++n) {
-      const int present = line(n) < count ? places - piece(n) * kPiece : 0;
+      const int present = line < count ? places - piece(n) * kPiece : 0;
       const Bits* element = from(n);
 #pragma unroll
       for (int e = 0; e < kPiece; ++e, element += a.row_stride)
@@ -97,6 +126,8 @@ struct NarrowKernel {
     Matrices<Out> d;
     unsigned blocks, tile_rows, tile_cols;  ///< a cluster's tiles count as one
     bool mapped;
+    unsigned slices;  ///< of the sum. Slice s goes to the D that lies s whole batches on
+    Index slice_depth;
   };
   static constexpr int kCols = 128, kDepth = NarrowOperand<In>::kDepth, kStages = 4;
   static constexpr int kThreads = 3 * 128, kResident = kRows == 256 ? 1 : 2;
@@ -116,24 +147,30 @@ struct NarrowKernel {
     RUKH_DEVICE Barrier spent() const { return Barrier(ring + kStages * kStageBytes + number % kStages * 16 + 8); }
   };
 
-  /// Calls visit(row, col) for the block's tiles. Those that run together form a square, and share operands in the
-  /// cache.
+  struct Terms {
+    Index first, end;
+  };
+
+  /// Calls visit(row, col, slice) for the block's tiles. Those that run together form a square, and share operands in
+  /// the cache.
   template <class Visit>
   static RUKH_DEVICE void for_each_tile(const Arguments& p, Visit visit) {
     const unsigned band_rows = tuning::gpu::kNarrowBandRows / kRows, band_tiles = band_rows * p.tile_cols,
                    size = cluster_size();
 #pragma unroll 1
-    for (unsigned tile = block_index() / size; tile < p.tile_rows * p.tile_cols; tile += p.blocks / size) {
+    for (unsigned job = block_index() / size; job < p.tile_rows * p.tile_cols * p.slices; job += p.blocks / size) {
+      const unsigned tile = job / p.slices;
       const unsigned top = tile / band_tiles * band_rows, within = tile % band_tiles;
       const unsigned height = __builtin_elementwise_min(band_rows, p.tile_rows - top);
-      visit(Index{top + within % height} * kRows, Index{within / height * size + cluster_rank()} * kCols);
+      visit(Index{top + within % height} * kRows, Index{within / height * size + cluster_rank()} * kCols,
+            job % p.slices);
     }
   }
 
-  static RUKH_DEVICE void fetch_tile(const Arguments& p, Index problem, int row, int col, int depth, Stage& stage) {
+  static RUKH_DEVICE void fetch_tile(const Arguments& p, Index problem, int row, int col, Terms terms, Stage& stage) {
     const int share = kChunksOfA / cluster_size(), first = cluster_rank() * share;
 #pragma unroll 1
-    for (int term = 0; term < depth; term += kDepth, ++stage.number) {
+    for (int term = terms.first; term < terms.end; term += kDepth, ++stage.number) {
       stage.spent().await(stage.round() - 1);
       stage.filled().arrive_expecting(kStageBytes);
 #pragma unroll
@@ -146,11 +183,11 @@ struct NarrowKernel {
     }
   }
 
-  static RUKH_DEVICE void gather_tile(const Arguments& p, Index problem, Index row, Index col, Index depth,
+  static RUKH_DEVICE void gather_tile(const Arguments& p, Index problem, Index row, Index col, Terms terms,
                                       Stage& stage) {
     char* const origin = static_cast<char*>(shared_memory()) - shared_address(shared_memory());
 #pragma unroll 1
-    for (Index term = 0; term < depth; term += kDepth, ++stage.number) {
+    for (Index term = terms.first; term < terms.end; term += kDepth, ++stage.number) {
       stage.spent().await(stage.round() - 1);
 #pragma unroll 1
       for (int i = 0; i < kChunksOfB + kChunksOfA; ++i) {
@@ -159,7 +196,6 @@ struct NarrowKernel {
             .gather_chunk(origin + stage.chunk(i), problem,
                           of_b ? col + i * kChunkLines : row + (i - kChunksOfB) * kChunkLines, term);
       }
-      await_all_fetches();
       publish_to_matrix_unit();
       stage.filled().arrive();
     }
@@ -272,12 +308,20 @@ struct NarrowKernel {
     await_cluster();
 
     const Index depth = p.a.view.cols == 0 || p.alpha.get() == S(0) ? 0 : p.a.view.cols;
-    if (const int warp = warp_index(); warp >= 4)
-      for_each_tile(p, [&](Index row, Index col) { multiply_tile(p, problem, row, col, depth, warp - 4, stage); });
-    else if (!p.mapped)
-      for_each_tile(p, [&](Index row, Index col) { gather_tile(p, problem, row, col, depth, stage); });
-    else if (thread_index() == 0)
-      for_each_tile(p, [&](Index row, Index col) { fetch_tile(p, problem, row, col, depth, stage); });
+    const auto terms = [&](unsigned slice) {
+      return Terms{slice * p.slice_depth, __builtin_elementwise_min(depth, (slice + 1) * p.slice_depth)};
+    };
+    if (const int warp = warp_index(); warp >= 4) {
+      for_each_tile(p, [&](Index row, Index col, unsigned slice) {
+        multiply_tile(p, problem + slice * p.d.count, row, col, terms(slice).end - terms(slice).first, warp - 4, stage);
+      });
+    } else if (!p.mapped) {
+      for_each_tile(
+          p, [&](Index row, Index col, unsigned slice) { gather_tile(p, problem, row, col, terms(slice), stage); });
+    } else if (thread_index() == 0) {
+      for_each_tile(
+          p, [&](Index row, Index col, unsigned slice) { fetch_tile(p, problem, row, col, terms(slice), stage); });
+    }
 
     // A block's barriers must outlast the other's arrivals.
     sync_warp();
@@ -285,45 +329,80 @@ struct NarrowKernel {
     await_cluster();
   }
 
-  /// In units of one row of a tile on one multiprocessor.
-  static Index time(Matrices<Out> d) {
-    return ceil_div(ceil_div(d.rows, kRows) * ceil_div(d.cols, kCols) * d.count,
-                    tuning::gpu::Hopper::kMultiprocessors) *
-           (kRows + tuning::gpu::kNarrowTileOverhead);
-  }
-
-  static void queue(const Queue& queue, const NarrowGemm<In, Out, S>& product) {
-    Arguments p{NarrowOperand<In>(product.a),
-                NarrowOperand<In>(product.b.transposed()),
-                product.alpha,
-                product.beta,
-                product.c,
-                product.d,
-                0,
-                0,
-                0,
-                false};
-    p.mapped = p.a.make_map() && p.b.make_map();
-    const int cluster = p.mapped && kChunksOfA > 1 && p.d.cols > kCols ? 2 : 1;
-    p.tile_rows = ceil_div(p.d.rows, kRows);
-    p.tile_cols = ceil_div(p.d.cols, kCols * cluster);
-    p.blocks =
-        std::min<Index>(Index{p.tile_rows} * p.tile_cols * cluster, tuning::gpu::Hopper::kMultiprocessors * kResident);
-    launch_batch<NarrowKernel>(queue, {p.blocks, kThreads, kSharedBytes, cluster}, p.d.count, p);
+  static void queue(Gpu& gpu, const NarrowOperand<In>& a, const NarrowOperand<In>& b, bool mapped,
+                    const NarrowGemm<In, Out, S>& product, Index slice_depth) {
+    const Matrices<Out> d = product.d;
+    const int cluster = mapped && kChunksOfA > 1 && d.cols > kCols ? 2 : 1;
+    const unsigned tile_rows = ceil_div(d.rows, kRows), tile_cols = ceil_div(d.cols, kCols * cluster);
+    const unsigned slices = std::max<Index>(ceil_div(product.a.cols, slice_depth), 1);
+    const unsigned blocks = std::min<Index>(Index{tile_rows} * tile_cols * slices * cluster,
+                                            tuning::gpu::Hopper::kMultiprocessors * kResident);
+    launch_batch<NarrowKernel>(
+        gpu, {blocks, kThreads, kSharedBytes, cluster}, d.count,
+        {a, b, product.alpha, product.beta, product.c, d, blocks, tile_rows, tile_cols, mapped, slices, slice_depth});
   }
 };
+
+struct NarrowPlan {
+  int rows;  ///< of a tile
+  Index slice_depth;
+};
+
+/// Times are counted in the terms of one row of a tile on one multiprocessor. Where the operands are gathered, their
+/// loads take the time, and two short tiles share a multiprocessor as if each had it alone.
+template <class Out>
+NarrowPlan fastest_plan(Matrices<Out> d, Index depth, bool mapped, bool may_slice) {
+  using namespace tuning::gpu;
+  constexpr Index kGrain = 128;
+  const Index most_slices = may_slice ? Gpu::kScratchBytes / (4.0 * d.rows * d.cols * d.count) : 1;
+  NarrowPlan best{};
+  double best_time = std::numeric_limits<double>::infinity();
+  for (const int rows : {kNarrowTallTile, kNarrowShortTile}) {
+    const Index tiles = ceil_div(d.rows, rows) * ceil_div(d.cols, 128) * d.count;
+    const Index places = Hopper::kMultiprocessors * (mapped || rows == kNarrowTallTile ? 1 : 2);
+    const double cost = mapped ? rows + kNarrowTileOverhead : kNarrowGatherCost * (rows + 128);
+    for (const Index wanted : {Index{1}, std::clamp<Index>(places / tiles, 1, std::max<Index>(most_slices, 1))}) {
+      const Index slice_depth = round_up(std::max<Index>(ceil_div(depth, wanted), 1), kGrain);
+      const Index slices = std::max<Index>(ceil_div(depth, slice_depth), 1);
+      const double time = ceil_div(tiles * slices, places) * cost * (slice_depth + kNarrowTileTerms) +
+                          (slices > 1 ? kNarrowAddTime : 0);
+      if (time < best_time) best = {rows, slice_depth}, best_time = time;
+    }
+  }
+  return best;
+}
 
 }  // namespace
 
 template <class In, class Out, class S>
-void narrow_gemm_on_hopper(const Queue& queue, const NarrowGemm<In, Out, S>& product) {
-  using Tall = NarrowKernel<In, Out, S, tuning::gpu::kNarrowTallTile>;
-  using Short = NarrowKernel<In, Out, S, tuning::gpu::kNarrowShortTile>;
-  (Tall::time(product.d) <= Short::time(product.d) ? Tall::queue : Short::queue)(queue, product);
+void narrow_gemm_on_hopper(Gpu& gpu, const NarrowGemm<In, Out, S>& product) {
+  NarrowOperand<In> a(product.a), b(product.b.transposed());
+  const bool mapped = a.make_map() && b.make_map();
+  const Matrices<Out> d = product.d;
+  // The slices have the type of the sums, in which a scalar in device memory must then be readable.
+  using Sum = std::conditional_t<std::is_integral_v<In>, std::int32_t, float>;
+  const bool may_slice =
+      std::is_same_v<S, Sum> ? !product.alpha.known_to_be(S(0)) : product.alpha.known() && product.alpha.get() != S(0);
+  const NarrowPlan plan = fastest_plan(d, product.a.cols, mapped, may_slice);
+  const auto queue = [&]<class To, class Factor>(const NarrowGemm<In, To, Factor>& job) {
+    (plan.rows == tuning::gpu::kNarrowTallTile ? NarrowKernel<In, To, Factor, tuning::gpu::kNarrowTallTile>::queue
+                                               : NarrowKernel<In, To, Factor, tuning::gpu::kNarrowShortTile>::queue)(
+        gpu, a, b, mapped, job, plan.slice_depth);
+  };
+  const int slices = ceil_div(product.a.cols, plan.slice_depth);
+  if (slices <= 1) return queue(product);
+
+  const auto sums = Matrices<Sum>::packed(static_cast<Sum*>(gpu.scratch()), d.count, d.rows, d.cols);
+  Scalar<Sum> gate = Sum(1);
+  if constexpr (std::is_same_v<S, Sum>) gate = product.alpha.gating(1);
+  queue(NarrowGemm<In, Sum, Sum>{gate, product.a, product.b, Sum(0), sums, sums});
+  using Term = std::conditional_t<std::is_integral_v<In>, std::uint32_t, float>;
+  AddSlices<Term, Out, S, In>::queue(
+      gpu, {product.alpha, product.beta, reinterpret_cast<Term*>(sums.start.data), slices, product.c, d, Fill::full});
 }
 
 using namespace letters;
-#define RUKH_INSTANTIATE(...) template void narrow_gemm_on_hopper(const Queue&, const __VA_ARGS__&);
+#define RUKH_INSTANTIATE(...) template void narrow_gemm_on_hopper(Gpu&, const __VA_ARGS__&);
 RUKH_NARROW_GEMMS(RUKH_INSTANTIATE)
 
 }  // namespace rukh::linalg::gpu

@@ -1,15 +1,11 @@
-// Has the driver compile a Hopper kernel when it is first launched. That takes a few tenths of a second, and would take
-// a minute for all of them, so each kernel is a PTX module of its own.
+// Launches a Hopper kernel. The driver takes a few tenths of a second to compile one, and would take a minute for all
+// of them, so each is a PTX module of its own.
 #pragma once
 
-#include <array>
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
 #include "libs/dense/gpu/tier.hpp"
-
-struct ihipModuleSymbol_t;
 
 namespace rukh::linalg::gpu {
 
@@ -22,17 +18,7 @@ struct PtxModule {
 template <std::uint64_t kId>
 PtxModule ptx_module();
 
-class HopperKernel {
- public:
-  constexpr explicit HopperKernel(PtxModule (*module)()) : module_(module) {}
-
-  void launch(const Queue& queue, const Grid& grid, unsigned problems, const void* parameter, std::size_t bytes);
-
- private:
-  static constexpr int kMostDevices = 64;
-
-  PtxModule (*module_)();
-  std::array<std::atomic<ihipModuleSymbol_t*>, kMostDevices> functions_{};
-};
+void launch_module(Gpu& gpu, PtxModule module, const Grid& grid, unsigned problems, const void* parameter,
+                   std::size_t bytes);
 
 }  // namespace rukh::linalg::gpu

@@ -179,10 +179,10 @@ struct RegisterPanel {
     if constexpr (kClustered) await_cluster();
   }
 
-  static void queue(const Queue& queue, const Factorisation<T>& job, int blocks) {
+  static void queue(Gpu& gpu, const Factorisation<T>& job, int blocks) {
     const int threads = round_up(ceil_div(job.a.rows, blocks * kHeight), 32);
     launch_batch<RegisterPanel>(
-        queue, {blocks, threads, sizeof(Shared) + job.a.cols * pitch(threads) * sizeof(T), blocks}, job.a.count, job);
+        gpu, {blocks, threads, sizeof(Shared) + job.a.cols * pitch(threads) * sizeof(T), blocks}, job.a.count, job);
   }
 };
 
@@ -194,15 +194,17 @@ struct RegisterPanels {
   using Clustered = RegisterPanel<T, kWidth, kHeight, true>;
   static constexpr Index kBlockRows = kHeight * Alone::kThreads;
 
-  static bool holds(const Queue& queue, Index rows) { return rows <= queue.largest_cluster * kBlockRows; }
+  static bool holds(Gpu& gpu, Index rows) {
+    return rows <= (gpu.multiprocessors() >= tuning::gpu::kWholeGpuMultiprocessors ? 16 : 8) * kBlockRows;
+  }
 
-  static void queue(const Queue& queue, const Factorisation<T>& job) {
+  static void queue(Gpu& gpu, const Factorisation<T>& job) {
     using namespace tuning::gpu;
     const Index rows = job.a.rows, count = job.a.count;
     if (rows <= kBlockRows && (rows <= kLonePanelRows || count > kClusteredPanelBatch))
-      return Alone::queue(queue, job, 1);
+      return Alone::queue(gpu, job, 1);
     const Index spread = std::min({ceil_div(rows, kSpreadRows), kSpreadBlocks, kSpreadMultiprocessors / count});
-    Clustered::queue(queue, job, std::max({ceil_div(rows, kBlockRows), spread, Index{2}}));
+    Clustered::queue(gpu, job, std::max({ceil_div(rows, kBlockRows), spread, Index{2}}));
   }
 };
 
@@ -210,12 +212,12 @@ struct RegisterPanels {
 template <class T>
 struct Panels<Tier::hopper, T> {
   template <int kWidth = tuning::gpu::kWidestRegisterPanel<T>>
-  static PanelKernel<T> choose(const Queue& queue, Index rows) {
-    if (RegisterPanels<T, kWidth>::holds(queue, rows)) return {kWidth, RegisterPanels<T, kWidth>::queue};
+  static PanelKernel<T> choose(Gpu& gpu, Index rows) {
+    if (RegisterPanels<T, kWidth>::holds(gpu, rows)) return {kWidth, RegisterPanels<T, kWidth>::queue};
     if constexpr (kWidth > tuning::gpu::kNarrowestRegisterPanel<T>)
-      return choose<kWidth / 2>(queue, rows);
+      return choose<kWidth / 2>(gpu, rows);
     else
-      return streamed_panel<T>();
+      return streamed_panel<Tier::hopper, T>(rows);
   }
 };
 

@@ -85,6 +85,12 @@ struct alignas(16) Packet {
   }
 };
 
+/// An element of an array in shared memory. Those are aligned to their elements, so a complex one moves at once.
+template <class T>
+RUKH_DEVICE T& cell(T* array, int i) {
+  return *static_cast<T*>(__builtin_assume_aligned(array + i, sizeof(T)));
+}
+
 /// Calls step(0), ..., step(kCount - 1), with each index as a constant: a loop too long for `#pragma unroll`.
 template <int kCount, class Step>
 RUKH_DEVICE void unrolled(Step step) {
@@ -107,6 +113,41 @@ RUKH_DEVICE T shuffle(T value, int source) {
 #pragma unroll
   for (unsigned& word : words.word) word = shuffle_word<kLanes>(word, source);
   return __builtin_bit_cast(T, words);
+}
+
+/// The sum over the caller's group of `lanes`, a power of two. Each lane gets the same bits.
+template <class Sum>
+RUKH_DEVICE Sum group_sum(Sum value, int lanes) {
+#pragma unroll
+  for (int bit = 0; bit < 5; ++bit)
+    if (lanes > 1 << bit) value = value + shuffle<32>(value, lane_index() ^ 1 << bit);
+  return value;
+}
+
+/// The least k with 2^k >= n.
+RUKH_DEVICE int ceil_log2(int n) { return n <= 1 ? 0 : 32 - __builtin_clz(n - 1); }
+
+/// Calls use(i, load(i)) for i = first, first + step, ... below `end`. It loads kBurst at a time, since the compiler
+/// may not move a load above a store.
+template <int kBurst, class Load, class Use>
+RUKH_DEVICE void in_bursts(int first, int end, int step, Load load, Use use) {
+#pragma unroll 1
+  for (; first < end; first += kBurst * step) {
+    decltype(load(0)) held[kBurst] = {};
+#pragma unroll
+    for (int n = 0; n < kBurst; ++n)
+      if (n == 0 || first + n * step < end) held[n] = load(first + n * step);
+#pragma unroll
+    for (int n = 0; n < kBurst; ++n)
+      if (n == 0 || first + n * step < end) use(first + n * step, held[n]);
+  }
+}
+
+/// Calls visit(i) for the calling thread's share of the i from `first` to `end`.
+template <class Visit>
+RUKH_DEVICE void for_my_share(int first, int end, Visit visit) {
+#pragma unroll 1
+  for (int i = first + thread_index(); i < end; i += thread_count()) visit(i);
 }
 
 /// `count`, held to the range from 0 to `limit`.

@@ -45,10 +45,10 @@ struct CopyKernel {
 }  // namespace
 
 template <Tier tier, class T>
-void TierKernels<tier, T>::copy(const Queue& queue, Vectors<const T> x, Vectors<T> y) {
+void TierKernels<tier, T>::copy(Gpu& gpu, Vectors<const T> x, Vectors<T> y) {
   using Kernel = CopyKernel<T>;
   const int threads = round_up(std::min<Index>(y.size, Kernel::kThreads), 32);
-  launch_batch<Kernel>(queue, {ceil_div(y.size, Kernel::kSpan), threads}, y.count, {x, y});
+  launch_batch<Kernel>(gpu, {ceil_div(y.size, Kernel::kSpan), threads}, y.count, {x, y});
 }
 
 }  // namespace rukh::linalg::gpu

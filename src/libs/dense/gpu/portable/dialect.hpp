@@ -4,6 +4,7 @@
 #include <hip/hip_runtime.h>
 
 #include "libs/dense/gpu/portable/kernel.hpp"
+#include "libs/dense/gpu/portable/launch.hpp"
 
 namespace rukh::linalg::gpu {
 namespace {
@@ -48,6 +49,15 @@ RUKH_DEVICE void keep_branch() {}
 
 RUKH_DEVICE double ordinary_reciprocal(double x) { return 1 / x; }
 RUKH_DEVICE float ordinary_reciprocal(float x) { return 1 / x; }
+RUKH_DEVICE double ordinary_inverse_root(double x) { return 1 / square_root(x); }
+RUKH_DEVICE float ordinary_inverse_root(float x) { return 1 / square_root(x); }
+
+RUKH_DEVICE bool comes_last(unsigned* counter, unsigned count) {
+  __threadfence();
+  const bool is_last = atomicInc(counter, count - 1) == count - 1;
+  __threadfence();
+  return is_last;
+}
 
 template <class T>
 RUKH_DEVICE void fetch_element(T* shared, const T* global, bool present) {
@@ -62,10 +72,10 @@ __global__ __launch_bounds__(Kernel::kThreads) void entry(const Parameter<Kernel
 }
 
 template <class Kernel>
-void launch_grid(const Queue& queue, const Grid& grid, unsigned problems, Parameter<Kernel> parameter) {
+void launch_grid(Gpu& gpu, const Grid& grid, unsigned problems, Parameter<Kernel> parameter) {
   void* arguments[] = {&parameter};
-  check(hipLaunchKernel(reinterpret_cast<const void*>(entry<Kernel>), dim3(grid.blocks, problems), dim3(grid.threads),
-                        arguments, grid.shared_bytes, queue.stream));
+  launch_kernel(gpu, reinterpret_cast<const void*>(entry<Kernel>), dim3(grid.blocks, problems), dim3(grid.threads),
+                arguments, grid.shared_bytes, grid.cooperative);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 namespace rukh::linalg::gpu {
 
 RUKH_FACTOR_STEPS(RUKH_GPU_KERNEL, RUKH_PRECISION)
-template bool run_qr_panel(Device, const QrPanel<RUKH_PRECISION>&);
-template void factor_cholesky_panel(Gpu&, const CholeskyPanel<RUKH_PRECISION>&);
+template bool factor_tall_qr(Gpu&, const QrPanel<RUKH_PRECISION>&);
+template void factor_small_cholesky(Gpu&, const CholeskyBlock<RUKH_PRECISION>&);
 
 }  // namespace rukh::linalg::gpu

@@ -6,8 +6,8 @@
 #include <limits>
 #include <utility>
 
-#include "libs/base/gpu.hpp"
 #include "libs/dense/gpu/portable/gemm_tile.hpp"
+#include "libs/dense/gpu/portable/slices.hpp"
 
 namespace rukh::linalg::gpu {
 namespace {
@@ -22,7 +22,7 @@ struct GemmKernel {
   int rows, cols, depth, resident;
   double efficiency;
   int overhead;
-  void (*queue)(const Queue&, Index blocks, const TiledProduct<T>&);
+  void (*queue)(Gpu&, Index blocks, const TiledProduct<T>&);
 };
 
 template <class T, auto kTiling>
@@ -38,33 +38,6 @@ constexpr auto gemm_kernels() {
     return std::array{gemm_kernel<T, kTilings[kRow]>()...};
   }(std::make_index_sequence<kTilings.size()>());
 }
-
-/// C := alpha (S_0 + S_1 + ...) + beta C
-template <class T>
-struct AddSlices {
-  struct Arguments {
-    Scalar<T> alpha, beta;
-    const T* slices;  ///< packed batches
-    int count;
-    Matrices<T> c;
-    Fill fill;
-  };
-  static constexpr int kThreads = 128, kResident = 4;
-
-  static RUKH_DEVICE void run(const Arguments& arguments, Index problem) {
-    const Matrices<T>& c = arguments.c;
-    const int size = c.rows * c.cols, index = block_index() * kThreads + thread_index();
-    const int i = index % int(c.rows), j = index / int(c.rows);
-    const T alpha = arguments.alpha.get(), beta = arguments.beta.get();
-    if (index >= size || !contains(arguments.fill, i, j) || (alpha == T(0) && beta == T(1))) return;
-    const T* slice = arguments.slices + problem * size + index;
-    T sum = 0;
-#pragma unroll 16
-    for (int s = 0; s < arguments.count; ++s) sum += slice[s * c.count * size];
-    T& entry = c[problem](i, j);
-    entry = multiply_add(alpha, sum, beta == T(0) ? T(0) : scaled(beta, entry));
-  }
-};
 
 template <class T>
 struct Plan {
@@ -102,27 +75,25 @@ Plan<T> fastest_plan(Matrices<T> c, Index depth, Fill fill, bool may_slice) {
 }  // namespace
 
 template <Tier tier, class T>
-void TierKernels<tier, T>::gemm(const Queue& queue, Gpu* lender, Scalar<T> alpha, Matrices<const T> a,
-                                Matrices<const T> b, Scalar<T> beta, Matrices<T> c, Fill fill) {
+void TierKernels<tier, T>::gemm(Gpu& gpu, bool may_slice, Scalar<T> alpha, Matrices<const T> a, Matrices<const T> b,
+                                Scalar<T> beta, Matrices<T> c, Fill fill) {
   if (c.row_stride != 1)
-    return gemm(queue, lender, alpha, b.transposed(), a.transposed(), beta, c.transposed(), flipped(fill));
+    return gemm(gpu, may_slice, alpha, b.transposed(), a.transposed(), beta, c.transposed(), flipped(fill));
 
   const auto [kernel, slice_depth, slices] =
-      fastest_plan<tier>(c, alpha.known_to_be(T(0)) ? 0 : a.cols, fill, lender != nullptr);
+      fastest_plan<tier>(c, alpha.known_to_be(T(0)) ? 0 : a.cols, fill, may_slice);
   const Index tile_rows = ceil_div(c.rows, kernel.rows), tile_cols = ceil_div(c.cols, kernel.cols);
   TiledProduct<T> product{alpha,       beta, a, b.transposed(), c, fill, unsigned(tile_rows), unsigned(tile_cols),
                           slice_depth, 0};
-  if (slices == 1) return kernel.queue(queue, tile_rows * tile_cols, product);
+  if (slices == 1) return kernel.queue(gpu, tile_rows * tile_cols, product);
 
-  T* const scratch = static_cast<T*>(lender->scratch());
+  T* const scratch = static_cast<T*>(gpu.scratch());
   product.alpha = alpha.gating(T(1));
   product.beta = T(0);
   product.c = Matrices<T>::packed(scratch, c.count, c.rows, c.cols);
   product.slice_stride = c.count * c.rows * c.cols;
-  kernel.queue(queue, tile_rows * tile_cols * slices, product);
-  using Add = AddSlices<T>;
-  launch_batch<Add>(queue, {ceil_div(c.rows * c.cols, Add::kThreads), Add::kThreads}, c.count,
-                    {alpha, beta, scratch, static_cast<int>(slices), c, fill});
+  kernel.queue(gpu, tile_rows * tile_cols * slices, product);
+  AddSlices<T, T, T>::queue(gpu, {alpha, beta, scratch, static_cast<int>(slices), c, c, fill});
 }
 
 }  // namespace rukh::linalg::gpu

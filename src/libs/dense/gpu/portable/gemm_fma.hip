@@ -56,8 +56,8 @@ struct TiledGemm<T, kShape> {
   using B = StagedOperand<T, kCols, kDepth, kThreads>;
   static constexpr int kSharedBytes = (A::kSlab + B::kSlab) * sizeof(T);
 
-  static void queue(const Queue& queue, Index blocks, const TiledProduct<T>& product) {
-    launch_batch<TiledGemm>(queue, {blocks, kThreads, kSharedBytes}, product.c.count, product);
+  static void queue(Gpu& gpu, Index blocks, const TiledProduct<T>& product) {
+    launch_batch<TiledGemm>(gpu, {blocks, kThreads, kSharedBytes}, product.c.count, product);
   }
 
   static RUKH_DEVICE void run(const TiledProduct<T>& product, Index problem) {

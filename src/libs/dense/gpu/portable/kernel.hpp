@@ -64,6 +64,13 @@ RUKH_DEVICE unsigned group_max(unsigned value);
 /// 1 / x, where both are far from overflow.
 RUKH_DEVICE double ordinary_reciprocal(double x);
 RUKH_DEVICE float ordinary_reciprocal(float x);
+/// Likewise 1 / sqrt(x).
+RUKH_DEVICE double ordinary_inverse_root(double x);
+RUKH_DEVICE float ordinary_inverse_root(float x);
+
+/// Whether the caller is the last of `count` to come here, after which the counter is zero again. What they have all
+/// loaded and used before may then be overwritten.
+RUKH_DEVICE bool comes_last(unsigned* counter, unsigned count);
 
 /// Ends a short branch that the compiler should not turn into selects or indexed registers.
 RUKH_DEVICE void keep_branch();
@@ -77,15 +84,21 @@ struct Parameter {
 
 /// Queues one grid, with a row of blocks for each of the `problems`.
 template <class Kernel>
-void launch_grid(const Queue& queue, const Grid& grid, unsigned problems, Parameter<Kernel> parameter);
+void launch_grid(Gpu& gpu, const Grid& grid, unsigned problems, Parameter<Kernel> parameter);
+
+/// The most blocks of a cooperative grid.
+template <Tier tier>
+Index resident_blocks(const Gpu& gpu) {
+  return std::min<Index>(gpu.multiprocessors(), TierTuning<tier>::kMultiprocessors);
+}
 
 /// Queues a kernel for a batch of any size.
 template <class Kernel>
-void launch_batch(const Queue& queue, const Grid& grid, Index problems, const typename Kernel::Arguments& arguments) {
+void launch_batch(Gpu& gpu, const Grid& grid, Index problems, const typename Kernel::Arguments& arguments) {
   constexpr Index kMostProblems = 65535;  // NVIDIA's limit on a grid's rows
   if (grid.blocks > std::numeric_limits<int>::max()) throw DeviceError{hipErrorInvalidConfiguration};
   for (Index first = 0; first < problems; first += kMostProblems)
-    launch_grid<Kernel>(queue, grid, std::min(kMostProblems, problems - first), {arguments, first});
+    launch_grid<Kernel>(gpu, grid, std::min(kMostProblems, problems - first), {arguments, first});
 }
 
 }  // namespace

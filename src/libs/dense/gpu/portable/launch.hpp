@@ -22,11 +22,18 @@ inline dim3 capped_grid(Index x, Index y = 1, Index z = 1) {
   return dim3(std::min<Index>(x, 1 << 21), std::min<Index>(y, 65535), std::min<Index>(z, 65535));
 }
 
+inline void launch_kernel(Gpu& gpu, const void* kernel, dim3 grid, dim3 block, void** arguments,
+                          std::size_t shared_bytes = 0, bool cooperative = false) {
+  if (!gpu.due({kernel})) return;
+  check(cooperative ? hipLaunchCooperativeKernel(kernel, grid, block, arguments, shared_bytes, gpu.stream())
+                    : hipLaunchKernel(kernel, grid, block, arguments, shared_bytes, gpu.stream()));
+}
+
 template <class... Parameters>
 void launch(Gpu& gpu, void (*kernel)(Parameters...), dim3 grid, dim3 block,
             std::type_identity_t<Parameters>... arguments) {
   void* pointers[] = {&arguments...};
-  check(hipLaunchKernel(reinterpret_cast<const void*>(kernel), grid, block, pointers, 0, gpu.stream()));
+  launch_kernel(gpu, reinterpret_cast<const void*>(kernel), grid, block, pointers);
 }
 
 }  // namespace rukh::linalg::gpu

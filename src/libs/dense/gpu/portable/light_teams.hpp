@@ -3,6 +3,8 @@
 
 #include <hip/hip_runtime.h>
 
+#include "libs/dense/gpu/portable/arithmetic.hpp"
+#include "libs/dense/gpu/portable/dialect.hpp"
 #include "libs/dense/gpu/portable/teams.hpp"
 #include "libs/dense/tuning.hpp"
 
@@ -11,6 +13,7 @@ namespace rukh::linalg::gpu {
 /// Thread `rank` of `size`, which is a power of two.
 struct ElementwiseTeam {
   unsigned rank, size;
+  bool turns;  ///< an operand is transposed, so a warp takes a tile and not a run of one column
 
   __device__ bool leader() const { return rank == 0; }
 
@@ -21,14 +24,31 @@ struct ElementwiseTeam {
   }
   template <class F>
   __device__ void each(Index m, Index n, F f) const {
-    const int shift = m <= 1 ? 0 : std::min(64 - __builtin_clzll(m - 1), __builtin_ctz(size));
+    constexpr int kTileRowBits = 3, kTileColumnBits = 4;
+    const int across = turns ? kTileColumnBits : 0;
+    const int shift = m <= 1 ? 0 : std::min(64 - __builtin_clzll(m - 1), __builtin_ctz(size) - across);
+    // The bits of a rank are, from the lowest: a tile's rows and columns, and then the tiles' rows and columns.
+    const int down = std::min(shift, +kTileRowBits);
+    const auto bits = [&](int first, int count) { return rank >> first & ((1U << count) - 1); };
+    const unsigned row = bits(0, down) | bits(down + across, shift - down) << down;
 #pragma unroll 1
-    for (Index j = rank >> shift; j < n; j += size >> shift) {
+    for (Index j = bits(down, across) | rank >> (shift + across) << across; j < n; j += size >> shift) {
 #pragma unroll 1
-      for (Index i = rank & ((1U << shift) - 1); i < m; i += 1U << shift) f(i, j);
+      for (Index i = row; i < m; i += 1U << shift) f(i, j);
     }
   }
 };
+
+/// The `value` of a lane of the caller's warp.
+template <class Sum>
+__device__ Sum shuffled(Sum value, unsigned lane) {
+  int words[sizeof(Sum) / 4];
+  __builtin_memcpy(words, &value, sizeof value);
+#pragma unroll
+  for (int& word : words) word = __shfl(word, lane, 32);
+  __builtin_memcpy(static_cast<void*>(&value), words, sizeof value);
+  return value;
+}
 
 class SumTeam {
  public:
@@ -41,8 +61,9 @@ class SumTeam {
     Sum* const sums = static_cast<Sum*>(layout_.sums);
     Sum sum{};
     if (layout_.parts > 0) {
-#pragma unroll 1
-      for (unsigned p = threadIdx.x; p < layout_.parts; p += blockDim.x) sum = sum + sums[t_ * layout_.parts + p];
+      in_bursts<4>(
+          threadIdx.x, layout_.parts, blockDim.x, [own = sums + t_ * layout_.parts](int p) { return own[p]; },
+          [&](int, Sum part) { sum = sum + part; });
     } else {
       sum = strided_total(Index{blockIdx.x} * blockDim.x + threadIdx.x, n, Index{gridDim.x} * blockDim.x, term);
     }
@@ -68,16 +89,17 @@ class SumTeam {
   }
 
  private:
-  /// The sum of `value` over the block, in thread 0. The block's size is a power of two.
+  /// The sum of `value` over the block, in thread 0. The block has whole warps.
   template <class Sum>
   static __device__ Sum block_sum(Sum value) {
-    __shared__ Sum values[kMostLightThreads];
+    __shared__ Sum values[kMostLightThreads / 32];
     const unsigned t = threadIdx.x;
-    for (unsigned half = blockDim.x / 2; half > 0; half /= 2) {
-      if (t >= half && t < 2 * half) values[t] = value;
-      __syncthreads();
-      if (t < half) value = value + values[t + half];
-    }
+#pragma unroll 1
+    for (unsigned distance = 16; distance > 0; distance /= 2) value = value + shuffled(value, t ^ distance);
+    if (t % 32 == 0) values[t / 32] = value;
+    __syncthreads();
+#pragma unroll 1
+    for (unsigned warp = 1; t == 0 && warp < blockDim.x / 32; ++warp) value = value + values[warp];
     __syncthreads();
     return value;
   }

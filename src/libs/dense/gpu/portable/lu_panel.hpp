@@ -1,55 +1,85 @@
-// LU of a narrow panel of any height, in place by one block.
+// LU of a narrow panel of any height, in place.
 #pragma once
 
+#include "libs/dense/gpu/portable/letter.hpp"
 #include "libs/dense/gpu/portable/pivoting.hpp"
 
 namespace rukh::linalg::gpu {
 namespace {
 
-/// Each step passes once over the rest of the panel, and finds the next pivot on the way.
-template <class T>
+/// Each block has a run of rows. A step passes once over the rest of them, and finds the block's next bid on the way.
+/// The blocks send each other their bids with those rows, and the first also sends the row that is to make way.
+template <Tier tier, class T>
 struct StreamedPanel {
-  using Arguments = Factorisation<T>;
   static constexpr int kThreads = 512, kResident = 1;
   static constexpr int kWidth = tuning::gpu::kStreamedPanelWidth<T>;
 
+  struct Offer {
+    Letter<Bid> bid;
+    Letter<T> row[kWidth];
+  };
+  struct Arguments {
+    Factorisation<T> job;
+    int blocks, height;
+    Offer* mail;  ///< for odd and even steps, one of each block, and the displaced row
+  };
   struct Shared {
-    Bid bids[kThreads / 32];
+    Bid bids[2][kThreads / 32];
     T pivot_row[kWidth];
   };
 
-  static RUKH_DEVICE void run(const Factorisation<T>& job, Index problem) {
+  static RUKH_DEVICE Bid best_in_block(const Bid& own, Bid* bids) {
+    const int lane = lane_index();
+    if (lane == winning_lane(own)) bids[thread_index() / 32] = own;
+    sync_block();
+    return bids[winning_lane(lane < thread_count() / 32 ? bids[lane] : Bid{})];
+  }
+
+  /// Swaps the pivot row into place, shows it to the block, and returns where it was.
+  static RUKH_DEVICE int choose_pivot(Matrix<T> a, int step, Bid best, int blocks, Offer* mail, Shared& shared) {
+    const int t = thread_index(), block = block_index(), round = step + 1;
+    best = best_in_block(best, shared.bids[0]);
+    best.tag = block;
+    T entry = 0, displaced = 0;
+    if (t < a.cols && best.high != 0) entry = a(best.position, t);
+    if (t < a.cols && block == 0) displaced = a(step, t);
+    if (blocks > 1) {
+      if (t == thread_count() - 1) mail[block].bid.send(best, round);
+      if (t < a.cols) mail[block].row[t].send(entry, round);
+      if (t < a.cols && block == 0) mail[blocks].row[t].send(displaced, round);
+      best = best_in_block(t < blocks ? mail[t].bid.receive(round) : Bid{}, shared.bids[1]);
+      if (t < a.cols) mail[best.tag].row[t].receive(entry, mail[blocks].row[t], displaced, round);
+    }
+    if (t < a.cols) {
+      if (best.tag == block) a(best.position, t) = displaced;
+      if (block == 0) a(step, t) = entry;
+      if (t >= step) shared.pivot_row[t - step] = entry;
+    }
+    sync_block();
+    return best.position;
+  }
+
+  static RUKH_DEVICE void run(const Arguments& arguments, Index problem) {
+    const auto& [job, blocks, height, mail] = arguments;
     Shared& shared = *static_cast<Shared*>(shared_memory());
     const Matrix<T> a = matrix_of(job.a, problem);
-    const int lane = lane_index(), warp = warp_index(), cols = a.cols,
-              steps = __builtin_elementwise_min(a.rows, a.cols);
-    const bool pivoting = static_cast<bool>(job.pivots);
+    const int cols = a.cols, steps = __builtin_elementwise_min(a.rows, a.cols);
+    const Index top = Index{block_index()} * height, end = __builtin_elementwise_min(a.rows, top + height);
+    const bool pivoting = static_cast<bool>(job.pivots), reports = block_index() == 0 && thread_index() == 0;
     Bid best;
     const auto consider = [&](T x, int row, int step) {
       if (const Bid bid = bid_of(x, row, step, pivoting); bid.beats(best)) best = bid;
     };
-    for (Index i = thread_index(); i < a.rows; i += thread_count()) consider(a.data[i], i, 0);
+    for (Index i = top + thread_index(); i < end; i += thread_count()) consider(a.data[i], i, 0);
 
     Breakdown breakdown;
     for (int step = 0; step < steps; ++step) {
-      if (lane == winning_lane(best)) shared.bids[warp] = best;
-      sync_block();
-      if (warp == 0) {
-        const int pivot = shared.bids[winning_lane(lane < thread_count() / 32 ? shared.bids[lane] : Bid{})].position;
-        if (lane < cols) {
-          const T entry = a(pivot, lane);
-          a(pivot, lane) = a(step, lane);
-          a(step, lane) = entry;
-          if (lane >= step) shared.pivot_row[lane - step] = entry;
-        }
-        if (lane == 0 && pivoting) job.pivots.set(problem, step, pivot);
-      }
-      sync_block();
-
+      const int pivot = choose_pivot(a, step, best, blocks, mail + (2 * problem + step % 2) * (blocks + 1), shared);
+      if (reports && pivoting) job.pivots.set(problem, step, pivot);
       const Divisor<T> divisor = breakdown.divisor(shared.pivot_row[0], step);
       const int live = cols - step;
       best = {};
-      for (Index i = step + 1 + thread_index(); i < a.rows; i += thread_count()) {
+      for (Index i = std::max<Index>(top, step + 1) + thread_index(); i < end; i += thread_count()) {
         T* const first = a.data + step * a.col_stride + i;
         T row[kWidth];
 #pragma unroll
@@ -61,42 +91,49 @@ struct StreamedPanel {
         consider(row[1], i, step + 1);
       }
     }
-    if (thread_index() == 0) breakdown.report(job, problem);
+    if (reports) breakdown.report(job, problem);
   }
 
-  static void queue(const Queue& queue, const Factorisation<T>& job) {
-    const int threads = round_up(std::min<Index>(job.a.rows, kThreads), 32);
-    launch_batch<StreamedPanel>(queue, {1, threads, sizeof(Shared)}, job.a.count, job);
+  static void queue(Gpu& gpu, const Factorisation<T>& job) {
+    const Index rows = job.a.rows, count = job.a.count;
+    const Index wanted = std::min(rows / tuning::gpu::kStreamedPanelRows, resident_blocks<tier>(gpu) / count);
+    const int height = ceil_div(rows, std::max<Index>(wanted, 1)), blocks = ceil_div(rows, height);
+    const int threads = round_up(std::min(height, kThreads), 32);
+    launch_with_mail<StreamedPanel, tier>(
+        gpu, {blocks, threads, sizeof(Shared)}, count, 2 * (blocks + 1) * sizeof(Offer),
+        [&](Index /*first*/, void* mail) -> Arguments { return {job, blocks, height, static_cast<Offer*>(mail)}; });
   }
 };
 
 template <class T>
 struct PanelKernel {
   Index width;
-  void (*queue)(const Queue&, const Factorisation<T>&);
+  void (*queue)(Gpu&, const Factorisation<T>&);
 };
 
-template <class T>
-PanelKernel<T> streamed_panel() {
-  return {StreamedPanel<T>::kWidth, StreamedPanel<T>::queue};
+template <Tier tier, class T>
+PanelKernel<T> streamed_panel(Index rows) {
+  using Kernel = StreamedPanel<tier, T>;
+  const bool is_cached = rows * Kernel::kWidth * Index{sizeof(T)} <= tuning::gpu::kStreamedPanelBytes;
+  return {is_cached ? Kernel::kWidth : Kernel::kWidth / 2, Kernel::queue};
 }
 
 /// Chooses the kernel for a panel of so many rows. A tier with kernels of its own specialises this.
 template <Tier tier, class T>
 struct Panels {
-  static PanelKernel<T> choose(const Queue& /*queue*/, Index /*rows*/) { return streamed_panel<T>(); }
+  static PanelKernel<T> choose(Gpu& /*gpu*/, Index rows) { return streamed_panel<tier, T>(rows); }
 };
 
 }  // namespace
 
 template <Tier tier, class T>
-Index TierKernels<tier, T>::panel_width(const Queue& queue, Index rows) {
-  return Panels<tier, T>::choose(queue, rows).width;
+Index TierKernels<tier, T>::panel_width(Gpu& gpu, Index rows) {
+  return Panels<tier, T>::choose(gpu, rows).width;
 }
 
 template <Tier tier, class T>
-void TierKernels<tier, T>::factor_panel(const Queue& queue, const Factorisation<T>& job) {
-  Panels<tier, T>::choose(queue, job.a.rows).queue(queue, job);
+void TierKernels<tier, T>::factor_panel(Gpu& gpu, const Factorisation<T>& job) {
+  Panels<tier, T>::choose(gpu, job.a.rows).queue(gpu, job);
 }
 
 }  // namespace rukh::linalg::gpu

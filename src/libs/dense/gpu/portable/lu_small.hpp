@@ -132,17 +132,17 @@ struct WarpLu {
     if (lane == 0) breakdown.report(job, problem);
   }
 
-  static bool queue(const Queue& queue, const Factorisation<T>& job) {
+  static bool queue(Gpu& gpu, const Factorisation<T>& job) {
     if (job.a.rows > kLanes || job.a.cols > kWidth) return false;
-    launch_batch<WarpLu>(queue, {ceil_div(job.a.count, kThreads / kLanes), kThreads, kThreads / kLanes * sizeof(Shown)},
+    launch_batch<WarpLu>(gpu, {ceil_div(job.a.count, kThreads / kLanes), kThreads, kThreads / kLanes * sizeof(Shown)},
                          1, job);
     return true;
   }
 };
 
 template <class T, int... kOrder>
-bool factor_in_warps(tuning::gpu::Sizes<kOrder...>, const Queue& queue, const Factorisation<T>& job) {
-  return (... || WarpLu<T, kOrder>::queue(queue, job));
+bool factor_in_warps(tuning::gpu::Sizes<kOrder...>, Gpu& gpu, const Factorisation<T>& job) {
+  return (... || WarpLu<T, kOrder>::queue(gpu, job));
 }
 
 /// Right-looking LU of up to 32 kHeight rows in shared memory. For each panel of kWidth columns, one warp factors it in
@@ -332,7 +332,7 @@ struct BlockLu {
     if (has_panel && lane_index() == 0) breakdown.report(job, problem);
   }
 
-  static bool queue(const Queue& queue, const Factorisation<T>& job) {
+  static bool queue(Gpu& gpu, const Factorisation<T>& job) {
     if (job.a.rows > 32 * kHeight || job.a.cols > kSharedLimit) return false;
     const std::size_t bytes = Layout{static_cast<int>(job.a.rows), static_cast<int>(job.a.cols)}.bytes();
     if (bytes > kSharedLimit) return false;
@@ -341,7 +341,7 @@ struct BlockLu {
     while (threads > 32 && job.a.count > kMultiprocessors * kResident * kThreads / threads &&
            bytes * kResident * kThreads / threads < kSharedLimit * tuning::gpu::kBlockLuSharedPercent / 100)
       threads /= 2;
-    launch_batch<BlockLu>(queue, {1, threads, bytes}, job.a.count, job);
+    launch_batch<BlockLu>(gpu, {1, threads, bytes}, job.a.count, job);
     return true;
   }
 };
@@ -349,9 +349,9 @@ struct BlockLu {
 }  // namespace
 
 template <Tier tier, class T>
-bool TierKernels<tier, T>::factor_small(const Queue& queue, const Factorisation<T>& job) {
+bool TierKernels<tier, T>::factor_small(Gpu& gpu, const Factorisation<T>& job) {
   using Orders = typename TierTuning<tier>::template WarpLuOrders<T>;
-  return factor_in_warps(Orders(), queue, job) || BlockLu<tier, T>::queue(queue, job);
+  return factor_in_warps(Orders(), gpu, job) || BlockLu<tier, T>::queue(gpu, job);
 }
 
 }  // namespace rukh::linalg::gpu

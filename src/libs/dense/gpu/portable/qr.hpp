@@ -1,38 +1,9 @@
-// The GPU's kernels for a QrPanel of many small matrices, and of a few tall ones.
+// The GPU's kernel for a QrPanel of a few tall matrices.
 #pragma once
 
 #include "libs/dense/gpu/portable/step_kernel.hpp"
 
 namespace rukh::linalg::gpu {
-
-/// Each matrix is in shared memory, and a thread has a column.
-template <class T>
-struct SmallQr : QrPanel<T> {
-  using QrPanel<T>::as, QrPanel<T>::taus;
-
-  Teamwork effort() const { return {as.count, 4 * as.cols, (as.rows | 1) * as.cols * Index{sizeof(T)}}; }
-
-  __device__ void operator()(Team team, Index b) const {
-    const Matrix<T> a = as[b], r{team.local<T>(), a.rows, a.cols, 1, a.rows | 1};
-    team.each(a.rows, a.cols, [=](Index i, Index j) { r(i, j) = a(i, j); });
-    for (int j = 0; j < taus.size; ++j) {
-      const int m = a.rows - j;
-      T* const v = &r(j, j);
-      const Reflection<T> h = make_reflector(team, m, v);
-      if (team.leader()) v[0] = h.beta, taus[b][j] = h.tau;
-      team.each(h.tau == T(0) ? 0 : a.cols - j - 1, [=](Index k) {
-        T* __restrict const y = &r(j, j + 1 + k);
-        T amount = y[0];
-#pragma unroll 4
-        for (int i = 1; i < m; ++i) amount += conj(v[i]) * y[i];
-        y[0] -= amount *= conj(h.tau);
-#pragma unroll 4
-        for (int i = 1; i < m; ++i) y[i] -= amount * v[i];
-      });
-    }
-    team.each(a.rows, a.cols, [=](Index i, Index j) { a(i, j) = r(i, j); });
-  }
-};
 
 /// A block keeps a few columns in its registers. It applies the earlier reflectors as they appear, and then makes its
 /// own. So blocks form a pipeline with no barrier, and only one column in kCols waits for memory.
@@ -123,19 +94,12 @@ struct TallQr : QrPanel<T> {
 };
 
 template <class T>
-bool run_qr_panel(Device device, const QrPanel<T>& step) {
-  using namespace tuning::gpu;
-  const SmallQr<T> small{step};
+bool factor_tall_qr(Gpu& gpu, const QrPanel<T>& step) {
   const TallQr<T> tall{step};
   const Matrices<T> a = step.as;
-  const bool is_small = a.count >= kSmallQrCount && a.rows <= kSmallQrRows && small.effort().local_bytes <= kLocalBytes;
-  const bool is_tall = a.rows > (a.count <= kTallQrFew ? kTallQrRowsOfFew : kTallQrRows) && a.rows >= a.cols &&
-                       a.rows <= tall.kMostRows && team_threads(tall.effort()) == tall.kThreads;
-  if (is_small)
-    run_kernel(*device.gpu(), small);
-  else if (is_tall)
-    run_kernel(*device.gpu(), tall);
-  return is_small || is_tall;
+  if (a.rows < a.cols || a.rows > tall.kMostRows || team_threads(tall.effort()) != tall.kThreads) return false;
+  run_kernel(gpu, tall);
+  return true;
 }
 
 }  // namespace rukh::linalg::gpu

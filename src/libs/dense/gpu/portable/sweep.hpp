@@ -171,12 +171,12 @@ struct SweepKernel {
           b(sweep.first + i, col + c) = conjugate ? conj(x[r][c]) : x[r][c];
   }
 
-  static bool queue(const Queue& queue, const Sweep<T>& sweep) {
+  static bool queue(Gpu& gpu, const Sweep<T>& sweep) {
     if (sweep.order > kOrder) return false;
     const Index solved = sweep.b.cols - sweep.solve_begin;
     const Index wanted = std::max<Index>(ceil_div(std::max(solved, sweep.swap_end), kWidth) * kLanes, 2 * sweep.order);
     const int threads = round_up(std::min<Index>(wanted, kThreads), 32), span = columns_of(threads);
-    launch_batch<SweepKernel>(queue,
+    launch_batch<SweepKernel>(gpu,
                               {ceil_div(solved, span) + ceil_div(sweep.swap_end, span), threads,
                                sweep.a.rows > 0 ? sizeof(Shared) : sizeof(Moves)},
                               sweep.b.count, sweep);
@@ -184,17 +184,69 @@ struct SweepKernel {
   }
 };
 
+/// For many columns of a few rows, which are only swapped or only solved for: a thread has a column, and reads the
+/// triangle where it lies.
+template <class T>
+struct ThreadSweep {
+  using Arguments = Sweep<T>;
+  static constexpr int kThreads = 128, kResident = 4, kOrder = 16;
+
+  static RUKH_DEVICE void swap(const Sweep<T>& sweep, Index problem, Vector<T> b) {
+#pragma unroll 1
+    for (int count = 0; count < sweep.order; ++count) {
+      const Index i = sweep.first + (sweep.direction == Order::forward ? count : sweep.order - 1 - count);
+      const Index pivot = sweep.pivots.get(problem, i);
+      if (pivot != i && pivot >= 0 && pivot < sweep.b.rows) std::swap(b[i], b[pivot]);
+    }
+  }
+
+  static RUKH_DEVICE void run(const Sweep<T>& sweep, Index /*problem*/) {
+    const unsigned column = block_index() * kThreads + thread_index(), cols = sweep.b.cols, problem = column / cols;
+    if (problem >= sweep.b.count) return;
+    const Vector<T> b{&matrix_of(sweep.b, problem)(0, column % cols), sweep.b.rows, sweep.b.row_stride};
+    if (sweep.pivots) return swap(sweep, problem, b);
+
+    const T alpha = sweep.alpha.get();
+    T x[kOrder];
+#pragma unroll
+    for (int i = 0; i < kOrder; ++i) x[i] = i < sweep.order && alpha != T(0) ? scaled(alpha, b[i]) : T(0);
+    if (alpha != T(0)) {
+      const Matrix<const T> a = matrix_of(sweep.a, problem);
+      unrolled<kOrder>([&](auto i) __attribute__((always_inline)) {
+        if (i >= sweep.order) return;
+#pragma unroll
+        for (int j = 0; j < i; ++j) x[i] = multiply_add(-a.load(i, j), x[j], x[i]);
+        if (sweep.diagonal == Diagonal::stored) x[i] = Divisor<T>::of(a.load(i, i)).divide(x[i]);
+      });
+    }
+#pragma unroll
+    for (int i = 0; i < kOrder; ++i)
+      if (i < sweep.order) b[i] = x[i];
+  }
+
+  static bool queue(Gpu& gpu, const Sweep<T>& sweep) {
+    const Index cols = sweep.b.cols, columns = cols * sweep.b.count;
+    const bool only_swaps = sweep.pivots && sweep.swap_end == cols && sweep.solve_begin == cols;
+    const bool only_solves = !sweep.pivots && sweep.solve_begin == 0 && sweep.first == 0 && sweep.a.rows > 0;
+    if (!(only_swaps || only_solves) || sweep.order > (cols <= 4 ? kOrder : kOrder / 2) ||
+        columns < tuning::gpu::kThreadSweepColumns || columns > std::numeric_limits<int>::max())
+      return false;
+    launch_batch<ThreadSweep>(gpu, {ceil_div(columns, kThreads), kThreads}, 1, sweep);
+    return true;
+  }
+};
+
 template <class T, int... kOrder>
-void queue_smallest_sweep(tuning::gpu::Sizes<kOrder...>, const Queue& queue, const Sweep<T>& sweep) {
-  (... || SweepKernel<T, kOrder>::queue(queue, sweep));
+void queue_smallest_sweep(tuning::gpu::Sizes<kOrder...>, Gpu& gpu, const Sweep<T>& sweep) {
+  (... || SweepKernel<T, kOrder>::queue(gpu, sweep));
 }
 
 }  // namespace
 
 template <Tier tier, class T>
-void TierKernels<tier, T>::sweep(const Queue& queue, const Sweep<T>& sweep) {
+void TierKernels<tier, T>::sweep(Gpu& gpu, const Sweep<T>& sweep) {
   static_assert(sizeof(typename SweepKernel<T, sweep_limit(tier)>::Shared) <= TierTuning<tier>::kSharedBytes);
-  queue_smallest_sweep(typename TierTuning<tier>::SweepOrders(), queue, sweep);
+  if (!ThreadSweep<T>::queue(gpu, sweep)) queue_smallest_sweep(typename TierTuning<tier>::SweepOrders(), gpu, sweep);
 }
 
 }  // namespace rukh::linalg::gpu

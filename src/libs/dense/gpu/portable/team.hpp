@@ -3,6 +3,7 @@
 #pragma once
 
 #include "libs/dense/gpu/portable/light_teams.hpp"
+#include "libs/dense/gpu/portable/patience.hpp"
 
 namespace rukh::linalg::gpu {
 
@@ -31,12 +32,12 @@ class Team {
 
   template <class F>
   __device__ void each(Index n, F f) const {
-    ElementwiseTeam{rank(), size()}.each(n, f);
+    ElementwiseTeam{rank(), size(), false}.each(n, f);
     sync();
   }
   template <class F>
   __device__ void each(Index m, Index n, F f) const {
-    ElementwiseTeam{rank(), size()}.each(m, n, f);
+    ElementwiseTeam{rank(), size(), false}.each(m, n, f);
     sync();
   }
   template <class F>
@@ -150,7 +151,7 @@ class Team {
     unsigned* const seen = exchange<unsigned>();
     __syncthreads();
     if (threadIdx.x == 0) {
-      while ((*seen = *static_cast<volatile unsigned*>(counter_)) < least) continue;
+      for (Patience patience; (*seen = *static_cast<volatile unsigned*>(counter_)) < least;) patience.wait();
       __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "agent");
     }
     __syncthreads();
@@ -217,7 +218,8 @@ class Team {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "agent");
     unsigned count = atomicAdd(counter, 1U) + 1;
     const unsigned goal = ((count - 1) | (blocks - 1)) + 1;
-    while (static_cast<int>(count - goal) < 0) count = *static_cast<volatile unsigned*>(counter);
+    for (Patience patience; static_cast<int>(count - goal) < 0; patience.wait())
+      count = *static_cast<volatile unsigned*>(counter);
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "agent");
   }
 
@@ -230,16 +232,6 @@ class Team {
   static __device__ void* exchange_memory() {
     __shared__ double2 memory[kMostTeamThreads / kWarp * kTile];
     return memory;
-  }
-
-  template <class Sum>
-  static __device__ Sum shuffled(Sum value, unsigned lane) {
-    int words[sizeof(Sum) / 4];
-    __builtin_memcpy(words, &value, sizeof value);
-#pragma unroll
-    for (int& word : words) word = __shfl(word, lane, kWarp);
-    __builtin_memcpy(static_cast<void*>(&value), words, sizeof value);
-    return value;
   }
 
   /// The sum of term(k) for k = first, first + step, ... below end, with several loads in flight.

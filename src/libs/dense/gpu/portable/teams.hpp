@@ -16,6 +16,7 @@ inline constexpr int kCounterSpacing = 32;
 struct ElementwiseLayout {
   Index first, end;  ///< the teams of this launch
   int size_log2;     ///< of a team
+  bool turns;        ///< see ElementwiseTeam
 };
 
 /// Each team has gridDim.x blocks. A lone block finishes its sum. Several leave theirs for a second launch to add.
@@ -34,7 +35,7 @@ struct TeamworkLayout {
 /// The threads in each block.
 unsigned team_threads(Teamwork effort);
 
-void launch_teams(Gpu& gpu, const void* kernel, const void* step, Elementwise effort);
+void launch_teams(Gpu& gpu, const void* kernel, const void* step, Elementwise effort, bool turns);
 void launch_teams(Gpu& gpu, const void* kernel, const void* step, Reduction effort);
 void launch_teams(Gpu& gpu, const void* kernel, const void* step, Teamwork effort);
 

@@ -48,37 +48,42 @@ struct SolveLeaves {
   template <class Team>
   RUKH_ANYWHERE void operator()(Team team, Index t) const {
     const Index b = t / level.nodes, lo = level.begin(t % level.nodes), size = level.length(t % level.nodes);
-    const Index n = matrix.is_bidiagonal ? size - 1 : size;
     team.ranges(size, [&](Index first, Index end) {
-      R d[kMostSize], e[kMostSize];
-      for (Index i = 0; i < n; ++i) d[i] = matrix.d[b][lo + i], e[i] = matrix.e[b][lo + i];
-      const auto identity = [&](Matrices<R> whole) {
-        const Matrix<R> rows = whole[b].block(lo + first, lo, end - first, size);
-        for (Index j = 0; j < size; ++j) {
-          for (Index i = 0; i < rows.rows; ++i) rows(i, j) = first + i == j ? 1 : 0;
-        }
-        return rows;
-      };
-      const Matrix<R> v = identity(vs);
-      Matrix<R> u{};
-      if (matrix.is_bidiagonal) {
-        // Rotations from the right chase the last column's one element up and out.
-        R bulge = e[n - 1];
-        for (Index j = n - 1; j >= 0 && bulge != 0; --j) {
-          const Givens<R> g(d[j], bulge);
-          d[j] = g.r, Rotation<R>(g, j, n).apply(v);
-          if (j > 0) bulge = -g.s * e[j - 1], e[j - 1] *= g.c;
-        }
-        d[n] = 0;
-        u = identity(us);
-      } else {
-        if (lo > 0) d[0] -= abs1(matrix.e[b][lo - 1]);
-        d[n - 1] -= abs1(e[n - 1]);
-      }
-      const bool converged = QrIteration<R>(matrix.is_bidiagonal, n, d, e).run(u, v);
-      for (Index i = first; i < end; ++i) matrix.values[b][lo + i] = d[i];
-      if (first == 0 && !converged) matrix.infos.set(b, 0);
+      const auto rows = [&](Matrices<R> whole) { return whole[b].block(lo + first, lo, end - first, size); };
+      solve<Serially>(matrix.is_bidiagonal, b, lo, first, matrix.is_bidiagonal ? rows(us) : Matrix<R>{}, rows(vs));
     });
+  }
+
+  /// U and V get the rows of the vectors from `first` on, of the leaf that begins at `lo`.
+  template <class Way>
+  [[gnu::always_inline]] RUKH_ANYWHERE void solve(bool is_bidiagonal, Index b, Index lo, Index first, Matrix<R> u,
+                                                  Matrix<R> v) const {
+    const Index size = v.cols, n = is_bidiagonal ? size - 1 : size;
+    R d[kMostSize], e[kMostSize];
+    for (Index i = 0; i < n; ++i) d[i] = matrix.d[b][lo + i], e[i] = matrix.e[b][lo + i];
+    const auto set_identity = [&](Matrix<R> rows) {
+      for (Index j = 0; j < size; ++j) {
+        for (Index i = 0; i < rows.rows; ++i) rows(i, j) = first + i == j ? 1 : 0;
+      }
+    };
+    set_identity(v);
+    if (is_bidiagonal) {
+      // Rotations from the right chase the last column's one element up and out.
+      R bulge = e[n - 1];
+      for (Index j = n - 1; j >= 0 && bulge != 0; --j) {
+        const Givens<R> g = Way::givens(d[j], bulge);
+        d[j] = g.r, Rotation<R>(g, j, n).apply(v);
+        if (j > 0) bulge = -g.s * e[j - 1], e[j - 1] *= g.c;
+      }
+      d[n] = 0;
+      set_identity(u);
+    } else {
+      if (lo > 0) d[0] -= abs1(matrix.e[b][lo - 1]);
+      d[n - 1] -= abs1(e[n - 1]);
+    }
+    const bool converged = QrIteration<R, Way>(is_bidiagonal, n, d, e).run(u, v);
+    for (Index i = first; i < std::min(first + v.rows, size); ++i) matrix.values[b][lo + i] = d[i];
+    if (first == 0 && !converged) matrix.infos.set(b, 0);
   }
 };
 

@@ -6,8 +6,22 @@
 
 namespace rukh::linalg {
 
+/// How one thread makes a rotation, and searches. A GPU's warp has quicker ways.
+struct Serially {
+  template <class R>
+  static RUKH_ANYWHERE Givens<R> givens(R f, R g) {
+    return {f, g};
+  }
+  /// The place after the last one below `end` that passes the test, or 0.
+  template <class Test>
+  static RUKH_ANYWHERE Index after_last(Index end, Test test) {
+    while (end > 0 && !test(end - 1)) --end;
+    return end;
+  }
+};
+
 /// An unreduced block, read from its larger end to its smaller, where it will converge.
-template <class R>
+template <class R, class Way>
 struct Chase {
   Index lo = -1, hi = -1;
   Index step = 1;
@@ -19,8 +33,7 @@ struct Chase {
   RUKH_ANYWHERE bool find(Index& n, const R* diagonal, R* beside, Negligible negligible) {
     while (n > 1 && negligible(n - 2)) beside[--n - 1] = 0;
     if (n <= 1) return false;
-    Index first = n - 2;
-    while (first > 0 && !negligible(first - 1)) --first;
+    const Index first = Way::after_last(n - 2, negligible);
     if (first > 0) beside[first - 1] = 0;
     if (first > hi || n - 1 < lo) step = abs1(diagonal[first]) >= abs1(diagonal[n - 1]) ? 1 : -1;
     stalls = first == lo && n - 1 == hi ? stalls + 1 : 0;
@@ -40,7 +53,7 @@ struct Chase {
 
 /// Turns d into the eigenvalues, ascending, or into the singular values, descending and each to high relative accuracy.
 /// It tells of each rotation with `rotate(left, rotation)`: those on the left make U, and the others V.
-template <class R>
+template <class R, class Way = Serially>
 class QrIteration {
  public:
   constexpr QrIteration(bool is_bidiagonal, Index n, R* diagonal, R* beside)
@@ -79,16 +92,17 @@ class QrIteration {
     const Index m = block_.last();
     const R gap = (d[m - 1] - d[m]) / (2 * e[m - 1]);
     const R shift = d[m] - e[m - 1] / (gap + with_sign_of(gap, square_root(gap * gap + 1)));
-    R x = d[0] - shift, bulge = e[0];
+    R x = d[0] - shift, bulge = e[0], diagonal = d[0], beside = bulge;
     for (Index k = 0; k < m; ++k) {
-      const Givens<R> g(x, bulge);
+      const R next_diagonal = d[k + 1], next_beside = k + 1 < m ? e[k + 1] : 0;
+      const Givens<R> g = Way::givens(x, bulge);
       if (k > 0) e[k - 1] = g.r;
-      const R w = g.s * (d[k + 1] - d[k]) + 2 * g.c * e[k];
-      d[k] += g.s * w, d[k + 1] -= g.s * w;
-      x = e[k] = g.c * w - e[k];
-      if (k + 1 < m) bulge = g.s * e[k + 1], e[k + 1] *= g.c;
+      const R w = g.s * (next_diagonal - diagonal) + 2 * g.c * beside;
+      d[k] = diagonal + g.s * w, diagonal = next_diagonal - g.s * w;
+      x = g.c * w - beside, bulge = g.s * next_beside, beside = g.c * next_beside;
       rotate(false, at(k, g));
     }
+    d[m] = diagonal, e[m - 1] = x;
     return true;
   }
 
@@ -126,9 +140,9 @@ class QrIteration {
     const Index m = e.size;
     Givens<R> right(1, 0), left(1, 0);
     for (Index k = 0; k < m; ++k) {
-      right = Givens<R>(d[k] * right.c, e[k]);
+      right = Way::givens(d[k] * right.c, e[k]);
       if (k > 0) e[k - 1] = left.s * right.r;
-      left = Givens<R>(left.c * right.r, d[k + 1] * right.s);
+      left = Way::givens(left.c * right.r, d[k + 1] * right.s);
       d[k] = left.r;
       turn(k, left, right);
     }
@@ -147,9 +161,9 @@ class QrIteration {
     const R divisor = std::max(R(1), shift / abs1(d[0]));
     R x = (abs1(d[0]) - shift) * ((with_sign_of(d[0], R(1)) + shift / d[0]) / divisor), bulge = e[0] / divisor;
     for (Index k = 0; k < m; ++k) {
-      const Givens<R> right(x, bulge);
+      const Givens<R> right = Way::givens(x, bulge);
       if (k > 0) e[k - 1] = right.r;
-      const Givens<R> left(right.c * d[k] + right.s * e[k], right.s * d[k + 1]);
+      const Givens<R> left = Way::givens(right.c * d[k] + right.s * e[k], right.s * d[k + 1]);
       const R above = right.c * e[k] - right.s * d[k], next = right.c * d[k + 1];
       d[k] = left.r, d[k + 1] = left.c * next - left.s * above;
       x = left.c * above + left.s * next;
@@ -181,7 +195,7 @@ class QrIteration {
   bool is_bidiagonal_;
   Index n_, rows_;  // the rows after the latter have converged
   R *diagonal_, *beside_;
-  Chase<R> block_;
+  Chase<R, Way> block_;
   Index sweeps_ = 0;
 };
 

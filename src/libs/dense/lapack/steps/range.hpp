@@ -58,7 +58,13 @@ struct RefineValues {
         change += z(i, j) * ((d[b][i] - x[j]) * z(i, j) + (i > 0 ? 2 * e[b][i - 1] * z(i - 1, j) : 0));
       x[j] += change;
     });
-    team.once([&] { keep_sorted(x); });
+    // Two values a few roundings apart may have had each other's vectors.
+    team.once([&] {
+      for (Index j = 1; j < x.size; ++j) {
+        if (x[j] < x[j - 1]) std::swap(x[j], x[j - 1]);
+      }
+      keep_sorted(x);
+    });
   }
 };
 
@@ -123,17 +129,16 @@ struct ReportIndefinite {
   Vectors<const R> pivots;     ///< the diagonal of the factor
   Vectors<int> infos, counts;  ///< the latter is optional
 
-  Elementwise effort() const { return {1, infos.count, 1 + pivots.size}; }
+  Teamwork effort() const { return {infos.count, 4 * pivots.size + 1}; }
   template <class Team>
-  RUKH_ANYWHERE void operator()(Team team, Index /*t*/) const {
-    team.each(infos.count, [&](Index b) {
-      Index failed = cholesky[b][0];
-      for (Index i = (failed > 0 ? failed - 1 : pivots.size) - 1; i >= 0; --i)
-        failed = is_finite(pivots[b][i]) ? failed : i + 1;
-      if (failed == 0) return;
-      infos[b][0] = pivots.size + failed;
-      if (counts.size > 0) counts[b][0] = 0;
-    });
+  RUKH_ANYWHERE void operator()(Team team, Index b) const {
+    const int stopped = cholesky[b][0];
+    const auto infinite = team.sum(stopped > 0 ? stopped - 1 : pivots.size,
+                                   [x = pivots[b]](Index i) { return Largest<float>::of(is_finite(x[i]) ? 0 : 1, i); });
+    const int failed = infinite.size > 0 ? infinite.key + 1 : stopped;
+    if (failed == 0 || !team.leader()) return;
+    infos[b][0] = pivots.size + failed;
+    if (counts.size > 0) counts[b][0] = 0;
   }
 };
 

@@ -5,6 +5,20 @@
 
 namespace rukh::linalg {
 
+/// Whether a matrix whose greatest element has this size lies near either end of the range.
+template <class R>
+constexpr bool is_extreme(R size) {
+  constexpr R kLeast = kTiny<R> / kEpsilon<R>;
+  return size != 0 && is_finite(size) && (size < kLeast || size > 1 / kLeast);
+}
+
+/// x times / over, for units that may be at opposite ends of the range.
+template <class T>
+constexpr T rescaled(T x, Real<T> times, Real<T> over) {
+  const Real<T> ratio = times / over;
+  return ratio != 0 && is_finite(ratio) ? x * ratio : x * times / over;
+}
+
 /// Divides A by its unit, as `normalise` does. With `only_extreme`, the unit of an ordinary matrix is 1.
 template <class T>
 struct Normalise {
@@ -17,15 +31,13 @@ struct Normalise {
   template <class Team>
   RUKH_ANYWHERE void operator()(Team team, Index b) const {
     using R = Real<T>;
-    constexpr R kLeast = kTiny<R> / kEpsilon<R>;
     const R size = only_extreme ? largest_element(team, as[b], sizes[b].data) : 0;
-    const bool ordinary = size == 0 || (size >= kLeast && size <= 1 / kLeast) || !is_finite(size);
-    const R unit = only_extreme && ordinary ? 1 : normalise(team, as[b], sizes[b].data, ceiling);
+    const R unit = only_extreme && !is_extreme(size) ? 1 : normalise(team, as[b], sizes[b].data, ceiling);
     if (team.leader()) units[b][0] = unit;
   }
 };
 
-/// A := A times / over, for units that may be at opposite ends of the range. Each is optional.
+/// A := A times / over, of which the latter is optional.
 template <class T>
 struct Rescale {
   Matrices<T> as;
@@ -35,11 +47,10 @@ struct Rescale {
   template <class Team>
   RUKH_ANYWHERE void operator()(Team team, Index b) const {
     using R = Real<T>;
-    const R p = times[b][0], q = over.size > 0 ? over[b][0] : 1, ratio = p / q;
-    if (ratio == 1) return;
+    const R p = times[b][0], q = over.size > 0 ? over[b][0] : 1;
+    if (p / q == 1) return;
     const Matrix<T> a = as[b];
-    const bool at_once = ratio != 0 && is_finite(ratio);
-    team.each(a.rows, a.cols, [=](Index i, Index j) { a(i, j) = at_once ? a(i, j) * ratio : a(i, j) * p / q; });
+    team.each(a.rows, a.cols, [=](Index i, Index j) { a(i, j) = rescaled(a(i, j), p, q); });
   }
 };
 
