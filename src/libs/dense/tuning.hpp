@@ -75,7 +75,7 @@ inline constexpr ByDevice kMostIteratedForFew{16,     2};   ///< and so do these
 inline constexpr ByDevice kRowsPerFewVector  {8,      kNever}; ///< the order for each vector, for inverse iteration
 inline constexpr ByDevice kJacobiYieldsFrom  {4,      24};  ///< from this order, Jacobi takes only graded matrices,
 inline constexpr ByDevice kJacobiInLanesTo   {48,     32};  ///< but for real batches up to this
-inline constexpr ByDevice kJacobiYieldsRows  {kNever, 256}; ///< and in an SVD from so many rows at any order
+inline constexpr ByDevice kJacobiYieldsRows  {64,     256}; ///< and in an SVD from so many rows at any order
 inline constexpr ByDevice kInverseIterations {8,      256}; ///< the vectors that stein works on at once
 
 // clang-format on
