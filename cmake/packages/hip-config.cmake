@@ -50,8 +50,8 @@ endif()
 
 add_library(hip::amdhip64 SHARED IMPORTED)
 set_target_properties(hip::amdhip64 PROPERTIES
-  IMPORTED_LOCATION "${HIP_PACKAGE_PREFIX_DIR}/lib/libamdhip64.so.6"
-  IMPORTED_SONAME libamdhip64.so.6
+  IMPORTED_LOCATION "${HIP_PACKAGE_PREFIX_DIR}/lib/@hip_soname@"
+  IMPORTED_SONAME @hip_soname@
   INTERFACE_INCLUDE_DIRECTORIES "${hip_INCLUDE_DIR}")
 
 add_library(hip::host INTERFACE IMPORTED)

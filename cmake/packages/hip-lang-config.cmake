@@ -9,8 +9,8 @@ endif()
 
 add_library(hip-lang::device SHARED IMPORTED)
 set_target_properties(hip-lang::device PROPERTIES
-  IMPORTED_LOCATION "${_hip_lang_prefix}/lib/libamdhip64.so.6"
-  IMPORTED_SONAME libamdhip64.so.6
+  IMPORTED_LOCATION "${_hip_lang_prefix}/lib/@hip_soname@"
+  IMPORTED_SONAME @hip_soname@
   INTERFACE_LINK_LIBRARIES "${_hip_lang_prefix}/lib/librukh_builtins.a"
   INTERFACE_COMPILE_DEFINITIONS __HIP_PLATFORM_AMD__=1
   INTERFACE_INCLUDE_DIRECTORIES "${_hip_lang_prefix}/include")

@@ -17,10 +17,12 @@ file(CREATE_LINK rocm_agent_enumerator ${RUKH_PREFIX}/bin/offload-arch SYMBOLIC)
 foreach(name amdgpu-arch offload-arch)
   file(CREATE_LINK ../../../bin/rocm_agent_enumerator ${RUKH_PREFIX}/lib/llvm/bin/${name} SYMBOLIC)
 endforeach()
-configure_file(hipconfig ${RUKH_PREFIX}/bin/hipconfig @ONLY)
 
 # gdb, with what it needs for kernels.
 foreach(script floats.py lanes.py)
   configure_file(gdb/${script} ${RUKH_PREFIX}/share/rukh/gdb/${script} COPYONLY)
 endforeach()
 configure_file(rocgdb ${RUKH_PREFIX}/bin/rocgdb COPYONLY)
+
+rukh_link_in_rocm_7(bin/offload-arch bin/rocgdb bin/rocm_agent_enumerator bin/rocminfo bin/rukh
+  lib/llvm/bin/amdgpu-arch lib/llvm/bin/offload-arch)

@@ -20,11 +20,20 @@ A table has sections, each under a line in brackets. An entry starts in the firs
         batch_stride  a rocblas_stride in the batched and the strided form
         count         an I in the batched and the strided form
 
+[families RESULT [64] [Dn]]
+    Families of hipBLAS or hipSOLVER functions. An entry is `NAME[:PRECISIONS]... (PARAMETERS)`, with T, R and I as
+    above. With `64` each has a twin that ends in _64, and with `Dn` one that has Dn after its prefix. One that takes
+    hipBLAS's own types has a further twin, with _v2 in its name, that takes HIP's.
+
+[removed]
+    `NAME...` of functions, constants and types that an earlier table has. `_v2` stands for all such twins, whose
+    parameters the plain names then take.
+
 [constants]
     `NAME=VALUE...`. A name alone is one more than the name before, and `NAME>=VALUE` is an end marker that may grow.
 
 [enums]
-    `NAME = enum TAG`, and then its constants. It takes 4 bytes.
+    `NAME = enum TAG`, or only the name if it has no tag, and then its constants. It takes 4 bytes.
 
 [types]
     `NAME... SIZE/ALIGNMENT = TYPE`, and then lines of `OFFSET TYPE: MEMBER...`, whose members follow each other with
@@ -45,6 +54,16 @@ PRECISIONS = {
     "z": ("rocblas_double_complex", "double"),
     "h": ("rocblas_half", "rocblas_half"),
 }
+HIP_PRECISIONS = {
+    "S": ("float", "float"),
+    "D": ("double", "double"),
+    "C": ("hipblasComplex", "float"),
+    "Z": ("hipblasDoubleComplex", "double"),
+    "H": ("hipblasHalf", "hipblasHalf"),
+    "": ("void", "void"),
+}
+HIP_TYPES = {"hipblasComplex": "hipComplex", "hipblasDoubleComplex": "hipDoubleComplex"}
+HIP_TYPES |= {"hipblasDatatype_t": "hipDataType", "Compute": "hipblasComputeType_t"}
 SUFFIXES = {"plain": "", "batched": "_batched", "strided": "_strided_batched"}
 
 
@@ -131,6 +150,30 @@ class Interface:
                 function = Function(entry[0], "rocblas_status", types, "unversioned", "undeclared" not in options)
                 self.functions[prefix + stem + SUFFIXES[form] + ex + twin] = function
 
+    def add_families(self, entry: list[Line], result: str, *options: str) -> None:
+        families, parameters = parse(r"(.*?) \((.*)\)", entry)
+        library = result.removesuffix("Status_t")
+        starts, ends = ["", "Dn"][: 1 + ("Dn" in options)], ["", "_64"][: 1 + ("64" in options)]
+        for family, start, end in itertools.product(families.split(), starts, ends):
+            pattern, _, letters = family.partition(":")
+            for letter in letters or [""]:
+                words = dict(zip("TR", HIP_PRECISIONS[letter.upper()], strict=True), I="int64_t" if end else "int")
+                types = substitute(parameters, words)
+                own, hips = substitute(types, {"Compute": "hipblasDatatype_t"}), substitute(types, HIP_TYPES)
+                for twin, listed in (
+                    {"": own, "_v2": hips} if library == "hipblas" and own != hips else {"": hips}
+                ).items():
+                    name = library + start + pattern.replace("?", letter) + twin + end
+                    self.functions[name] = Function(entry[0], result, listed, "unversioned", True)
+
+    def add_removed(self, entry: list[Line]) -> None:
+        for name in joined(entry).split():
+            if name == "_v2":
+                for twin in [twin for twin in self.functions if name in twin]:
+                    self.functions[twin.replace(name, "")] = self.functions.pop(twin)
+            else:
+                del next(facts for facts in (self.functions, self.constants, self.types) if name in facts)[name]
+
     def add_constants(self, entry: list[Line], enum: str | None = None) -> None:
         value = -1
         for line in entry:
@@ -140,8 +183,8 @@ class Interface:
                 self.constants[name.removesuffix(">")] = Constant(line, value, name.endswith(">"), enum)
 
     def add_enums(self, entry: list[Line]) -> None:
-        name, meaning = parse(r"(\w+) = (enum \w+)", entry[:1])
-        self.types[name] = Type(entry[0], 4, 4, meaning, [])
+        name, meaning = parse(r"(\w+)(?: = (enum \w+))?", entry[:1])
+        self.types[name] = Type(entry[0], 4, 4, meaning or name, [])
         self.add_constants(entry[1:], name)
 
     def add_types(self, entry: list[Line]) -> None:
@@ -179,6 +222,10 @@ def parse(pattern: str, lines: list[Line]) -> tuple[str, ...]:
     return match.groups("")
 
 
+def substitute(text: str, words: dict[str, str]) -> str:
+    return re.sub(r"\w+", lambda word: words.get(word[0], word[0]), text)
+
+
 def parameter_types(parameters: str, precision: str, form: str, wide: bool) -> Iterator[str]:
     index = "int64_t" if wide else "rocblas_int"
     words = {"I": index, "count": index, "stride": "rocblas_stride", "batch_stride": "rocblas_stride"}
@@ -188,4 +235,4 @@ def parameter_types(parameters: str, precision: str, form: str, wide: bool) -> I
     for parameter in parameters.split(", "):
         if parameter not in absent:
             parameter = parameter.replace("[]", "* const*" if form == "batched" else "*")
-            yield re.sub(r"\w+", lambda word: words.get(word[0], word[0]), parameter)
+            yield substitute(parameter, words)

@@ -22,7 +22,15 @@ try() {
   done
 }
 
-try consumer -DCMAKE_CXX_COMPILER=hipcc -DGPU_TARGETS=gfx90a
+# The second root, whose programs need nothing of the first's.
+ROCM_PATH=$ROCM_PATH/rocm-7 PATH=$ROCM_PATH/bin:$PATH try consumer -DCMAKE_CXX_COMPILER=hipcc -DROCM_VERSION=7.2 \
+  -DGPU_TARGETS=gfx90a
+test "$(env -u ROCM_PATH "$work/consumer/versions")" = "7.2 $ROCM_PATH/rocm-7/"
+test "$(ldd "$work/consumer/versions" | grep -o 'libamdhip64[.so0-9]*' | uniq)" = libamdhip64.so.7
+rm -r "$work/consumer"
+
+try consumer -DCMAKE_CXX_COMPILER=hipcc -DROCM_VERSION=6.3 -DGPU_TARGETS=gfx90a
+test "$("$work/consumer/versions")" = "6.3 $ROCM_PATH/"
 "$work/consumer/hsa"
 try language
 try module

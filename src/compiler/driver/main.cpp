@@ -1,6 +1,5 @@
 // hipcc: ROCm's compiler driver, for CPUs and NVIDIA GPUs.
 
-#include <hip/hip_version.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -10,6 +9,7 @@
 #include <llvm/Support/TimeProfiler.h>
 #include <llvm/Support/WithColor.h>
 
+#include "abi/rocm.hpp"
 #include "compiler/driver/clang.hpp"
 #include "compiler/driver/process.hpp"
 #include "compiler/driver/toolchain.hpp"
@@ -18,7 +18,10 @@ using namespace rukh::driver;
 
 namespace {
 
-std::string hip_version() { return llvm::formatv("{}.{}.{}", HIP_VERSION_MAJOR, HIP_VERSION_MINOR, HIP_VERSION_PATCH); }
+std::string hip_version() {
+  const int version = rukh::front.hip_version;
+  return llvm::formatv("{}.{}.{}", version / 10'000'000, version / 100'000 % 100, version % 100'000);
+}
 std::string full_version() { return hip_version() + "-rukh" RUKH_VERSION; }
 
 std::string answer(const CommandLine& line, const std::string& root) {

@@ -11,7 +11,7 @@
 namespace rukh::linalg {
 
 /// Makes a device current for a scope.
-class OnDevice {
+class RUKH_LINALG_EXPORT OnDevice {
  public:
   explicit OnDevice(int ordinal);
   OnDevice(const OnDevice&) = delete;
@@ -24,7 +24,7 @@ class OnDevice {
 };
 
 /// Frees device or pinned memory, which waits for the work that may use it.
-struct FreeMemory {
+struct RUKH_LINALG_EXPORT FreeMemory {
   void operator()(void* memory) const;
 };
 using Memory = std::unique_ptr<void, FreeMemory>;

@@ -43,8 +43,8 @@ rocblas_status set(const char* function, rocblas_handle name, T value, T greates
 rocblas_status rocblas_create_handle(rocblas_handle* handle) {
   return serve([&] {
     require(handle != nullptr, Status::invalid_handle);
-    *handle = static_cast<rocblas_handle>(
-        Handle::adopt(std::make_unique<RocblasHandle>(std::exchange(next_workspace_bytes, 0))));
+    auto made = std::make_unique<RocblasHandle>(std::exchange(next_workspace_bytes, 0), rukh::front.allows_atomics);
+    *handle = static_cast<rocblas_handle>(Handle::adopt(std::move(made)));
     trace(RocblasHandle::resolve(*handle), "rocblas_create_handle");
   });
 }
@@ -147,12 +147,10 @@ const char* rocblas_status_to_string(rocblas_status status) {
   return static_cast<unsigned>(status) < kNames.size() ? kNames[status] : "<undefined rocblas_status value>";
 }
 
-rocblas_status rocblas_get_version_string_size(size_t* size) {
-  return version_size(RUKH_VERSION_STRING(ROCBLAS), size);
-}
+rocblas_status rocblas_get_version_string_size(size_t* size) { return version_size(rukh::front.rocblas_version, size); }
 
 rocblas_status rocblas_get_version_string(char* buffer, size_t size) {
-  return copy_version(RUKH_VERSION_STRING(ROCBLAS), buffer, size);
+  return copy_version(rukh::front.rocblas_version, buffer, size);
 }
 
 void rocblas_initialize() {

@@ -8,15 +8,15 @@
 using namespace rukh::linalg;
 
 rocblas_status rocsolver_get_version_string_size(size_t* size) {
-  return version_size(RUKH_VERSION_STRING(ROCSOLVER), size);
+  return version_size(rukh::front.rocsolver_version, size);
 }
 
 rocblas_status rocsolver_get_version_string(char* buffer, size_t size) {
-  return copy_version(RUKH_VERSION_STRING(ROCSOLVER), buffer, size);
+  return copy_version(rukh::front.rocsolver_version, buffer, size);
 }
 
 rocblas_status rocsolver_log_begin() {
-  return serve([] { solver_log::begin(RUKH_VERSION_STRING(ROCSOLVER), RUKH_VERSION_STRING(ROCBLAS)); });
+  return serve([] { solver_log::begin(rukh::front.rocsolver_version, rukh::front.rocblas_version); });
 }
 
 rocblas_status rocsolver_log_end() { return serve(solver_log::end); }

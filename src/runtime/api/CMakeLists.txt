@@ -14,18 +14,14 @@ function(rukh_front target soversion)
   set_target_properties(${target} PROPERTIES SOVERSION ${soversion} INSTALL_RPATH $ORIGIN)
 endfunction()
 
-# As in ROCm 6, libamdhip64 exports hipRTC too.
-add_library(rukh_hiprtc_api OBJECT hiprtc.cpp)
-rukh_front(hiprtc 6 $<TARGET_OBJECTS:rukh_hiprtc_api>)
-target_link_libraries(hiprtc PRIVATE amdhip64)
-
-rukh_front(amdhip64 6 $<TARGET_OBJECTS:rukh_hiprtc_api>
+rukh_front(amdhip64 6
   hip/array.cpp
   hip/compiler.cpp
   hip/context.cpp
   hip/copy.cpp
   hip/device.cpp
   hip/error.cpp
+  hip/first_front.cpp
   hip/graph.cpp
   hip/graph_node.cpp
   hip/interop.cpp
@@ -41,16 +37,36 @@ rukh_front(amdhip64 6 $<TARGET_OBJECTS:rukh_hiprtc_api>
   hip/texture.cpp
   hip/texture_reference.cpp
   hip/tools.cpp
-  hip/virtual_memory.cpp)
+  hip/virtual_memory.cpp
+  hiprtc.cpp)
 # Programs pass any integer as an enumeration, and it must be seen to be refused.
 target_compile_options(amdhip64 PRIVATE -fno-strict-enums)
 rukh_exempt(amdhip64 enum)
-set_source_files_properties(hip/device.cpp PROPERTIES
-  COMPILE_DEFINITIONS RUKH_SONAME="$<TARGET_SONAME_FILE_NAME:amdhip64>")
-target_link_options(amdhip64 PRIVATE LINKER:--version-script=${abi}/amdhip64.map)
-set_target_properties(amdhip64 PROPERTIES LINK_DEPENDS ${abi}/amdhip64.map)
+rukh_ship_in_both_roots(amdhip64 7)
+
+# In ROCm 6, libamdhip64 exports hipRTC too.
+set(map_6 ${abi}/amdhip64.map)
+set(map_7 ${CMAKE_CURRENT_BINARY_DIR}/amdhip64_7.map)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${map_6})
+file(READ ${map_6} symbols)
+string(REGEX REPLACE "hiprtc[A-Za-z]+;" "" symbols "${symbols}")
+file(CONFIGURE OUTPUT ${map_7} CONTENT "${symbols}" @ONLY)
+target_link_options(amdhip64 PRIVATE LINKER:--version-script=${map_6})
+target_link_options(amdhip64_7 PRIVATE LINKER:--version-script=${map_7})
+set_target_properties(amdhip64 amdhip64_7 PROPERTIES LINK_DEPENDS "${map_6};${map_7}")
+
+rukh_front(hiprtc 6 hiprtc.cpp)
+target_link_libraries(hiprtc PRIVATE amdhip64)
+rukh_ship_in_both_roots(hiprtc 7)
+
+add_library(rocm-core SHARED rocm_core.cpp)
+target_link_options(rocm-core PRIVATE LINKER:-z,defs)
+set_target_properties(rocm-core PROPERTIES SOVERSION 1)
+rukh_ship(rocm-core)
+rukh_ship_in_both_roots(rocm-core 1)
 
 rukh_front(roctx64 4 roctx.cpp)
+rukh_link_in_rocm_7(lib/libroctx64.so lib/libroctx64.so.4)
 
 # Builds look for libhsa-runtime64, and HIP programs do not call it. It has ROCm's names, and all of them fail.
 include(${abi}/hsa.cmake)
@@ -61,3 +77,4 @@ add_library(hsa-runtime64 SHARED hsa.cpp)
 target_link_libraries(hsa-runtime64 PRIVATE ${script})
 set_target_properties(hsa-runtime64 PROPERTIES SOVERSION 1)
 rukh_ship(hsa-runtime64)
+rukh_link_in_rocm_7(lib/libhsa-runtime64.so lib/libhsa-runtime64.so.1)

@@ -145,6 +145,8 @@ void start() {
 
 bool running() { return state.load(std::memory_order_acquire) == State::running; }
 
+constinit const Rocm* first_front = nullptr;
+
 hipError_t guard(hipError_t (*body)(const void*), const void* data, const char* name) noexcept {
   const sanitizers::Hidden hidden;
   const hipError_t status = attempt(body, data, name);

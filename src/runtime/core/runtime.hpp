@@ -9,6 +9,7 @@
 #include <set>
 #include <span>
 
+#include "abi/rocm.hpp"
 #include "runtime/core/thread_state.hpp"
 #include "runtime/device/device.hpp"
 #include "runtime/device/error.hpp"
@@ -64,6 +65,10 @@ class Device {
   std::mutex peers_mutex_;
   std::set<Device*> peers_;
 };
+
+/// The version of ROCm whose behaviour the process has: that of the first libamdhip64 to be loaded.
+extern constinit const Rocm* first_front;
+inline const Rocm& rocm() { return *first_front; }
 
 /// The first call chooses the devices. Throws if there are none, and in a child forked after that call.
 void start();

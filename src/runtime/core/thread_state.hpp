@@ -31,6 +31,7 @@ struct ThreadState {
   }
 
   hipError_t last_error = hipSuccess;        ///< the fronts decide when it changes
+  hipError_t last_status = hipSuccess;       ///< of the very last call
   std::optional<int> device = std::nullopt;  ///< once the thread has chosen one
   bool in_callback = false;
   hipStreamCaptureMode capture_mode = hipStreamCaptureModeGlobal;

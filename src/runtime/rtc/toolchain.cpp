@@ -6,6 +6,8 @@
 
 #include <sstream>
 
+#include "runtime/core/runtime.hpp"
+
 namespace rukh::rtc {
 namespace {
 
@@ -25,7 +27,7 @@ const fs::path& kPrefix = *new fs::path(find_prefix());
 
 }  // namespace
 
-const fs::path& prefix() { return kPrefix; }
+fs::path prefix() { return kPrefix / runtime::rocm().root; }
 
 std::optional<fs::path> missing_tool() {
   if (access(hipcc().c_str(), X_OK) != 0) return hipcc();

@@ -10,8 +10,8 @@ namespace rukh::rtc {
 
 using Words = std::vector<std::string>;
 
-/// The one that holds this library.
-const std::filesystem::path& prefix();
+/// The root for the process's version of ROCm, in the prefix that holds this library.
+std::filesystem::path prefix();
 
 inline std::filesystem::path hipcc() { return prefix() / "bin/hipcc"; }
 

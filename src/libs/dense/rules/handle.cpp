@@ -19,12 +19,12 @@ std::optional<std::size_t> setting(const char* name) {
 
 }  // namespace
 
-RocblasHandle::RocblasHandle(std::size_t workspace_bytes) {
+RocblasHandle::RocblasHandle(std::size_t workspace_bytes, bool allows_atomics) {
   if (const auto fixed = setting("ROCBLAS_DEVICE_MEMORY_SIZE"))
     arena.allocate(*fixed, Arena::Owner::user_managed);
   else
     arena.allocate(workspace_bytes ? workspace_bytes : kDefaultWorkspaceBytes, Arena::Owner::managed);
-  if (setting("ROCBLAS_DEFAULT_ATOMICS_MODE") == 0) atomics_mode = rocblas_atomics_not_allowed;
+  if (setting("ROCBLAS_DEFAULT_ATOMICS_MODE").value_or(allows_atomics) == 0) atomics_mode = rocblas_atomics_not_allowed;
   layers = setting("ROCBLAS_LAYER").value_or(0);
   numerics_checks = setting("ROCBLAS_CHECK_NUMERICS").value_or(0);
   open_logs(layers);

@@ -12,7 +12,7 @@ namespace rukh::linalg {
 class RUKH_LINALG_EXPORT RocblasHandle final : public Handle {
  public:
   /// On the current device, set up from the environment. A `workspace_bytes` of 0 asks for the default.
-  explicit RocblasHandle(std::size_t workspace_bytes);
+  RocblasHandle(std::size_t workspace_bytes, bool allows_atomics);
 
   static RocblasHandle& resolve(rocblas_handle name) { return static_cast<RocblasHandle&>(Handle::resolve(name)); }
 

@@ -5,11 +5,7 @@
 
 #include <cstring>
 
-#define RUKH_QUOTED(text) #text
-#define RUKH_JOINED(major, minor, patch, tweak) \
-  RUKH_QUOTED(major) "." RUKH_QUOTED(minor) "." RUKH_QUOTED(patch) "." RUKH_QUOTED(tweak)
-#define RUKH_VERSION_STRING(library) \
-  RUKH_JOINED(library##_VERSION_MAJOR, library##_VERSION_MINOR, library##_VERSION_PATCH, library##_VERSION_TWEAK)
+#include "abi/rocm.hpp"
 
 namespace rukh::linalg {
 

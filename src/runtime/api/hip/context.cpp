@@ -66,7 +66,7 @@ hipError_t hipCtxGetCurrent(hipCtx_t* context) {
 hipError_t hipCtxGetApiVersion(hipCtx_t context, int* version) {
   return api_call([&] {
     if (context) device_of(context);
-    deref(version) = HIP_VERSION;
+    deref(version) = rocm().hip_version;
   });
 }
 

@@ -50,7 +50,9 @@ void check_limit(hipLimit_t limit) {
 
 /// Of this very front, though another may come first in the process.
 void* own_function(const char* name) {
-  void* self = dlopen(RUKH_SONAME, RTLD_NOW | RTLD_NOLOAD);
+  Dl_info library{};
+  dladdr(&front, &library);
+  void* self = dlopen(library.dli_fname, RTLD_NOW | RTLD_NOLOAD);
   void* function = dlsym(self, name);
   dlclose(self);
   return function;
@@ -58,7 +60,7 @@ void* own_function(const char* name) {
 
 /// For calls that succeed even where there is no device.
 hipError_t report_version(int* version) {
-  if (version) *version = HIP_VERSION;
+  if (version) *version = rocm().hip_version;
   return returning(version ? hipSuccess : hipErrorInvalidValue);
 }
 

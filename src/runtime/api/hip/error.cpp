@@ -3,8 +3,8 @@
 
 #include <utility>
 
+#include "runtime/core/runtime.hpp"
 #include "runtime/core/status.hpp"
-#include "runtime/core/thread_state.hpp"
 
 using namespace rukh::runtime;
 
@@ -20,7 +20,9 @@ hipError_t look_up(hipError_t error, const char* Status::* field, const char** r
 }  // namespace
 
 hipError_t hipGetLastError() { return std::exchange(this_thread.last_error, hipSuccess); }
-hipError_t hipExtGetLastError() { return hipGetLastError(); }
+hipError_t hipExtGetLastError() {
+  return rocm().keeps_last_error ? std::exchange(this_thread.last_status, hipSuccess) : hipGetLastError();
+}
 hipError_t hipPeekAtLastError() { return this_thread.last_error; }
 
 const char* hipGetErrorName(hipError_t error) { return status_or_unknown(error).name; }
