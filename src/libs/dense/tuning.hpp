@@ -29,7 +29,7 @@ inline constexpr Index kSymmBlock = 1024;       ///< the largest symmetric block
 inline constexpr Index kTrmmBlock = 512;        ///< and triangular one, in which half of the work is on zeros
 inline constexpr Index kTrmmBatchBlock = 256;   ///< the same where all the blocks of a triangle make one batch
 inline constexpr Index kNarrowTile = 1024;      ///< the order of the tiles that are widened to float for gemm
-inline constexpr Index kWidenedBytes = 256 * kKiB;  ///< and the least size of one in syrk_ex
+inline constexpr ByDevice kWidenedBytes{48 * kKiB, 4 * kMiB};  ///< and the least size of one in syrk_ex
 
 // LAPACK's algorithms
 inline constexpr Index kCholeskyLeaf = 160;     ///< the order at which potrf stops halving,
@@ -106,6 +106,7 @@ inline constexpr double kCyclesToStart = 16;          ///< a light team, which m
 inline constexpr Index kSharesPerThread = 4;          ///< of an element-wise step, to even out the threads' loads
 
 // Vectors
+inline constexpr Index kWidenedAloneBytes = 512 * kKiB;  ///< one thread widens so much for its own use
 inline constexpr Index kVectorGrainBytes = 4 * kKiB;  ///< threads share a copy or an axpy in multiples of this
 inline constexpr double kBytesPerCycle = 8;           ///< from memory to one core
 inline constexpr double kCachedBytesPerCycle = 20;    ///< and from the outer caches
@@ -177,8 +178,8 @@ inline constexpr double kAbreastHeight = 10;          ///< the mean column of a 
 inline constexpr double kAbreastHeightOfMany = 3;     ///< and of one that meets more than a few columns;
 inline constexpr double kAbreastOfFloats = 1.5, kAbreastOfSolves = 1.8;  ///< and factors for both
 inline constexpr double kAbreastTerms = 96;           ///< of gemm, or four times as many with a transposed A,
-inline constexpr double kAbreastTriangleTerms = 4000; ///< and of a product for a triangle,
-inline constexpr Index kAbreastRowBytes = 384;        ///< unless dot products can take longer rows than this
+inline constexpr double kAbreastTriangleTerms = 4000; ///< and of a product for a triangle, or a third as many of two,
+inline constexpr Index kAbreastRowBytes = 768;        ///< if the rows of A are no longer, or half of that if contiguous
 
 // LAPACK's steps
 inline constexpr Index kShortLoop = 4;                ///< a shorter loop does not repay the choice of an instruction set

@@ -24,7 +24,7 @@ void mixed_syrk(Device device, Fill fill, Scalar<S> alpha, Matrices<const In> a,
   } else {
     // `sums` := factor A A^H + kept `sums`.
     const auto add_to = [&](Matrices<S> sums, Scalar<S> factor, Scalar<S> kept) {
-      const Index tile = std::max(tuning::kNarrowTile, tuning::kWidenedBytes / Index{sizeof(S)} / n);
+      const Index tile = std::max(tuning::kNarrowTile, tuning::kWidenedBytes(device) / Index{sizeof(S)} / n);
       const Matrices<S> room = device.matrices<S>(n, std::min(k, tile));
       for (Index p = 0; (p == 0 || p < k) && !device.only_measures(); p += tile) {
         const Matrices<const In> part = a.col_range(p, std::min(tile, k - p));

@@ -55,11 +55,11 @@ bool solve_abreast(const Application<T>& p) {
 template <class T>
 bool update_abreast(const Update<T>& p) {
   const Index k = p.a.cols, depth = p.both ? 2 * k : k;
-  if (p.c.count == 1 || (p.a.col_stride == 1 && k * Index{sizeof(T)} > kAbreastRowBytes)) return false;
+  if (p.c.count == 1 || (p.a.col_stride == 1 ? 2 * k : depth) * Index{sizeof(T)} > kAbreastRowBytes) return false;
   const double terms = element_count(p.c) * depth;
   const bool pays = k == 1 && p.beta == T(1) ? element_count(p.c) <= kAbreastElements
                     : !is_rectangle(p.c) || p.c.rows == 1
-                        ? has_short_columns<T>(p.c, kAbreastHeight) && terms <= kAbreastTriangleTerms
+                        ? has_short_columns<T>(p.c, kAbreastHeight) && terms * (p.both ? 3 : 1) <= kAbreastTriangleTerms
                         : terms <= (p.a.row_stride == 1 ? 1 : 4) * kAbreastTerms;
   return pays && deal<T>(p, abreast_kernels<T>().update, p.c, (1.0 * p.a.rows + p.b.rows) * k, depth);
 }

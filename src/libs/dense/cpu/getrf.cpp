@@ -155,7 +155,7 @@ class BlockedLu {
     if (s + 1 < blocks_) {
       if (s >= 2) updates_by_[s - 2].await(blocks_ - s + 1);
       Panel& panel = panels_[s % 2];
-      panel.l11 = compact_triangle<T>(Fill::lower, Diagonal::unit, a_.block(j, j, n, n), panel.triangle);
+      panel.l11 = compact_triangle<T>(Fill::lower, a_.block(j, j, n, n), panel.triangle);
       if (panel.packed) panel.l21 = kernels_.pack_a(a_.block(j + n, j, m - n, n), panel.packed);
     }
     factored_.add();

@@ -24,19 +24,20 @@ template <class T>
 void apply_block(typename Kernels<T>::Triangular kernel, Fill fill, Diagonal diagonal, T alpha, Matrix<const T> a,
                  Matrix<const T> b, Matrix<T> c, int threads) {
   const Kernels<T>& kernels = cpu::kernels<T>();
-  Scratch scratch;
   const Index n = a.rows, span = n * std::max(a.row_stride, a.col_stride) * sizeof(T);
-  if (a.conjugate || (b.cols > 4 * kernels.strip_cols && span > kCompactedBytes))
-    a = compact_triangle(fill, diagonal, a, scratch.take<T>(compact_triangle_size(n)));
-
+  const bool compacts = a.conjugate || (b.cols > 4 * kernels.strip_cols && span > kCompactedBytes);
   const bool large = n * b.cols * sizeof(T) > kCachedRightBytes;
   const Index stretch = large ? round_up(kFetchedRightBytes / sizeof(T) / n + 1, 2 * kernels.strip_cols) : b.cols;
   threads = threads_for(cycles(kernels, n, b.cols), threads);
-  run_ranges(threads, b.cols, kernels.strip_cols, [&](Index first, Index cols, int) {
+  // Each thread compacts the triangle for itself, which is faster than fetching it from another's cache.
+  const Index grain = compacts ? round_up(ceil_div(b.cols, threads), kernels.strip_cols) : kernels.strip_cols;
+  run_ranges(threads, b.cols, grain, [&](Index first, Index cols, int) {
+    Scratch scratch;
+    const Matrix<const T> own = compacts ? compact_triangle(fill, a, scratch.take<T>(compact_triangle_size(n))) : a;
     const auto part = [&](Index j) { return b.block(0, j, n, std::min(stretch, first + cols - j)); };
     for (Index j = first; j < first + cols; j += stretch) {
       Lookahead ahead(part(j + stretch));
-      kernel(fill, diagonal, alpha, a, part(j), c.block(0, j, n, part(j).cols), ahead);
+      kernel(fill, diagonal, alpha, own, part(j), c.block(0, j, n, part(j).cols), ahead);
     }
   });
 }
@@ -155,15 +156,17 @@ void multiply(Fill fill, Diagonal diagonal, T alpha, Matrix<const T> a, Matrix<c
 }  // namespace
 
 template <class T>
-Matrix<const T> compact_triangle(Fill fill, Diagonal diagonal, Matrix<const T> a, T* buffer) {
-  const Index n = a.rows, skip = diagonal == Diagonal::unit;
+Matrix<const T> compact_triangle(Fill fill, Matrix<const T> a, T* buffer) {
+  const Index n = a.rows;
   const Matrix<T> copy{buffer, n, n, compact_triangle_size(n) / n, 1};
-  const bool by_columns = a.row_stride == 1;
-  const Matrix<const T> from = by_columns ? a : a.transposed();
-  const Matrix<T> to = by_columns ? copy : copy.transposed();
-  const bool lower = (fill == Fill::lower) == by_columns;
-  for (Index j = 0; j < n; ++j)
-    for (Index i = lower ? j + skip : 0, end = lower ? n : j + 1 - skip; i < end; ++i) to(i, j) = from.load(i, j);
+  // In blocks of rows, each of which takes its whole square on the diagonal.
+  for (Index i = 0; i < n; i += kTriangleGrain) {
+    const Index rows = std::min(kTriangleGrain, n - i), j = fill == Fill::lower ? 0 : i;
+    const Index cols = fill == Fill::lower ? i + rows : n - i;
+    kernels<T>().copy(&a(i, j), a.col_stride, a.row_stride, &copy(i, j), copy.row_stride, cols, rows);
+    for (Index row = i; kIsComplex<T> && a.conjugate && row < i + rows; ++row)
+      std::transform(&copy(row, j), &copy(row, j + cols), &copy(row, j), conj<T>);
+  }
   return copy;
 }
 
@@ -197,10 +200,10 @@ void run_trmm(Device device, const Trmm<T>& step) {
             [&](Index i, Workers workers) { multiply(fill, diagonal, alpha, a[i], b[i], c[i], workers.threads); });
 }
 
-#define RUKH_INSTANTIATE(T)                                                       \
-  template Matrix<const T> compact_triangle(Fill, Diagonal, Matrix<const T>, T*); \
-  template void trsm(Fill, Diagonal, T, Matrix<const T>, Matrix<T>, int);         \
-  template void run_trsm(Device, const Trsm<T>&);                                 \
+#define RUKH_INSTANTIATE(T)                                               \
+  template Matrix<const T> compact_triangle(Fill, Matrix<const T>, T*);   \
+  template void trsm(Fill, Diagonal, T, Matrix<const T>, Matrix<T>, int); \
+  template void run_trsm(Device, const Trsm<T>&);                         \
   template void run_trmm(Device, const Trmm<T>&);
 RUKH_FOR_EACH_PRECISION(RUKH_INSTANTIATE)
 

@@ -14,6 +14,6 @@ constexpr Index compact_triangle_size(Index order) { return order * (order + 8);
 
 /// Copies a triangle, conjugated if the view says so, into the form that the `solve` kernel reads fastest.
 template <class T>
-Matrix<const T> compact_triangle(Fill fill, Diagonal diagonal, Matrix<const T> a, T* buffer);
+Matrix<const T> compact_triangle(Fill fill, Matrix<const T> a, T* buffer);
 
 }  // namespace rukh::linalg::cpu

@@ -10,7 +10,7 @@ bool run_widen(Device /*device*/, const Widen<In, S>& step) {
   const Matrices<const In> from = by_rows ? step.from.transposed() : step.from;
   const Matrices<S> to = by_rows ? step.to.transposed() : step.to;
   const Index bytes = to.count * to.rows * to.cols * sizeof(S);
-  if (step.gate.get() == S(0) || from.row_stride != 1 || bytes > 2 * tuning::kWidenedBytes) return false;
+  if (step.gate.get() == S(0) || from.row_stride != 1 || bytes > tuning::cpu::kWidenedAloneBytes) return false;
   const bool is_one_run = from.col_stride == from.rows && to.col_stride == to.rows;
   const Index runs = is_one_run ? 1 : to.cols, length = is_one_run ? to.rows * to.cols : to.rows;
   at_chosen_level([=](auto /*level*/) {
