@@ -151,18 +151,20 @@ KERNEL_TEST(SmallFloats, ScaledUp) {
 }
 
 KERNEL_TEST(SmallFloats, ScaledDown) {
-  on_device<Words<7>>(20, 200, [] __device__(int i) {
+  // Made on the host, because NVIDIA's conversion to a half drops the sign of a NaN.
+  const Buffer<unsigned> halves(
+      4000, [](int i) { return kBinary16.code(some_float(i, -6, 6)) | kBinary16.code(some_float(~i, -14, 12)) << 16; });
+  on_device<Words<7>>(20, 200, [pairs = reinterpret_cast<Vector<_Float16, 2>*>(halves.data())] __device__(int i) {
     const float x = some_float(i, -6, 6), y = some_float(~i, -14, 12), scale = some_scale(i);
     const unsigned seed = __builtin_amdgcn_prng_b32(mix(i));
     const auto old = cast_bits<Vector<short, 2>>(i);
-    return Words<7>{
-        cast_bits<unsigned>(__builtin_amdgcn_cvt_scalef32_pk_fp8_f32(old, x, y, scale, true)),
-        cast_bits<unsigned>(__builtin_amdgcn_cvt_scalef32_pk_bf8_f16(old, {_Float16(x), _Float16(y)}, scale, false)),
-        __builtin_amdgcn_cvt_scalef32_pk_fp4_f32(i, x, y, scale, 1),
-        __builtin_amdgcn_cvt_scalef32_sr_pk_fp4_f32(i, {x, y}, seed, scale, 2),
-        unsigned(__builtin_amdgcn_cvt_scalef32_sr_fp8_f32(i, y, seed, scale, 0)),
-        cast_bits<unsigned>(__builtin_amdgcn_cvt_sr_f16_f32({}, y, seed, true)),
-        cast_bits<unsigned>(__builtin_amdgcn_cvt_sr_bf16_f32({}, x, seed, false))};
+    return Words<7>{cast_bits<unsigned>(__builtin_amdgcn_cvt_scalef32_pk_fp8_f32(old, x, y, scale, true)),
+                    cast_bits<unsigned>(__builtin_amdgcn_cvt_scalef32_pk_bf8_f16(old, pairs[i], scale, false)),
+                    __builtin_amdgcn_cvt_scalef32_pk_fp4_f32(i, x, y, scale, 1),
+                    __builtin_amdgcn_cvt_scalef32_sr_pk_fp4_f32(i, {x, y}, seed, scale, 2),
+                    unsigned(__builtin_amdgcn_cvt_scalef32_sr_fp8_f32(i, y, seed, scale, 0)),
+                    cast_bits<unsigned>(__builtin_amdgcn_cvt_sr_f16_f32({}, y, seed, true)),
+                    cast_bits<unsigned>(__builtin_amdgcn_cvt_sr_bf16_f32({}, x, seed, false))};
   }).is([](int i) {
     const float x = some_float(i, -6, 6), y = some_float(~i, -14, 12), scale = some_scale(i);
     const unsigned seed = next_seed(mix(i));
