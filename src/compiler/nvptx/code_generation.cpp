@@ -5,6 +5,7 @@
 #include <llvm/Support/CommandLine.h>
 
 #include "compiler/nvptx/nvptx.hpp"
+#include "compiler/support/primitives.hpp"
 
 namespace rukh::compiler {
 namespace {
@@ -53,6 +54,10 @@ void optimise_for_ptx(Module& module, const Target& target) {
   const LlvmOption size("unroll-partial-threshold", target.opt_level == 3 ? "300" : "");
   {
     const LlvmOption later("unroll-runtime", target.library ? "" : "false");
+    // Tiles of sums stay in registers only if all loops over them are unrolled, as AMD's compiler would do.
+    const bool has_tiles =
+        any_of(module, [](const Function& f) { return primitive_of(&f) == Primitive::matrix && !f.use_empty(); });
+    const LlvmOption whole("unroll-threshold", has_tiles ? "1200" : "");
     generator.run_llvm_passes(module, "default<" + level + ">,globaldce");
   }
   if (target.library) return;
