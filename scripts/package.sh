@@ -35,7 +35,7 @@ Suggests: libclang-rt-22-dev, libomp-22-dev
 Section: devel
 Priority: optional
 Description: HIP, rocBLAS and rocSOLVER for x86-64 CPUs and NVIDIA GPUs
- Runs unmodified ROCm 6.3 programs without an AMD GPU. Its prefix is /opt/rukh.
+ Runs unmodified ROCm programs without an AMD GPU. Its prefix is /opt/rukh.
 END
 dpkg-deb --root-owner-group --build tree "$packages/rukh_${version}_amd64.deb" >/dev/null
 du -h "$packages"/rukh[-_]"$version"*
