@@ -67,6 +67,7 @@ inline constexpr ByDevice kDirectRows        {256,    0};   ///< a row-major ope
 inline constexpr ByDevice kDirectRowBytes    {32,     0};   ///< of at least this length
 inline constexpr ByDevice kQrLeaf            {128,    32};  ///< the columns of QR's panel step
 inline constexpr ByDevice kQrLeafOfFew       {0,      128}; ///< more are free while a GPU has a block for each
+inline constexpr ByDevice kQrStripColumns    {kNever, 512}; ///< and the most where it has only kQrFlatRows rows
 inline constexpr ByDevice kQrTreeRows        {kNever, 16384};  ///< a lone panel of so many rows is factored by a tree
 inline constexpr ByDevice kMiddleBlocksFrom  {192,    0};   ///< the breadth of an operand that repays middle blocks,
 inline constexpr ByDevice kWideBlocksFrom    {768,    256}; ///< and wide ones

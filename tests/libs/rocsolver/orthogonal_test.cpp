@@ -84,8 +84,8 @@ TEST(Geqrf, ManySmallProblems) {
 }
 
 TEST(Geqrf, ManyPanels) {
-  trials("dc", 2, kPlainOnly, [](Trial& t) {
-    const auto [m, n] = t.number == 0 ? std::array{330, 290} : std::array{1100, 40};
+  trials("dc", 3, kPlainOnly, [](Trial& t) {
+    const auto [m, n] = std::array<std::array<int, 2>, 3>{{{330, 290}, {1100, 40}, {3, 600}}}[t.number];
     check_factorisation(t, kLayouts[0], "qrf", m, n, Hardness(t, Hardness::random));
   });
 }

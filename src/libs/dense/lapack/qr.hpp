@@ -69,15 +69,18 @@ void geqrf(Device device, Matrices<T> a, Vectors<T> tau) {
       is_tree ? tuning::kQrTreeLeaf
               : std::max(tuning::kQrLeaf(device), a.count <= tuning::kQrFew ? tuning::kQrLeafOfFew(device) : 0);
   if (is_tree && a.cols > 1 && a.cols <= leaf) return geqrf_by_tree(device, a, tau);
-  if (a.cols <= leaf || std::max(a.rows, a.cols) <= tuning::kQrWhole || a.rows <= tuning::kQrFlatRows)
-    return device.run(QrPanel<T>{a, tau});
+  const bool is_strip = a.rows <= tuning::kQrFlatRows && a.cols <= tuning::kQrStripColumns(device);
+  if (a.cols <= leaf || std::max(a.rows, a.cols) <= tuning::kQrWhole || is_strip) return device.run(QrPanel<T>{a, tau});
 
   const Index width = a.cols > tuning::kQrBlockedColumns ? std::max(leaf, block_width(device, a.cols)) : leaf;
   for (Index j = 0; j < tau.size; j += width) {
     const Reflectors<T> panel = Reflectors<T>{a, tau}.part(j, width);
     const Index end = j + panel.tau.size;
     geqrf(device, panel.v, panel.tau);
-    apply_together(device, panel, Side::left, true, a.block(j, end, a.rows - j, a.cols - end));
+    const Matrices<T> later = a.block(j, end, a.rows - j, a.cols - end);
+    if (end == tau.size && !later.empty() && device.tries(ApplyReflectors<T>{panel.v, panel.tau, true, later, false}))
+      return;
+    apply_together(device, panel, Side::left, true, later);
   }
 }
 
