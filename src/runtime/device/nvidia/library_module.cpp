@@ -38,12 +38,13 @@ std::vector<Statement> statements_of(std::string_view ptx) {
   };
   std::vector<Statement> statements;
   while (!ptx.empty()) {
+    const std::string_view rest = ptx;
     std::string_view line = take_line();
-    const char* const start = line.data();
     const std::string_view name = function_name(line);
     while (!name.empty() && !ptx.empty() && line[0] != '}' && line[0] != ';' && line != ".noreturn;\n")
       line = take_line();
-    if (!line.starts_with("//") && !line.starts_with('\t')) statements.push_back({{start, ptx.data()}, name});
+    if (!line.starts_with("//") && !line.starts_with('\t'))
+      statements.push_back({rest.substr(0, rest.size() - ptx.size()), name});
   }
   return statements;
 }
