@@ -26,6 +26,13 @@ endif()
 if(AMDGPU_TARGETS AND NOT GPU_TARGETS)
   set(GPU_TARGETS "${AMDGPU_TARGETS}")
 endif()
+set(_hip_named_targets "${GPU_TARGETS}")
+if(NOT GPU_TARGETS)
+  # Projects read the GPU from these. It is hipcc's default, so it needs no flag.
+  execute_process(COMMAND "${HIP_CLANG_ROOT}/bin/amdgpu-arch" OUTPUT_VARIABLE GPU_TARGETS
+    OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set(AMDGPU_TARGETS "${GPU_TARGETS}")
+endif()
 foreach(_hip_name hip HIP)
   set(${_hip_name}_INCLUDE_DIR "${HIP_PACKAGE_PREFIX_DIR}/include")
   set(${_hip_name}_INCLUDE_DIRS "${HIP_PACKAGE_PREFIX_DIR}/include")
@@ -39,7 +46,9 @@ endforeach()
 
 # ROCm's package brings these along, and projects use their targets without asking for them.
 include(CMakeFindDependencyMacro)
-find_dependency(hsa-runtime64 CONFIG HINTS "${HIP_PACKAGE_PREFIX_DIR}")
+foreach(_hip_name AMDDeviceLibs amd_comgr hsa-runtime64)
+  find_dependency(${_hip_name} CONFIG HINTS "${HIP_PACKAGE_PREFIX_DIR}")
+endforeach()
 if(CMAKE_C_COMPILER_LOADED OR CMAKE_CXX_COMPILER_LOADED)
   find_dependency(Threads)
 endif()
@@ -60,7 +69,7 @@ set_target_properties(hip::host PROPERTIES
   INTERFACE_LINK_LIBRARIES "hip::amdhip64;${HIP_PACKAGE_PREFIX_DIR}/lib/librukh_builtins.a")
 
 set(_hip_options "SHELL:-x hip")
-foreach(_hip_name IN LISTS GPU_TARGETS)
+foreach(_hip_name IN LISTS _hip_named_targets)
   list(APPEND _hip_options --offload-arch=${_hip_name})
 endforeach()
 list(TRANSFORM _hip_options REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:\\0>")

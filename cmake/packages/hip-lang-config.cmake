@@ -14,3 +14,7 @@ set_target_properties(hip-lang::device PROPERTIES
   INTERFACE_LINK_LIBRARIES "${_hip_lang_prefix}/lib/librukh_builtins.a"
   INTERFACE_COMPILE_DEFINITIONS __HIP_PLATFORM_AMD__=1
   INTERFACE_INCLUDE_DIRECTORIES "${_hip_lang_prefix}/include")
+foreach(_hip_lang_name amdhip64 host)
+  add_library(hip-lang::${_hip_lang_name} INTERFACE IMPORTED)
+  set_target_properties(hip-lang::${_hip_lang_name} PROPERTIES INTERFACE_LINK_LIBRARIES hip-lang::device)
+endforeach()

@@ -1,6 +1,7 @@
 /* Brain floating point, the upper half of a float: __hip_bfloat16 and the pair __hip_bfloat162. */
-#ifndef HIP_HIP_BF16_H
-#define HIP_HIP_BF16_H
+#ifndef HIP_INCLUDE_HIP_HIP_BF16_H
+#define HIP_INCLUDE_HIP_HIP_BF16_H
+#define _HIP_INCLUDE_HIP_AMD_DETAIL_HIP_BF16_H_
 
 typedef struct {
   unsigned short x;

@@ -1,6 +1,7 @@
 /* hip_bfloat16, the older of HIP's two bfloat16 types. hip_bf16.h has the newer. In C it is bare bits. */
-#ifndef HIP_HIP_BFLOAT16_H
-#define HIP_HIP_BFLOAT16_H
+#ifndef _HIP_BFLOAT16_H_
+#define _HIP_BFLOAT16_H_
+#define _HIP_INCLUDE_HIP_AMD_DETAIL_HIP_BFLOAT16_H_
 
 #include <hip/api/standard_types.h>
 
@@ -26,9 +27,9 @@ struct hip_bfloat16 {
   hip_bfloat16() = default;
   __HIP_FN explicit hip_bfloat16(float x) : data(__hip::bfloat16_bits(x)) {}
   __HIP_FN explicit hip_bfloat16(float x, truncate_t)
-      : data(__builtin_isnan(x) ? __hip::bfloat16_bits(x) : (unsigned short)(__hip::bit_cast<uint32_t>(x) >> 16)) {}
+      : data(__builtin_isnan(x) ? __hip::bfloat16_bits(x) : (unsigned short)(__hip::bit_cast<unsigned>(x) >> 16)) {}
   __HIP_FN hip_bfloat16& operator=(const float& x) { return *this = hip_bfloat16(x); }
-  __HIP_FN operator float() const { return __hip::bit_cast<float>(uint32_t(data) << 16); }
+  __HIP_FN operator float() const { return __hip::bit_cast<float>(unsigned(data) << 16); }
 
   static __HIP_FN hip_bfloat16 round_to_bfloat16(float x) { return hip_bfloat16(x); }
   static __HIP_FN hip_bfloat16 round_to_bfloat16(float x, truncate_t) { return hip_bfloat16(x, truncate); }

@@ -1,6 +1,7 @@
 /* hipFloatComplex and hipDoubleComplex, with their arithmetic, for host and device code and for C. */
-#ifndef HIP_HIP_COMPLEX_H
-#define HIP_HIP_COMPLEX_H
+#ifndef HIP_INCLUDE_HIP_HIP_COMPLEX_H
+#define HIP_INCLUDE_HIP_HIP_COMPLEX_H
+#define HIP_INCLUDE_HIP_AMD_DETAIL_HIP_COMPLEX_H
 
 #include <hip/hip_vector_types.h>
 

@@ -1,6 +1,7 @@
 /* Cooperative groups: several grids, the grid, the block, and tiles or any other set of lanes within a wave. */
-#ifndef HIP_HIP_COOPERATIVE_GROUPS_H
-#define HIP_HIP_COOPERATIVE_GROUPS_H
+#ifndef HIP_INCLUDE_HIP_HIP_COOPERATIVE_GROUP_H
+#define HIP_INCLUDE_HIP_HIP_COOPERATIVE_GROUP_H
+#define HIP_INCLUDE_HIP_AMD_DETAIL_HIP_COOPERATIVE_GROUPS_H
 
 #include <hip/amd_detail/multi_grid_layout.h>
 #include <hip/hip_runtime.h>
@@ -13,12 +14,25 @@ namespace cooperative_groups {
 
 using lane_mask = unsigned long long;
 
+#if HIP_VERSION_MAJOR >= 7
+/* A barrier in two halves, of which the second does all the work. */
+#define __HIP_SPLIT_BARRIER                                            \
+  struct arrival_token {};                                             \
+  static __HIP_DEVICE_FN arrival_token barrier_arrive() { return {}; } \
+  static __HIP_DEVICE_FN void barrier_wait(arrival_token&&) { sync(); }
+#else
+#define __HIP_SPLIT_BARRIER
+#endif
+
 /* Any group. Each kind below is this with other values, so a copy to a thread_group loses nothing. */
 class thread_group {
  public:
   __HIP_DEVICE_FN unsigned size() const { return size_; }
   __HIP_DEVICE_FN unsigned num_threads() const { return size_; }
   __HIP_DEVICE_FN unsigned thread_rank() const { return rank_; }
+#if HIP_VERSION_MAJOR >= 7
+  static __HIP_DEVICE_FN unsigned block_rank() { return rank_of_block(); }
+#endif
   /* A grid is valid only in a cooperative launch. */
   __HIP_DEVICE_FN bool is_valid() const {
     return scope_ == Scope::kBlock || scope_ == Scope::kWave || __ockl_grid_is_valid();
@@ -45,6 +59,9 @@ class thread_group {
   static __HIP_DEVICE_FN unsigned rank_in_block() {
     return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
   }
+  static __HIP_DEVICE_FN unsigned rank_of_block() {
+    return (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+  }
   static __HIP_DEVICE_FN void sync_lanes() {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
     __builtin_amdgcn_wave_barrier();
@@ -55,7 +72,7 @@ class thread_group {
   __HIP_DEVICE_FN lane_mask lanes() const {
     if (scope_ == Scope::kWave) return lanes_;
     const unsigned rest = block_size() - (rank_in_block() - __lane_id());
-    return ~0ull >> (64 - (rest < warpSize ? rest : warpSize));
+    return ~0ull >> (64 - (rest < unsigned(warpSize) ? rest : unsigned(warpSize)));
   }
 
   friend class coalesced_group;
@@ -69,11 +86,11 @@ class grid_group : public thread_group {
  public:
   __HIP_DEVICE_FN grid_group()
       : thread_group(Scope::kGrid, gridDim.x * gridDim.y * gridDim.z * block_size(),
-                     ((blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x) * block_size() + rank_in_block(),
-                     0) {}
+                     rank_of_block() * block_size() + rank_in_block(), 0) {}
   static __HIP_DEVICE_FN void sync() { __ockl_grid_sync(); }
-  /* The block's, as on AMD. */
-  static __HIP_DEVICE_FN dim3 group_dim() { return blockDim; }
+  /* ROCm 6.3 gives the block's. */
+  static __HIP_DEVICE_FN dim3 group_dim() { return HIP_VERSION_MAJOR >= 7 ? dim3(gridDim) : dim3(blockDim); }
+  __HIP_SPLIT_BARRIER
 };
 
 /* The grids of hipLaunchCooperativeKernelMultiDevice. Any other launch has one. */
@@ -97,13 +114,16 @@ class thread_block : public thread_group {
  public:
   __HIP_DEVICE_FN thread_block() : thread_group(Scope::kBlock, size(), thread_rank(), 0) {}
   static __HIP_DEVICE_FN unsigned size() { return block_size(); }
+  static __HIP_DEVICE_FN unsigned num_threads() { return block_size(); }
   static __HIP_DEVICE_FN unsigned thread_rank() { return rank_in_block(); }
   static __HIP_DEVICE_FN bool is_valid() { return true; }
   static __HIP_DEVICE_FN void sync() { __syncthreads(); }
   static __HIP_DEVICE_FN dim3 group_index() { return blockIdx; }
   static __HIP_DEVICE_FN dim3 thread_index() { return threadIdx; }
   static __HIP_DEVICE_FN dim3 group_dim() { return blockDim; }
+  __HIP_SPLIT_BARRIER
 };
+#undef __HIP_SPLIT_BARRIER
 
 /* Some lanes of one wave, ranked in lane order. Bit r of a mask that it returns stands for rank r. */
 class coalesced_group : public thread_group {
@@ -113,10 +133,7 @@ class coalesced_group : public thread_group {
 
   /* This thread's tile, of those that `parent` makes when cut every `size` ranks. The last may be shorter. */
   static __HIP_DEVICE_FN coalesced_group __tile(const thread_group& parent, unsigned size) {
-#ifndef NDEBUG /* hipRTC has no assert */
-    if (size == 0 || size > warpSize || (size & (size - 1)) != 0)
-      __assert_fail("a tile's size is a power of two within a wave", __FILE__, __LINE__, __PRETTY_FUNCTION__);
-#endif
+    check_tile_size(size);
     const lane_mask all = parent.lanes();
     const unsigned first = rank_among(all) & ~(size - 1);
     return coalesced_group(from_rank(all, first) ^ from_rank(all, first + size), parent.rank_ / size,
@@ -127,6 +144,9 @@ class coalesced_group : public thread_group {
     const lane_mask chosen = __ballot(predicate);
     return coalesced_group(lanes_ & (predicate ? chosen : ~chosen));
   }
+
+  /* The last tile of a block may have fewer members than its size says. */
+  __HIP_DEVICE_FN int __last_rank() const { return __popcll(__activemask() & lanes_) - 1; }
 
   static __HIP_DEVICE_FN void sync() { sync_lanes(); }
   __HIP_DEVICE_FN unsigned meta_group_rank() const { return index_; }
@@ -163,6 +183,13 @@ class coalesced_group : public thread_group {
   __HIP_DEVICE_FN coalesced_group(lane_mask lanes, unsigned size, unsigned rank, unsigned index, unsigned siblings)
       : thread_group(Scope::kWave, size, rank, lanes), index_(index), siblings_(siblings) {}
 
+  static __HIP_DEVICE_FN void check_tile_size(unsigned size __attribute__((unused))) {
+#ifndef NDEBUG /* hipRTC has no assert */
+    if (size == 0 || size > unsigned(warpSize) || (size & (size - 1)) != 0)
+      __assert_fail("a tile's size is a power of two within a wave", __FILE__, __LINE__, __PRETTY_FUNCTION__);
+#endif
+  }
+
  private:
   static __HIP_DEVICE_FN unsigned rank_among(lane_mask lanes) { return __popcll(lanes & (__lanemask_eq() - 1)); }
   /* `lanes` without its first `rank` members. */
@@ -189,15 +216,18 @@ class thread_block_tile;
 /* `Size` neighbouring lanes, cut from the block or from a larger tile. */
 template <unsigned Size>
 class thread_block_tile<Size, void> : public coalesced_group {
-  static_assert(Size != 0 && Size <= warpSize && (Size & (Size - 1)) == 0,
+  static_assert(Size != 0 && Size <= __RUKH_MOST_LANES && (Size & (Size - 1)) == 0,
                 "a tile's size is a power of two within a wave");
 
  public:
   __HIP_DEVICE_FN thread_block_tile(unsigned parent_size, unsigned parent_rank)
       : coalesced_group(~0ull >> (64 - Size) << (__lane_id() & ~(Size - 1)), Size, thread_rank(), parent_rank / Size,
-                        (parent_size + Size - 1) / Size) {}
+                        (parent_size + Size - 1) / Size) {
+    if (HIP_VERSION_MAJOR >= 7 && Size > 32) check_tile_size(Size);
+  }
 
   static __HIP_FN constexpr unsigned size() { return Size; }
+  static __HIP_FN constexpr unsigned num_threads() { return Size; }
   static __HIP_DEVICE_FN unsigned thread_rank() { return __lane_id() % Size; }
 
   template <class T>

@@ -1,5 +1,6 @@
 // AMD's extended launches, which record an event on each side of the kernel.
 #pragma once
+#define HIP_INCLUDE_HIP_HIP_EXT_H
 
 #include <hip/hip_runtime_api.h>
 

@@ -1,6 +1,7 @@
 /* IEEE half precision: __half and the pair __half2. In C there are only the raw types. */
-#ifndef HIP_HIP_FP16_H
-#define HIP_HIP_FP16_H
+#ifndef HIP_INCLUDE_HIP_HIP_FP16_H
+#define HIP_INCLUDE_HIP_HIP_FP16_H
+#define HIP_INCLUDE_HIP_AMD_DETAIL_HIP_FP16_H
 
 #ifndef __cplusplus
 
@@ -18,7 +19,7 @@ typedef struct __attribute__((aligned(4))) {
 #if defined(__clang__) && defined(__HIP__)
 /* ROCm's header says so, and its libraries rely on that. */
 template <>
-struct std::is_floating_point<_Float16> : std::true_type {};
+struct __RUKH_STD::is_floating_point<_Float16> : __RUKH_STD::true_type {};
 #endif
 
 #ifdef __clang__

@@ -1,8 +1,9 @@
 /* The 8-bit floating types, alone and in twos and fours: the OCP formats, and AMD's FNUZ formats, which have no
    infinity and whose one NaN takes the place of -0. The host has all four. So has a GPU, unless it converts 8-bit
    floats in hardware: then it has only the two that its hardware knows. */
-#ifndef HIP_HIP_FP8_H
-#define HIP_HIP_FP8_H
+#ifndef HIP_INCLUDE_HIP_HIP_FP8_H
+#define HIP_INCLUDE_HIP_HIP_FP8_H
+#define _HIP_INCLUDE_HIP_AMD_DETAIL_HIP_FP8_H_
 
 #include <hip/hip_bf16.h>
 #include <hip/hip_fp16.h>
@@ -49,17 +50,19 @@ __HIP_FN unsigned nearest_fields(double x, int fraction_bits, int bias) {
 
 /* A float as any arithmetic type. An integer saturates, on the host as well, and NaN becomes 0. */
 template <class T>
-__HIP_FN T saturate(float x, std::true_type /* integer */) {
-  const T most = T(~0ull >> (64 - 8 * sizeof(T) + std::is_signed<T>::value)), least = T(~most);
+__HIP_FN T saturate(float x, __RUKH_STD::true_type /* integer */) {
+  const T most = T(~0ull >> (64 - 8 * sizeof(T) + __RUKH_STD::is_signed<T>::value)), least = T(~most);
   return x >= float(most) ? most : x <= float(least) ? least : x == x ? T(x) : T(0);
 }
 template <class T>
-__HIP_FN T saturate(float x, std::false_type) {
+__HIP_FN T saturate(float x, __RUKH_STD::false_type) {
   return T(x);
 }
 template <class T>
 __HIP_FN T saturate(float x) {
-  return saturate<T>(x, std::integral_constant<bool, std::is_integral<T>::value && !std::is_same<T, bool>::value>());
+  return saturate<T>(
+      x,
+      __RUKH_STD::integral_constant<bool, __RUKH_STD::is_integral<T>::value && !__RUKH_STD::is_same<T, bool>::value>());
 }
 
 struct Fp8Format {
@@ -107,13 +110,13 @@ __HIP_FN __hip_fp8x2_storage_t encode_fp8x2(double low, double high, __hip_satur
 namespace fp8 {
 
 /* Clang names the second of these, if a kernel converts a type that its GPU lacks. */
-__HIP_FN void this_gpu_lacks_this_fp8_format(std::false_type) {}
-inline void this_gpu_lacks_this_fp8_format(std::true_type) {}
+__HIP_FN void this_gpu_lacks_this_fp8_format(__RUKH_STD::false_type) {}
+inline void this_gpu_lacks_this_fp8_format(__RUKH_STD::true_type) {}
 
 template <__hip_fp8_interpretation_t Kind>
 __HIP_FN __hip_fp8_interpretation_t usable() {
   this_gpu_lacks_this_fp8_format(
-      std::integral_constant<bool, !(Fp8Format(Kind).fnuz ? HIP_FP8_TYPE_FNUZ : HIP_FP8_TYPE_OCP)>());
+      __RUKH_STD::integral_constant<bool, !(Fp8Format(Kind).fnuz ? HIP_FP8_TYPE_FNUZ : HIP_FP8_TYPE_OCP)>());
   return Kind;
 }
 

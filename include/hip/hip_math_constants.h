@@ -1,6 +1,6 @@
 /* Mathematical constants. _F is a float, and _HI and _LO are two parts whose sum has twice the digits. */
-#ifndef HIP_HIP_MATH_CONSTANTS_H
-#define HIP_HIP_MATH_CONSTANTS_H
+#ifndef HIP_MATH_CONSTANTS_H
+#define HIP_MATH_CONSTANTS_H
 
 #define HIP_2_OVER_PI_F 0.636619747f
 #define HIP_3PIO4_F 2.3561945f

@@ -1,6 +1,7 @@
 /* All of HIP that a program gets by default: the host API and, in HIP mode, the kernel language. */
-#ifndef HIP_HIP_RUNTIME_H
-#define HIP_HIP_RUNTIME_H
+#ifndef HIP_INCLUDE_HIP_HIP_RUNTIME_H
+#define HIP_INCLUDE_HIP_HIP_RUNTIME_H
+#define HIP_INCLUDE_HIP_AMD_DETAIL_HIP_RUNTIME_H
 
 #ifndef __HIPCC_RTC__
 /* Programs written for ROCm count on getting these from here. */

@@ -1,5 +1,6 @@
 // HIP's host API, for C and C++ compilers that need not know HIP's language. Each topic has a file in hip/api/.
 #pragma once
+#define HIP_INCLUDE_HIP_HIP_RUNTIME_API_H
 
 #include <hip/amd_detail/host_defines.h>
 #include <hip/api/array.h>
@@ -23,6 +24,7 @@
 #include <hip/api/tools.h>
 #include <hip/api/virtual_memory.h>
 #include <hip/channel_descriptor.h>
+#include <hip/driver_types.h>
 #include <hip/hip_common.h>
 #include <hip/hip_version.h>
 #include <hip/library_types.h>

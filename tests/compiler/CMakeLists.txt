@@ -1,5 +1,5 @@
 # lit runs each .ll file through one pass, and each .test file through hipcc.
-add_dependencies(tests rukh-opt hipcc amdhip64)
+add_dependencies(tests rukh-opt hipcc hipcc_7 amdhip64)
 foreach(folder check cpu driver gcn lock_step lower nvptx vector)
   add_test(NAME compiler_${folder}
     COMMAND ${RUKH_LLVM_BIN}/lit -v -j1 -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${RUKH_LLVM_BIN}

@@ -65,6 +65,14 @@ matrix_test(1100 64 matrix_forms)
 matrix_test(1200 32 matrix_forms matrix_uses)
 matrix_test(1200 64 matrix_forms)
 
+foreach(gpu gfx1100 gfx942)
+  set(name kernels_rocm7_${gpu})
+  rukh_test(${name} $<TARGET_OBJECTS:kernel_harness>)
+  rukh_hip_sources(${name} FOR_ROCM_7 SOURCES rocm7.hip FLAGS -I${PROJECT_SOURCE_DIR}/tests -O2 --offload-arch=${gpu})
+  target_link_libraries(${name} PRIVATE amdhip64_7 hiprtc_7)
+  rukh_run(${name}_nvidia NEEDS nvidia COMMAND ${name} --gtest_filter=-*Rtc*)
+endforeach()
+
 kernel_test(kernel_services TOPICS beside services FLAGS -O2)
 # On NVIDIA, only a shared library's kernels are still to be loaded at their first launch.
 add_library(kernel_latecomers SHARED)

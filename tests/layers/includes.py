@@ -46,6 +46,8 @@ def read_table() -> tuple[Graph, list[tuple[tuple[str, ...], tuple[str, ...]]]]:
 
 
 def layer_of(file: str) -> str:
+    if file == "include/hip/hip_version.h":  # the lowest headers need it, but builds read it at ROCm's path
+        return "include/hip/api"
     return "llvm" if file.startswith("llvm/") else os.path.dirname(file)
 
 

@@ -48,6 +48,17 @@ __HIP_COORDINATES(gridDim, __ockl_get_num_groups);
 /* The number of the multiprocessor that runs the block. */
 __HIP_DEVICE_FN unsigned __smid() { return __rukh_multiprocessor(); }
 
+#if HIP_VERSION_MAJOR >= 7
+/* No constant expression, although the optimiser knows its value. */
+struct __hip_builtin_warpSize_t {
+  __HIP_DEVICE_FN operator int() const noexcept { return int(__builtin_amdgcn_wavefrontsize()); }
+};
+static constexpr __hip_builtin_warpSize_t warpSize{};
+/* What a wave may have, as far as is known when a file is parsed. */
+#define __RUKH_MOST_LANES 64
+#else
 static constexpr int warpSize = __AMDGCN_WAVEFRONT_SIZE;
+#define __RUKH_MOST_LANES __AMDGCN_WAVEFRONT_SIZE
+#endif
 
 #endif

@@ -33,7 +33,7 @@ __HIP_PURE unsigned __ockl_multi_grid_thread_rank();
 __device__ void __ockl_multi_grid_sync();
 
 __device__ void __ockl_atomic_add_noret_f32(float*, float);
-__device__ uint64_t __ockl_steadyctr_u64();
+__device__ __rukh_uint64 __ockl_steadyctr_u64();
 
 __HIP_PURE int __ockl_mul24_i32(int, int);
 __HIP_PURE unsigned __ockl_mul24_u32(unsigned, unsigned);
@@ -43,7 +43,7 @@ __HIP_PURE unsigned __ockl_sadd_u32(unsigned, unsigned, unsigned);
 __HIP_PURE unsigned char __ockl_clz_u8(unsigned char);
 __HIP_PURE unsigned short __ockl_clz_u16(unsigned short);
 __HIP_PURE unsigned __ockl_clz_u32(unsigned);
-__HIP_PURE uint64_t __ockl_clz_u64(uint64_t);
+__HIP_PURE __rukh_uint64 __ockl_clz_u64(__rukh_uint64);
 
 __HIP_PURE int __ockl_sdot2(__hip::Native<short, 2>, __hip::Native<short, 2>, int, bool);
 __HIP_PURE int __ockl_sdot4(__hip::Native<char, 4>, __hip::Native<char, 4>, int, bool);
@@ -60,10 +60,10 @@ __HIP_DIRECTED(f16_f32, _Float16, float)
 __HIP_DIRECTED(f32_f64, float, double)
 __HIP_DIRECTED(f32_s32, float, int)
 __HIP_DIRECTED(f32_u32, float, unsigned)
-__HIP_DIRECTED(f32_s64, float, int64_t)
-__HIP_DIRECTED(f32_u64, float, uint64_t)
-__HIP_DIRECTED(f64_s64, double, int64_t)
-__HIP_DIRECTED(f64_u64, double, uint64_t)
+__HIP_DIRECTED(f32_s64, float, __rukh_int64)
+__HIP_DIRECTED(f32_u64, float, __rukh_uint64)
+__HIP_DIRECTED(f64_s64, double, __rukh_int64)
+__HIP_DIRECTED(f64_u64, double, __rukh_uint64)
 #undef __HIP_DIRECTED
 }
 

@@ -23,11 +23,11 @@ __HIP_DEVICE_FN int __ffsll(unsigned long long x) { return __builtin_ctzg(x, -1)
 __HIP_DEVICE_FN int __ffsll(long long x) { return __ffsll(static_cast<unsigned long long>(x)); }
 __HIP_DEVICE_FN int __ffsll(unsigned long x) { return __ffsll(static_cast<unsigned long long>(x)); }
 __HIP_DEVICE_FN int __ffsll(long x) { return __ffsll(static_cast<unsigned long long>(x)); }
-__HIP_DEVICE_FN unsigned __lastbit_u32_u64(uint64_t x) { return unsigned(__builtin_ctzg(x, -1)); }
+__HIP_DEVICE_FN unsigned __lastbit_u32_u64(__rukh_uint64 x) { return unsigned(__builtin_ctzg(x, -1)); }
 
 /* The position of the |n|th set bit from `base` on, upward for a positive n and downward for a negative one, or -1. For
    n = 0 it is `base` if that bit is set. */
-__HIP_DEVICE_FN int __fns64(uint64_t mask, unsigned base, int n) {
+__HIP_DEVICE_FN int __fns64(__rukh_uint64 mask, unsigned base, int n) {
   if (n == 0) return base < 64 && (mask >> base & 1) ? int(base) : -1;
   const int step = n > 0 ? 1 : -1;
   for (unsigned bit = base; bit < 64; bit += unsigned(step)) {
@@ -36,7 +36,7 @@ __HIP_DEVICE_FN int __fns64(uint64_t mask, unsigned base, int n) {
   }
   return -1;
 }
-__HIP_DEVICE_FN int __fns32(uint64_t mask, unsigned base, int n) { return __fns64(mask & 0xffffffff, base, n); }
+__HIP_DEVICE_FN int __fns32(__rukh_uint64 mask, unsigned base, int n) { return __fns64(mask & 0xffffffff, base, n); }
 __HIP_DEVICE_FN int __fns(unsigned mask, unsigned base, int n) { return __fns64(mask, base, n); }
 
 /* A field that ends past the word wraps its shift, as on AMD. */
@@ -48,8 +48,8 @@ __HIP_DEVICE_FN int __fns(unsigned mask, unsigned base, int n) { return __fns64(
     const T mask = ((T(1) << width % bits) - 1) << offset % bits;                        \
     return (x & ~mask) | ((field << offset % bits) & mask);                              \
   }
-__HIP_BIT_FIELDS(32, uint32_t)
-__HIP_BIT_FIELDS(64, uint64_t)
+__HIP_BIT_FIELDS(32, unsigned)
+__HIP_BIT_FIELDS(64, __rukh_uint64)
 #undef __HIP_BIT_FIELDS
 
 /* Shifts of the 64 bits high:low. The plain forms wrap the count at 32, and the c forms clamp it to 32. */
@@ -86,8 +86,8 @@ __HIP_DEVICE_FN int __mul24(int x, int y) {
   return int(unsigned(int(unsigned(x) << 8) >> 8) * unsigned(int(unsigned(y) << 8) >> 8));
 }
 __HIP_DEVICE_FN int __umul24(unsigned x, unsigned y) { return int((x & 0xffffff) * (y & 0xffffff)); }
-__HIP_DEVICE_FN int __mulhi(int x, int y) { return int(int64_t(x) * y >> 32); }
-__HIP_DEVICE_FN unsigned __umulhi(unsigned x, unsigned y) { return unsigned(uint64_t(x) * y >> 32); }
+__HIP_DEVICE_FN int __mulhi(int x, int y) { return int(__rukh_int64(x) * y >> 32); }
+__HIP_DEVICE_FN unsigned __umulhi(unsigned x, unsigned y) { return unsigned(__rukh_uint64(x) * y >> 32); }
 __HIP_DEVICE_FN long long __mul64hi(long long x, long long y) {
   return static_cast<long long>(__int128_t(x) * y >> 64);
 }

@@ -2,14 +2,9 @@
 #ifndef HIP_AMD_DETAIL_NARROW_FLOAT_H
 #define HIP_AMD_DETAIL_NARROW_FLOAT_H
 
+#include <hip/amd_detail/host_defines.h>
 #include <hip/amd_detail/rounding.h>
 #include <hip/api/vector_types.h>
-
-#ifdef __HIPCC_RTC__
-#include <hip/amd_detail/rtc_standard.h>
-#else
-#include <type_traits>
-#endif
 
 #if defined(__clang__) && defined(__HIP__)
 #include <hip/amd_detail/atomics.h>
@@ -20,8 +15,8 @@ namespace __hip {
 
 /* It asks nothing about a class, for which the program may yet specialise std::is_arithmetic. */
 template <class T>
-using if_number =
-    typename std::enable_if<std::is_arithmetic<typename std::enable_if<!__is_class(T), T>::type>::value>::type;
+using if_number = typename __RUKH_STD::enable_if<
+    __RUKH_STD::is_arithmetic<typename __RUKH_STD::enable_if<!__is_class(T), T>::type>::value>::type;
 
 /* Each type specialises this and overloads `widen`. They work even where implicit conversions are switched off. */
 template <class Narrow>

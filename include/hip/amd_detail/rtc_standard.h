@@ -19,19 +19,15 @@ typedef long long ptrdiff_t;
 typedef __PTRDIFF_TYPE__ ptrdiff_t;
 #endif
 typedef long clock_t;
-namespace std {
+namespace __RUKH_STD {
 using ::clock_t;
 using ::ptrdiff_t;
-}  // namespace std
+}  // namespace __RUKH_STD
 #endif
 
-namespace std {
+namespace __RUKH_STD {
 
-using ::int32_t;
-using ::int64_t;
 using ::size_t;
-using ::uint32_t;
-using ::uint64_t;
 
 template <class T, T Value>
 struct integral_constant {
@@ -80,7 +76,7 @@ class basic_ostream;
 using istream = basic_istream<char>;
 using ostream = basic_ostream<char>;
 
-}  // namespace std
+}  // namespace __RUKH_STD
 // NOLINTEND(bugprone-std-namespace-modification)
 
 #endif

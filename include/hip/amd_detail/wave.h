@@ -12,7 +12,7 @@ __HIP_DEVICE_FN unsigned __mbcnt_lo(unsigned mask, unsigned base) { return __bui
 __HIP_DEVICE_FN unsigned __mbcnt_hi(unsigned mask, unsigned base) { return __builtin_amdgcn_mbcnt_hi(mask, base); }
 
 __HIP_DEVICE_FN unsigned long long __ballot(int predicate) {
-#if __AMDGCN_WAVEFRONT_SIZE == 32
+#if __RUKH_MOST_LANES == 32
   return __builtin_amdgcn_ballot_w32(predicate != 0);
 #else
   return __builtin_amdgcn_ballot_w64(predicate != 0);
@@ -24,9 +24,9 @@ __HIP_DEVICE_FN int __any(int predicate) { return __ballot(predicate) != 0; }
 __HIP_DEVICE_FN int __all(int predicate) { return __ballot(!predicate) == 0; }
 
 /* This lane, and the active lanes below it and above it. */
-__HIP_DEVICE_FN uint64_t __lanemask_eq() { return uint64_t(1) << __lane_id(); }
-__HIP_DEVICE_FN uint64_t __lanemask_lt() { return __activemask() & (__lanemask_eq() - 1); }
-__HIP_DEVICE_FN uint64_t __lanemask_gt() { return __activemask() & ~uint64_t(1) << __lane_id(); }
+__HIP_DEVICE_FN __rukh_uint64 __lanemask_eq() { return __rukh_uint64(1) << __lane_id(); }
+__HIP_DEVICE_FN __rukh_uint64 __lanemask_lt() { return __activemask() & (__lanemask_eq() - 1); }
+__HIP_DEVICE_FN __rukh_uint64 __lanemask_gt() { return __activemask() & ~__rukh_uint64(1) << __lane_id(); }
 
 namespace __hip {
 

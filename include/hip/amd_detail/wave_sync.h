@@ -125,10 +125,17 @@ __HIP_SHUFFLE_SYNC(__shfl_down, unsigned)
 __HIP_SHUFFLE_SYNC(__shfl_xor, int)
 #undef __HIP_SHUFFLE_SYNC
 
-#define __HIP_REDUCE_SYNC(name, expression)                                                              \
-  template <class Mask, class T>                                                                         \
-  __HIP_DEVICE_FN T __reduce_##name##_sync(Mask mask, T value) __HIP_MASK_OF_64_BITS {                   \
-    return __hip::reduce_lanes(__ballot_sync(mask, 1), value, [](T a, T b) -> T { return expression; }); \
+#if HIP_VERSION_MAJOR >= 7 && !defined(HIP_ENABLE_EXTRA_WARP_SYNC_TYPES)
+#define __HIP_REDUCES(T) (__is_same(T, int) || __is_same(T, unsigned))
+#else
+#define __HIP_REDUCES(T) true
+#endif
+/* Small integers are promoted, as ROCm has no overloads for them. */
+#define __HIP_REDUCE_SYNC(name, expression)                                                                 \
+  template <class Mask, class Given, class T = decltype(+Given())>                                          \
+  __HIP_DEVICE_FN T __reduce_##name##_sync(Mask mask, Given value) __HIP_MASK_OF_64_BITS {                  \
+    static_assert(__HIP_REDUCES(T), "define HIP_ENABLE_EXTRA_WARP_SYNC_TYPES to reduce this type");         \
+    return __hip::reduce_lanes<T>(__ballot_sync(mask, 1), value, [](T a, T b) -> T { return expression; }); \
   }
 __HIP_REDUCE_SYNC(add, (a + b))
 __HIP_REDUCE_SYNC(min, (b < a ? b : a))
@@ -137,6 +144,7 @@ __HIP_REDUCE_SYNC(and, (a & b))
 __HIP_REDUCE_SYNC(or, (a | b))
 __HIP_REDUCE_SYNC(xor, (a ^ b))
 #undef __HIP_REDUCE_SYNC
+#undef __HIP_REDUCES
 #undef __HIP_MASK_OF_64_BITS
 
 #endif

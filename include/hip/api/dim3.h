@@ -5,11 +5,11 @@
 #include <hip/api/standard_types.h>
 
 typedef struct dim3 {
-  uint32_t x;
-  uint32_t y;
-  uint32_t z;
+  unsigned x;
+  unsigned y;
+  unsigned z;
 #ifdef __cplusplus
-  constexpr dim3(uint32_t _x = 1, uint32_t _y = 1, uint32_t _z = 1) : x(_x), y(_y), z(_z) {}
+  constexpr dim3(unsigned _x = 1, unsigned _y = 1, unsigned _z = 1) : x(_x), y(_y), z(_z) {}
 #endif
 } dim3;
 

@@ -1,6 +1,6 @@
 /* HIP's function and variable qualifiers. They vanish under a compiler that is not in HIP mode. */
-#ifndef HIP_AMD_DETAIL_HOST_DEFINES_H
-#define HIP_AMD_DETAIL_HOST_DEFINES_H
+#ifndef HIP_API_QUALIFIERS_H
+#define HIP_API_QUALIFIERS_H
 
 #if defined(__clang__) && defined(__HIP__)
 

@@ -1,6 +1,6 @@
 /* The short vectors char1 to double4, their make_ functions and, in C++, their element-wise operators. */
-#ifndef HIP_HIP_VECTOR_TYPES_H
-#define HIP_HIP_VECTOR_TYPES_H
+#ifndef HIP_INCLUDE_HIP_AMD_DETAIL_HIP_VECTOR_TYPES_H
+#define HIP_INCLUDE_HIP_AMD_DETAIL_HIP_VECTOR_TYPES_H
 
 #include <hip/api/qualifiers.h>
 
@@ -101,11 +101,12 @@ struct alignas(4 * sizeof(T)) HIP_vector_base<T, 4> {
   __HIP_FN constexpr T __get(unsigned i) const { return i == 0 ? x : i == 1 ? y : i == 2 ? z : w; }
 };
 
-#define __HIP_BINARY_OPERATORS(F)                                                                              \
-  F(+, +=, __plus)                                                                                             \
-  F(-, -=, __minus)                                                                                            \
-  F(*, *=, __times) F(/, /=, __over) F(%, %=, __modulo) F(&, &=, __both) F(|, |=, __either) F(^, ^=, __differ) \
-      F(<<, <<=, __left) F(>>, >>=, __right)
+#define __HIP_BINARY_OPERATORS(F) \
+  F(+, +=, __plus)                \
+  F(-, -=, __minus)               \
+  F(*, *=, __times)               \
+  F(/, /=, __over)                \
+  F(%, %=, __modulo) F(&, &=, __both) F(|, |=, __either) F(^, ^=, __differ) F(<<, <<=, __left) F(>>, >>=, __right)
 
 namespace __hip {
 template <class T, unsigned __n, class = typename indices_below<__n>::type>

@@ -15,7 +15,6 @@
 
 #include <hip/hip_math_constants.h>
 #include <hip/hip_runtime.h>
-#include <hip/rtc/internal.h>
 #include <hip/surface_types.h>
 #include <hip/texture_types.h>
 

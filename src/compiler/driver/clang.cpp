@@ -11,6 +11,7 @@
 #include <list>
 #include <set>
 
+#include "abi/rocm.hpp"
 #include "compiler/driver/amd_flags.hpp"
 #include "compiler/driver/precompiled.hpp"
 
@@ -131,19 +132,18 @@ class SourceCompiler {
   /// The flags of one pass.
   Parse parse(const Words& pass) const {
     const compiler::Target& target = line_.device.target;
-    const std::string wave_size = std::to_string(target.wave_size);
     Words flags = clang() + Words{"--offload-arch=" + target.architecture + target.suffixes,
                                   "--no-offload-new-driver",
                                   "-nogpuinc",
                                   "-nogpulib",
-                                  "-D__AMDGCN_WAVEFRONT_SIZE=" + wave_size,
-                                  "-D__AMDGCN_WAVEFRONT_SIZE__=" + wave_size,
                                   "-isystem",
                                   kCudaWrappers,
                                   "-Wno-option-ignored"};
     flags.emplace_back("-Wno-deprecated-attributes");  // ROCm's Clang still expects __device__ on deduction guides
     flags = flags +
             Words{"-fplugin=" + root_ + "/lib/rukh/device_plugin.so", "-include", "hip/amd_detail/lacking_builtins.h"};
+    if (const std::string size = std::to_string(target.wave_size); front.major < 7)
+      flags = flags + Words{"-D__AMDGCN_WAVEFRONT_SIZE=" + size, "-D__AMDGCN_WAVEFRONT_SIZE__=" + size};
     if (target.wave_size == 64) flags.emplace_back("-mwavefrontsize64");
     if (target.check) flags = flags + Words{"-D__RUKH_CHECK__", "-gline-tables-only"};
     if (line_.relocatable) flags.emplace_back("-fgpu-rdc");

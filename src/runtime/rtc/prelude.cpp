@@ -80,8 +80,8 @@ std::string freestanding_prelude(const Request& request) {
 }
 
 std::string hosted_prelude() {
-  std::string text = including("hip/hip_runtime.h") + including("hip/rtc/internal.h") + including("hip/hip_bf16.h") +
-                     including("hip/hip_math_constants.h");
+  std::string text =
+      including("hip/hip_runtime.h") + including("hip/hip_bf16.h") + including("hip/hip_math_constants.h");
   for (const Part& part : kParts) text += including(part.header);
   return marked_as_prelude(text + "#define __HIPCC_RTC__ 1\n");  // last, as it makes the headers do without the library
 }

@@ -7,7 +7,7 @@ find_package(hip ${ROCM_VERSION} REQUIRED)
 find_package(rocm-core ${ROCM_VERSION} REQUIRED)
 find_package(hipblas REQUIRED)
 find_package(hipsolver REQUIRED)
-if(NOT HIP_CXX_COMPILER STREQUAL CMAKE_CXX_COMPILER OR NOT TARGET Threads::Threads)
+if(NOT HIP_CXX_COMPILER STREQUAL CMAKE_CXX_COMPILER OR NOT TARGET Threads::Threads OR NOT TARGET amd_comgr)
   message(SEND_ERROR "find_package(hip) did not define what ROCm's does")
 endif()
 

@@ -1,7 +1,8 @@
-/* ROCm's own names for some types and traits. hipRTC sources use them to build with ROCm 7 too, which has none in std.
- */
-#ifndef HIP_RTC_INTERNAL_H
-#define HIP_RTC_INTERNAL_H
+/* ROCm's own names for some types and traits. hipRTC's sources use them, since ROCm 7 has none in std. */
+#ifndef HIP_AMD_DETAIL_INTERNAL_NAMES_H
+#define HIP_AMD_DETAIL_INTERNAL_NAMES_H
+
+#include <hip/api/standard_types.h>
 
 #ifdef __HIPCC_RTC__
 #include <hip/amd_detail/rtc_standard.h>
@@ -28,15 +29,17 @@ using int32_t = __hip_int32_t;
 using int64_t = __hip_int64_t;
 using uint32_t = __hip_uint32_t;
 using uint64_t = __hip_uint64_t;
-using std::enable_if;
-using std::false_type;
-using std::integral_constant;
-using std::is_arithmetic;
-using std::is_floating_point;
-using std::is_integral;
-using std::is_same;
-using std::is_signed;
-using std::true_type;
+using ::size_t;
+using __RUKH_STD::enable_if;
+using __RUKH_STD::false_type;
+using __RUKH_STD::integral_constant;
+using __RUKH_STD::is_arithmetic;
+using __RUKH_STD::is_convertible;
+using __RUKH_STD::is_floating_point;
+using __RUKH_STD::is_integral;
+using __RUKH_STD::is_same;
+using __RUKH_STD::is_signed;
+using __RUKH_STD::true_type;
 
 template <bool Value>
 using bool_constant = integral_constant<bool, Value>;
