@@ -126,14 +126,31 @@ class RegionCutter {
     return builder.CreateInBoundsPtrAdd(call_primitive(builder, Primitive::frame), builder.getInt64(offset));
   }
 
-  /// The buffers of loops over lanes, which are vectors, never hold anything at a cut.
+  /// A variable that is a vector, such as a table of factors, never holds anything at a cut. So each region can have
+  /// its own, as long as it can work out its own addresses in it.
   void move_variables_to_frame() {
-    for (AllocaInst* variable : all<AllocaInst>(kernel_)) {
-      if (variable->getAllocatedType()->isVectorTy()) continue;
+    const SmallVector<AllocaInst*> moved = filter_to_vector(all<AllocaInst>(kernel_), [&](AllocaInst* variable) {
+      return !variable->getAllocatedType()->isVectorTy() || must_save_address_in(*variable);
+    });
+    costs_.clear();
+    for (AllocaInst* variable : moved) {
       IRBuilder<> builder(variable);
       replace(*variable,
               in_frame(builder, allocate(*variable->getAllocationSize(kernel_.getDataLayout()), variable->getAlign())));
     }
+  }
+
+  bool must_save_address_in(AllocaInst& variable) {
+    SmallSetVector<Instruction*, 16> addresses;
+    addresses.insert(&variable);
+    for (size_t i = 0; i < addresses.size(); ++i) {
+      Instruction* address = addresses[i];
+      if (cost_to_recompute(address) == kNever && !life_of(*address).crossed.empty()) return true;
+      for (User* user : address->users()) {
+        if (!cast<Instruction>(user)->mayReadOrWriteMemory()) addresses.insert(cast<Instruction>(user));
+      }
+    }
+    return false;
   }
 
   static BasicBlock* block_of(const Use& use) {
@@ -156,10 +173,10 @@ class RegionCutter {
 
   unsigned cost_to_recompute(Value* value, unsigned depth = 0) {
     auto* instruction = dyn_cast<Instruction>(value);
-    if (!instruction) return 0;
+    if (!instruction || isa<AllocaInst>(instruction)) return 0;
     if (const auto known = costs_.find(instruction); known != costs_.end()) return known->second;
     const bool repeatable = instruction->hasMetadata(LLVMContext::MD_invariant_load) ||
-                            (!isa<PHINode, AllocaInst>(instruction) && !instruction->mayReadOrWriteMemory() &&
+                            (!isa<PHINode>(instruction) && !instruction->mayReadOrWriteMemory() &&
                              isSafeToSpeculativelyExecute(instruction));
     if (!repeatable || depth > 2 * kMostRecomputed || instruction->getOpcode() == Instruction::FDiv) return kNever;
     unsigned cost = instruction->getType()->isVectorTy() && !isa<InsertElementInst, FreezeInst>(instruction) ? 4 : 1;
@@ -171,7 +188,7 @@ class RegionCutter {
 
   Value* recompute(Value* value, const Cut& cut) {
     auto* instruction = dyn_cast<Instruction>(value);
-    if (!instruction) return value;
+    if (!instruction || isa<AllocaInst>(instruction)) return value;
     if (Value* known = recomputed_.lookup({instruction, &cut})) return known;
     Instruction* copy = instruction->clone();
     for (Use& operand : copy->operands()) operand.set(recompute(operand.get(), cut));

@@ -146,3 +146,31 @@ join:
   call void @__rukh_barrier()
   ret void
 }
+
+; Each region has its own copy of a variable that is a vector, so no address in it may be handed on.
+; CHECK-LABEL: define i32 @address_in_a_table(
+; CHECK: %table = alloca
+; CHECK-NOT: store ptr
+; CHECK: restore:
+; CHECK: getelementptr i32, ptr %table, i64 8
+declare void @multiply(ptr)
+define void @address_in_a_table() "rukh-kernel" {
+  %table = alloca <16 x i32>
+  %half = getelementptr i32, ptr %table, i64 8
+  call void @multiply(ptr %half)
+  call void @__rukh_barrier()
+  call void @multiply(ptr %half)
+  ret void
+}
+
+; CHECK-LABEL: define i32 @address_that_must_be_saved(
+; CHECK-NOT: alloca
+; CHECK: store ptr
+define void @address_that_must_be_saved() "rukh-kernel" {
+  %table = alloca <16 x i32>
+  %index = load i32, ptr @memory
+  %item = getelementptr i32, ptr %table, i32 %index
+  call void @__rukh_barrier()
+  call void @multiply(ptr %item)
+  ret void
+}
