@@ -101,6 +101,34 @@ KERNEL_TEST(Assembly, SharedAddressesInOtherGuises) {
   }).is([](int i) { return Results{mix(i ^ 127), mix(i ^ 127), mix(i ^ 127), mix(i ^ 127)}; });
 }
 
+// Neither a pointer to global memory, nor another address that is made from a pointer, makes an offset a pointer.
+KERNEL_TEST(Assembly, SharedOffsetsBesidePointers) {
+  const Buffer<u32> aligned(4);
+  using Results = Row<3, u32>;
+  on_device<Results>(2, 128, [third = aligned.data() + 2] __device__(int) {
+    __shared__ u32 words[128];
+    const u32 t = threadIdx.x;
+    asm volatile("ds_write_b32 %0, %1\n" BARRIER : : "v"(short_address(words + t)), "v"(127 - t) : "memory");
+    Results seen{read_shared(4 * words[t], 0), read_shared(4 * __shfl_xor(t, 1), 0),
+                 read_shared(short_address(third) % 16, 0)};
+    asm volatile(WAIT : "+v"(seen.at[0]), "+v"(seen.at[1]), "+v"(seen.at[2]));
+    return seen;
+  }).is([](int i) { return Results{u32(i % 128), u32(127 - (i % 128 ^ 1)), 125}; });
+}
+
+KERNEL_TEST(Assembly, SharedAddressesThroughMemory) {
+  on_device<u32>(2, 128, [] __device__(int i) {
+    __shared__ u32 words[256];
+    const u32 t = threadIdx.x;
+    words[t] = mix(i);
+    words[128 + t] = short_address(words + t);
+    __syncthreads();
+    u32 value = read_shared(words[255 - t], 0);
+    asm volatile(WAIT : "+v"(value));
+    return value;
+  }).is([](int i) { return mix(i ^ 127); });
+}
+
 KERNEL_TEST(Assembly, GlobalMemory) {
   const Buffer<u32> words(1204, mix);
   const Buffer<u32> copies(600);

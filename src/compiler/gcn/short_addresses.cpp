@@ -45,22 +45,9 @@ bool is_address(const Value* value) {
          (isa<PtrToIntOperator>(step) || (Instruction::isCast(step->getOpcode()) && is_address(step->getOperand(0))));
 }
 
-/// Whether the function lets the address of a shared variable become a number, or go to memory.
-bool gives_addresses_away(Function& function) {
-  return reaches(function, [](const Instruction& instruction) {
-    return any_of(instruction.operands(), [&](const Use& use) {
-      const bool is_pointer = use->getType()->isPointerTy();
-      if (!is_pointer) return isa<ConstantExpr>(use) && any_of(variables_in(*use), is_shared_pointer);
-      const bool leaves = isa<PtrToIntInst>(instruction) || (isa<StoreInst>(instruction) && use.getOperandNo() == 0);
-      return leaves && !isa<Argument, AllocaInst>(getUnderlyingObject(use, 0));
-    });
-  });
-}
-
-/// The values that an address is computed from. The distance between two pointers has nothing left of either.
-SmallSetVector<const Value*, 16> ingredients_of(const Value* address) {
-  SmallSetVector<const Value*, 16> parts;
-  parts.insert(address);
+/// The values that addresses are computed from. The distance between two pointers has nothing left of either.
+SmallSetVector<const Value*, 16> ingredients_of(ArrayRef<const Value*> addresses) {
+  SmallSetVector<const Value*, 16> parts(from_range, addresses);
   for (size_t i = 0; i < parts.size(); ++i) {
     const auto* step = dyn_cast<Operator>(parts[i]);
     if (!step || isa<PtrToIntOperator, LoadInst>(step)) continue;
@@ -70,19 +57,55 @@ SmallSetVector<const Value*, 16> ingredients_of(const Value* address) {
   return parts;
 }
 
-bool has_pointer(const Value* address) { return any_of(ingredients_of(address), IsaPred<PtrToIntOperator>); }
+/// Whether the value is an argument of a kernel, or a member of one.
+bool comes_from_host(const Value* value) {
+  const auto* load = dyn_cast<LoadInst>(value);
+  const auto* argument = dyn_cast<Argument>(load ? getUnderlyingObject(load->getPointerOperand(), 0) : value);
+  return argument && is_amd_kernel(*argument->getParent()) && (!load || argument->hasByRefAttr());
+}
+
+bool may_point_to_shared(const Value* pointer) {
+  using namespace PatternMatch;
+  const Value* object = getUnderlyingObject(pointer, 0);
+  // That is how a kernel's argument comes to be a generic pointer.
+  if (const Value* source = nullptr; match(object, m_IntToPtr(m_PtrToInt(m_Value(source)))))
+    return may_point_to_shared(source);
+  return isa<GlobalVariable>(object) ? is_shared_pointer(object) : !isa<AllocaInst>(object) && !comes_from_host(object);
+}
+
+bool shows_pointer(const Value* part) {
+  const auto* conversion = dyn_cast<PtrToIntOperator>(part);
+  return conversion && may_point_to_shared(conversion->getPointerOperand());
+}
+
+bool has_pointer(ArrayRef<const Value*> addresses) { return any_of(ingredients_of(addresses), shows_pointer); }
 
 bool may_hide_pointer(const Value* part) {
-  if (const auto* load = dyn_cast<LoadInst>(part))
-    return !isa<Argument>(getUnderlyingObject(load->getPointerOperand(), 0));
-  return isa<CallInst>(part) && !isa<IntrinsicInst>(part);
+  return isa<LoadInst>(part) ? !comes_from_host(part) : isa<CallInst>(part) && !isa<IntrinsicInst>(part);
+}
+
+/// Whether the function lets an address in shared memory go where it cannot be followed: to memory, or through a call.
+bool gives_addresses_away(Function& function) {
+  SmallVector<const Value*> numbers;
+  for (const Function* reached : functions_reached_from(function)) {
+    for (const Instruction& step : instructions(*reached)) {
+      const auto* store = dyn_cast<StoreInst>(&step);
+      if (store && store->getOperand(0)->getType()->isPointerTy() && may_point_to_shared(store->getOperand(0)))
+        return true;
+      if (callee(step) && callee(step)->getName() == kProbe) continue;
+      if (!isa<ReturnInst>(step) && !step.mayWriteToMemory() && !may_hide_pointer(&step)) continue;
+      copy_if(step.operand_values(), std::back_inserter(numbers),
+              [](const Value* operand) { return !operand->getType()->isPointerTy(); });
+    }
+  }
+  return has_pointer(numbers);
 }
 
 /// How many of a pointer's low bits an address keeps: none if it is an offset, and 16 after `& 0xffff`.
 unsigned bits_of_pointer(const Value* address, bool may_be_hidden) {
   using namespace PatternMatch;
   const auto parts = ingredients_of(address);
-  if (none_of(parts, IsaPred<PtrToIntOperator>)) return may_be_hidden && any_of(parts, may_hide_pointer) ? 32 : 0;
+  if (none_of(parts, shows_pointer)) return may_be_hidden && any_of(parts, may_hide_pointer) ? 32 : 0;
   unsigned bits = 32;
   for (const Value* part : parts) {
     const APInt* mask = nullptr;
