@@ -29,4 +29,9 @@
 #include <hip/hip_version.h>
 #include <hip/library_types.h>
 
+#if HIP_VERSION_MAJOR >= 7
+#include <hip/api/additions.h>
+#include <hip/api/execution_context.h>
+#endif
+
 #include <string.h>

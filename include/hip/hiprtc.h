@@ -2,6 +2,7 @@
 #ifndef HIP_HIPRTC_H
 #define HIP_HIPRTC_H
 
+#include <hip/api/release.h>
 #include <hip/hip_common.h>
 #include <stdlib.h>
 
@@ -21,6 +22,9 @@ typedef enum hiprtcResult {
   HIPRTC_ERROR_LINKING = 100,
 } hiprtcResult;
 
+#if HIP_VERSION_MAJOR >= 7
+#include <hip/api/rtc_jit_names.h>
+#else
 typedef enum hiprtcJIT_option {
   HIPRTC_JIT_MAX_REGISTERS = 0,
   HIPRTC_JIT_THREADS_PER_BLOCK = 1,
@@ -65,6 +69,7 @@ typedef enum hiprtcJITInputType {
   HIPRTC_JIT_INPUT_LLVM_ARCHIVES_OF_BUNDLED_BITCODE = 102,
   HIPRTC_JIT_NUM_INPUT_TYPES = 9,
 } hiprtcJITInputType;
+#endif
 
 typedef struct _hiprtcProgram* hiprtcProgram;
 typedef struct ihiprtcLinkState* hiprtcLinkState;
@@ -79,12 +84,13 @@ hiprtcResult hiprtcVersion(int* major, int* minor);
 
 /* The source may include each of `headers` by its name in `header_names`. */
 hiprtcResult hiprtcCreateProgram(hiprtcProgram* program, const char* source, const char* name, int header_count,
-                                 const char** headers, const char** header_names);
+                                 const char* __RUKH_CONST_SINCE_7* headers,
+                                 const char* __RUKH_CONST_SINCE_7* header_names);
 hiprtcResult hiprtcDestroyProgram(hiprtcProgram* program);
 
 /* Instantiates a kernel or variable, such as "scale<float>" or "&table", and records its name in the code object. */
 hiprtcResult hiprtcAddNameExpression(hiprtcProgram program, const char* expression);
-hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int option_count, const char** options);
+hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int option_count, const char* __RUKH_CONST_SINCE_7* options);
 /* The name lasts as long as the program. */
 hiprtcResult hiprtcGetLoweredName(hiprtcProgram program, const char* expression, const char** name);
 

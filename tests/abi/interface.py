@@ -25,9 +25,10 @@ A table has sections, each under a line in brackets. An entry starts in the firs
     above. With `64` each has a twin that ends in _64, and with `Dn` one that has Dn after its prefix. One that takes
     hipBLAS's own types has a further twin, with _v2 in its name, that takes HIP's.
 
-[removed]
-    `NAME...` of functions, constants and types that an earlier table has. `_v2` stands for all such twins, whose
-    parameters the plain names then take.
+[removed [declared]]
+    `NAME...` of functions, constants and types that an earlier table has. They must not be exported, nor be in the
+    headers unless they are still `declared` there for another library. `_v2` stands for all such twins, whose parameters
+    the plain names then take.
 
 [constants]
     `NAME=VALUE...`. A name alone is one more than the name before, and `NAME>=VALUE` is an end marker that may grow.
@@ -118,6 +119,8 @@ class Interface:
     functions: dict[str, Function] = field(default_factory=dict)
     constants: dict[str, Constant] = field(default_factory=dict)
     types: dict[str, Type] = field(default_factory=dict)
+    unexported: dict[str, Line] = field(default_factory=dict)
+    undeclared: dict[str, Line] = field(default_factory=dict)
 
     def read(self, file: Path) -> None:
         for (kind, *options), entry in entries(file):
@@ -166,13 +169,16 @@ class Interface:
                     name = library + start + pattern.replace("?", letter) + twin + end
                     self.functions[name] = Function(entry[0], result, listed, "unversioned", True)
 
-    def add_removed(self, entry: list[Line]) -> None:
+    def add_removed(self, entry: list[Line], *options: str) -> None:
         for name in joined(entry).split():
             if name == "_v2":
                 for twin in [twin for twin in self.functions if name in twin]:
                     self.functions[twin.replace(name, "")] = self.functions.pop(twin)
             else:
                 del next(facts for facts in (self.functions, self.constants, self.types) if name in facts)[name]
+                self.unexported[name] = entry[0]
+                if "declared" not in options:
+                    self.undeclared[name] = entry[0]
 
     def add_constants(self, entry: list[Line], enum: str | None = None) -> None:
         value = -1

@@ -70,6 +70,7 @@ def type_checks(name: str, layout: Type) -> Iterator[str]:
 
 def program(interface: Interface) -> Iterator[str]:
     yield from (f"#include <{header}>" for header in [*interface.headers, HERE / "probe.hpp"])
+    yield from (at(line, f"enum {{ {name} }};") for name, line in interface.undeclared.items())
     yield "int main() {"
     for name, function in interface.functions.items():
         yield from function_checks(name, function)
@@ -98,6 +99,12 @@ def binding_faults(interface: Interface, probe: Path) -> Iterator[str]:
             yield f"{function.line.file}:{function.line.number}: {name} binds to {version}, not {function.version}"
 
 
+def export_faults(interface: Interface, library: Path) -> Iterator[str]:
+    for symbol in output_of("nm", "--dynamic", "--defined-only", "--format=just-symbols", library).split():
+        if line := interface.unexported.get(symbol.partition("@")[0]):
+            yield f"{line.file}:{line.number}: {symbol} is still exported"
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prefix", type=Path)
@@ -119,7 +126,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as work:
         probe = Path(work, "probe")
         output_of("g++", *flags, "-std=c++20", "-xc++", "-", *link, "-o", probe, source="\n".join(program(interface)))
-        faults = list(binding_faults(interface, probe))
+        faults = [*binding_faults(interface, probe), *export_faults(interface, lib / interface.soname)]
         for fault in faults:
             print(fault, flush=True)
         output_of(probe)

@@ -1,5 +1,6 @@
 add_subdirectory(check)
 add_subdirectory(modules)
+add_subdirectory(roots)
 add_subdirectory(soak)
 
 set(here ${PROJECT_BINARY_DIR}/tests)

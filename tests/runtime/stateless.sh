@@ -3,11 +3,12 @@
 # one of the core's headers, and would then disagree with the other fronts.
 set -euo pipefail
 
-of_the_toolchain='^(__dso_handle|__TMC_(END|LIST)__|completed\.[0-9]+|DW\.ref\..*)$'
+# Those of the toolchain, and a front's pointer to its version, which only the dynamic linker sets.
+allowed='^(__dso_handle|__TMC_(END|LIST)__|completed\.[0-9]+|DW\.ref\..*|__rukh_front)$'
 for library; do
   symbols=$(objdump --syms "$library")
   grep -q '\.text' <<<"$symbols"
-  variables=$(awk '/ \.t?(data|bss)\t/ { print $NF }' <<<"$symbols" | grep -Ev "$of_the_toolchain" || true)
+  variables=$(awk '/ \.t?(data|bss)\t/ { print $NF }' <<<"$symbols" | grep -Ev "$allowed" || true)
   if [[ -n $variables ]]; then
     echo "$library has state, which belongs in the core:"
     c++filt <<<"$variables"

@@ -3,6 +3,7 @@
 
 #include <hip/api/dim3.h>
 #include <hip/api/platform.h>
+#include <hip/api/release.h>
 
 // clang-format off
 #ifdef __cplusplus
@@ -96,7 +97,15 @@ typedef enum hipError_t {
   hipErrorUnknown = 999,
   hipErrorRuntimeMemory = 1052,
   hipErrorRuntimeOther = 1053,
+#if HIP_VERSION_MAJOR >= 7
+  hipErrorInvalidResourceType = 914,
+  hipErrorInvalidResourceConfiguration = 915,
+  hipErrorStreamDetached = 916,
+  hipErrorInvalidClusterSize = 1054,
+  hipErrorTbd = 1055,
+#else
   hipErrorTbd = 1054,
+#endif
 } hipError_t;
 
 enum { HIP_SUCCESS, HIP_ERROR_INVALID_VALUE, HIP_ERROR_NOT_INITIALIZED, HIP_ERROR_LAUNCH_OUT_OF_RESOURCES };

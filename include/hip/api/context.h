@@ -6,7 +6,11 @@
 
 __RUKH_BEGIN_API
 
+#if HIP_VERSION_MAJOR >= 7
+hipError_t hipCtxGetApiVersion(hipCtx_t context, unsigned int* version);
+#else
 hipError_t hipCtxGetApiVersion(hipCtx_t context, int* version);
+#endif
 hipError_t hipCtxCreate(hipCtx_t* context, unsigned int flags, hipDevice_t device);
 hipError_t hipCtxDestroy(hipCtx_t context);
 hipError_t hipCtxDisablePeerAccess(hipCtx_t context);

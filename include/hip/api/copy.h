@@ -47,8 +47,9 @@ hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t dst, hipDeviceptr_t src, size_t byt
                               hipStream_t stream __RUKH_DEFAULT(0));
 hipError_t hipMemcpyDtoH(void* dst, hipDeviceptr_t src, size_t bytes);
 hipError_t hipMemcpyDtoHAsync(void* dst, hipDeviceptr_t src, size_t bytes, hipStream_t stream __RUKH_DEFAULT(0));
-hipError_t hipMemcpyHtoD(hipDeviceptr_t dst, void* src, size_t bytes);
-hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t dst, void* src, size_t bytes, hipStream_t stream __RUKH_DEFAULT(0));
+hipError_t hipMemcpyHtoD(hipDeviceptr_t dst, __RUKH_CONST_SINCE_7 void* src, size_t bytes);
+hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t dst, __RUKH_CONST_SINCE_7 void* src, size_t bytes,
+                              hipStream_t stream __RUKH_DEFAULT(0));
 hipError_t hipMemcpyWithStream(void* dst, const void* src, size_t bytes, hipMemcpyKind kind, hipStream_t stream);
 hipError_t hipMemcpyPeer(void* dst, int dst_device, const void* src, int src_device, size_t bytes);
 hipError_t hipMemcpyPeerAsync(void* dst, int dst_device, const void* src, int src_device, size_t bytes,

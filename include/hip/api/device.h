@@ -23,7 +23,14 @@ typedef enum hipLimit_t {
   hipLimitStackSize = 0,
   hipLimitPrintfFifoSize = 1,
   hipLimitMallocHeapSize = 2,
+#if HIP_VERSION_MAJOR >= 7
+  hipExtLimitScratchMin = 0x1000,
+  hipExtLimitScratchMax = 0x1001,
+  hipExtLimitScratchCurrent = 0x1002,
+  hipLimitRange = 0x1003,
+#else
   hipLimitRange = 3,
+#endif
 } hipLimit_t;
 
 typedef enum hipFuncCache_t {

@@ -13,6 +13,10 @@
 
 #define hipEventRecordDefault 0x0
 #define hipEventRecordExternal 0x1
+#if HIP_VERSION_MAJOR >= 7
+#define hipEventWaitDefault 0x0
+#define hipEventWaitExternal 0x1
+#endif
 
 __RUKH_BEGIN_API
 

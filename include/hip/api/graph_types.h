@@ -34,8 +34,12 @@ typedef enum hipGraphNodeType {
   hipGraphNodeTypeMemFree = 11,
   hipGraphNodeTypeMemcpyFromSymbol = 12,
   hipGraphNodeTypeMemcpyToSymbol = 13,
-  hipGraphNodeTypeCount = 14,  // as in ROCm 6.3, which has no later type
   hipGraphNodeTypeBatchMemOp = 14,
+#if HIP_VERSION_MAJOR >= 7
+  hipGraphNodeTypeCount = 15,
+#else
+  hipGraphNodeTypeCount = 14,  // as in ROCm 6.3, which has no later type
+#endif
 } hipGraphNodeType;
 
 typedef struct hipHostNodeParams {
@@ -61,6 +65,10 @@ typedef struct hipMemsetParams {
   size_t width;
 } hipMemsetParams;
 
+#if HIP_VERSION_MAJOR >= 7
+#define __RUKH_DRIVER_MEMSET_PARAMS hipMemsetParams
+#else
+#define __RUKH_DRIVER_MEMSET_PARAMS HIP_MEMSET_NODE_PARAMS
 typedef struct HIP_MEMSET_NODE_PARAMS {
   hipDeviceptr_t dst;
   size_t pitch;
@@ -69,6 +77,7 @@ typedef struct HIP_MEMSET_NODE_PARAMS {
   size_t width;
   size_t height;
 } HIP_MEMSET_NODE_PARAMS;
+#endif
 
 typedef struct hipMemAllocNodeParams {
   hipMemPoolProps poolProps;

@@ -76,6 +76,13 @@ typedef enum hipLaunchAttributeID {
   hipLaunchAttributeCooperative = 2,
   hipLaunchAttributeSynchronizationPolicy = 3,
   hipLaunchAttributePriority = 8,
+#if HIP_VERSION_MAJOR >= 7
+  hipLaunchAttributeIgnore = 0,
+  hipLaunchAttributeClusterDimension = 4,
+  hipLaunchAttributeMemSyncDomainMap = 9,
+  hipLaunchAttributeMemSyncDomain = 10,
+  hipLaunchAttributeMax = 11,
+#endif
 } hipLaunchAttributeID;
 
 typedef enum hipSynchronizationPolicy {
@@ -85,7 +92,32 @@ typedef enum hipSynchronizationPolicy {
   hipSyncPolicyBlockingSync = 4,
 } hipSynchronizationPolicy;
 
+#if HIP_VERSION_MAJOR >= 7
+typedef struct hipLaunchMemSyncDomainMap {
+  unsigned char default_;
+  unsigned char remote;
+} hipLaunchMemSyncDomainMap;
+
+typedef enum hipLaunchMemSyncDomain {
+  hipLaunchMemSyncDomainDefault = 0,
+  hipLaunchMemSyncDomainRemote = 1,
+} hipLaunchMemSyncDomain;
+
+#define hipDrvLaunchAttribute hipLaunchAttribute
+#define hipDrvLaunchAttributeID hipLaunchAttributeID
+#define hipDrvLaunchAttributeValue hipLaunchAttributeValue
+#define hipDrvLaunchAttributeCooperative hipLaunchAttributeCooperative
+#endif
+
 typedef union hipLaunchAttributeValue {
+#if HIP_VERSION_MAJOR >= 7
+  char pad[64];  // first, so that {} clears all of the value
+  hipLaunchMemSyncDomainMap memSyncDomainMap;
+  hipLaunchMemSyncDomain memSyncDomain;
+  struct {
+    unsigned int x, y, z;
+  } clusterDim;
+#endif
   hipAccessPolicyWindow accessPolicyWindow;
   int cooperative;
   int priority;

@@ -16,21 +16,6 @@ typedef enum hipLibraryOption_e {
 
 typedef struct ihipLinkState_t* hipLinkState_t;
 
-typedef enum hipJitInputType {
-  hipJitInputCubin = 0,
-  hipJitInputPtx = 1,
-  hipJitInputFatBinary = 2,
-  hipJitInputObject = 3,
-  hipJitInputLibrary = 4,
-  hipJitInputNvvm = 5,
-  hipJitNumLegacyInputTypes = 6,
-  hipJitInputLLVMBitcode = 100,
-  hipJitInputLLVMBundledBitcode = 101,
-  hipJitInputLLVMArchivesOfBundledBitcode = 102,
-  hipJitInputSpirv = 103,
-  hipJitNumInputTypes = 10,
-} hipJitInputType;
-
 __RUKH_BEGIN_API
 
 hipError_t hipModuleLoadFatBinary(hipModule_t* module, const void* image);

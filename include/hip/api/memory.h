@@ -25,6 +25,12 @@
 #define hipHostRegisterReadOnly 0x8
 #define hipExtHostRegisterCoarseGrained 0x8
 
+#if HIP_VERSION_MAJOR >= 7
+#define hipHostMallocUncached 0x10000000
+#define hipHostAllocUncached hipHostMallocUncached
+#define hipExtHostRegisterUncached 0x80000000
+#endif
+
 #define hipDeviceMallocDefault 0x0
 #define hipDeviceMallocFinegrained 0x1
 #define hipDeviceMallocUncached 0x3

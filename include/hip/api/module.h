@@ -2,28 +2,8 @@
 #pragma once
 
 #include <hip/api/base.h>
+#include <hip/api/jit_types.h>
 #include <hip/api/memory_types.h>
-
-typedef enum hipJitOption {
-  hipJitOptionMaxRegisters = 0,
-  hipJitOptionThreadsPerBlock = 1,
-  hipJitOptionWallTime = 2,
-  hipJitOptionInfoLogBuffer = 3,
-  hipJitOptionInfoLogBufferSizeBytes = 4,
-  hipJitOptionErrorLogBuffer = 5,
-  hipJitOptionErrorLogBufferSizeBytes = 6,
-  hipJitOptionOptimizationLevel = 7,
-  hipJitOptionTargetFromContext = 8,
-  hipJitOptionTarget = 9,
-  hipJitOptionFallbackStrategy = 10,
-  hipJitOptionGenerateDebugInfo = 11,
-  hipJitOptionLogVerbose = 12,
-  hipJitOptionGenerateLineInfo = 13,
-  hipJitOptionCacheMode = 14,
-  hipJitOptionSm3xOpt = 15,
-  hipJitOptionFastCompile = 16,
-  hipJitOptionNumOptions = 17,
-} hipJitOption;
 
 __RUKH_BEGIN_API
 

@@ -16,6 +16,9 @@ typedef enum hipMemPoolAttr {
 
 typedef enum hipMemLocationType {
   hipMemLocationTypeInvalid = 0,
+#if HIP_VERSION_MAJOR >= 7
+  hipMemLocationTypeNone = 0,
+#endif
   hipMemLocationTypeDevice = 1,
   hipMemLocationTypeHost = 2,
   hipMemLocationTypeHostNuma = 3,
@@ -41,6 +44,10 @@ typedef struct hipMemAccessDesc {
 typedef enum hipMemAllocationType {
   hipMemAllocationTypeInvalid = 0,
   hipMemAllocationTypePinned = 1,
+#if HIP_VERSION_MAJOR >= 7
+  hipMemAllocationTypeManaged = 2,
+  hipMemAllocationTypeUncached = 0x40000000,
+#endif
   hipMemAllocationTypeMax = 0x7fffffff,
 } hipMemAllocationType;
 

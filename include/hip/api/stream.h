@@ -23,6 +23,10 @@
 #define hipStreamAttributeAccessPolicyWindow hipLaunchAttributeAccessPolicyWindow
 #define hipStreamAttributeSynchronizationPolicy hipLaunchAttributeSynchronizationPolicy
 #define hipStreamAttributePriority hipLaunchAttributePriority
+#if HIP_VERSION_MAJOR >= 7
+#define hipStreamAttributeMemSyncDomainMap hipLaunchAttributeMemSyncDomainMap
+#define hipStreamAttributeMemSyncDomain hipLaunchAttributeMemSyncDomain
+#endif
 
 typedef enum hipStreamBatchMemOpType {
   hipStreamMemOpWaitValue32 = 1,

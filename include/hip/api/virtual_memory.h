@@ -8,7 +8,14 @@
 typedef struct ihipMemGenericAllocationHandle* hipMemGenericAllocationHandle_t;
 typedef struct hipMemAllocationProp {
   hipMemAllocationType type;
+#if HIP_VERSION_MAJOR >= 7
+  union {
+    hipMemAllocationHandleType requestedHandleType;
+    hipMemAllocationHandleType requestedHandleTypes;
+  };
+#else
   hipMemAllocationHandleType requestedHandleType;
+#endif
   hipMemLocation location;
   void* win32HandleMetaData;
   struct {
@@ -17,6 +24,13 @@ typedef struct hipMemAllocationProp {
     unsigned short usage;
   } allocFlags;
 } hipMemAllocationProp;
+
+#if HIP_VERSION_MAJOR >= 7
+typedef enum hipMemRangeFlags {
+  hipMemRangeFlagDmaBufMappingTypePcie = 1,
+  hipMemRangeFlagsMax = 0x7fffffff,
+} hipMemRangeFlags;
+#endif
 
 typedef enum hipMemAllocationGranularity_flags {
   hipMemAllocationGranularityMinimum = 0,

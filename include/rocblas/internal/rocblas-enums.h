@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include <rocblas/internal/rocblas-version.h>
+
 typedef struct _rocblas_handle* rocblas_handle;
 typedef int32_t rocblas_int;
 typedef int64_t rocblas_stride;
@@ -42,11 +44,14 @@ typedef enum rocblas_datatype_ {
   rocblas_datatype_u32_c = 167,
   rocblas_datatype_bf16_r = 168,
   rocblas_datatype_bf16_c = 169,
+#if ROCBLAS_VERSION_MAJOR < 5
   rocblas_datatype_f8_r = 170,
   rocblas_datatype_bf8_r = 171,
+#endif
   rocblas_datatype_invalid = 255
 } rocblas_datatype;
 
+#if ROCBLAS_VERSION_MAJOR < 5
 /** Compute types of the 8-bit gemm_ex3 family. */
 typedef enum rocblas_computetype_ {
   rocblas_compute_type_f32 = 300,
@@ -56,6 +61,7 @@ typedef enum rocblas_computetype_ {
   rocblas_compute_type_bf8_bf8_f32 = 304,
   rocblas_compute_type_invalid = 455
 } rocblas_computetype;
+#endif
 
 /** What every call returns. */
 typedef enum rocblas_status_ {
@@ -101,6 +107,9 @@ typedef enum rocblas_layer_mode_ {
   rocblas_layer_mode_none = 0,
   rocblas_layer_mode_log_trace = 1,
   rocblas_layer_mode_log_bench = 2,
+#if ROCBLAS_VERSION_MAJOR >= 5
+  rocblas_layer_mode_log_internal = 8,
+#endif
   rocblas_layer_mode_log_profile = 4
 } rocblas_layer_mode;
 

@@ -35,6 +35,7 @@ constexpr rocblas_half real(const rocblas_half& a) { return a; }
 // NOLINTEND(bugprone-std-namespace-modification)
 #endif
 
+#if ROCBLAS_VERSION_MAJOR < 5
 /** The bits of 8-bit floats with 4 and with 5 exponent bits. */
 typedef struct rocblas_f8 {
   uint8_t data;
@@ -42,6 +43,7 @@ typedef struct rocblas_f8 {
 typedef struct rocblas_bf8 {
   uint8_t data;
 } rocblas_bf8;
+#endif
 
 /** Room for a scalar of any compute type. */
 typedef union rocblas_union_u {

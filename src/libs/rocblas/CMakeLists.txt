@@ -7,18 +7,23 @@ set_target_properties(rocblas PROPERTIES VERSION 4.3 SOVERSION 4)
 rukh_exempt(rocblas enum)
 rukh_ship(rocblas)
 rukh_ship_in_both_roots(rocblas 5)
+set(removed ${PROJECT_SOURCE_DIR}/src/abi/rocm7/rocblas.map)
+target_link_options(rocblas_7 PRIVATE LINKER:--version-script=${removed})
+set_target_properties(rocblas_7 PROPERTIES LINK_DEPENDS ${removed})
 
 # As in ROCm, the Fortran module ships as source, since each compiler has its own format for compiled ones.
-set(module ${RUKH_PREFIX}/include/rocblas/rocblas_module.f90)
+set(module include/rocblas/rocblas_module.f90)
 set(inputs ${CMAKE_CURRENT_SOURCE_DIR}/fortran_module.py
     ${PROJECT_SOURCE_DIR}/include/rocblas/internal/rocblas-enums.h
     ${PROJECT_SOURCE_DIR}/include/rocblas/internal/rocblas-auxiliary.h
     ${RUKH_GENERATED}/include/rocblas/internal/rocblas-functions.h)
 find_package(Python3 REQUIRED)
-add_custom_command(OUTPUT ${module} COMMAND ${Python3_EXECUTABLE} ${inputs} ${module} DEPENDS ${inputs}
-  COMMENT "Generating the Fortran module" VERBATIM)
-add_custom_target(rocblas_fortran ALL DEPENDS ${module})
-rukh_link_in_rocm_7(include/rocblas/rocblas_module.f90)
+add_custom_command(OUTPUT ${RUKH_ROOT_6}/${module} ${RUKH_ROOT_7}/${module}
+  COMMAND ${CMAKE_COMMAND} -E rm -f ${RUKH_ROOT_7}/${module}
+  COMMAND ${Python3_EXECUTABLE} ${inputs} 4 ${RUKH_ROOT_6}/${module}
+  COMMAND ${Python3_EXECUTABLE} ${inputs} 5 ${RUKH_ROOT_7}/${module}
+  DEPENDS ${inputs} COMMENT "Generating the Fortran modules" VERBATIM)
+add_custom_target(rocblas_fortran ALL DEPENDS ${RUKH_ROOT_6}/${module} ${RUKH_ROOT_7}/${module})
 
 add_executable(rocblas-bench bench/families.cpp bench/main.cpp bench/problem.cpp)
 target_include_directories(rocblas-bench PRIVATE ${RUKH_GENERATED})

@@ -1,4 +1,4 @@
-"""Writes the Fortran modules rocblas_enums and rocblas from the C headers: fortran_module.py HEADER... OUTPUT."""
+"""Writes the Fortran modules rocblas_enums and rocblas from the C headers: fortran_module.py HEADER... MAJOR OUTPUT."""
 
 import re
 import sys
@@ -14,6 +14,15 @@ def fortran_type(function: str, c_type: str) -> str:
         return "type(c_ptr), value"
     kind = {"int64_t": "c_int64_t", "rocblas_stride": "c_int64_t", "size_t": "c_size_t"}.get(c_type, "c_int")
     return f"integer({kind}), value"
+
+
+def of_release(headers: str, major: int) -> str:
+    """Without what the headers keep for rocBLAS's other major versions."""
+
+    def choose(part: re.Match[str]) -> str:
+        return part[3] if (major < int(part[2])) == (part[1] == "<") else ""
+
+    return re.sub(r"#if ROCBLAS_VERSION_MAJOR (<|>=) (\d+)\n(.*?)#endif\n", choose, headers, flags=re.DOTALL)
 
 
 def modules(headers: str) -> Iterator[str]:
@@ -33,6 +42,7 @@ def modules(headers: str) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    *inputs, output = map(Path, sys.argv[1:])
+    *inputs, major, output = map(Path, sys.argv[1:])
     output.parent.mkdir(parents=True, exist_ok=True)
-    output.write_text("\n".join(modules("".join(path.read_text() for path in inputs))))
+    headers = of_release("".join(path.read_text() for path in inputs), int(major.name))
+    output.write_text("\n".join(modules(headers)))

@@ -37,6 +37,7 @@ rukh_front(amdhip64 6
   hip/texture.cpp
   hip/texture_reference.cpp
   hip/tools.cpp
+  hip/unsupported.cpp
   hip/virtual_memory.cpp
   hiprtc.cpp)
 # Programs pass any integer as an enumeration, and it must be seen to be refused.
@@ -44,12 +45,20 @@ target_compile_options(amdhip64 PRIVATE -fno-strict-enums)
 rukh_exempt(amdhip64 enum)
 rukh_ship_in_both_roots(amdhip64 7)
 
-# In ROCm 6, libamdhip64 exports hipRTC too.
+# In ROCm 6, libamdhip64 exports hipRTC too. ROCm 7's has more of HIP's own functions.
 set(map_6 ${abi}/amdhip64.map)
 set(map_7 ${CMAKE_CURRENT_BINARY_DIR}/amdhip64_7.map)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${map_6})
 file(READ ${map_6} symbols)
-string(REGEX REPLACE "hiprtc[A-Za-z]+;" "" symbols "${symbols}")
+string(REGEX REPLACE "hiprtc[A-Za-z*]+;" "" symbols "${symbols}")
+include(${PROJECT_SOURCE_DIR}/src/abi/rocm7/amdhip64.cmake)
+foreach(version IN LISTS versions_7)
+  if(NOT symbols MATCHES "${version} {")
+    string(APPEND symbols "${version} {\n} ${previous};\n")
+  endif()
+  string(REPLACE "${version} {" "${version} { ${${version}};" symbols "${symbols}")
+  set(previous ${version})
+endforeach()
 file(CONFIGURE OUTPUT ${map_7} CONTENT "${symbols}" @ONLY)
 target_link_options(amdhip64 PRIVATE LINKER:--version-script=${map_6})
 target_link_options(amdhip64_7 PRIVATE LINKER:--version-script=${map_7})

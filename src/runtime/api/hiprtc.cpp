@@ -50,7 +50,7 @@ hiprtcResult with(hiprtcLinkState link, bool valid, const Body& body) {
   return valid ? locked(Links::find(link), HIPRTC_ERROR_INVALID_INPUT, body) : HIPRTC_ERROR_INVALID_INPUT;
 }
 
-bool are_strings(const char** strings, int count) {
+bool are_strings(const char* const* strings, int count) {
   return count == 0 || (count > 0 && strings && std::find(strings, strings + count, nullptr) == strings + count);
 }
 
@@ -105,7 +105,7 @@ hiprtcResult hiprtcVersion(int* major, int* minor) {
 }
 
 hiprtcResult hiprtcCreateProgram(hiprtcProgram* handle, const char* source, const char* name, int header_count,
-                                 const char** headers, const char** header_names) {
+                                 const char* const* headers, const char* const* header_names) {
   if (!handle) return HIPRTC_ERROR_INVALID_PROGRAM;
   if (!source || !*source || !are_strings(headers, header_count) || !are_strings(header_names, header_count)) {
     return HIPRTC_ERROR_INVALID_INPUT;
@@ -135,7 +135,7 @@ hiprtcResult hiprtcAddNameExpression(hiprtcProgram handle, const char* expressio
   });
 }
 
-hiprtcResult hiprtcCompileProgram(hiprtcProgram handle, int option_count, const char** options) {
+hiprtcResult hiprtcCompileProgram(hiprtcProgram handle, int option_count, const char* const* options) {
   return with(handle, are_strings(options, option_count), [&](Program& program) {
     return program.compile({options, options + option_count}) ? HIPRTC_SUCCESS : HIPRTC_ERROR_COMPILATION;
   });

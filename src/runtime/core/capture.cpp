@@ -262,6 +262,11 @@ void forbid_null_stream(Device& device) {
   });
 }
 
+void forbid_in_any() {
+  if (count == 0 || !rocm().guards_captures_closely) return;
+  Members().invalidate_if(hipErrorStreamCaptureUnsupported, [](const Stream&, const Capture&) { return true; });
+}
+
 void forbid_unsafe_call() {
   const hipStreamCaptureMode mode = this_thread.capture_mode;
   if (count == 0 || mode == hipStreamCaptureModeRelaxed) return;

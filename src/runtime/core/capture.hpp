@@ -90,6 +90,9 @@ void forbid_null_stream(Device& device);
 /// For a wait for the whole device, which no capture on it allows.
 void forbid_wait(Device& device);
 
+/// For a call that, from ROCm 7 on, no capture in the process allows.
+void forbid_in_any();
+
 /// For a call that may wait for the whole device, as the calling thread's capture mode allows.
 void forbid_unsafe_call();
 

@@ -1,6 +1,7 @@
 #include "runtime/core/kernel_properties.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "runtime/core/properties.hpp"
 
@@ -11,9 +12,9 @@ const device::Function& loaded(Kernel& kernel) { return *kernel.on(current_devic
 
 }  // namespace
 
-hipFuncAttributes attributes_of(Kernel& kernel) {
-  const device::Function::Attributes& known = loaded(kernel).attributes();
-  hipDeviceProp_t device = properties_of(current_device());
+hipFuncAttributes attributes_of(Kernel& kernel, Device& on) {
+  const device::Function::Attributes& known = kernel.on(on).function->attributes();
+  hipDeviceProp_t device = properties_of(on);
   return {.binaryVersion = 10 * device.major + device.minor,
           .cacheModeCA = 0,
           .constSizeBytes = 0,
@@ -35,6 +36,16 @@ int occupancy(const device::Function& function, std::uint64_t threads, std::size
 int active_blocks(Kernel& kernel, int block_size, std::size_t shared_bytes) {
   require(block_size > 0);
   return occupancy(loaded(kernel), block_size, shared_bytes);
+}
+
+std::size_t spare_shared_bytes(Kernel& kernel, int blocks, int block_size) {
+  require(blocks > 0 && block_size > 0);
+  const device::Function& function = loaded(kernel);
+  const int held = std::min(blocks, occupancy(function, block_size, 0));
+  require(held > 0);
+  const auto sizes = std::views::iota(1U, function.attributes().max_dynamic_shared_bytes + 1);
+  const auto fits = [&](std::uint32_t bytes) { return occupancy(function, block_size, bytes) >= held; };
+  return std::ranges::partition_point(sizes, fits) - sizes.begin();
 }
 
 std::pair<int, int> fullest_shape(Kernel& kernel, std::size_t shared_bytes, int limit) {

@@ -24,7 +24,7 @@ void check_shape(const Shape& shape, const device::Function& function, const dev
   const auto fits = [](std::uint64_t blocks, std::uint64_t threads) { return blocks * threads - 1 < UINT32_MAX; };
   require(fits(grid.x, block.x) && fits(grid.y, block.y) && fits(grid.z, block.z), hipErrorInvalidConfiguration);
   require(within(block, device.most_threads) && volume(block) <= device::kBlockThreads,
-          cooperative ? hipErrorInvalidConfiguration : hipErrorInvalidValue);
+          cooperative ? hipErrorInvalidConfiguration : block_too_large());
   // AMD GPUs go beyond the grid that they report, and so does the CPU device, as far as a 64-bit block index reaches.
   require(device.kind == device::Kind::cpu ? std::uint64_t{grid.x} * grid.y <= INT64_MAX / grid.z
                                            : within(grid, device.most_blocks),
@@ -53,6 +53,8 @@ std::span<const std::byte> read_extra(void** extra) {
 }
 
 }  // namespace
+
+hipError_t block_too_large() { return rocm().refuses_as_cuda ? hipErrorInvalidConfiguration : hipErrorInvalidValue; }
 
 PreparedLaunch::PreparedLaunch(Kernel& kernel, Device& device, const Shape& shape, const Arguments& arguments) {
   const auto [function, image] = kernel.on(device);
@@ -101,6 +103,8 @@ PackedArguments::PackedArguments(const void* data, std::size_t bytes)
 void launch(const KernelRef& kernel, const Shape& shape, const Arguments& arguments, hipStream_t handle,
             hipEvent_t start, hipEvent_t stop) {
   const StreamRef stream = resolve(handle);
+  if (rocm().refuses_as_cuda && !stream->capturing())
+    require(&stream->device() == &current_device(), hipErrorInvalidResourceHandle);
   const PreparedLaunch prepared(*kernel, stream->device(), shape, arguments);
   const auto before = start ? Events::get(start, hipErrorInvalidValue) : nullptr;
   const auto after = stop ? Events::get(stop, hipErrorInvalidValue) : nullptr;

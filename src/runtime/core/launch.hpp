@@ -22,6 +22,9 @@ struct Arguments {
   void** extra = nullptr;      ///< a list of HIP_LAUNCH_PARAM_* keys and values, which holds them packed
 };
 
+/// The status for a block with more threads than any kernel may have.
+hipError_t block_too_large();
+
 /// A launch, with room for its arguments. Only unusually large ones make it allocate.
 class PreparedLaunch {
  public:

@@ -99,6 +99,15 @@ void release(const Allocation& allocation) {
   if (allocation.release) allocation.release();
 }
 
+bool is_from_pool(const Allocation& allocation) {
+  return allocation.release_after && allocation.graph_memory.expired();
+}
+
+/// The pool gets the block back when the work that is now queued is complete.
+void release_when_unused(const Allocation& allocation) {
+  defer(allocation.device->backend().mark_all(), [allocation] { release(allocation); }, allocation.bytes);
+}
+
 void wait_and_release(const Allocation& allocation) {
   allocation.device->synchronize();
   // Any device may be using host memory, but ROCm waits for no other.
@@ -196,6 +205,10 @@ hipPitchedPtr allocate_pitched(hipExtent extent) {
 void free_allocation(void* pointer) {
   if (!pointer) return;
   capture::forbid_unsafe_call();
+  if (rocm().frees_pool_memory_at_once && !memory_is_checked() &&
+      address_map().remove(pointer, is_from_pool, release_when_unused)) {
+    return;
+  }
   const auto may_be_freed = [](const Allocation& found) { return found.release && !is_registered(found); };
   require(address_map().remove(pointer, may_be_freed, wait_and_release));
 }

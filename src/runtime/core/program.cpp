@@ -230,6 +230,11 @@ const image::Variable* Program::variable(const char* name) const {
   return find_named(image_->variables, image_->variable_count, name);
 }
 
+bool Program::has_managed(const char* name) {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(managed_, [&](const auto& entry) { return std::strcmp(entry.first, name) == 0; });
+}
+
 Symbol Program::locate(const char* name, Device& device, hipError_t if_absent) {
   const std::lock_guard lock(mutex_);
   device::Module& loaded = module(device);

@@ -95,6 +95,8 @@ class Program : public std::enable_shared_from_this<Program> {
 
   [[nodiscard]] bool is_library() const { return !image_ || image_->flags & image::kLibrary; }
 
+  [[nodiscard]] bool has_managed(const char* name);
+
   Symbol locate(const char* name, Device& device, hipError_t if_absent = hipErrorInvalidSymbol);
 
   static hipFunction_t handle_of(const KernelRef& kernel);

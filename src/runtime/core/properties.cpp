@@ -53,6 +53,26 @@ void set_array_limits(hipDeviceProp_t& p) {
   set(p.maxSurface2DLayered, {kSide, kSide, kDepth});
 }
 
+std::int64_t attribute_of_hip_7(hipDeviceAttribute_t attribute) {
+  require(rocm().knows_hip_7_values);
+  switch (attribute) {
+    case hipDeviceAttributeNumberOfXccs: return 1;
+    case hipDeviceAttributeMaxAvailableVgprsPerThread: {
+      // From gfx90a on, CDNA's vector and accumulation registers are one file.
+      const amd::Gpu& gpu = *amd::find_gpu(program_target().architecture);
+      return gpu.version == 0x90a || (gpu.major() == 9 && gpu.version >= 0x940) ? 512 : 256;
+    }
+    case hipDeviceAttributeHostNumaId:
+    case hipDeviceAttributeDmaBufSupported:
+    case hipDeviceAttributeGPUDirectRDMAWithHipVMMSupported:
+    case hipDeviceAttributeHandleTypeFabricSupported:
+    case hipDeviceAttributePciChipId:
+    case hipDeviceAttributeExpertSchedMode:
+    case hipDeviceAttributeMaxDynDataPrefetchRegions: return 0;
+    default: fail(hipErrorInvalidValue);
+  }
+}
+
 std::int64_t wide_attribute(const Device& device, hipDeviceAttribute_t attribute) {
   const hipDeviceProp_t p = properties_of(device);
   switch (attribute) {
@@ -159,7 +179,7 @@ std::int64_t wide_attribute(const Device& device, hipDeviceAttribute_t attribute
     case hipDeviceAttributeFineGrainSupport: return 1;
     case hipDeviceAttributeImageSupport: return program_target().has_textures;
     case hipDeviceAttributeWallClockRate: return 1'000'000;  // kHz: wall_clock64 counts nanoseconds
-    default: fail(hipErrorInvalidValue);
+    default: return attribute_of_hip_7(attribute);
   }
 }
 

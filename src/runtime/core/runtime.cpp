@@ -20,6 +20,7 @@
 #include "runtime/core/texture.hpp"
 #include "runtime/core/trace.hpp"
 #include "runtime/core/visible_devices.hpp"
+#include "runtime/device/first_fault.hpp"
 #include "runtime/device/sanitizers.hpp"
 #include "support/immortal.hpp"
 
@@ -115,7 +116,7 @@ hipError_t attempt(hipError_t (*body)(const void*), const void* data, const char
   const trace::Slice slice("hip", name);
   start();
   if (name && log::level > 0) log::entering(name);
-  return body(data);
+  return name && device::has_faulted() ? kernel_fault() : body(data);
 } catch (const Error& error) {
   return error.status;
 } catch (const std::bad_alloc&) {
@@ -147,9 +148,12 @@ bool running() { return state.load(std::memory_order_acquire) == State::running;
 
 constinit const Rocm* first_front = nullptr;
 
+hipError_t kernel_fault() { return device::first_fault; }
+
 hipError_t guard(hipError_t (*body)(const void*), const void* data, const char* name) noexcept {
   const sanitizers::Hidden hidden;
-  const hipError_t status = attempt(body, data, name);
+  hipError_t status = attempt(body, data, name);
+  if (device::has_faulted()) status = kernel_fault();
   if (name && log::level > 0) log::leaving(name, status);
   return status;
 }

@@ -76,6 +76,9 @@ void start();
 /// Whether `start` has succeeded, in this very process.
 bool running();
 
+/// What a kernel has failed with, in a process that survived it, or else hipSuccess. Every later call returns this.
+hipError_t kernel_fault();
+
 // These need a running runtime.
 std::span<const std::unique_ptr<Device>> devices();
 Device& device_at(int ordinal);
@@ -91,7 +94,8 @@ T& per_device(const Device& device) {
 /// For hipProfilerStart and hipProfilerStop.
 void set_profiling(bool on);
 
-/// Starts the runtime, runs `body`, and turns what it throws into a status. With a name, it is traced and logged.
+/// Starts the runtime, runs `body`, and turns what it throws into a status. With a name, it is one of HIP's calls:
+/// it is traced and logged, and it is not run after a kernel's fault.
 hipError_t guard(hipError_t (*body)(const void*), const void* data, const char* name) noexcept;
 
 /// `body` returns nothing, or a status that is no failure of the call (hipErrorNotReady).

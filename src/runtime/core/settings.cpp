@@ -8,6 +8,7 @@
 #include "runtime/core/observer.hpp"
 #include "runtime/core/program.hpp"
 #include "runtime/core/stream.hpp"
+#include "runtime/device/first_fault.hpp"
 #include "runtime/seen_gpu.hpp"
 #include "support/immortal.hpp"
 
@@ -85,6 +86,7 @@ void apply_settings() {
   settings.hidden_free_bytes = static_cast<std::size_t>(std::max(0L, number_setting("HIP_HIDDEN_FREE_MEM"))) << 20;
   settings.first_heap_bytes = number_setting("HIP_INITIAL_DM_SIZE", settings.first_heap_bytes);
   settings.print_graphs = number_setting("DEBUG_HIP_GRAPH_DOT_PRINT") != 0;
+  device::faults_may_be_survived = rocm().survives_faults && number_setting("HIP_SKIP_ABORT_ON_GPU_ERROR", 1) != 0;
   auto& serializer = immortal<Serializer>();
   if (serializer.kernels | serializer.copies | serializer.everything) add_observer(serializer);
 }

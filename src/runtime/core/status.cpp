@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "runtime/core/runtime.hpp"
+
 namespace rukh::runtime {
 namespace {
 
@@ -85,11 +87,23 @@ constexpr Status kStatuses[] = {
     RUKH_STATUS(hipErrorRuntimeOther, "the runtime failed"),
 };
 
+constexpr Status kStatusesOfHip7[] = {
+    RUKH_STATUS(hipErrorInvalidResourceType, "invalid type of resource"),
+    RUKH_STATUS(hipErrorInvalidResourceConfiguration, "invalid configuration of a resource"),
+    RUKH_STATUS(hipErrorStreamDetached, "the stream's execution context has been destroyed"),
+    RUKH_STATUS(hipErrorInvalidClusterSize, "invalid size of a cluster"),
+};
+
+const Status* find_in(std::span<const Status> statuses, hipError_t value) {
+  const auto status = std::ranges::find(statuses, value, &Status::value);
+  return status == statuses.end() ? nullptr : &*status;
+}
+
 }  // namespace
 
 const Status* find_status(hipError_t value) {
-  const Status* status = std::ranges::find(kStatuses, value, &Status::value);
-  return status == std::end(kStatuses) ? nullptr : status;
+  const Status* status = find_in(kStatuses, value);
+  return status || !rocm().knows_hip_7_values ? status : find_in(kStatusesOfHip7, value);
 }
 
 const Status& status_or_unknown(hipError_t value) {

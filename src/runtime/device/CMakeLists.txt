@@ -1,6 +1,7 @@
 # The device back ends, which are linked into the core's library.
 add_library(rukh_device STATIC
   error.cpp
+  first_fault.cpp
   pages.cpp
   print.cpp
   spacing.cpp

@@ -156,6 +156,14 @@ TEST_F(Hipblas, HasItsOwnStatuses) {
   EXPECT_STREQ(hipblasStatusToString(HIPBLAS_STATUS_INVALID_ENUM), "HIPBLAS_STATUS_INVALID_ENUM");
 }
 
+TEST_F(Hipblas, CopiesWithinTheHostOnlyInRocm6) {
+  const hipblasStatus_t expected = hipblasVersionMajor < 3 ? HIPBLAS_STATUS_SUCCESS : HIPBLAS_STATUS_INTERNAL_ERROR;
+  Floats from(2), to(2);
+  EXPECT_EQ(hipblasSetVector(2, sizeof(float), from.data(), 1, to.data(), 1), expected);
+  EXPECT_EQ(hipblasGetMatrix(2, 1, sizeof(float), from.data(), 2, to.data(), 2), expected);
+  EXPECT_OK(hipblasSetVector(2, sizeof(float), from.data(), 1, c_, 1));
+}
+
 TEST_F(Hipblas, SharesItsHandleWithRocblas) {
   hipblasAtomicsMode_t atomics{};
   EXPECT_OK(hipblasGetAtomicsMode(handle_, &atomics));

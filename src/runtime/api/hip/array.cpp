@@ -1,6 +1,10 @@
 // Entry points: arrays and mipmapped arrays.
 #include "runtime/core/array.hpp"
+#include <hip/api/additions.h>
+
 #include "runtime/api/hip/call.hpp"
+#include "runtime/core/memory.hpp"
+#include "runtime/device/pages.hpp"
 
 #include <hip/channel_descriptor.h>
 
@@ -105,4 +109,16 @@ hipError_t hipGetMipmappedArrayLevel(hipArray_t* array, hipMipmappedArray_const_
 
 hipError_t hipMipmappedArrayGetLevel(hipArray_t* array, hipMipmappedArray_t mipmap, unsigned int level) {
   return hipGetMipmappedArrayLevel(array, mipmap, level);
+}
+
+hipError_t hipMipmappedArrayGetMemoryRequirements(hipArrayMemoryRequirements* requirements, hipMipmappedArray_t mipmap,
+                                                  hipDevice_t device) {
+  return api_call([&] {
+    require(requirements != nullptr);
+    const auto found = Mipmaps::get(mipmap, hipErrorInvalidHandle);
+    device_at(device);
+    *requirements = {.alignment = kPitchAlignment, .size = 0};
+    for (const auto& level : found->levels())
+      requirements->size += device::round_up(level->box().width * level->box().rows(), kPitchAlignment);
+  });
 }

@@ -63,7 +63,7 @@ hipError_t hipCtxGetCurrent(hipCtx_t* context) {
   return api_call([&] { deref(context) = context_of(current_device()); });
 }
 
-hipError_t hipCtxGetApiVersion(hipCtx_t context, int* version) {
+hipError_t hipCtxGetApiVersion(hipCtx_t context, unsigned int* version) {
   return api_call([&] {
     if (context) device_of(context);
     deref(version) = rocm().hip_version;

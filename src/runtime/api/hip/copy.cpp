@@ -1,8 +1,10 @@
 // Entry points: copies and fills. Each says what to move, in which stream, and whether the call blocks.
+#include <hip/api/additions.h>
 #include <hip/api/copy.h>
 
 #include "runtime/api/hip/call.hpp"
 #include "runtime/core/array.hpp"
+#include "runtime/core/capture.hpp"
 #include "runtime/core/memory.hpp"
 #include "runtime/core/transfer.hpp"
 
@@ -82,6 +84,37 @@ Transfer plan_peer(const hipMemcpy3DPeerParms& c) {
       hipMemcpy3DParms{c.srcArray, c.srcPos, c.srcPtr, c.dstArray, c.dstPos, c.dstPtr, c.extent, hipMemcpyDefault});
 }
 
+Transfer plan_operation(const hipMemcpy3DBatchOp& copy) {
+  const auto [width, height, depth] = copy.extent;
+  require(width > 0 && height > 0 && depth > 0);
+  require(copy.srcAccessOrder >= hipMemcpySrcAccessOrderStream && copy.srcAccessOrder <= hipMemcpySrcAccessOrderAny);
+  size_t element_bytes = 1;
+  for (const hipMemcpy3DOperand& side : {copy.src, copy.dst}) {
+    if (side.type == hipMemcpyOperandTypePointer) continue;
+    require(side.type == hipMemcpyOperandTypeArray);
+    element_bytes = Arrays::get(side.op.array.array, hipErrorInvalidValue)->element_bytes();
+  }
+  const auto describe = [&](const hipMemcpy3DOperand& side, hipArray_t& array, hipPos& origin, hipPitchedPtr& memory) {
+    if (side.type == hipMemcpyOperandTypeArray) {
+      array = side.op.array.array;
+      origin = {side.op.array.offset.x, side.op.array.offset.y, side.op.array.offset.z};
+      return;
+    }
+    const size_t row = side.op.ptr.rowLength ? side.op.ptr.rowLength : width;
+    const size_t rows = side.op.ptr.layerHeight ? side.op.ptr.layerHeight : height;
+    require(row >= width && rows >= height);
+    memory = {side.op.ptr.ptr, multiply(row, element_bytes), width, rows};
+  };
+  hipMemcpy3DParms params{};
+  describe(copy.src, params.srcArray, params.srcPos, params.srcPtr);
+  describe(copy.dst, params.dstArray, params.dstPos, params.dstPtr);
+  params.extent = copy.extent;
+  params.kind = hipMemcpyDefault;
+  Transfer transfer = plan_copy(params);
+  transfer.pageable |= copy.srcAccessOrder == hipMemcpySrcAccessOrderDuringApiCall;
+  return transfer;
+}
+
 template <class Element>
 Transfer plan_rows(void* dst, size_t pitch, Element value, size_t width, size_t height) {
   require(width <= pitch && (width | pitch | reinterpret_cast<std::uintptr_t>(dst)) % sizeof value == 0);
@@ -99,14 +132,17 @@ hipError_t hipMemcpyAsync(void* dst, const void* src, size_t bytes, hipMemcpyKin
 }
 
 hipError_t hipMemcpyWithStream(void* dst, const void* src, size_t bytes, hipMemcpyKind kind, hipStream_t stream) {
-  return api_call([&] { enqueue(plan_copy(dst, src, bytes, kind), stream, Call::blocking); });
+  return api_call([&] {
+    capture::forbid_in_any();
+    enqueue(plan_copy(dst, src, bytes, kind), stream, Call::blocking);
+  });
 }
 
-hipError_t hipMemcpyHtoD(hipDeviceptr_t dst, void* src, size_t bytes) {
+hipError_t hipMemcpyHtoD(hipDeviceptr_t dst, const void* src, size_t bytes) {
   return api_call([&] { now(plan_copy(dst, src, bytes, hipMemcpyHostToDevice)); });
 }
 
-hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t dst, void* src, size_t bytes, hipStream_t stream) {
+hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t dst, const void* src, size_t bytes, hipStream_t stream) {
   return api_call([&] { later(plan_copy(dst, src, bytes, hipMemcpyHostToDevice), stream); });
 }
 
@@ -211,6 +247,19 @@ hipError_t hipMemcpyBatchAsync(void** dsts, void** srcs, size_t* sizes, size_t c
       copy.pageable |= read_at_once;
       later(std::move(copy), stream);
     }
+  });
+}
+
+hipError_t hipMemcpy3DBatchAsync(size_t count, hipMemcpy3DBatchOp* copies, size_t* refused, unsigned long long flags,
+                                 hipStream_t stream) {
+  size_t unwanted = 0;
+  size_t& index = (refused ? *refused : unwanted) = SIZE_MAX;
+  return api_call([&] {
+    require(copies && count > 0 && flags == 0);
+    std::vector<Transfer> planned;
+    for (index = 0; index < count; ++index) planned.push_back(plan_operation(copies[index]));
+    index = SIZE_MAX;
+    for (Transfer& copy : planned) later(std::move(copy), stream);
   });
 }
 

@@ -1,5 +1,6 @@
 // Entry points: devices, their settings and their peers.
 #include <dlfcn.h>
+#include <hip/api/additions.h>
 #include <hip/api/device.h>
 #include <hip/hip_deprecated.h>
 
@@ -44,7 +45,7 @@ hipDeviceProp_tR0000 as_hip_5(const hipDeviceProp_t& now) {
 }
 
 void check_limit(hipLimit_t limit) {
-  require(static_cast<int>(limit) < hipLimitRange);
+  require(static_cast<int>(limit) <= (rocm().knows_hip_7_values ? hipExtLimitScratchCurrent : hipLimitMallocHeapSize));
   require(limit == hipLimitStackSize || limit == hipLimitMallocHeapSize, hipErrorUnsupportedLimit);
 }
 
@@ -56,6 +57,21 @@ void* own_function(const char* name) {
   void* function = dlsym(self, name);
   dlclose(self);
   return function;
+}
+
+/// In both kinds of result, 0 means that the symbol was found, and 1 that it was not.
+template <class Result>
+void look_up(const char* symbol, void** function, int version, bool prefers_twin, Result* result) {
+  require(symbol && *symbol && function);
+  std::string name = symbol;
+  if (version >= 600 && (name == "hipGetDeviceProperties" || name == "hipChooseDevice")) name += "R0600";
+  *function = nullptr;
+  if (name.starts_with("hip") || name.starts_with("__hip")) {
+    if (prefers_twin) *function = own_function((name + "_spt").c_str());
+    if (!*function) *function = own_function(name.c_str());
+  }
+  if (result) *result = static_cast<Result>(*function == nullptr);
+  require(*function != nullptr);
 }
 
 /// For calls that succeed even where there is no device.
@@ -76,27 +92,26 @@ hipError_t hipRuntimeGetVersion(int* version) { return report_version(version); 
 
 hipError_t hipGetProcAddress(const char* symbol, void** function, int version, uint64_t,
                              hipDriverProcAddressQueryResult* result) {
-  return api_call([&] {
-    require(symbol && *symbol && function);
-    std::string name = symbol;
-    if (version >= 600 && (name == "hipGetDeviceProperties" || name == "hipChooseDevice")) name += "R0600";
-    *function = name.starts_with("hip") || name.starts_with("__hip") ? own_function(name.c_str()) : nullptr;
-    if (result) *result = *function ? HIP_GET_PROC_ADDRESS_SUCCESS : HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
-    require(*function != nullptr);
-  });
+  return api_call([&] { look_up(symbol, function, version, false, result); });
+}
+
+hipError_t hipGetProcAddress_spt(const char* symbol, void** function, int version, uint64_t flags,
+                                 hipDriverProcAddressQueryResult* result) {
+  return api_call([&] { look_up(symbol, function, version, flags != hipEnableLegacyStream, result); });
 }
 
 hipError_t hipGetDriverEntryPoint(const char* symbol, void** function, unsigned long long flags,
                                   hipDriverEntryPointQueryResult* result) {
   return api_call([&] {
-    require(symbol && *symbol && function && flags <= hipEnablePerThreadDefaultStream);
-    const auto find = [&](const std::string& name) {
-      return hipGetProcAddress(name.c_str(), function, 600, 0, nullptr) == hipSuccess;
-    };
-    const bool found = (flags == hipEnablePerThreadDefaultStream && find(symbol + std::string("_spt"))) || find(symbol);
-    if (result) *result = found ? hipDriverEntryPointSuccess : hipDriverEntryPointSymbolNotFound;
-    require(found);
+    require(flags <= hipEnablePerThreadDefaultStream);
+    look_up(symbol, function, 600, flags == hipEnablePerThreadDefaultStream, result);
   });
+}
+
+hipError_t hipGetDriverEntryPoint_spt(const char* symbol, void** function, unsigned long long flags,
+                                      hipDriverEntryPointQueryResult* result) {
+  return hipGetDriverEntryPoint(symbol, function, flags == hipEnableDefault ? hipEnablePerThreadDefaultStream : flags,
+                                result);
 }
 
 hipError_t hipGetDeviceCount(int* count) {
@@ -245,7 +260,7 @@ hipError_t hipDeviceGetCacheConfig(hipFuncCache_t* config) {
 
 // ROCm takes any value here, though not for a function.
 hipError_t hipDeviceSetCacheConfig(hipFuncCache_t /*config*/) {
-  return api_call([] {});
+  return api_call([] { capture::forbid_in_any(); });
 }
 
 hipError_t hipDeviceGetSharedMemConfig(hipSharedMemConfig* config) {
@@ -253,7 +268,10 @@ hipError_t hipDeviceGetSharedMemConfig(hipSharedMemConfig* config) {
 }
 
 hipError_t hipDeviceSetSharedMemConfig(hipSharedMemConfig config) {
-  return api_call([&] { require(static_cast<unsigned>(config) <= hipSharedMemBankSizeEightByte); });
+  return api_call([&] {
+    require(static_cast<unsigned>(config) <= hipSharedMemBankSizeEightByte);
+    capture::forbid_in_any();
+  });
 }
 
 hipError_t hipDeviceCanAccessPeer(int* can_access, int device, int peer) {

@@ -17,13 +17,17 @@ hipError_t look_up(hipError_t error, const char* Status::* field, const char** r
   return hipSuccess;
 }
 
+/// A kernel's fault hides every other status, and reading it does not clear it.
+hipError_t unless_faulted(hipError_t status) { return kernel_fault() != hipSuccess ? kernel_fault() : status; }
+
 }  // namespace
 
-hipError_t hipGetLastError() { return std::exchange(this_thread.last_error, hipSuccess); }
+hipError_t hipGetLastError() { return unless_faulted(std::exchange(this_thread.last_error, hipSuccess)); }
 hipError_t hipExtGetLastError() {
-  return rocm().keeps_last_error ? std::exchange(this_thread.last_status, hipSuccess) : hipGetLastError();
+  return rocm().keeps_last_error ? unless_faulted(std::exchange(this_thread.last_status, hipSuccess))
+                                 : hipGetLastError();
 }
-hipError_t hipPeekAtLastError() { return this_thread.last_error; }
+hipError_t hipPeekAtLastError() { return unless_faulted(this_thread.last_error); }
 
 const char* hipGetErrorName(hipError_t error) { return status_or_unknown(error).name; }
 const char* hipGetErrorString(hipError_t error) { return status_or_unknown(error).text; }

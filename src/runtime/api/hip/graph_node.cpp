@@ -33,8 +33,20 @@ Action awaiting(hipEvent_t event) {
 }
 Action freeing(void* pointer) { return Action::of(hipGraphNodeTypeMemFree, &hipGraphNodeParams::free, {pointer}); }
 
-Action action_of(const HIP_MEMSET_NODE_PARAMS* p) {
-  const auto& [dst, pitch, value, element_bytes, width, height] = deref(p);
+/// ROCm 6's HIP_MEMSET_NODE_PARAMS.
+struct DriverMemset {
+  hipDeviceptr_t dst;
+  size_t pitch;
+  unsigned value, element_bytes;
+  size_t width, height;
+};
+
+Action driver_memset(const void* p) {
+  if (front.has_one_memset_layout) {
+    return Action::of(hipGraphNodeTypeMemset, &hipGraphNodeParams::memset,
+                      deref(static_cast<const hipMemsetParams*>(p)));
+  }
+  const auto& [dst, pitch, value, element_bytes, width, height] = deref(static_cast<const DriverMemset*>(p));
   return Action::of(hipGraphNodeTypeMemset, &hipGraphNodeParams::memset,
                     {dst, element_bytes, height, pitch, value, width});
 }
@@ -185,13 +197,13 @@ hipError_t hipDrvGraphExecMemcpyNodeSetParams(hipGraphExec_t exec, hipGraphNode_
 }
 
 hipError_t hipDrvGraphAddMemsetNode(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* dependencies,
-                                    size_t dependency_count, const HIP_MEMSET_NODE_PARAMS* params, hipCtx_t) {
-  return api_call([&] { add(node, graph, dependencies, dependency_count, action_of(params)); });
+                                    size_t dependency_count, const hipMemsetParams* params, hipCtx_t) {
+  return api_call([&] { add(node, graph, dependencies, dependency_count, driver_memset(params)); });
 }
 
-hipError_t hipDrvGraphExecMemsetNodeSetParams(hipGraphExec_t exec, hipGraphNode_t node,
-                                              const HIP_MEMSET_NODE_PARAMS* params, hipCtx_t) {
-  return api_call([&] { set(exec, node, action_of(params)); });
+hipError_t hipDrvGraphExecMemsetNodeSetParams(hipGraphExec_t exec, hipGraphNode_t node, const hipMemsetParams* params,
+                                              hipCtx_t) {
+  return api_call([&] { set(exec, node, driver_memset(params)); });
 }
 
 hipError_t hipGraphAddMemcpyNode1D(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* dependencies,

@@ -1,6 +1,7 @@
 // Entry points: launches, and the attributes and occupancy of kernels.
 #include "runtime/core/launch.hpp"
 
+#include <hip/api/additions.h>
 #include <hip/api/launch.h>
 #include <hip/api/module.h>
 #include <hip/hip_ext.h>
@@ -23,7 +24,7 @@ KernelRef kernel_of(hipFunction_t function) { return Functions::get(function, hi
 Shape in_blocks(dim3 threads, dim3 block, size_t shared_bytes) {
   require(threads.x && threads.y && threads.z);
   require(block.x && block.y && block.z, hipErrorInvalidConfiguration);
-  require(std::uint64_t{block.x} * block.y <= device::kBlockThreads / block.z);
+  require(std::uint64_t{block.x} * block.y <= device::kBlockThreads / block.z, block_too_large());
   block = {std::min(block.x, threads.x), std::min(block.y, threads.y), std::min(block.z, threads.z)};
   require(threads.x % block.x == 0 && threads.y % block.y == 0 && threads.z % block.z == 0);
   return {{threads.x / block.x, threads.y / block.y, threads.z / block.z}, block, shared_bytes};
@@ -38,6 +39,15 @@ bool cooperative(const hipLaunchAttribute* attributes, unsigned count) {
       case hipLaunchAttributeCooperative: asked = one.val.cooperative != 0; break;
       case hipLaunchAttributeAccessPolicyWindow:
       case hipLaunchAttributePriority: break;
+      case hipLaunchAttributeIgnore:
+      case hipLaunchAttributeMemSyncDomainMap:
+      case hipLaunchAttributeMemSyncDomain: require(rocm().knows_hip_7_values); break;
+      case hipLaunchAttributeClusterDimension: {
+        require(rocm().knows_hip_7_values);
+        const auto [x, y, z] = one.val.clusterDim;
+        require(x == 1 && y == 1 && z == 1, hipErrorInvalidClusterSize);
+        break;
+      }
       default: fail(hipErrorInvalidValue);
     }
   }
@@ -58,6 +68,33 @@ template <class Params>
 void launch_all(const Params* params, std::int64_t count, unsigned flags, bool cooperative) {
   require(params != nullptr);
   launch_on_devices(count, flags, cooperative, [=](std::int64_t i) { return part_of(params[i], cooperative); });
+}
+
+int pick(const hipFuncAttributes& a, hipFunction_attribute attribute) {
+  // In the order of hipFunction_attribute.
+  const std::array values{a.maxThreadsPerBlock,
+                          int(a.sharedSizeBytes),
+                          int(a.constSizeBytes),
+                          int(a.localSizeBytes),
+                          a.numRegs,
+                          a.ptxVersion,
+                          a.binaryVersion,
+                          a.cacheModeCA,
+                          a.maxDynamicSharedSizeBytes,
+                          a.preferredShmemCarveout};
+  require(static_cast<unsigned>(attribute) < values.size());
+  return values[attribute];
+}
+
+/// A hipFunction_attribute that can be set has the value of its hipFuncAttribute.
+void check_preference(const hipFuncAttributes& known, int attribute, int value) {
+  require(attribute == hipFuncAttributeMaxDynamicSharedMemorySize
+              ? value >= 0 && value <= known.maxDynamicSharedSizeBytes
+              : attribute == hipFuncAttributePreferredSharedMemoryCarveout && value >= -1 && value <= 100);
+}
+
+hipFuncAttributes attributes_on(hipDevice_t device, hipKernel_t kernel) {
+  return attributes_of(*Functions::get(kernel, hipErrorInvalidHandle), device_at(device));
 }
 
 void check_occupancy_flags(unsigned flags) { require(flags <= hipOccupancyDisableCachingOverride); }
@@ -108,8 +145,12 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x, un
                                  unsigned int block_x, unsigned int block_y, unsigned int block_z,
                                  unsigned int shared_bytes, hipStream_t stream, void** arguments, void** extra) {
   return api_call([&] {
-    launch(kernel_of(function), {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes},
-           {arguments, extra}, stream);
+    const KernelRef kernel = kernel_of(function);
+    if (rocm().refuses_as_cuda) {
+      require(grid_x && grid_y && grid_z && block_x && block_y && block_z);
+      require(std::uint64_t{block_x} * block_y <= device::kBlockThreads / block_z);
+    }
+    launch(kernel, {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes}, {arguments, extra}, stream);
   });
 }
 
@@ -216,32 +257,22 @@ hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, const void* stub)
 hipError_t hipFuncGetAttribute(int* value, hipFunction_attribute attribute, hipFunction_t function) {
   return api_call([&] {
     require(value != nullptr);
-    const hipFuncAttributes a = attributes_of(*kernel_of(function));
-    // In the order of hipFunction_attribute.
-    const std::array values{a.maxThreadsPerBlock,
-                            int(a.sharedSizeBytes),
-                            int(a.constSizeBytes),
-                            int(a.localSizeBytes),
-                            a.numRegs,
-                            a.ptxVersion,
-                            a.binaryVersion,
-                            a.cacheModeCA,
-                            a.maxDynamicSharedSizeBytes,
-                            a.preferredShmemCarveout};
-    require(static_cast<unsigned>(attribute) < values.size());
-    *value = values[attribute];
+    *value = pick(attributes_of(*kernel_of(function)), attribute);
   });
+}
+
+hipError_t hipKernelGetAttribute(int* value, hipFunction_attribute attribute, hipKernel_t kernel, hipDevice_t device) {
+  return api_call([&] { deref(value) = pick(attributes_on(device, kernel), attribute); });
 }
 
 // As on AMD GPUs, every kernel may use all of a block's shared memory, so these preferences are only checked.
 
 hipError_t hipFuncSetAttribute(const void* stub, hipFuncAttribute attribute, int value) {
-  return api_call([&] {
-    const int most = attributes_of(*find_kernel(stub)).maxDynamicSharedSizeBytes;
-    require(attribute == hipFuncAttributeMaxDynamicSharedMemorySize
-                ? value >= 0 && value <= most
-                : attribute == hipFuncAttributePreferredSharedMemoryCarveout && value >= -1 && value <= 100);
-  });
+  return api_call([&] { check_preference(attributes_of(*find_kernel(stub)), attribute, value); });
+}
+
+hipError_t hipKernelSetAttribute(hipFunction_attribute attribute, int value, hipKernel_t kernel, hipDevice_t device) {
+  return api_call([&] { check_preference(attributes_on(device, kernel), attribute, value); });
 }
 
 hipError_t hipFuncSetCacheConfig(const void* stub, hipFuncCache_t config) {
@@ -270,6 +301,11 @@ hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, co
     check_occupancy_flags(flags);
     deref(blocks) = active_blocks(*find_kernel(stub), block_size, shared_bytes);
   });
+}
+
+hipError_t hipOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, const void* stub, int blocks,
+                                                    int block_size) {
+  return api_call([&] { deref(shared_bytes) = spare_shared_bytes(*find_kernel(stub), blocks, block_size); });
 }
 
 hipError_t hipOccupancyMaxPotentialBlockSize(int* grid_size, int* block_size, const void* stub, size_t shared_bytes,

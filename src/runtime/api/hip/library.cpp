@@ -22,9 +22,9 @@ hiprtcLinkState rtc_link(hipLinkState_t link) {
   return reinterpret_cast<hiprtcLinkState>(link);
 }
 
-hiprtcJITInputType rtc_type(hipJitInputType type) {
+hipJitInputType supported(hipJitInputType type) {
   require(type != hipJitInputSpirv, hipErrorNotSupported);
-  return static_cast<hiprtcJITInputType>(type);
+  return type;
 }
 
 hipError_t status_of(hiprtcResult result) {
@@ -57,6 +57,15 @@ hipError_t hipLibraryGetModule(hipModule_t* module, hipLibrary_t library) {
 
 hipError_t hipLibraryGetGlobal(void** pointer, size_t* bytes, hipLibrary_t library, const char* name) {
   return hipModuleGetGlobal(pointer, bytes, module_of(library), name);
+}
+
+hipError_t hipLibraryGetManaged(void** pointer, size_t* bytes, hipLibrary_t library, const char* name) {
+  return api_call([&] {
+    const auto program = resolve(library);
+    require((pointer || bytes) && name && *name);
+    require(program->has_managed(name), hipErrorNotFound);
+    return hipLibraryGetGlobal(pointer, bytes, library, name);
+  });
 }
 
 hipError_t hipLibraryGetKernel(hipKernel_t* kernel, hipLibrary_t library, const char* name) {
@@ -102,26 +111,23 @@ hipError_t hipKernelGetParamInfo(hipKernel_t kernel, size_t index, size_t* offse
   });
 }
 
-// The two families of options have the same values.
 hipError_t hipLinkCreate(unsigned int count, hipJitOption* options, void** values, hipLinkState_t* link) {
-  return api_call([&] {
-    return status_of(hiprtcLinkCreate(count, reinterpret_cast<hiprtcJIT_option*>(options), values,
-                                      reinterpret_cast<hiprtcLinkState*>(link)));
-  });
+  return api_call(
+      [&] { return status_of(hiprtcLinkCreate(count, options, values, reinterpret_cast<hiprtcLinkState*>(link))); });
 }
 
 hipError_t hipLinkAddData(hipLinkState_t link, hipJitInputType type, void* data, size_t bytes, const char* name,
                           unsigned int, hipJitOption*, void**) {
   return api_call([&] {
     require(data && bytes > 0, hipErrorInvalidImage);
-    return status_of(hiprtcLinkAddData(rtc_link(link), rtc_type(type), data, bytes, name, 0, nullptr, nullptr));
+    return status_of(hiprtcLinkAddData(rtc_link(link), supported(type), data, bytes, name, 0, nullptr, nullptr));
   });
 }
 
 hipError_t hipLinkAddFile(hipLinkState_t link, hipJitInputType type, const char* path, unsigned int, hipJitOption*,
                           void**) {
   return api_call(
-      [&] { return status_of(hiprtcLinkAddFile(rtc_link(link), rtc_type(type), path, 0, nullptr, nullptr)); });
+      [&] { return status_of(hiprtcLinkAddFile(rtc_link(link), supported(type), path, 0, nullptr, nullptr)); });
 }
 
 hipError_t hipLinkComplete(hipLinkState_t link, void** code, size_t* bytes) {

@@ -1,4 +1,5 @@
 // Entry points: advice about managed memory.
+#include <hip/api/additions.h>
 #include <hip/api/memory.h>
 
 #include <algorithm>
@@ -19,10 +20,20 @@ int device_of(hipMemLocation location) {
   return hipCpuDeviceId;
 }
 
+void check_batch(void* const* pointers, const size_t* sizes, size_t count, unsigned long long flags,
+                 hipStream_t stream) {
+  require(pointers && sizes && count > 0 && flags == 0);
+  resolve(stream);
+  for (size_t i = 0; i < count; ++i) check_managed_range(pointers[i], sizes[i]);
+}
+
 }  // namespace
 
 hipError_t hipMemAdvise(const void* pointer, size_t bytes, hipMemoryAdvise advice, int device) {
-  return api_call([&] { advise(pointer, bytes, advice, device); });
+  return api_call([&] {
+    if (rocm().guards_captures_closely) capture::forbid_unsafe_call();
+    advise(pointer, bytes, advice, device);
+  });
 }
 
 hipError_t hipMemPrefetchAsync(const void* pointer, size_t bytes, int device, hipStream_t stream) {
@@ -39,6 +50,45 @@ hipError_t hipMemPrefetchAsync_v2(const void* pointer, size_t bytes, hipMemLocat
     require(flags == 0);
     return hipMemPrefetchAsync(pointer, bytes, device_of(location), stream);
   });
+}
+
+hipError_t hipMemPrefetchBatchAsync(void** pointers, size_t* sizes, size_t count, hipMemLocation* locations,
+                                    size_t* firsts, size_t location_count, unsigned long long flags,
+                                    hipStream_t stream) {
+  return api_call([&] {
+    check_batch(pointers, sizes, count, flags, stream);
+    require(locations && firsts && location_count > 0);
+    for (size_t i = 0; i < location_count; ++i)
+      require(firsts[i] < count && (i == 0 ? firsts[i] == 0 : firsts[i] > firsts[i - 1]));
+    for (size_t i = 0, location = 0; i < count; ++i) {
+      if (location + 1 < location_count && firsts[location + 1] == i) ++location;
+      prefetch(pointers[i], sizes[i], device_of(locations[location]), stream);
+    }
+  });
+}
+
+// To discard a range only allows its contents to be lost, so these keep them.
+
+hipError_t hipMemDiscardBatchAsync(void** pointers, size_t* sizes, size_t count, unsigned long long flags,
+                                   hipStream_t stream) {
+  return api_call([&] { check_batch(pointers, sizes, count, flags, stream); });
+}
+
+hipError_t hipDrvMemDiscardBatchAsync(hipDeviceptr_t* pointers, size_t* sizes, size_t count, unsigned long long flags,
+                                      hipStream_t stream) {
+  return hipMemDiscardBatchAsync(pointers, sizes, count, flags, stream);
+}
+
+hipError_t hipMemDiscardAndPrefetchBatchAsync(void** pointers, size_t* sizes, size_t count, hipMemLocation* locations,
+                                              size_t* firsts, size_t location_count, unsigned long long flags,
+                                              hipStream_t stream) {
+  return hipMemPrefetchBatchAsync(pointers, sizes, count, locations, firsts, location_count, flags, stream);
+}
+
+hipError_t hipDrvMemDiscardAndPrefetchBatchAsync(hipDeviceptr_t* pointers, size_t* sizes, size_t count,
+                                                 hipMemLocation* locations, size_t* firsts, size_t location_count,
+                                                 unsigned long long flags, hipStream_t stream) {
+  return hipMemPrefetchBatchAsync(pointers, sizes, count, locations, firsts, location_count, flags, stream);
 }
 
 hipError_t hipMemRangeGetAttribute(void* data, size_t data_bytes, hipMemRangeAttribute attribute, const void* pointer,

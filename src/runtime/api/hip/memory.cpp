@@ -19,6 +19,9 @@ void allocate_into(void** pointer, Space space, std::size_t bytes, unsigned flag
   *pointer = allocate(current_device(), space, bytes, flags);
 }
 
+/// Without the flag for uncached memory, if this ROCm has it. It is a hint that neither device needs.
+unsigned cached(unsigned flags, unsigned uncached) { return rocm().knows_hip_7_values ? flags & ~uncached : flags; }
+
 AllocationRef host_allocation(const void* pointer) {
   AllocationRef allocation = require_range(pointer, 0);
   require(allocation->on_host());
@@ -118,14 +121,16 @@ hipError_t hipHostMalloc(void** pointer, size_t bytes, unsigned int flags) {
     constexpr unsigned kCoherence = hipHostMallocCoherent | hipHostMallocNonCoherent;
     constexpr unsigned kOthers =
         hipHostMallocPortable | hipHostMallocMapped | hipHostMallocWriteCombined | hipHostMallocNumaUser;
-    require((flags & ~(kCoherence | kOthers)) == 0 && (flags & kCoherence) != kCoherence);
+    require((cached(flags, hipHostMallocUncached) & ~(kCoherence | kOthers)) == 0 &&
+            (flags & kCoherence) != kCoherence);
     allocate_into(pointer, Space::pinned, bytes, flags);
   });
 }
 
 hipError_t hipHostAlloc(void** pointer, size_t bytes, unsigned int flags) {
   return api_call([&] {
-    require(flags <= (hipHostAllocPortable | hipHostAllocMapped | hipHostAllocWriteCombined));
+    require(cached(flags, hipHostAllocUncached) <=
+            (hipHostAllocPortable | hipHostAllocMapped | hipHostAllocWriteCombined));
     allocate_into(pointer, Space::pinned, bytes, flags);
   });
 }
@@ -140,7 +145,7 @@ hipError_t hipFreeHost(void* pointer) { return hipFree(pointer); }
 
 hipError_t hipHostRegister(void* pointer, size_t bytes, unsigned int flags) {
   return api_call([&] {
-    require(pointer && bytes > 0 && flags <= 15);
+    require(pointer && bytes > 0 && cached(flags, hipExtHostRegisterUncached) <= 15);
     add(reinterpret_cast<std::uintptr_t>(pointer), bytes);
     register_host_memory(pointer, bytes, flags);
   });
@@ -174,7 +179,7 @@ hipError_t hipMallocManaged(void** pointer, size_t bytes, unsigned int flags) {
 
 hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* pointer) {
   return api_call([&] {
-    require(attributes && pointer);
+    require(attributes && (pointer || rocm().takes_null_pointers));
     *attributes = {hipMemoryTypeUnregistered, hipInvalidDeviceId, nullptr, nullptr, 0, 0};
     const AllocationRef found = find_allocation(pointer);
     if (!found) return;

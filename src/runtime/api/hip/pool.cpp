@@ -1,6 +1,8 @@
 // Entry points: memory pools and allocation in stream order.
 #include "runtime/core/pool.hpp"
 
+#include <hip/api/additions.h>
+
 #include "runtime/api/hip/call.hpp"
 #include "runtime/core/graph/recording.hpp"
 
@@ -10,6 +12,13 @@ using namespace rukh::runtime;
 namespace {
 
 std::shared_ptr<Pool> pool_of(hipMemPool_t pool) { return Pools::get(pool, hipErrorInvalidValue); }
+
+/// There are no pools of the host's memory, or of managed memory.
+Device& owner_of_pools(const hipMemLocation* location, hipMemAllocationType type) {
+  require(location && (type == hipMemAllocationTypePinned || type == hipMemAllocationTypeManaged));
+  require(type == hipMemAllocationTypePinned && location->type < hipMemLocationTypeHost, hipErrorNotSupported);
+  return device_at(*location);
+}
 
 /// Null for an attribute that is a size.
 std::atomic<bool>* switch_of(Pool& pool, hipMemPoolAttr attribute) {
@@ -51,7 +60,7 @@ hipError_t hipMallocFromPoolAsync(void** pointer, size_t bytes, hipMemPool_t poo
 
 hipError_t hipFreeAsync(void* pointer, hipStream_t stream) {
   return api_call([&] {
-    require(pointer != nullptr);
+    if (!pointer) return require(rocm().takes_null_pointers);
     free_or_capture(pointer, *resolve(stream, hipErrorInvalidHandle));
   });
 }
@@ -67,8 +76,21 @@ hipError_t hipDeviceGetMemPool(hipMemPool_t* pool, int device) {
 hipError_t hipDeviceSetMemPool(int device, hipMemPool_t pool) {
   return api_call([&] {
     require(&pool_of(pool)->device() == &device_at({hipMemLocationTypeDevice, device}), hipErrorInvalidDevice);
+    capture::forbid_in_any();
     Pool::make_current(pool);
   });
+}
+
+hipError_t hipMemGetDefaultMemPool(hipMemPool_t* pool, hipMemLocation* location, hipMemAllocationType type) {
+  return api_call([&] { deref(pool) = Pool::default_of(owner_of_pools(location, type)); });
+}
+
+hipError_t hipMemGetMemPool(hipMemPool_t* pool, hipMemLocation* location, hipMemAllocationType type) {
+  return api_call([&] { deref(pool) = Pool::current_of(owner_of_pools(location, type)); });
+}
+
+hipError_t hipMemSetMemPool(hipMemLocation* location, hipMemAllocationType type, hipMemPool_t pool) {
+  return api_call([&] { return hipDeviceSetMemPool(owner_of_pools(location, type).ordinal(), pool); });
 }
 
 hipError_t hipMemPoolCreate(hipMemPool_t* pool, const hipMemPoolProps* properties) {
@@ -76,6 +98,7 @@ hipError_t hipMemPoolCreate(hipMemPool_t* pool, const hipMemPoolProps* propertie
     require(pool && deref(properties).allocType == hipMemAllocationTypePinned);
     require(static_cast<unsigned>(properties->handleTypes) <= hipMemHandleTypePosixFileDescriptor,
             hipErrorNotSupported);
+    capture::forbid_in_any();
     *pool = Pool::create(device_at(properties->location), *properties);
   });
 }
@@ -83,6 +106,7 @@ hipError_t hipMemPoolCreate(hipMemPool_t* pool, const hipMemPoolProps* propertie
 hipError_t hipMemPoolDestroy(hipMemPool_t pool) {
   return api_call([&] {
     require(pool != Pool::default_of(pool_of(pool)->device()));
+    capture::forbid_in_any();
     Pools::remove(pool);
   });
 }

@@ -131,8 +131,10 @@ hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned int
   return api_call([&] {
     const auto awaited = resolve(event);
     const StreamRef waiting = resolve(stream, hipErrorInvalidHandle);
-    require(flags == 0);
-    awaited->hold(*waiting);
+    const bool is_external = flags == hipEventWaitExternal && rocm().knows_hip_7_values;
+    require(flags == hipEventWaitDefault || is_external);
+    if (!is_external || !waiting->capturing()) return awaited->hold(*waiting);
+    run_or_capture(Action::of(hipGraphNodeTypeWaitEvent, &hipGraphNodeParams::eventWait, {event}), *waiting);
   });
 }
 

@@ -65,12 +65,18 @@ hipError_t hipBindTexture(size_t* offset, const textureReference* reference, con
 
 hipError_t hipBindTexture2D(size_t* offset, const textureReference* reference, const void* pointer,
                             const hipChannelFormatDesc* format, size_t width, size_t height, size_t pitch) {
-  return texture_call([&] { bind_pitched(offset, reference, pointer, deref(format), width, height, pitch); });
+  return texture_call([&] {
+    if (rocm().refuses_as_cuda) require(reference && pointer && format, hipErrorNotFound);
+    bind_pitched(offset, reference, pointer, deref(format), width, height, pitch);
+  });
 }
 
 hipError_t hipBindTextureToArray(const textureReference* reference, hipArray_const_t array,
                                  const hipChannelFormatDesc* format) {
-  return texture_call([&] { bind_as(reference, resource_of(array), deref(format)); });
+  return texture_call([&] {
+    if (rocm().refuses_as_cuda) require(reference && array && format, hipErrorInvalidChannelDescriptor);
+    bind_as(reference, resource_of(array), deref(format));
+  });
 }
 
 hipError_t hipBindTextureToMipmappedArray(const textureReference* reference, hipMipmappedArray_const_t mipmap,
@@ -84,7 +90,7 @@ hipError_t hipUnbindTexture(const textureReference* reference) {
 
 hipError_t hipGetTextureAlignmentOffset(size_t* offset, const textureReference* reference) {
   return texture_call([&] {
-    require(offset && reference);
+    require(offset && reference, rocm().refuses_as_cuda ? hipErrorInvalidTexture : hipErrorInvalidValue);
     *offset = 0;
   });
 }

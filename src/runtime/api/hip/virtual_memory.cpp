@@ -12,7 +12,8 @@ namespace vm = virtual_memory;
 namespace {
 
 Device& owner_of(const hipMemAllocationProp* properties) {
-  require(deref(properties).type == hipMemAllocationTypePinned);
+  require(deref(properties).type == hipMemAllocationTypePinned ||
+          (rocm().knows_hip_7_values && properties->type == hipMemAllocationTypeUncached));
   return device_at(properties->location);
 }
 
@@ -85,7 +86,7 @@ hipError_t hipMemImportFromShareableHandle(hipMemGenericAllocationHandle_t* hand
     const int descriptor = number < 65536 ? static_cast<int>(number) : *static_cast<int*>(shareable);
     Device& owner = current_device();
     const hipMemAllocationProp properties{
-        hipMemAllocationTypePinned, handle_type, {hipMemLocationTypeDevice, owner.ordinal()}, nullptr, {}};
+        hipMemAllocationTypePinned, {handle_type}, {hipMemLocationTypeDevice, owner.ordinal()}, nullptr, {}};
     *handle = vm::adopt(owner, properties, owner.backend().mapper().import_storage(descriptor));
   });
 }

@@ -4,11 +4,13 @@
 #include <sys/mman.h>
 
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <mutex>
 #include <utility>
 
 #include "runtime/device/error.hpp"
+#include "runtime/device/first_fault.hpp"
 
 namespace rukh::device::cpu {
 namespace {
@@ -25,21 +27,24 @@ bool may_be_late() {
   return std::exchange(seen, now) != now;
 }
 
+std::string describe(const FaultSource& source, const siginfo_t& info) {
+  // The processor gives no address for one that is misaligned or outside the address space.
+  char address[48] = "a misaligned or impossible address";
+  if (info.si_code != SI_KERNEL)
+    std::snprintf(address, sizeof address, "address 0x%lx", reinterpret_cast<unsigned long>(info.si_addr));
+  return source.whereabouts() + ": a memory fault at " + address + ". hipcc --rukh-check -g finds the line.";
+}
+
 void on_fault(int number, siginfo_t* info, void* state) {
   if (number == SIGSEGV && info->si_code == SEGV_ACCERR && may_be_late()) return;
   const bool sent = info->si_code <= 0;
   const FaultSource* source = sent ? nullptr : std::exchange(FaultSource::current, nullptr);
-  if (source) {
-    // The processor gives no address for one that is misaligned or outside the address space.
-    const std::string place = source->whereabouts();
-    if (info->si_code == SI_KERNEL) {
-      report("%s: a memory fault at a misaligned or impossible address. hipcc --rukh-check -g finds the line.",
-             place.c_str());
-    } else {
-      report("%s: a memory fault at address 0x%lx. hipcc --rukh-check -g finds the line.", place.c_str(),
-             reinterpret_cast<unsigned long>(info->si_addr));
-    }
+  if (source && source->way_out && would_survive_fault()) {
+    note_fault(hipErrorIllegalAddress, describe(*source, *info), true);
+    pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t*>(state)->uc_sigmask, nullptr);
+    siglongjmp(*source->way_out, 1);
   }
+  if (source) report("%s", describe(*source, *info).c_str());
   struct sigaction& kept = number == SIGSEGV ? earlier_segv : earlier_bus;
   const struct sigaction earlier = kept;
   if (earlier.sa_flags & SA_RESETHAND) kept = {};

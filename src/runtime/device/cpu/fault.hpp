@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <csetjmp>
 #include <functional>
 #include <string>
 #include <utility>
@@ -15,6 +16,9 @@ class FaultSource {
   [[nodiscard]] virtual std::string whereabouts() const = 0;
 
   static inline thread_local constinit const FaultSource* current = nullptr;
+
+  /// Where the thread goes if the process survives a fault. Null while what it runs cannot be left at just any point.
+  sigjmp_buf* way_out = nullptr;
 
  protected:
   ~FaultSource() = default;

@@ -17,6 +17,7 @@
 #include "runtime/device/cpu/pool.hpp"
 #include "runtime/device/cpu/stack.hpp"
 #include "runtime/device/error.hpp"
+#include "runtime/device/first_fault.hpp"
 #include "runtime/device/inspector.hpp"
 #include "runtime/device/pages.hpp"
 #include "runtime/device/print.hpp"
@@ -98,6 +99,7 @@ class Grid {
   void take_ranges(int slot);
   void take_blocks(int slot);
   void barrier();
+  void break_barrier();
   void relieve_stall(Clock::time_point now);
 
   Kernel& kernel_;
@@ -134,9 +136,8 @@ class Grid::Runner final : image::Context, FaultSource {
                 .yield = [](Context* self) { of(self).wait_a_little(); },
                 .print = [](Context*, const char* format, const std::uint64_t* arguments,
                             std::uint32_t count) { return print_words(format, {arguments, count}); },
-                .allocate = [](Context* self,
-                               std::uint64_t bytes) { return kernel_malloc(of(self).grid_.kernel_.budget_, bytes); },
-                .release = [](Context*, void* memory) { kernel_free(memory); },
+                .allocate = [](Context* self, std::uint64_t bytes) { return of(self).heap_allocate(bytes); },
+                .release = [](Context* self, void* memory) { of(self).heap_release(memory); },
                 .fail = [](Context* self, image::Fault fault, const image::Position* position,
                            const char* detail) { of(self).die(fault, *position, detail); },
                 .clock = [](Context*) -> std::uint64_t { return Clock::now().time_since_epoch() / 1ns; },
@@ -167,7 +168,8 @@ class Grid::Runner final : image::Context, FaultSource {
                                begin,
                                end};
     current = this;
-    enter(blocks);
+    // The checker's records would be left half written.
+    faults_may_be_survived && !inspection_ ? enter_with_way_out(blocks) : enter(blocks);
     current = nullptr;
     if (waiting_since_) --waiting_blocks;
     waiting_since_.reset();
@@ -197,6 +199,34 @@ class Grid::Runner final : image::Context, FaultSource {
     char gap[kStackGapBytes];
     grid_.kernel_.entry_(grid_.launch_.arguments.data(), &blocks, this);
     asm volatile("" : : "r"(gap));
+  }
+
+  /// After any kernel's fault, no block starts, and those that wait for others give up.
+  [[gnu::noinline]] void enter_with_way_out(const image::Blocks& blocks) {
+    sigjmp_buf here;
+    way_out = &here;
+    if (sigsetjmp(here, 0) == 0 && !has_faulted()) enter(blocks);
+    way_out = nullptr;
+    if (has_faulted()) grid_.break_barrier();
+  }
+
+  void leave_if_faulted() const {
+    if (way_out && has_faulted()) siglongjmp(*way_out, 1);
+  }
+
+  // A fault in one of these two may leave the heap locked.
+
+  void* heap_allocate(std::uint64_t bytes) {
+    sigjmp_buf* const kept = std::exchange(way_out, nullptr);
+    void* memory = kernel_malloc(grid_.kernel_.budget_, bytes);
+    way_out = kept;
+    return memory;
+  }
+
+  void heap_release(void* memory) {
+    sigjmp_buf* const kept = std::exchange(way_out, nullptr);
+    kernel_free(memory);
+    way_out = kept;
   }
 
   [[nodiscard]] std::string name() const { return demangle(grid_.kernel_.image_.name); }
@@ -253,6 +283,7 @@ class Grid::Runner final : image::Context, FaultSource {
   /// the block never sleeps, and it makes room for another only after a while: a long one, beyond the occupancy that
   /// programs may count on.
   void wait_a_little() {
+    leave_if_faulted();
     const Clock::time_point now = Clock::now();
     if (!waiting_since_) {
       waiting_since_ = now;
@@ -286,9 +317,15 @@ class Grid::Runner final : image::Context, FaultSource {
       Pool::get().require_threads();
     }
     grid_.barrier();
+    leave_if_faulted();
   }
 
   [[noreturn]] void die(image::Fault fault, const image::Position& at, const char* detail) const {
+    note_fault(hipErrorLaunchFailure, describe(fault, at, detail), way_out && would_survive_fault());
+    siglongjmp(*way_out, 1);
+  }
+
+  [[nodiscard]] std::string describe(image::Fault fault, const image::Position& at, const char* detail) const {
     std::string cause = "aborted";
     if (fault == image::Fault::assertion) cause = "an assertion failed";
     if (fault == image::Fault::bad_call)
@@ -297,11 +334,10 @@ class Grid::Runner final : image::Context, FaultSource {
       cause = "overflowed its stack. Raise hipLimitStackSize, now " + std::to_string(grid_.launch_.stack_limit) +
               ", with hipDeviceSetLimit";
     }
-    static std::mutex first_fault;
-    first_fault.lock();
-    report("kernel %s, block (%u, %u, %u), thread %s: %s%s%s", name().c_str(), at.block[0], at.block[1], at.block[2],
-           thread_at(at).c_str(), cause.c_str(), detail ? ": " : ".", detail ? detail : "");
-    std::abort();
+    using std::to_string;
+    return "kernel " + name() + ", block (" + to_string(at.block[0]) + ", " + to_string(at.block[1]) + ", " +
+           to_string(at.block[2]) + "), thread " + thread_at(at) + ": " + cause +
+           (detail ? std::string(": ") + detail : ".");
   }
 
   Grid& grid_;
@@ -386,6 +422,7 @@ void Grid::take_blocks(int slot) {
     const std::optional<std::uint64_t> block = dealer_->take_one(share);
     if (!block) break;
     runner.run(*block, *block + 1);
+    if (has_faulted()) break;
     // The threads that were added while blocks waited leave again.
     if (slot != 0 && pool.crowded()) return pool.vacate(*team_);
   }
@@ -420,7 +457,12 @@ void Grid::barrier() {
   std::unique_lock lock(barrier_mutex_);
   const std::uint64_t complete = round_up(++arrivals_, count_);
   if (arrivals_ == complete) barrier_passed_.notify_all();
-  barrier_passed_.wait(lock, [&] { return arrivals_ >= complete; });
+  barrier_passed_.wait(lock, [&] { return arrivals_ >= complete || has_faulted(); });
+}
+
+void Grid::break_barrier() {
+  const std::lock_guard lock(barrier_mutex_);
+  barrier_passed_.notify_all();
 }
 
 Kernel::Kernel(const image::Kernel& kernel, image::Isa isa, std::int64_t variable_offset, std::uint32_t shared_bytes,

@@ -11,6 +11,7 @@
 #include "runtime/device/cpu/grid.hpp"
 #include "runtime/device/cpu/stack.hpp"
 #include "runtime/device/cpu/transfer.hpp"
+#include "runtime/device/first_fault.hpp"
 #include "runtime/device/sanitizers.hpp"
 
 namespace rukh::device::cpu {
@@ -68,7 +69,7 @@ struct Perform {
     if (!holds(wait)) {
       const Standing standing;
       bool polling = true;
-      for (Spin spin(kSpinTime); !holds(wait);) {
+      for (Spin spin(kSpinTime); !holds(wait) && !has_faulted();) {
         polling = polling && spin.again();
         if (!polling) std::this_thread::sleep_for(100us);
       }
@@ -83,6 +84,11 @@ bool needs_worker(const Timeline::Step& step) {
   const Work* work = std::get_if<Work>(&step);
   if (const Launch* launch = std::get_if<Launch>(work)) return kernel_of(*launch).may_wait();
   return std::get_if<Callback>(work) || std::get_if<WaitValue>(work);
+}
+
+bool is_bookkeeping(const Work& work) {
+  const Task* task = std::get_if<Task>(&work);
+  return task && task->bookkeeping;
 }
 
 bool is_brief(const Timeline::Step& step) {
@@ -146,7 +152,7 @@ bool Timeline::run_here(Ticket ticket) {
 bool Timeline::advance() {
   Entry* entry = last_run_->next;
   if (const Work* work = std::get_if<Work>(&entry->step)) {
-    std::visit(Perform{}, *work);
+    if (!has_faulted() || is_bookkeeping(*work)) std::visit(Perform{}, *work);
   } else if (const Stamp* stamp = std::get_if<Stamp>(&entry->step)) {
     *stamp->time = Clock::now();
   } else if (const Point point = std::get<Point>(entry->step); point.timeline->park(*this, point.ticket)) {

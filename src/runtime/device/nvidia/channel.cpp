@@ -12,6 +12,7 @@
 
 #include "abi/fault.hpp"
 #include "runtime/device/error.hpp"
+#include "runtime/device/first_fault.hpp"
 #include "runtime/device/nvidia/driver_context.hpp"
 #include "runtime/device/nvidia/poll.hpp"
 #include "runtime/device/pages.hpp"
@@ -49,7 +50,8 @@ int print(Reader request) {
   return print_words(format, arguments);
 }
 
-[[noreturn]] void die(Reader request) {
+/// The kernel traps once it has the answer.
+void die(Reader request) {
   const auto fault = static_cast<image::Fault>(request.word());
   const std::span<Word> at = request.words(6);
   const Word line = request.word();
@@ -59,9 +61,12 @@ int print(Reader request) {
                                 ? "an assertion failed: " + file + ":" + std::to_string(line) + ": " + function +
                                       ": Assertion `" + request.string() + "' failed."
                                 : "called a pointer that is not a device function of its own object file.";
-  report("a kernel on the NVIDIA GPU, block (%lu, %lu, %lu), thread (%lu, %lu, %lu): %s", at[0], at[1], at[2], at[3],
-         at[4], at[5], cause.c_str());
-  std::abort();
+  const auto triple = [&](int first) {
+    return '(' + std::to_string(at[first]) + ", " + std::to_string(at[first + 1]) + ", " +
+           std::to_string(at[first + 2]) + ')';
+  };
+  note_fault(hipErrorLaunchFailure,
+             "a kernel on the NVIDIA GPU, block " + triple(0) + ", thread " + triple(3) + ": " + cause);
 }
 
 template <class T>
@@ -153,7 +158,7 @@ Word Channel::answer(std::span<Word> words) {
   Reader request{words};
   switch (static_cast<image::Service>(request.word())) {
     case image::Service::print: return print(request);
-    case image::Service::fail: die(request);
+    case image::Service::fail: die(request); return 0;
     case image::Service::allocate: return reinterpret_cast<Word>(heap_.allocate(request.word()));
     case image::Service::update: return update(request);
     case image::Service::release:

@@ -4,9 +4,9 @@
 #include <dlfcn.h>
 
 #include <cstdio>
-#include <cstdlib>
 
 #include "runtime/device/error.hpp"
+#include "runtime/device/first_fault.hpp"
 
 namespace rukh::device::nvidia {
 
@@ -40,11 +40,11 @@ const char* describe(Result result) {
 void raise(Result result) {
   if (result == kIllegalAddress || result == kAssert || (result >= kHardwareStackError && result <= kLaunchFailed)) {
     std::fflush(stdout);
-    report(
-        "a kernel failed on the NVIDIA GPU: %s. If it recurses or uses alloca, raise hipLimitStackSize. To see which "
-        "kernel it was, run the program with RUKH_DEVICE=cpu.",
-        describe(result));
-    std::abort();
+    note_fault(result == kIllegalAddress ? hipErrorIllegalAddress : hipErrorLaunchFailure,
+               std::string("a kernel failed on the NVIDIA GPU: ") + describe(result) +
+                   ". If it recurses or uses alloca, raise hipLimitStackSize. To see which kernel it was, run the "
+                   "program with RUKH_DEVICE=cpu.");
+    fail(first_fault);
   }
   if (result == kUnavailable) {
     report(

@@ -1,0 +1,15 @@
+# What ROCm 7's libamdhip64 exports beyond ../rocm6/amdhip64.map, by symbol version.
+set(versions_7 hip_6.5 hip_7.1 hip_7.2 hip_7.14 hip_7.15)
+set(hip_6.5 hipOccupancyMaxActiveClusters hipOccupancyMaxPotentialClusterSize)
+set(hip_7.1 hipGetDriverEntryPoint_spt hipMemcpy3DBatchAsync)
+set(hip_7.2
+  hipDrvMemDiscardAndPrefetchBatchAsync hipDrvMemDiscardBatchAsync hipExtDisableLogging hipExtEnableLogging
+  hipExtSetLoggingParams hipGetProcAddress_spt hipKernelGetAttribute hipKernelSetAttribute hipLibraryGetManaged
+  hipMemDiscardAndPrefetchBatchAsync hipMemDiscardBatchAsync hipMemGetMemPool hipMemPrefetchBatchAsync hipMemSetMemPool
+  hipMipmappedArrayGetMemoryRequirements hipOccupancyAvailableDynamicSMemPerBlock)
+set(hip_7.14
+  hipDevResourceGenerateDesc hipDevSmResourceSplit hipDevSmResourceSplitByCount hipDeviceGetDevResource
+  hipDeviceGetExecutionCtx hipExecutionCtxDestroy hipExecutionCtxGetDevResource hipExecutionCtxGetDevice
+  hipExecutionCtxGetId hipExecutionCtxRecordEvent hipExecutionCtxStreamCreate hipExecutionCtxSynchronize
+  hipExecutionCtxWaitEvent hipGreenCtxCreate hipStreamGetDevResource)
+set(hip_7.15 hipMemGetDefaultMemPool)
