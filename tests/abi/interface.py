@@ -27,8 +27,8 @@ A table has sections, each under a line in brackets. An entry starts in the firs
 
 [removed [declared]]
     `NAME...` of functions, constants and types that an earlier table has. They must not be exported, nor be in the
-    headers unless they are still `declared` there for another library. `_v2` stands for all such twins, whose parameters
-    the plain names then take.
+    headers unless they are still `declared` there for another library. `_v2` stands for all such twins, whose
+    parameters the plain names then take.
 
 [constants]
     `NAME=VALUE...`. A name alone is one more than the name before, and `NAME>=VALUE` is an end marker that may grow.
