@@ -31,11 +31,14 @@ def is_shell(file: Path) -> bool:
 
 def hip_host_command(file: Path, hipcc_words: list[str], resources: str) -> list[str]:
     """Clang's host pass over a HIP file, with the macros and folders that the build gives hipcc."""
+    root = ["-D__AMDGCN_WAVEFRONT_SIZE=32", "-D__AMDGCN_WAVEFRONT_SIZE__=32"]
+    if any(word.endswith("/rocm-7/bin/hipcc") for word in hipcc_words):
+        root = [f"-I{ROOT / 'src/abi/rocm7/include'}"]
     return [
         *("clang++-22", "-x", "hip", "-std=c++20", "--offload-host-only", "--offload-arch=gfx1030"),
         *("-nogpuinc", "-nogpulib", "-isystem", f"{resources}/include/cuda_wrappers"),
         *("-include", "__clang_hip_runtime_wrapper.h"),
-        *("-D__AMDGCN_WAVEFRONT_SIZE=32", "-D__AMDGCN_WAVEFRONT_SIZE__=32"),
+        *root,
         *(word for word in hipcc_words if word.startswith(("-D", "-I", "-Wno-"))),
         *("-c", str(file)),
     ]

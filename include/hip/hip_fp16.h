@@ -18,7 +18,7 @@ typedef struct __attribute__((aligned(4))) {
 
 #if defined(__clang__) && defined(__HIP__)
 /* ROCm's header says so, and its libraries rely on that. */
-template <>
+template <>  // NOLINTNEXTLINE(bugprone-std-namespace-modification)
 struct __RUKH_STD::is_floating_point<_Float16> : __RUKH_STD::true_type {};
 #endif
 

@@ -116,7 +116,8 @@ inline void this_gpu_lacks_this_fp8_format(__RUKH_STD::true_type) {}
 template <__hip_fp8_interpretation_t Kind>
 __HIP_FN __hip_fp8_interpretation_t usable() {
   this_gpu_lacks_this_fp8_format(
-      __RUKH_STD::integral_constant<bool, !(Fp8Format(Kind).fnuz ? HIP_FP8_TYPE_FNUZ : HIP_FP8_TYPE_OCP)>());
+      __RUKH_STD::integral_constant<bool, (Fp8Format(Kind).fnuz && !HIP_FP8_TYPE_FNUZ) ||
+                                              (!Fp8Format(Kind).fnuz && !HIP_FP8_TYPE_OCP)>());
   return Kind;
 }
 

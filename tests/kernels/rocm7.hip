@@ -134,7 +134,7 @@ struct Tiny {
 
 /// Every tie of the three formats with its two neighbours, and the special values.
 float sample(int i) {
-  const float special[] = {INFINITY, NAN, 1e30f, 1e-40f}, tie = float(i / 6) / 32;
+  const float special[] = {INFINITY, NAN, 1e30f, 1e-40f}, tie = float(i - i % 6) / (6 * 32);
   const float size = i < 8 ? special[i / 2] : i / 2 % 3 == 0 ? tie : std::nextafter(tie, i / 2 % 3 == 1 ? 0.f : 99.f);
   return i % 2 ? -size : size;
 }
