@@ -6,8 +6,8 @@
 #include <hip/api/standard_types.h>
 
 namespace __hip {
-template <class T, int N>
-using Native __attribute__((ext_vector_type(N))) = T;
+template <class T, int Length>
+using Native __attribute__((ext_vector_type(Length))) = T;
 }
 
 #define __HIP_PURE __device__ __attribute__((const))
