@@ -23,9 +23,10 @@ try() {
 }
 
 # The second root, whose programs need nothing of the first's.
-ROCM_PATH=$ROCM_PATH/rocm-7 PATH=$ROCM_PATH/bin:$PATH try consumer -DCMAKE_CXX_COMPILER=hipcc -DROCM_VERSION=7.2 \
+second=$ROCM_PATH/rocm-7
+ROCM_PATH=$second PATH=$second/bin:$PATH try consumer -DCMAKE_CXX_COMPILER=hipcc -DROCM_VERSION=7.2 \
   -DGPU_TARGETS=gfx90a
-test "$(env -u ROCM_PATH "$work/consumer/versions")" = "7.2 $ROCM_PATH/rocm-7/"
+test "$(env -u ROCM_PATH "$work/consumer/versions")" = "7.2 $second/"
 test "$(ldd "$work/consumer/versions" | grep -o 'libamdhip64[.so0-9]*' | uniq)" = libamdhip64.so.7
 rm -r "$work/consumer"
 

@@ -40,7 +40,7 @@ replays -f syevx_batched -r s -n 20 --erange V --vl -0.5 --vu 0.25 --batch_count
 replays -f unmlq -r z -m 6 -n 30 -k 4 --side R --trans C
 replays -f geblttrs_npvt_interleaved_batched -r d --nb 3 --nblocks 5 --nrhs 2 --inca 2 --batch_count 2
 
-[[ $("$bench" -f potri -r d -n 100 --mem_query 1) =~ ^[1-9][0-9]+\ bytes ]] || fail "--mem_query"
+[[ $("$bench" -f potri -r d -n 300 --mem_query 1) =~ ^[1-9][0-9]+\ bytes ]] || fail "--mem_query"
 [[ $("$bench" -f potrf --perf 1) =~ ^[0-9]+\.[0-9]$ ]] || fail "--perf"
 [[ $("$bench" --version) == "rocSOLVER version 3.27."* ]] || fail "--version"
 
