@@ -139,14 +139,15 @@ float sample(int i) {
   return i % 2 ? -size : size;
 }
 
-template <class One, class Two, class Four>
+template <class One, class Two, class Four, bool HighFirst = false>
 void expect_format(Tiny format) {
   constexpr int kCount = 6400;
   const auto convert = [] __host__ __device__(float x) {
     const One one(x);
     const Two two(make_double2(1, x));
     const Four four(make_float4(0, 0, -1, x));
-    const Four exact(__half2(__half2_raw(two)), __floats2half2_rn(0, 0));
+    const __half2 low = __half2(__half2_raw(two)), high = __floats2half2_rn(0, 0);
+    const Four exact(HighFirst ? high : low, HighFirst ? low : high);
     return Row<8, float>{float(one.__x),
                          float(two.__x),
                          float(four.__x >> 4 * sizeof four.__x),
@@ -172,7 +173,7 @@ void expect_format(Tiny format) {
 KERNEL_TEST(Rocm7, FloatsOfFourAndSixBits) {
   expect_format<__hip_fp4_e2m1, __hip_fp4x2_e2m1, __hip_fp4x4_e2m1>({2, 1, 1, 4});
   expect_format<__hip_fp6_e2m3, __hip_fp6x2_e2m3, __hip_fp6x4_e2m3>({2, 3, 1, 8});
-  expect_format<__hip_fp6_e3m2, __hip_fp6x2_e3m2, __hip_fp6x4_e3m2>({3, 2, 3, 8});
+  expect_format<__hip_fp6_e3m2, __hip_fp6x2_e3m2, __hip_fp6x4_e3m2, true>({3, 2, 3, 8});
 
   expect(__hip_cvt_float_to_fp4(-2.9f, __HIP_E2M1, hipRoundZero) == 0xd, "the mode is ignored, and -3 is 1.10.1");
   expect(__hip_cvt_double2_to_fp6x2({7.5, 1}, __HIP_E2M3, hipRoundNearest) == 0x081f, "E2M3 ends at 7.5");

@@ -90,8 +90,8 @@ struct Four : Base {
   Four() = default;
   __HIP_FN explicit Four(float4 x) { set(make_float2(x.x, x.y), make_float2(x.z, x.w)); }
   __HIP_FN explicit Four(double4 x) : Four(make_float4(float(x.x), float(x.y), float(x.z), float(x.w))) {}
-  __HIP_FN explicit Four(__half2 low, __half2 high) { set(to_floats(low), to_floats(high)); }
-  __HIP_FN explicit Four(__hip_bfloat162 low, __hip_bfloat162 high) { set(to_floats(low), to_floats(high)); }
+  __HIP_FN explicit Four(__half2 a, __half2 b) { set_pairs(to_floats(a), to_floats(b)); }
+  __HIP_FN explicit Four(__hip_bfloat162 a, __hip_bfloat162 b) { set_pairs(to_floats(a), to_floats(b)); }
 
   __HIP_FN operator float4() const {
     return make_float4(this->__get(0), this->__get(1), this->__get(2), this->__get(3));
@@ -101,6 +101,8 @@ struct Four : Base {
   }
 
  private:
+  /* As in ROCm, E3M2 alone takes the high pair first. */
+  __HIP_FN void set_pairs(float2 a, float2 b) { __is_same(Base, Codes<3, 2, unsigned>) ? set(b, a) : set(a, b); }
   __HIP_FN void set(float2 low, float2 high) {
     constexpr TinyFormat format = Base::__format();
     this->__x = format.encode(low) | format.encode(high) << 2 * format.stride();
